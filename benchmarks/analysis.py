@@ -48,18 +48,18 @@ def write_ratings(path: Path, size: int, protocol: str) -> None:
 
 def measure(path: Path, protocol: str) -> tuple[float, float]:
     """Seconds and megabytes."""
-    from campaigns.analyses import analyses
     from campaigns.protocols import protocols
-    from campaigns.readers import read_ratings
+    from campaigns.ratings.readers import read_ratings
     from campaigns.results import pipeline
-    from campaigns.results.base import Study
-    from campaigns.results.study import read_frame
-    from mtcore.formats.files import InputFile
+    from campaigns.results.analyses import analyses
+    from campaigns.results.base import RatingSet
+    from campaigns.results.frame import read_frame
+    from mtcore.files.input_file import InputFile
 
     analyses()
     found, start = protocols()[protocol], time.process_time()
     ratings = read_frame(read_ratings([InputFile.open(path)], protocol).ratings)
-    results = pipeline.analyze(Study(ratings, found, found.default_settings())).to_json()
+    results = pipeline.analyze(RatingSet(ratings, found, found.default_settings())).to_json()
     assert len(results["systems"]) == _SYSTEMS
     return time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 

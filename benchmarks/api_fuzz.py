@@ -9,8 +9,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from tests.evalsite.api_fuzz import fuzz
 from tests.servers import Postgres
-from tests.site.api_fuzz import fuzz
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ Run `python -m benchmarks.calibration`.
 import argparse
 
 from mtcore.display.tables import Column, Table
-from tests.results.simulated import pass_rate, rates
+from tests.campaigns.results.simulated import pass_rate, rates
 
 _DESIGNS = {
     "2 systems, the same 120 segments": {},

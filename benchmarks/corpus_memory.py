@@ -14,12 +14,12 @@ import tempfile
 import time
 from pathlib import Path
 
-from mtcore.nmt.cleaning import clean
-from mtcore.nmt.corpus import CorpusFiles
-from mtcore.nmt.encoded import Stream, encode
-from mtcore.nmt.lines import TextFile
+from mtcore.nmt.data.cleaning import clean
+from mtcore.nmt.data.corpus import CorpusFiles
+from mtcore.nmt.data.encoded import Stream, encode
+from mtcore.nmt.data.lines import TextFile
+from mtcore.nmt.data.vocabulary import Vocabulary, learn_vocabulary
 from mtcore.nmt.settings import Rules
-from mtcore.nmt.vocabulary import Vocabulary, learn_vocabulary
 
 WORDS = [f"w{n:x}" for n in range(2000)]
 LANGUAGES = ("en", "de")

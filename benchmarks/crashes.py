@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from tests.evalsite.operations.crashes import kill_under_load
 from tests.running_site import RunningSite
 from tests.servers import Postgres, Redis
-from tests.site.crashes import kill_under_load
 
 KILLS = 10
 

@@ -16,14 +16,14 @@ import torch
 import transformers
 
 from benchmarks.multi30k import lines
-from mtcore.nmt.architectures import load_tensors
-from mtcore.nmt.encoded import padded
+from mtcore.nmt.data.encoded import padded
+from mtcore.nmt.data.vocabulary import END, PAD, Vocabulary
 from mtcore.nmt.folder import ModelFolder
-from mtcore.nmt.layers import sinusoids
 from mtcore.nmt.loading import find_model, open_translator
-from mtcore.nmt.network import Shape
+from mtcore.nmt.networks.architectures import load_tensors
+from mtcore.nmt.networks.layers import sinusoids
+from mtcore.nmt.networks.network import Shape
 from mtcore.nmt.settings import Decoding
-from mtcore.nmt.vocabulary import END, PAD, Vocabulary
 
 Generate = Callable[[list[str], int], list[str]]
 BATCHES = (32, 128)  # `generate` gets batches sorted by length, at whichever size suits it.

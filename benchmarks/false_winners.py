@@ -3,7 +3,7 @@
 python -m benchmarks.false_winners
 """
 
-from tests.adaptive import simulated
+from tests.campaigns.goals import simulated
 
 MODELS = {
     "Scores of 0 to 100": simulated.direct,

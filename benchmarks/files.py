@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from benchmarks.scratch_site import scratch_project
-from mtcore.formats.files import InputFile
-from mtcore.formats.spreadsheet import write_csv
+from mtcore.files.input_file import InputFile
+from mtcore.files.spreadsheet import write_csv
 
 if TYPE_CHECKING:
     from campaigns.models import Campaign
@@ -31,7 +31,7 @@ def rows(count: int) -> Iterator[list[object]]:
 
 def import_timed(project: "Project", count: int) -> tuple["Campaign", float]:
     """The campaign, and the processor time that it took."""
-    from campaigns.services.importing import Import, import_ratings
+    from campaigns.ratings.importing import Import, import_ratings
 
     header = ["rater", "segment", "system", "score", "seconds", "source", "target", "spans"]
     file = InputFile("ratings.csv", b"".join(write_csv(header, rows(count))))
@@ -41,7 +41,7 @@ def import_timed(project: "Project", count: int) -> tuple["Campaign", float]:
 
 
 def export_peak(campaign: "Campaign", key: str) -> float:
-    from campaigns.services.exports import export_ratings
+    from campaigns.ratings.exports import export_ratings
 
     tracemalloc.start()
     for _ in export_ratings(campaign, key):
@@ -53,7 +53,7 @@ def export_peak(campaign: "Campaign", key: str) -> float:
 
 def main() -> None:
     project = scratch_project()
-    from campaigns.writers import writers
+    from campaigns.ratings.writers import writers
 
     campaigns = [import_timed(project, size)[0] for size in EXPORT_SIZES]
     for key in writers():

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import django
 
-from campaigns.adaptive.finished import finished_campaign
-from campaigns.adaptive.replay import Finished
-from campaigns.ratings import Rating
+from campaigns.goals.finished_campaign import finished_campaign
+from campaigns.goals.replay import Finished
+from campaigns.ratings.table import Rating
 
 DATA = Path(
     os.environ.get("EVALSITE_SHARED", Path(__file__).resolve().parents[2] / "shared"), "data"
@@ -22,8 +22,8 @@ MQM_SPAN = 25
 def ratings(name: str) -> list[Rating]:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "evalsite.settings")
     django.setup()
-    from campaigns.readers import read_ratings
-    from mtcore.formats.files import InputFile
+    from campaigns.ratings.readers import read_ratings
+    from mtcore.files.input_file import InputFile
 
     return read_ratings([InputFile.open(str(DATA / name / CAMPAIGNS[name][0]))], "mqm").ratings
 

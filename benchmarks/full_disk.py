@@ -12,9 +12,9 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from tests.evalsite.operations.crashes import compare
+from tests.evalsite.operations.simulated_raters import SimulatedRaters, open_campaign
 from tests.running_site import RunningSite, wait_for
-from tests.site.crashes import compare
-from tests.site.simulated_raters import SimulatedRaters, open_campaign
 
 _LARGEST_DISK = 200_000_000
 

@@ -13,15 +13,15 @@ import numpy as np
 import torch
 from torch import nn
 
-from mtcore.nmt.architectures import build, shape_for
+from mtcore.nmt.data.encoded import by_length, padded
+from mtcore.nmt.data.tasks import Batch
+from mtcore.nmt.data.vocabulary import END, FIRST_TEXT, PAD
 from mtcore.nmt.device import Team, best_device, describe, mixed_precision
-from mtcore.nmt.encoded import by_length, padded
-from mtcore.nmt.layers import sinusoids
-from mtcore.nmt.learner import Learner
-from mtcore.nmt.network import Shape
-from mtcore.nmt.settings import PRESETS, Settings
-from mtcore.nmt.tasks import Batch
-from mtcore.nmt.vocabulary import END, FIRST_TEXT, PAD
+from mtcore.nmt.networks.architectures import build, shape_for
+from mtcore.nmt.networks.layers import sinusoids
+from mtcore.nmt.networks.network import Shape
+from mtcore.nmt.settings import PRESETS, TrainingSettings
+from mtcore.nmt.training.learner import Learner
 
 DROPOUT, SMOOTHING, RATE = 0.1, 0.1, 1e-4
 Update = Callable[[Batch, int], object]
@@ -100,7 +100,7 @@ def main() -> None:
     options = parser.parse_args()
     device = best_device()
     print(describe(device) + (": there is no GPU here" if device.type == "cpu" else ""))
-    settings = Settings("en", "de", steps=1, preset=options.preset)
+    settings = TrainingSettings("en", "de", steps=1, preset=options.preset)
     shape = shape_for(settings, PRESETS[options.preset].vocabulary_size)
     batches = random_batches(shape, options.batch_tokens, options.steps)
     speed, other = (throughput(loop(shape, device), batches, device) for loop in (ours, plain))

@@ -24,9 +24,9 @@ import psutil
 import psycopg
 
 from benchmarks.scratch_site import scratch_project
+from tests.evalsite.operations.simulated_raters import SimulatedRaters
 from tests.running_site import RunningSite, wait_for
 from tests.servers import Postgres, Redis
-from tests.site.simulated_raters import SimulatedRaters
 
 RATERS, SEGMENTS, SYSTEMS, SEATS = 200, 50_000, "abcde", 4
 IMPORTED_ROWS, SCORED_SEGMENTS = 200_000, 10_000

@@ -19,12 +19,12 @@ from typing import NamedTuple
 
 from sacrebleu.metrics import TER
 
-from mtcore.formats.assemble import read_source
-from mtcore.formats.files import InputFile
-from mtcore.metrics.base import Corpus
-from mtcore.metrics.ter import edit_counts
-from mtcore.style.pos_ter import tag_edits
-from mtcore.style.tagging import tag_sequences
+from mtcore.files.input_file import InputFile
+from mtcore.metrics.base import AlignedTexts
+from mtcore.metrics.lexical.ter import edit_counts
+from mtcore.metrics.style.pos_ter import tag_edits
+from mtcore.metrics.style.tagging import tag_sequences
+from mtcore.testsets.assemble import read_source
 
 _SHARED = Path(os.environ.get("EVALSITE_SHARED", Path(__file__).resolve().parents[2] / "shared"))
 _DATA = _SHARED / "data" / "wmt18-ende"
@@ -84,7 +84,7 @@ def tags(outputs: list[Path]) -> None:
     texts = read_source(InputFile.open(_DATA / "source.en.sgm"))
     kept = [index for index, place in enumerate(texts.places) if place.origlang == "en"]
     sides = {"en": texts.source or [], "de": _lines(_REFERENCE)}
-    corpus = Corpus([], [], [], "en", "de")
+    corpus = AlignedTexts([], [], [], "en", "de")
     source, target = (
         tag_sequences(corpus, [[lines[index] for index in kept]], language, "universal")
         for language, lines in sides.items()

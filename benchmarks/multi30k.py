@@ -15,7 +15,7 @@ from typing import Any
 
 from sacrebleu.metrics import BLEU
 
-from mtcore.nmt.lines import TextFile
+from mtcore.nmt.data.lines import TextFile
 
 SHARED = Path(os.environ.get("EVALSITE_SHARED", Path(__file__).resolve().parents[2] / "shared"))
 DATA = SHARED / "data" / "multi30k"

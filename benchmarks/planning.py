@@ -31,8 +31,8 @@ def cpu_seconds(action: Callable[[], Any]) -> float:
 
 def main() -> None:
     project = scratch_project()
-    from campaigns.services.launch import launch
-    from campaigns.services.memory import best_matches
+    from campaigns.planning.launch import launch
+    from campaigns.planning.translation_memory import best_matches
     from tests.builders import make_draft, make_testset
 
     testset = make_testset(project, SEGMENTS, outputs={s: sentences(SEGMENTS) for s in "abcde"})

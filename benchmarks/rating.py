@@ -28,7 +28,7 @@ Request = Callable[[], Any]
 
 
 def launched(project: Any, assignments: int) -> Any:
-    from campaigns.services.launch import launch
+    from campaigns.planning.launch import launch
     from tests.builders import make_draft, make_testset
 
     testset = make_testset(project, assignments // len(SYSTEMS) // 2, SYSTEMS)

@@ -10,7 +10,7 @@ from typing import Any
 from matplotlib.ticker import PercentFormatter
 
 from benchmarks.finished_campaigns import CAMPAIGNS, finished
-from campaigns.adaptive.replay import Outcome, replay
+from campaigns.goals.replay import Outcome, replay
 from mtcore.display.charts import Chart, Palette
 
 RUNS = 300

@@ -19,9 +19,9 @@ from benchmarks.scratch_site import scratch_project
 def measure(lines: int) -> tuple[float, float]:
     project = scratch_project()
     from mtcore.models import Corpus
-    from mtcore.services import synthetic
+    from mtcore.systems.corpora import synthetic
     from tests.builders import run_jobs
-    from tests.nmt.stand_in import StandIn, make_corpus, make_model
+    from tests.mtcore.systems.stand_in import StandIn, make_corpus, make_model
 
     def finished(corpus: Corpus) -> Corpus:
         run_jobs()
@@ -29,7 +29,10 @@ def measure(lines: int) -> tuple[float, float]:
 
     news = make_corpus(project, "News", (f"Satz {n % 150 + 1} Nummer {n}" for n in range(lines)))
     start = time.perf_counter()
-    with patch("mtcore.jobs.shard_work.open_translator", StandIn.open), redirect_stdout(None):
+    with (
+        patch("mtcore.systems.corpora.shard_work.open_translator", StandIn.open),
+        redirect_stdout(None),
+    ):
         first, second = (
             finished(synthetic.back_translate(name, news, make_model(project, name)))
             for name in ("sup", "unsup")

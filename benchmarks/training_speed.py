@@ -16,13 +16,13 @@ from statistics import harmonic_mean
 import sentencepiece
 
 from benchmarks.multi30k import DATA, lines
-from mtcore.nmt.corpus import CorpusFiles
+from mtcore.nmt.data.corpus import CorpusFiles
+from mtcore.nmt.data.lines import TextFile
+from mtcore.nmt.data.request import Request
 from mtcore.nmt.folder import ModelFolder
-from mtcore.nmt.lines import TextFile
 from mtcore.nmt.progress import Progress
-from mtcore.nmt.request import Request
-from mtcore.nmt.settings import PRESETS, Settings
-from mtcore.nmt.training import train
+from mtcore.nmt.settings import PRESETS, TrainingSettings
+from mtcore.nmt.training.run import train
 
 PRESET, BATCH_TOKENS, DROPOUT = PRESETS["small"], 2048, 0.1
 EOLE_PRECISIONS = {
@@ -39,7 +39,7 @@ def ours(folder: Path, steps: int) -> tuple[float, str]:
         )
 
     size = {"preset": "small", "batch_tokens": BATCH_TOKENS, "dropout": DROPOUT}
-    settings = Settings("en", "de", steps=steps, validations=1, **size)
+    settings = TrainingSettings("en", "de", steps=steps, validations=1, **size)
     marks = []
 
     def watch(progress: Progress) -> None:

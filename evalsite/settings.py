@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
-from evalsite.home import data_folder, secret_key
+from evalsite.common.home import data_folder, secret_key
 
 env = environ.Env()
 
@@ -61,12 +61,12 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
-    "evalsite.middleware.raters_first",
-    "evalsite.middleware.visitor_address",
+    "evalsite.common.middleware.raters_first",
+    "evalsite.common.middleware.visitor_address",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
-    "evalsite.middleware.limit_size",
+    "evalsite.common.middleware.limit_size",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -77,11 +77,11 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "axes.middleware.AxesMiddleware",
     "evalsite.accounts.guessing.limit_guesses",
-    "evalsite.middleware.Faults",
+    "evalsite.common.middleware.Faults",
 ]
 
 ROOT_URLCONF = "evalsite.urls"
-FORM_RENDERER = "evalsite.forms.Renderer"
+FORM_RENDERER = "evalsite.common.forms.Renderer"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
@@ -97,7 +97,7 @@ TEMPLATES = [
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.static",
                 "template_partials.templatetags.partials",
-                "evalsite.filters",
+                "evalsite.common.filters",
             ],
         },
     }
@@ -130,7 +130,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 BROKER_URL = env.str("EVALSITE_BROKER_URL", "") or f"sqla+sqlite:///{HOME / 'broker.sqlite3'}"
 # Functions that each cpu worker calls every few seconds, also while it runs a job.
-PERIODIC = ["campaigns.services.steering.steer_all", "campaigns.services.studies.advance_all"]
+PERIODIC = ["campaigns.goals.steering.steer_all", "campaigns.studies.running.advance_all"]
 RESULTS_IN_OWN_PROCESS = True  # Statistics in the web process would hold up raters.
 
 CACHES: dict[str, dict[str, Any]] = {
@@ -159,7 +159,7 @@ AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_FAILURE_LIMIT = 8
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_ON_SUCCESS = True
-AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
+AXES_LOCKOUT_TEMPLATE = "evalsite/accounts/locked.html"
 AXES_VERBOSE = False
 
 CONTENT_SECURITY_POLICY = {
@@ -178,13 +178,13 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PARSER_CLASSES": [
-        "evalsite.api.StorableJson",
+        "evalsite.common.api.StorableJson",
         "rest_framework.parsers.FormParser",
         "rest_framework.parsers.MultiPartParser",
     ],
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "evalsite.api.AlwaysJson",
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "evalsite.common.api.AlwaysJson",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "evalsite.api.handle_exception",
+    "EXCEPTION_HANDLER": "evalsite.common.api.handle_exception",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Evalsite API",
@@ -196,7 +196,7 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "POSTPROCESSING_HOOKS": [
         "drf_spectacular.hooks.postprocess_schema_enums",
-        "evalsite.api.describe_refusals",
+        "evalsite.common.api.describe_refusals",
     ],
 }
 
@@ -207,7 +207,7 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {
-        "plain": {"()": "evalsite.logs.WithoutSecrets", "fmt": "%(asctime)s %(message)s"}
+        "plain": {"()": "evalsite.operations.logs.WithoutSecrets", "fmt": "%(asctime)s %(message)s"}
     },
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},

@@ -1,3 +1,5 @@
+from importlib import import_module
+
 from django.contrib.auth.decorators import login_not_required
 from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import TemplateView
@@ -5,12 +7,14 @@ from drf_spectacular.renderers import OpenApiJsonRenderer
 from drf_spectacular.views import SpectacularAPIView
 
 from evalsite import views
-from evalsite.registry import defined_in
+from evalsite.common.registry import subpackages
 
 
 def _routes(kind: str) -> list[URLPattern]:
-    areas = [*defined_in("mtcore.urls", kind), *defined_in("campaigns.urls", kind)]
-    return [route for area in areas for route in area]
+    """`kind` is `PAGES` or `API`, which each subject's `urls` module defines."""
+    subjects = [*subpackages("mtcore.web"), *subpackages("campaigns.web")]
+    modules = [import_module(f"{subject}.urls") for subject in subjects]
+    return [route for module in modules for route in getattr(module, kind, [])]
 
 
 api: list[URLPattern | URLResolver] = [

@@ -4,7 +4,7 @@ from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from campaigns.services.progress import with_progress
+from campaigns.collecting.progress import with_progress
 from evalsite.accounts.access import fetch, project_context
 from evalsite.accounts.models import Project
 

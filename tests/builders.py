@@ -6,14 +6,14 @@ from uuid import uuid4
 from django.core.files.uploadedfile import SimpleUploadedFile
 from rest_framework.test import APIClient
 
+from campaigns.collecting import answers
+from campaigns.planning.drafts import Draft, save_draft
+from campaigns.planning.launch import launch
 from campaigns.protocols import protocols
-from campaigns.services import rating
-from campaigns.services.drafts import Draft, save_draft
-from campaigns.services.launch import launch
-from mtcore.formats.base import Place, Texts
-from mtcore.jobs.run import Run
+from mtcore.jobs.attempt import Attempt
 from mtcore.models import Job
-from mtcore.services.testsets import create_testset
+from mtcore.testsets.formats.base import Place, Texts
+from mtcore.testsets.saving import create_testset
 
 
 class ApiClient(APIClient):
@@ -68,9 +68,9 @@ def shown_texts(assignment):
 def rate(rater, score=lambda text: 1, most=None):
     """Answer a rater's items, and return those that were answered."""
     answered = []
-    while len(answered) != most and (assignment := rating.next_item(rater)):
+    while len(answered) != most and (assignment := answers.next_item(rater)):
         answer = {"scores": [score(text) for text in shown_texts(assignment)]}
-        rating.submit(rater, assignment.pk, rating.Submission(uuid4().hex, answer, seconds=2))
+        answers.submit(rater, assignment.pk, answers.Submission(uuid4().hex, answer, seconds=2))
         answered.append(assignment)
     return answered
 
@@ -78,4 +78,4 @@ def rate(rater, score=lambda text: 1, most=None):
 def run_jobs():
     """Do in this process what the workers would."""
     while job := Job.objects.filter(state=Job.State.QUEUED).order_by("pk").first():
-        Run(job.pk, Run.claim(job.pk)).execute()
+        Attempt(job.pk, Attempt.claim(job.pk)).execute()

@@ -13,7 +13,7 @@ from mtcore.metrics.base import Metric
 from mtcore.metrics.measuring import Measurement
 from mtcore.metrics.significance import paired_tests
 from mtcore.models import MetricResult, Output, TestSet
-from mtcore.services.measurements import load_measurement, metrics_of
+from mtcore.scoring.measurements import load_measurement, metrics_of
 
 
 class Material:
@@ -67,7 +67,7 @@ class Comparison:
     @cached_property
     def pairs(self) -> list[dict[str, Any]]:
         """Every two systems that the chosen metric can test, on their common segments."""
-        from campaigns.stats.significance import holm  # SciPy is slow to import.
+        from campaigns.results.stats.significance import holm  # SciPy is slow to import.
 
         if not (metric := self.metric):
             return []

@@ -11,19 +11,18 @@ from django.http import QueryDict
 from campaigns.comparison import trust_sections
 from campaigns.comparison.conclusion import conclusion
 from campaigns.comparison.figures import comparison_json
-from campaigns.comparison.sections import SECTIONS
-from campaigns.comparison.trust import judge_metrics
-from campaigns.forms.comparison import (
+from campaigns.comparison.queries import (
     BrowserForm,
     ComparisonForm,
     QualityForm,
     StyleForm,
     TrustForm,
 )
-from evalsite.errors import InputError
-from mtcore.display.sections import parts_of
+from campaigns.comparison.sections import SECTIONS
+from campaigns.comparison.trust import judge_metrics
+from evalsite.common.errors import InputError
+from mtcore.display.sections import parts_of, render_part
 from mtcore.models import TestSet
-from mtcore.views.downloads import render_part
 
 F = TypeVar("F", bound=ComparisonForm)
 Findings = dict[str, Any]

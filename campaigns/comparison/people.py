@@ -8,7 +8,7 @@ import numpy as np
 from django.db.models import QuerySet
 
 from campaigns.models import Campaign
-from campaigns.services.result_cache import stamp
+from campaigns.results.cache import stamp
 from mtcore.metrics.base import Metric
 from mtcore.metrics.external import external_metric, mean_statistics
 from mtcore.metrics.measuring import Measurement
@@ -54,13 +54,13 @@ def people_of(campaign: Campaign) -> People | None:
 
 @lru_cache(maxsize=8)
 def _read(campaign: Campaign, stamp: str) -> People | None:
-    from campaigns.results.study import counted
-    from campaigns.services.analysis import study_of
-    from campaigns.stats.bins import adequacy_bins, bin_edges
-    from campaigns.stats.scores import z_scores
+    from campaigns.results.frame import counted
+    from campaigns.results.of_campaign import rating_set_of
+    from campaigns.results.stats.bins import adequacy_bins, bin_edges
+    from campaigns.results.stats.scores import z_scores
 
     size, protocol, scale = campaign.rated_testset.size, campaign.protocol, campaign.settings.scale
-    frame = study_of(campaign).ratings
+    frame = rating_set_of(campaign).ratings
     frame = frame[frame.kind != "document"]
     rows = counted(frame.assign(z=z_scores(frame)))
     if rows.empty:

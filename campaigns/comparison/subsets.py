@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evalsite.languages import base_language, language_name
+from evalsite.common.languages import base_language, language_name
 from mtcore.metrics.tokens import WITHOUT_SPACES
 from mtcore.models import TestSet
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from campaigns.comparison.base import Comparison
 from campaigns.comparison.people import People
-from campaigns.stats import meta_evaluation as meta
+from campaigns.results.stats import meta_evaluation as meta
 from mtcore.metrics.base import Metric
 
 Row = dict[str, Any]

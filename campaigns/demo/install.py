@@ -8,17 +8,17 @@ from random import Random
 
 from django.db import transaction
 
+from campaigns.collecting import answers
 from campaigns.models import Assignment, Campaign, Participant
+from campaigns.planning.drafts import Draft, save_draft
+from campaigns.planning.launch import launch, set_state
 from campaigns.protocols import protocols
-from campaigns.services import rating
-from campaigns.services.drafts import Draft, save_draft
-from campaigns.services.launch import launch, set_state
 from evalsite.accounts.models import Project
 from evalsite.accounts.services import share_demo_with_administrators
-from mtcore.formats.base import Place, Texts
 from mtcore.models import TestSet
-from mtcore.services.scores import request_metrics
-from mtcore.services.testsets import add_outputs, create_testset
+from mtcore.scoring.scores import request_metrics
+from mtcore.testsets.formats.base import Place, Texts
+from mtcore.testsets.saving import add_outputs, create_testset
 
 _GUEST = "Guest"
 _STYLE = ("reordering", "ttr", "mtld", "length-ratio", "copy-rate")  # Those that need no spaCy.
@@ -71,11 +71,11 @@ def _simulate(testset: TestSet) -> None:
     random = Random(campaign.seed)
     raters = list(campaign.participants.all())
     harshness = {rater: random.gauss(0, 6) for rater in raters}
-    while working := [(r, item) for r in raters if (item := rating.next_item(r))]:
+    while working := [(r, item) for r in raters if (item := answers.next_item(r))]:
         for rater, item in random.sample(working, k=max(1, len(working) - 1)):
             score = _likeness(item, references) - harshness[rater] + random.gauss(0, 7)
             answer = {"scores": [min(100, max(0, round(score)))]}
-            rating.submit(rater, item.pk, rating.Submission("1", answer, random.uniform(8, 25)))
+            answers.submit(rater, item.pk, answers.Submission("1", answer, random.uniform(8, 25)))
     set_state(campaign, Campaign.State.CLOSED)
 
 

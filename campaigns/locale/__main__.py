@@ -56,7 +56,7 @@ def update(language: str) -> None:
 def _protocol_phrases() -> Iterator[str]:
     from campaigns.protocols import protocols
     from campaigns.protocols.criteria import ADEQUACY_AND_FLUENCY
-    from campaigns.typology import TYPOLOGY
+    from campaigns.protocols.typology import TYPOLOGY
 
     for protocol in protocols().values():
         yield from (protocol.question, protocol.instructions, *protocol.scale.labels.values())

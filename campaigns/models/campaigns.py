@@ -1,13 +1,15 @@
+from collections.abc import Mapping
 from functools import cached_property
+from typing import Any
 
 from django.db import models
 from django.urls import reverse
 
 from campaigns.protocols import protocols
-from campaigns.protocols.base import Protocol
-from campaigns.protocols.settings import Scale, Settings
+from campaigns.protocols.base import Answer, Protocol
+from campaigns.protocols.settings import Scale, ScreenSettings
 from evalsite.accounts.models import Project, new_secret
-from evalsite.errors import InputError
+from evalsite.common.errors import InputError
 from mtcore.models import Output, TestSet
 
 
@@ -65,18 +67,14 @@ class Campaign(models.Model):
         return protocols()[self.protocol_key]
 
     @cached_property
-    def settings(self) -> Settings:
-        return Settings.from_json(self.settings_json)
+    def settings(self) -> ScreenSettings:
+        return ScreenSettings.from_json(self.settings_json)
 
     @property
     def rated_testset(self) -> TestSet:
         """The test set of a campaign that is rated on this site."""
         assert self.testset
         return self.testset
-
-    @property
-    def is_postediting(self) -> bool:
-        return self.protocol_key == "postedit"
 
     @property
     def places(self) -> int:
@@ -86,6 +84,16 @@ class Campaign(models.Model):
     @property
     def document_scale(self) -> Scale:
         return self.settings.scale if self.protocol.has_scale else Scale(0, 100)
+
+    def protocol_for(self, is_whole: bool) -> tuple[Protocol, ScreenSettings]:
+        """How an item is answered. A whole document gets a plain score, whatever the protocol."""
+        if is_whole:
+            return Protocol(), ScreenSettings(self.document_scale)
+        return self.protocol, self.settings
+
+    def excluded_raters(self) -> set[str]:
+        """The names of the raters whose ratings are kept, but do not count."""
+        return set(self.participants.filter(excluded=True).values_list("name", flat=True))
 
     def check_rated_here(self) -> None:
         if self.is_imported:
@@ -134,6 +142,11 @@ class Practice(models.Model):
 
     class Meta:
         ordering = ("pk",)
+
+    def read_answer(self, answer: Mapping[str, Any]) -> list[Answer]:
+        settings = self.campaign.settings
+        source = self.source if settings.against == "source" else ""
+        return self.campaign.protocol.read_answers(answer, self.texts, settings, source)
 
 
 class Participant(models.Model):

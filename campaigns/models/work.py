@@ -5,7 +5,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from campaigns.models.campaigns import Campaign, Participant
-from campaigns.orders import seated_order
+from campaigns.models.orders import seated_order
 from mtcore.models import Segment
 
 

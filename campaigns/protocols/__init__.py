@@ -3,7 +3,7 @@
 from functools import cache
 
 from campaigns.protocols.base import Protocol
-from evalsite.registry import collect
+from evalsite.common.registry import collect
 
 
 @cache

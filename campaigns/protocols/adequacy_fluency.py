@@ -18,8 +18,8 @@ from campaigns.protocols.base import (
     one_for_each,
     whole_option,
 )
-from campaigns.protocols.settings import Scale, Settings
-from evalsite.errors import InputError
+from campaigns.protocols.settings import Scale, ScreenSettings
+from evalsite.common.errors import InputError
 
 _MOST_TEXTS = 5
 
@@ -38,8 +38,10 @@ class AdequacyAndFluency(Protocol):
     scale = Scale(1, 5)
     screen = "criteria"
     stylesheets = ("rater/screens/beside.css", "rater/screens/rows.css")
-    phrases = "rater/screens/criteria.html"
+    phrases = "campaigns/rating/screens/criteria.html"
     side_by_side = True
+    gives_one_score = False
+    rates_adequacy = True
     seconds_per_word = 0.6
 
     def option_fields(self) -> dict[str, forms.Field]:
@@ -87,15 +89,24 @@ class AdequacyAndFluency(Protocol):
             "first": first if options["fluency_first"] else None,
         }
 
+    def check_systems(self, count: int, options: Mapping[str, Any]) -> None:
+        super().check_systems(count, options)
+        if options["fluency_first"] and count > options["per_screen"]:
+            raise InputError(
+                "To ask fluency first, all systems must fit on one screen. Otherwise the first "
+                "screen gives the source away.",
+                "fluency_first",
+            )
+
     def screens(
-        self, candidates: list[Candidate], settings: Settings, random: Random
+        self, candidates: list[Candidate], settings: ScreenSettings, random: Random
     ) -> list[list[Candidate]]:
         shuffled = random.sample(candidates, len(candidates))
         count = math.ceil(len(shuffled) / settings.options["per_screen"])
         return [shuffled[index::count] for index in range(count)]
 
     def read_answers(
-        self, data: Mapping[str, Any], texts: list[str], settings: Settings, source: str = ""
+        self, data: Mapping[str, Any], texts: list[str], settings: ScreenSettings, source: str = ""
     ) -> list[Answer]:
         given = one_for_each(texts, data, "scores", "set of scores")
         return [{"scores": _checked(scores, settings)} for scores in given]
@@ -103,7 +114,7 @@ class AdequacyAndFluency(Protocol):
     def write_answers(self, answers: list[Answer]) -> dict[str, Any]:
         return {"scores": [answer["scores"] for answer in answers]}
 
-    def observe(self, answer: Answer, settings: Settings) -> Iterator[dict[str, Any]]:
+    def observe(self, answer: Answer, settings: ScreenSettings) -> Iterator[dict[str, Any]]:
         for key in _keys(settings.options):
             yield {"criterion": key, "score": answer["scores"][key]}
 
@@ -123,7 +134,7 @@ def _for_rater(criterion: criteria.Criterion) -> dict[str, Any]:
     }
 
 
-def _checked(given: Any, settings: Settings) -> dict[str, int]:
+def _checked(given: Any, settings: ScreenSettings) -> dict[str, int]:
     """One text's scores: by the criteria's names, in their order, or bare if there is just one."""
     keys = _keys(settings.options)
     scores = given if isinstance(given, list) else [given]

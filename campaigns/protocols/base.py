@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator, Mapping
 from itertools import combinations
 from random import Random
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
-from campaigns.protocols.settings import Scale, Settings
-from evalsite.errors import InputError
+from campaigns.protocols.measure import Measure
+from campaigns.protocols.settings import Scale, ScreenSettings
+from evalsite.common.errors import InputError
 
 if TYPE_CHECKING:
     from django.forms import Field
@@ -37,17 +38,39 @@ class Protocol:
     stylesheets: tuple[str, ...] = ()  # Static files that the screen needs.
     phrases = ""  # A template with what the screen says.
     keys = ""  # A template that explains its keys, where they are more than a score and Enter.
+
+    # What a screen asks for.
     side_by_side = False  # A screen can show several texts.
     in_pairs = False  # It shows two, so one system can be the baseline.
     has_scale = True  # The researcher chooses the scale.
-    higher_is_better = True
     marks_errors = False  # Its ratings have spans.
+    edits_text = False  # Raters write a translation and give no score. Each sees a segment once.
     fewest_outputs = 1
-    seconds_per_word = 0.4  # A planning guess: careful reading, at 150 words a minute.
 
-    def default_settings(self) -> Settings:
+    # What its scores mean.
+    score_name = "score"
+    higher_is_better = True
+    gives_ranks = False  # A score is a place on its screen.
+    gives_one_score = True  # Each output gets one score that stands alone, as a goal needs.
+    rates_adequacy = False  # Its scores tell how much of the meaning is kept.
+
+    # Guesses for planning, until there are ratings to go by.
+    seconds_per_word = 0.4  # Careful reading, at 150 words a minute.
+    usual_spread = 0.25  # Of two systems' difference on a segment, as a share of the scale.
+
+    @property
+    def measure(self) -> Measure:
+        compare_by: Literal["z", "mean", "preference"] = "z" if self.has_scale else "mean"
+        if self.side_by_side:
+            compare_by = "preference"
+        bounded = self.has_scale or self.gives_ranks
+        return Measure(
+            self.score_name, self.higher_is_better, compare_by, bounded, self.gives_ranks
+        )
+
+    def default_settings(self) -> ScreenSettings:
         options = self.read_options({})
-        return Settings(self.scale, self.instructions, self.against[0], options=options)
+        return ScreenSettings(self.scale, self.instructions, self.against[0], options=options)
 
     def option_fields(self) -> dict[str, "Field"]:
         """Form fields for the settings that only this protocol has."""
@@ -65,18 +88,25 @@ class Protocol:
         """What the screen needs of the options. It finds them in `config.options`."""
         return {}
 
-    def dealer(self, settings: Settings, random: Random) -> Dealer:
+    def check_systems(self, count: int, options: Mapping[str, Any]) -> None:
+        """Refuse a number of systems that the options cannot be met with."""
+        if count < self.fewest_outputs:
+            raise InputError(
+                f"{self.name} needs at least {self.fewest_outputs} systems.", "outputs"
+            )
+
+    def dealer(self, settings: ScreenSettings, random: Random) -> Dealer:
         """Called for each segment in turn, so it can balance screens over the whole campaign."""
         return lambda candidates: self.screens(candidates, settings, random)
 
     def screens(
-        self, candidates: list[Candidate], settings: Settings, random: Random
+        self, candidates: list[Candidate], settings: ScreenSettings, random: Random
     ) -> list[list[Candidate]]:
         """Divide one segment's distinct texts into what is shown together."""
         return [[candidate] for candidate in candidates]
 
     def read_answers(
-        self, data: Mapping[str, Any], texts: list[str], settings: Settings, source: str = ""
+        self, data: Mapping[str, Any], texts: list[str], settings: ScreenSettings, source: str = ""
     ) -> list[Answer]:
         """Check what a rater sent, and return an answer for each text in the order shown."""
         scores = one_for_each(texts, data, "scores", "score")
@@ -86,7 +116,7 @@ class Protocol:
         """The reverse of `read_answers`, for a rater who goes back."""
         return {"scores": [answer["score"] for answer in answers]}
 
-    def observe(self, answer: Answer, settings: Settings) -> Iterator[dict[str, Any]]:
+    def observe(self, answer: Answer, settings: ScreenSettings) -> Iterator[dict[str, Any]]:
         """The `Rating` fields of each row that an answer adds to the ratings table."""
         yield {"score": answer["score"]}
 
@@ -96,7 +126,7 @@ class SideBySide(Protocol):
     fewest_outputs = 2
 
     def screens(
-        self, candidates: list[Candidate], settings: Settings, random: Random
+        self, candidates: list[Candidate], settings: ScreenSettings, random: Random
     ) -> list[list[Candidate]]:
         pairs = [
             [a, b]

@@ -2,7 +2,7 @@
 
 from typing import Any, TypedDict
 
-from evalsite.errors import InputError
+from evalsite.common.errors import InputError
 
 _MOST_CRITERIA = 4
 _LONGEST_NAME = 40

@@ -17,6 +17,7 @@ class DirectAssessment(Protocol):
         "You may see several translations of one sentence in a row. Judge each on its own."
     )
     scale = Scale(0, 100, {0: "Not at all", 33: "In part", 67: "Mostly", 100: "Perfectly"})
+    rates_adequacy = True
 
 
 PROTOCOL = DirectAssessment()

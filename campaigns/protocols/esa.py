@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from campaigns.protocols.base import Answer, Protocol, one_for_each
-from campaigns.protocols.settings import Scale, Settings
+from campaigns.protocols.settings import Scale, ScreenSettings
 from campaigns.protocols.spans import as_column, checked_spans
 
 _SEVERITIES = ("minor", "major")
@@ -27,16 +27,17 @@ class ErrorSpanAnnotation(Protocol):
     )
     screen = "esa"
     stylesheets = ("rater/screens/beside.css", "rater/screens/spans.css")
-    phrases = "rater/screens/spans.html"
-    keys = "rater/screens/esa_keys.html"
+    phrases = "campaigns/rating/screens/spans.html"
+    keys = "campaigns/rating/screens/esa_keys.html"
     marks_errors = True
+    rates_adequacy = True
     seconds_per_word = 0.6
 
     def options_for_rater(self, options: Mapping[str, Any]) -> dict[str, Any]:
         return {"severities": _SEVERITIES}
 
     def read_answers(
-        self, data: Mapping[str, Any], texts: list[str], settings: Settings, source: str = ""
+        self, data: Mapping[str, Any], texts: list[str], settings: ScreenSettings, source: str = ""
     ) -> list[Answer]:
         answers = super().read_answers(data, texts, settings)
         if data.get("spans") is None:  # Not the same as finding no errors.
@@ -51,7 +52,7 @@ class ErrorSpanAnnotation(Protocol):
         spans = [answer["spans"] for answer in answers]
         return super().write_answers(answers) | ({} if None in spans else {"spans": spans})
 
-    def observe(self, answer: Answer, settings: Settings) -> Iterator[dict[str, Any]]:
+    def observe(self, answer: Answer, settings: ScreenSettings) -> Iterator[dict[str, Any]]:
         spans = answer["spans"]
         yield {"score": answer["score"], "spans": "" if spans is None else as_column(spans)}
 

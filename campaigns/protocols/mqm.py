@@ -6,11 +6,11 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext
 
-from campaigns import typology
+from campaigns.protocols import typology
 from campaigns.protocols.base import Answer, Protocol, listed_option, one_for_each
-from campaigns.protocols.settings import Scale, Settings
+from campaigns.protocols.settings import Scale, ScreenSettings
 from campaigns.protocols.spans import as_column, checked_spans
-from evalsite.errors import InputError
+from evalsite.common.errors import InputError
 
 _MOST_CATEGORIES = 100
 _LONGEST_NAME = 120
@@ -33,11 +33,14 @@ class Mqm(Protocol):
     against = ("source",)
     screen = "mqm"
     stylesheets = ("rater/screens/beside.css", "rater/screens/spans.css")
-    phrases = "rater/screens/spans.html"
-    keys = "rater/screens/mqm_keys.html"
-    has_scale = higher_is_better = False
+    phrases = "campaigns/rating/screens/spans.html"
+    keys = "campaigns/rating/screens/mqm_keys.html"
+    has_scale = False
     marks_errors = True
+    score_name = "penalty"
+    higher_is_better = False
     seconds_per_word = 1.0
+    usual_spread = 0.16
 
     def option_fields(self) -> dict[str, forms.Field]:
         return {
@@ -70,7 +73,7 @@ class Mqm(Protocol):
         }
 
     def read_answers(
-        self, data: Mapping[str, Any], texts: list[str], settings: Settings, source: str = ""
+        self, data: Mapping[str, Any], texts: list[str], settings: ScreenSettings, source: str = ""
     ) -> list[Answer]:
         if "spans" not in data:
             raise InputError(
@@ -88,7 +91,7 @@ class Mqm(Protocol):
     def write_answers(self, answers: list[Answer]) -> dict[str, Any]:
         return {"spans": [answer["spans"] for answer in answers]}
 
-    def observe(self, answer: Answer, settings: Settings) -> Iterator[dict[str, Any]]:
+    def observe(self, answer: Answer, settings: ScreenSettings) -> Iterator[dict[str, Any]]:
         penalty = typology.penalty(answer["spans"], settings.options["weights"])
         yield {"score": penalty, "spans": as_column(answer["spans"])}
 

@@ -6,9 +6,9 @@ from typing import Any, NotRequired
 from django import forms
 
 from campaigns.protocols.base import Answer, Candidate, Protocol
-from campaigns.protocols.settings import Scale, Settings
-from campaigns.words import words
-from evalsite.errors import InputError
+from campaigns.protocols.settings import Scale, ScreenSettings
+from evalsite.common.errors import InputError
+from evalsite.common.scripts import words
 
 SCRATCH, MEMORY = "scratch", "memory"
 LONGEST_TEXT = 20_000
@@ -37,11 +37,13 @@ class PostEditing(Protocol):
     )
     scale = Scale(0, 100)
     has_scale = False
+    edits_text = True
+    gives_one_score = False
     against = ("source",)
     screen = "postedit"
     stylesheets = ("rater/screens/beside.css", "rater/screens/postedit.css")
-    phrases = "rater/screens/postedit.html"
-    keys = "rater/screens/postedit_keys.html"
+    phrases = "campaigns/rating/screens/postedit.html"
+    keys = "campaigns/rating/screens/postedit_keys.html"
     seconds_per_word = 3  # Over source and offer together, so about 600 source words an hour.
 
     def option_fields(self) -> dict[str, forms.Field]:
@@ -68,7 +70,7 @@ class PostEditing(Protocol):
         return options
 
     def read_answers(
-        self, data: Mapping[str, Any], texts: list[str], settings: Settings, source: str = ""
+        self, data: Mapping[str, Any], texts: list[str], settings: ScreenSettings, source: str = ""
     ) -> list[Answer]:
         edited, keystrokes = _checked_text(data.get("edited")), data.get("keystrokes")
         if keystrokes is not None and not (
@@ -81,7 +83,7 @@ class PostEditing(Protocol):
     def write_answers(self, answers: list[Answer]) -> dict[str, Any]:
         return {name: answers[0][name] for name in ("edited", "keystrokes")}
 
-    def observe(self, answer: Answer, settings: Settings) -> Iterator[dict[str, Any]]:
+    def observe(self, answer: Answer, settings: ScreenSettings) -> Iterator[dict[str, Any]]:
         yield answer
 
 

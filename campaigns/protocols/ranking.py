@@ -9,8 +9,8 @@ from typing import Any
 from django import forms
 
 from campaigns.protocols.base import Answer, Candidate, Dealer, Protocol, one_for_each, whole_option
-from campaigns.protocols.settings import Scale, Settings
-from evalsite.errors import InputError
+from campaigns.protocols.settings import Scale, ScreenSettings
+from evalsite.common.errors import InputError
 
 _MOST_TEXTS = 5
 _MOST_SCREENS = 20
@@ -30,11 +30,15 @@ class Ranking(Protocol):
     scale = Scale(1, _MOST_TEXTS)
     screen = "ranking"
     stylesheets = ("rater/screens/beside.css", "rater/screens/rows.css")
-    phrases = "rater/screens/ranking.html"
-    keys = "rater/screens/ranking_keys.html"
+    phrases = "campaigns/rating/screens/ranking.html"
+    keys = "campaigns/rating/screens/ranking_keys.html"
     side_by_side = True
-    has_scale = higher_is_better = False
+    has_scale = False
     fewest_outputs = 2
+    score_name = "rank"
+    higher_is_better = False
+    gives_ranks = True
+    gives_one_score = False
 
     def option_fields(self) -> dict[str, forms.Field]:
         return {
@@ -59,12 +63,12 @@ class Ranking(Protocol):
             "screens_per_segment": whole_option(given, "screens_per_segment", 1, 1, _MOST_SCREENS),
         }
 
-    def dealer(self, settings: Settings, random: Random) -> Dealer:
+    def dealer(self, settings: ScreenSettings, random: Random) -> Dealer:
         options = settings.options
         return _EvenPairs(options["per_screen"], options["screens_per_segment"], random).deal
 
     def read_answers(
-        self, data: Mapping[str, Any], texts: list[str], settings: Settings, source: str = ""
+        self, data: Mapping[str, Any], texts: list[str], settings: ScreenSettings, source: str = ""
     ) -> list[Answer]:
         ranks = one_for_each(texts, data, "scores", "rank")
         if not all(type(rank) in (int, float) and rank in range(1, 6) for rank in ranks):

@@ -4,7 +4,7 @@ import re
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from evalsite.errors import InputError
+from evalsite.common.errors import InputError
 
 MOST_POINTS = 1001
 
@@ -21,6 +21,10 @@ class Scale:
         if stray := [point for point in self.labels if point not in self]:
             raise InputError(f"There is a label for {stray[0]}, which is off the scale.", "labels")
 
+    @property
+    def span(self) -> int:
+        return self.high - self.low
+
     def __contains__(self, score: float) -> bool:
         return self.low <= score <= self.high
 
@@ -36,7 +40,7 @@ class Scale:
 
 
 @dataclass(frozen=True)
-class Settings:
+class ScreenSettings:
     scale: Scale
     instructions: str = ""
     against: str = "source"  # What outputs are compared with: source, reference or nothing.
@@ -49,7 +53,7 @@ class Settings:
         return asdict(self)
 
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Settings":
+    def from_json(cls, data: dict[str, Any]) -> "ScreenSettings":
         scale = data["scale"]
         labels = {int(point): label for point, label in scale["labels"].items()}
         return cls(**{**data, "scale": Scale(scale["low"], scale["high"], labels)})

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Mapping
 from typing import Any, TypedDict
 
-from evalsite.errors import InputError
+from evalsite.common.errors import InputError
 
 MOST_SPANS = 200
 

@@ -16,6 +16,7 @@ class SideBySideAdequacy(SideBySide):
         "Their order changes from item to item. If they are identical, you see only one."
     )
     scale = Scale(0, 6, {0: "Nonsense", 2: "Some meaning", 4: "Most meaning", 6: "Perfect"})
+    rates_adequacy = True
 
 
 PROTOCOL = SideBySideAdequacy()

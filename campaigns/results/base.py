@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from campaigns.protocols.base import Protocol
-from campaigns.protocols.settings import Settings
+from campaigns.protocols.measure import Measure
+from campaigns.protocols.settings import ScreenSettings
 from mtcore.display.sections import Section
 
 if TYPE_CHECKING:
@@ -19,24 +20,6 @@ SPLITS = {
     "domain": "Domain",
     "length": "Length",
 }
-
-
-@dataclass(frozen=True)
-class Measure:
-    """What a protocol's `score` is, and how systems are compared on it."""
-
-    name: str = "Mean score"
-    higher_is_better: bool = True
-    # "z": WMT's order and rank-sum test on z-scores. "mean": the same test on raw scores.
-    # "preference": sign tests and Bradley-Terry, on the outputs that shared a screen.
-    compare_by: str = "z"
-    bounded: bool = True  # Scores lie on the settings' scale. A penalty does not.
-    ranks: bool = False  # Scores are places on a screen, 1 the best, so their means say nothing.
-
-    @property
-    def sign(self) -> int:
-        """What to multiply a score by, so that higher is better."""
-        return 1 if self.higher_is_better and not self.ranks else -1
 
 
 @dataclass
@@ -75,12 +58,12 @@ class Design:
 
 
 @dataclass(frozen=True)
-class Study:
+class RatingSet:
     # A column for each field of `Rating`, oldest row first, without the excluded raters.
     # It holds controls (see `kind`), and flagged rows, whose score is NaN.
     ratings: "DataFrame"
     protocol: Protocol
-    settings: Settings
+    settings: ScreenSettings
     design: Design = field(default_factory=Design)
     # Replaces the standard estimates. It gets the scored `system` and `repeat` rows.
     estimator: Callable[["DataFrame", Measure], Estimates] | None = None

@@ -1,12 +1,12 @@
 """Reasons to read a result with care, above all a claim of human parity."""
 
-from campaigns.results.base import Results, Study
+from campaigns.results.base import RatingSet, Results
 from campaigns.results.conclusion import verdict
 from campaigns.results.words import count, listed, number
-from evalsite.languages import base_language, language_name
+from evalsite.common.languages import base_language, language_name
 
 
-def caveats(study: Study, results: Results) -> list[str]:
+def caveats(study: RatingSet, results: Results) -> list[str]:
     found = (
         *(_failed(results), _running(study), _too_few(results), _translationese(study)),
         *(_context(study), _monolingual(study), _amateurs(study), _uneven(study, results)),
@@ -23,7 +23,7 @@ def _failed(results: Results) -> str:
     return f"These results include {who} who failed the control test: {listed(failed)}."
 
 
-def _running(study: Study) -> str:
+def _running(study: RatingSet) -> str:
     if not study.design.is_running or study.estimator:
         return ""
     return (
@@ -32,7 +32,7 @@ def _running(study: Study) -> str:
     )
 
 
-def _uneven(study: Study, results: Results) -> str:
+def _uneven(study: RatingSet, results: Results) -> str:
     if not study.estimator or len({s["segments"] for s in results.figures["systems"]}) < 2:
         return ""
     return (
@@ -55,7 +55,7 @@ def _too_few(results: Results) -> str:
     return f"{text} It could be anything from {number(top['low'])} to {number(top['high'])}{unit}."
 
 
-def _translationese(study: Study) -> str:
+def _translationese(study: RatingSet) -> str:
     origins = study.ratings.drop_duplicates("segment").origlang
     known = origins[origins != ""].map(base_language)
     source, target = map(base_language, (study.design.source_lang, study.design.target_lang))
@@ -74,7 +74,7 @@ def _translationese(study: Study) -> str:
     )
 
 
-def _context(study: Study) -> str:
+def _context(study: RatingSet) -> str:
     if study.design.context is not False:
         return ""
     return (
@@ -83,7 +83,7 @@ def _context(study: Study) -> str:
     )
 
 
-def _monolingual(study: Study) -> str:
+def _monolingual(study: RatingSet) -> str:
     if study.design.against == "reference":
         return (
             "Raters compared with a reference and not with the source, which favours outputs that "
@@ -94,7 +94,7 @@ def _monolingual(study: Study) -> str:
     return ""
 
 
-def _amateurs(study: Study) -> str:
+def _amateurs(study: RatingSet) -> str:
     effect = "Non-professionals miss subtle errors, which narrows the gap to human translation."
     total = count(study.ratings.rater.nunique(), "rater")
     if names := _raters_with(study, "professional", False):
@@ -107,7 +107,7 @@ def _amateurs(study: Study) -> str:
     return ""
 
 
-def _raters_with(study: Study, key: str, value: bool) -> list[str]:
+def _raters_with(study: RatingSet, key: str, value: bool) -> list[str]:
     profiles = study.design.profiles
     return [
         name for name in study.ratings.rater.unique() if profiles.get(name, {}).get(key) is value

@@ -1,8 +1,8 @@
 """The opening of the methods paragraph: who rated what, and how. It states only what is known."""
 
-from campaigns.results.base import SPLITS, Study
+from campaigns.results.base import SPLITS, RatingSet
 from campaigns.results.words import count, listed
-from evalsite.languages import language_name
+from evalsite.common.languages import language_name
 
 _AGAINST = {
     "source": "Outputs were judged against the source",
@@ -12,7 +12,7 @@ _AGAINST = {
 _CONTROLS = {"repeat": "repeats", "degraded": "degraded outputs", "reference": "references"}
 
 
-def design_sentences(study: Study, split: str, *, on_scale: bool) -> list[str]:
+def design_sentences(study: RatingSet, split: str, *, on_scale: bool) -> list[str]:
     found = (
         _counts(study, on_scale),
         "The ratings are simulated." * study.design.is_simulated,
@@ -25,7 +25,7 @@ def design_sentences(study: Study, split: str, *, on_scale: bool) -> list[str]:
     return [sentence for sentence in found if sentence]
 
 
-def _counts(study: Study, on_scale: bool) -> str:
+def _counts(study: RatingSet, on_scale: bool) -> str:
     design, ratings = study.design, study.ratings
     real = ratings[(ratings.kind == "system") & ~ratings.flagged]
     if real.score.notna().any():
@@ -38,7 +38,7 @@ def _counts(study: Study, on_scale: bool) -> str:
     documents = real.document[real.document != ""].nunique()
     within = f" from {count(documents, 'document')}" * bool(documents)
     segments = f"{count(real.segment.nunique(), 'segment')}{within}"
-    if study.protocol.key == "postedit":
+    if study.protocol.edits_text:
         return (
             f"We timed translation{languages} under {count(real.system.nunique(), 'condition')}. "
             f"In all, {count(real.rater.nunique(), 'translator')} made "
@@ -54,7 +54,7 @@ def _counts(study: Study, on_scale: bool) -> str:
     )
 
 
-def _profiles(study: Study) -> str:
+def _profiles(study: RatingSet) -> str:
     profiles = [study.design.profiles.get(name, {}) for name in study.ratings.rater.unique()]
     facts = [
         count(sum(profile.get(key) is True for profile in profiles), noun)
@@ -64,11 +64,11 @@ def _profiles(study: Study) -> str:
     return f"By their profiles, the raters included {listed(facts)}." if facts else ""
 
 
-def _screen(study: Study) -> str:
+def _screen(study: RatingSet) -> str:
     design = study.design
     if not design.collected_here:
         return ""
-    if study.protocol.key == "postedit":
+    if study.protocol.edits_text:
         return "Conditions were rotated in a Latin square, and no translator saw a segment twice."
     context = "with the neighbouring sentences" if design.context else "without document context"
     if design.by_document:
@@ -77,13 +77,13 @@ def _screen(study: Study) -> str:
     return f"{text}, and raters did not know which system had produced them."
 
 
-def _controls(study: Study) -> str:
+def _controls(study: RatingSet) -> str:
     kinds = study.ratings.kind[~study.ratings.flagged].value_counts()
     planted = [f"{kinds[kind]:,} for {name}" for kind, name in _CONTROLS.items() if kind in kinds]
     return f"Further ratings served as controls: {listed(planted)}." if planted else ""
 
 
-def _left_out(study: Study) -> str:
+def _left_out(study: RatingSet) -> str:
     sentences = []
     if excluded := study.design.excluded:
         reasons = listed(dict.fromkeys(f"“{reason}”" for reason in excluded.values() if reason))

@@ -5,20 +5,20 @@ from dataclasses import replace
 
 import pandas as pd
 
-from campaigns.adaptive.estimates import under_goal
-from campaigns.analyses import analyses
-from campaigns.results import splits
-from campaigns.results.base import Results, Study, plain
+from campaigns.results.analyses import analyses
+from campaigns.results.base import RatingSet, Results, plain
 from campaigns.results.caveats import caveats
-from campaigns.results.exclusions import changes
+from campaigns.results.estimates.sequential import under_goal
 from campaigns.results.methods import design_sentences
+from campaigns.results.sections import splits
+from campaigns.results.sections.exclusions import changes
 from campaigns.results.standard import nothing, standard
 from campaigns.results.words import count
 from mtcore.display.sections import Section
 from mtcore.display.tables import Column, Table
 
 
-def without_excluded(study: Study) -> Study:
+def without_excluded(study: RatingSet) -> RatingSet:
     """Sets aside the rows of the raters whom the design excludes."""
     out = study.ratings.rater.isin(list(study.design.excluded))
     if not out.any():
@@ -29,7 +29,7 @@ def without_excluded(study: Study) -> Study:
 
 
 def analyze(
-    study: Study, split: str = "", extend: Callable[[Study, Results], None] | None = None
+    study: RatingSet, split: str = "", extend: Callable[[RatingSet, Results], None] | None = None
 ) -> Results:
     """The results of a study, or of one group of it such as `domain=news`."""
     whole = study = under_goal(study)
@@ -57,12 +57,12 @@ def analyze(
     return results
 
 
-def _run(study: Study) -> Results:
+def _run(study: RatingSet) -> Results:
     own = analyses().get(study.protocol.key)
     return own.run(study) if own else standard(study)
 
 
-def _exclusions(study: Study, results: Results) -> Section:
+def _exclusions(study: RatingSet, results: Results) -> Section:
     everyone = pd.concat([study.ratings, study.set_aside]).sort_index()
     design = replace(study.design, excluded={})
     before = _run(replace(study, ratings=everyone, set_aside=None, design=design))

@@ -4,32 +4,33 @@ from dataclasses import replace
 
 import pandas as pd
 
+from campaigns.protocols.measure import Measure
 from campaigns.protocols.settings import Scale
-from campaigns.results.agreement import add_agreement
-from campaigns.results.base import Estimates, Measure, Results, Study, plain
-from campaigns.results.bins import bins_table
+from campaigns.results.base import Estimates, RatingSet, Results, plain
 from campaigns.results.conclusion import conclusion
-from campaigns.results.disagreement import add_disagreement
-from campaigns.results.pairs import pairs_section, position_sentence
-from campaigns.results.preference_estimates import preference_estimates
-from campaigns.results.raters import add_raters
-from campaigns.results.score_estimates import score_estimates
-from campaigns.results.study import counted, scored
-from campaigns.results.systems import distributions_section, systems_section
+from campaigns.results.estimates.preferences import preference_estimates
+from campaigns.results.estimates.scores import score_estimates
+from campaigns.results.frame import counted, scored
+from campaigns.results.sections.agreement import add_agreement
+from campaigns.results.sections.bins import bins_table
+from campaigns.results.sections.disagreement import add_disagreement
+from campaigns.results.sections.pairs import pairs_section, position_sentence
+from campaigns.results.sections.raters import add_raters
+from campaigns.results.sections.systems import distributions_section, systems_section
+from campaigns.results.stats import bins
+from campaigns.results.stats.preferences import position_preference, preferences
+from campaigns.results.stats.scores import z_scores
 from campaigns.results.words import count, listed
-from campaigns.stats import bins
-from campaigns.stats.preferences import position_preference, preferences
-from campaigns.stats.scores import z_scores
-from evalsite.errors import InputError
+from evalsite.common.errors import InputError
 from mtcore.display.sections import Section
 
 MOST_SYSTEMS = 100
 MOST_CRITERIA = 12
 
 
-def standard(study: Study, measure: Measure | None = None) -> Results:
+def standard(study: RatingSet) -> Results:
     """Several criteria are analysed separately. The first one's figures are also at the top."""
-    measure = measure or Measure(compare_by="preference" if study.protocol.side_by_side else "z")
+    measure = study.protocol.measure
     ratings = counted(study.ratings)
     if ratings.empty:
         return nothing("No output has a score yet.")
@@ -57,7 +58,7 @@ def with_z(ratings: pd.DataFrame) -> pd.DataFrame:
     return ratings if "z" in ratings else ratings.assign(z=z_scores(scored(ratings)))
 
 
-def _one_criterion(study: Study, measure: Measure) -> Results:
+def _one_criterion(study: RatingSet, measure: Measure) -> Results:
     everything, scale = with_z(study.ratings), study.settings.scale
     ratings = counted(everything)
     estimates = _estimates(study, ratings, measure)
@@ -85,7 +86,7 @@ def _one_criterion(study: Study, measure: Measure) -> Results:
     return results
 
 
-def _estimates(study: Study, ratings: pd.DataFrame, measure: Measure) -> Estimates:
+def _estimates(study: RatingSet, ratings: pd.DataFrame, measure: Measure) -> Estimates:
     if study.estimator and (ratings.kind == "system").any():
         return study.estimator(ratings, measure)
     if measure.compare_by != "preference":
@@ -130,7 +131,7 @@ def _add_bins(results: Results, ratings: pd.DataFrame, order: list[str], scale: 
         results.sections.append(Section("bins", "Low, medium and high scores", parts=[table]))
 
 
-def _only(study: Study, criterion: str) -> Study:
+def _only(study: RatingSet, criterion: str) -> RatingSet:
     def rows(frame: pd.DataFrame) -> pd.DataFrame:
         # A flagged screen has no criterion.
         return frame[(frame.criterion == criterion) | frame.flagged]

@@ -10,24 +10,24 @@ from typing import Any
 from django.db.models import QuerySet
 
 from campaigns.models import Product
+from campaigns.planning.drafts import Draft, save_draft
+from campaigns.planning.launch import launch
 from campaigns.protocols import protocols
 from campaigns.protocols.settings import Scale
-from campaigns.recipes.keys import Values
-from campaigns.recipes.recipe import Step
-from campaigns.services.drafts import Draft, save_draft
-from campaigns.services.launch import launch
 from campaigns.studies.inputs import existing, read_testset
+from campaigns.studies.recipes.keys import Values
+from campaigns.studies.recipes.recipe import Step
 from evalsite.accounts.models import Project
-from evalsite.errors import InputError
+from evalsite.common.errors import InputError
 from mtcore.jobs import queue
 from mtcore.models import Corpus, TrainedModel
 from mtcore.nmt.folder import ModelFolder
-from mtcore.nmt.settings import Decoding, Rules, Settings, settings_from
-from mtcore.services import synthetic
-from mtcore.services.corpora import Side, add_corpus
-from mtcore.services.testsets import create_testset
-from mtcore.services.training import Training, Use, add_pretrained, start_training
-from mtcore.services.translating import request_translation
+from mtcore.nmt.settings import Decoding, Rules, TrainingSettings, settings_from
+from mtcore.systems.corpora import synthetic
+from mtcore.systems.corpora.saving import Side, add_corpus
+from mtcore.systems.training import Training, Use, add_pretrained, start_training
+from mtcore.systems.translating import request_translation
+from mtcore.testsets.saving import create_testset
 
 _JOBS = "campaigns.studies.jobs"  # Named, not imported: it brings torch and spaCy.
 _ADMINISTRATOR = SimpleNamespace(is_superuser=True)  # Who may name paths was checked at the start.
@@ -74,11 +74,11 @@ def _model(project: Project, step: Step, given: Values) -> Product:
     return _of(add_pretrained(_ADMINISTRATOR, project, origin, *rest))
 
 
-def settings_in(folder: Path) -> Settings | None:
+def settings_in(folder: Path) -> TrainingSettings | None:
     """How the model was trained, if Evalsite trained it."""
     model = ModelFolder(folder)
     about = model.read() if model.description.exists() else {}
-    return Settings(**about["settings"]) if "settings" in about else None
+    return TrainingSettings(**about["settings"]) if "settings" in about else None
 
 
 def _sample(project: Project, step: Step, given: Values) -> Product:
@@ -94,7 +94,7 @@ def _train(project: Project, step: Step, given: Values) -> Product:
 def training_of(name: str, given: Values) -> Training:
     uses = [Use(**use | {"span": tuple(use.get("span", (0.0, 1.0)))}) for use in given["corpora"]]
     others = _some(given, "dev", "vocabulary", "parent")
-    return Training(name, settings_from(Settings, given), uses, **others)
+    return Training(name, settings_from(TrainingSettings, given), uses, **others)
 
 
 def _back_translate(project: Project, step: Step, given: Values) -> Product:

@@ -6,25 +6,25 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from campaigns.recipes.keys import Mistakes, Values, blaming, mistake, noting
-from campaigns.recipes.kinds import KINDS
-from campaigns.recipes.recipe import Recipe, Step
 from campaigns.studies import comparison_checks
 from campaigns.studies.actions import settings_in, training_of
 from campaigns.studies.expected import Expected, ExpectedCorpus, ExpectedModel, same
 from campaigns.studies.inputs import check_paths, existing, read_testset
+from campaigns.studies.recipes.keys import Mistakes, Values, blaming, mistake, noting
+from campaigns.studies.recipes.kinds import KINDS
+from campaigns.studies.recipes.recipe import Recipe, Step
 from evalsite.accounts.models import Project
-from evalsite.errors import InputError
-from mtcore.formats.files import check_encoding
+from evalsite.common.errors import InputError
+from mtcore.files.input_file import check_encoding
 from mtcore.models import Corpus
 from mtcore.nmt import require_extra
+from mtcore.nmt.data.request import check_inheritance
 from mtcore.nmt.folder import ModelFolder
 from mtcore.nmt.loading import directions
 from mtcore.nmt.progress import Progress
-from mtcore.nmt.request import check_inheritance
 from mtcore.nmt.settings import HUB_NAME, Decoding, Rules, settings_from
-from mtcore.services.testsets import all_texts
-from mtcore.services.training import crossed
+from mtcore.systems.training import crossed
+from mtcore.testsets.saving import all_texts
 
 
 def check_recipe(recipe: Recipe, project: Project, may_name_paths: bool) -> None:

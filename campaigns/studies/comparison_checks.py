@@ -4,18 +4,17 @@ from dataclasses import replace
 
 from django.db import transaction
 
-from campaigns.recipes.keys import blaming
-from campaigns.recipes.kinds import BUDGET
-from campaigns.recipes.recipe import Step
-from campaigns.services.drafts import save_draft
+from campaigns.planning.drafts import save_draft
+from campaigns.protocols import protocols
 from campaigns.studies.actions import LANGUAGE_MODELS, POS_TER, draft_of, metrics_for
 from campaigns.studies.expected import Expected
-from evalsite.errors import InputError
+from campaigns.studies.recipes.keys import blaming
+from campaigns.studies.recipes.kinds import BUDGET
+from campaigns.studies.recipes.recipe import Step
+from evalsite.common.errors import InputError
+from mtcore.metrics.style.tagging import pipeline_name
 from mtcore.nmt.settings import base_language
-from mtcore.services.testsets import create_testset
-from mtcore.style.tagging import pipeline_name
-
-_RATE_ADEQUACY = ("da", "sxs-adequacy", "adequacy-fluency", "esa")
+from mtcore.testsets.saving import create_testset
 
 
 def score(step: Step, expected: Expected) -> None:
@@ -85,8 +84,9 @@ def budget_in_words(settings: dict[str, float | None]) -> str:
 
 
 def _check_adequacy(step: Step, campaign: Step) -> None:
-    if campaign.values["protocol"] not in _RATE_ADEQUACY:
-        cause = f"{campaign.key} does not rate adequacy, as {', '.join(_RATE_ADEQUACY)} do."
+    suitable = [key for key, protocol in protocols().items() if protocol.rates_adequacy]
+    if campaign.values["protocol"] not in suitable:
+        cause = f"{campaign.key} does not rate adequacy, as {', '.join(suitable)} do."
         raise InputError(cause, "adequacy")
     if not set(step.values["systems"]) <= set(campaign.values["systems"]):
         raise InputError(f"{campaign.key} does not rate all of these systems.", "adequacy")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from campaigns.stats.significance import holm
+from campaigns.results.stats.significance import holm
 from mtcore.display.sections import Part
 from mtcore.display.tables import Column, Table
 from mtcore.metrics.measuring import Measurement
@@ -19,7 +19,7 @@ _remembered: dict[bytes, dict[str, float | None]] = {}
 
 
 @dataclass(frozen=True)
-class Measure:
+class MetricColumn:
     """One column: some systems' measurements, by title, on some of the segments."""
 
     label: str
@@ -51,7 +51,7 @@ class _Starred(Column):
 
 
 def compared(
-    key: str, title: str, systems: Sequence[str], baseline: str, measures: Sequence[Measure],
+    key: str, title: str, systems: Sequence[str], baseline: str, measures: Sequence[MetricColumn],
     note: str = "",
 ) -> list[Part]:  # fmt: skip
     """The scores, and then each one's test against the baseline."""
@@ -83,7 +83,9 @@ def compared(
     return [scores, _tests(scores, baseline, rows, measures)] if tests else [scores]
 
 
-def _tests(scores: Table, baseline: str, rows: list[Any], measures: Sequence[Measure]) -> Table:
+def _tests(
+    scores: Table, baseline: str, rows: list[Any], measures: Sequence[MetricColumn]
+) -> Table:
     gap = Column(f"Minus {baseline}", "number", max(measure.digits for measure in measures))
     return Table(
         f"{scores.key}-tests",
@@ -97,7 +99,7 @@ def _tests(scores: Table, baseline: str, rows: list[Any], measures: Sequence[Mea
     )
 
 
-def _cell(measure: Measure, system: str, stars: str | None) -> float | str | None:
+def _cell(measure: MetricColumn, system: str, stars: str | None) -> float | str | None:
     if measure.mask is None:
         return AWAITING
     if (score := measure.score(system)) is None:
@@ -107,13 +109,13 @@ def _cell(measure: Measure, system: str, stars: str | None) -> float | str | Non
     return cell
 
 
-def _gap(measure: Measure, system: str, baseline: str) -> float:
+def _gap(measure: MetricColumn, system: str, baseline: str) -> float:
     pair = measure.measured[system], measure.measured[baseline]
     common = pair[0].covered & pair[1].covered & measure.mask
     return float(np.subtract(*(one.metric.score(one.statistics[common].sum(0)) for one in pair)))
 
 
-def p_values(measure: Measure, baseline: str) -> dict[str, float | None]:
+def p_values(measure: MetricColumn, baseline: str) -> dict[str, float | None]:
     """Remembered, because each new rating redraws a report whose other columns are unchanged."""
     if measure.mask is None or baseline not in measure.measured:
         return {}

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from campaigns.recipes.keys import Values
-from campaigns.recipes.kinds import PRODUCTS
-from campaigns.recipes.recipe import Recipe, Step
+from campaigns.studies.recipes.keys import Values
+from campaigns.studies.recipes.kinds import PRODUCTS
+from campaigns.studies.recipes.recipe import Recipe, Step
 from evalsite.accounts.models import Project
-from evalsite.errors import InputError
-from mtcore.nmt.settings import Decoding, Settings, base_language
+from evalsite.common.errors import InputError
+from mtcore.nmt.settings import Decoding, TrainingSettings, base_language
 
 
 def same(one: str, other: str) -> bool:
@@ -27,7 +27,7 @@ class ExpectedCorpus:
 @dataclass(frozen=True)
 class ExpectedModel:
     directions: list[Any]  # A language model has none.
-    settings: Settings | None = None  # A pretrained model has none.
+    settings: TrainingSettings | None = None  # A pretrained model has none.
     vocabulary: str | bytes | None = None  # The step that learns it, or the thing itself.
 
     def __str__(self) -> str:

@@ -6,10 +6,10 @@ from typing import Any
 
 from django.urls import reverse
 
+from campaigns.deleting import count_ratings
 from campaigns.models import Campaign, StudyStep
-from campaigns.services import analysis, result_cache
-from campaigns.services.deleting import count_ratings
-from campaigns.services.result_cache import Question
+from campaigns.results import cache, of_campaign
+from campaigns.results.cache import ResultsQuery
 from campaigns.studies.differences import AWAITING
 from mtcore.display.sections import Section
 from mtcore.display.tables import Column, Table
@@ -28,8 +28,8 @@ def campaign_section(step: StudyStep, steps: Mapping[str, StudyStep]) -> Section
             campaign.get_absolute_url(),
         )
     else:
-        analysis.refresh(question := Question(campaign.pk), draw=False)
-        snapshot = result_cache.load(campaign, question)
+        of_campaign.refresh(question := ResultsQuery(campaign.pk), draw=False)
+        snapshot = cache.load(campaign, question)
         assert snapshot
         figures, link = snapshot.results.figures, reverse("results", args=[campaign.pk])
         text = f"{snapshot.results.conclusion} {done:,} of {campaign.planned:,} ratings are in."

@@ -5,14 +5,14 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
-from campaigns.recipes.keys import Values, blaming, hint, joined, mistake, shown
-from campaigns.recipes.kinds import PATHS
-from campaigns.recipes.recipe import Step
+from campaigns.studies.recipes.keys import Values, blaming, hint, joined, mistake, shown
+from campaigns.studies.recipes.kinds import PATHS
+from campaigns.studies.recipes.recipe import Step
 from evalsite.accounts.models import Project
-from evalsite.errors import InputError
-from mtcore.formats.assemble import add_translations, read_source
-from mtcore.formats.base import Texts
-from mtcore.formats.files import InputFile
+from evalsite.common.errors import InputError
+from mtcore.files.input_file import InputFile
+from mtcore.testsets.assemble import add_translations, read_source
+from mtcore.testsets.formats.base import Texts
 
 _ROWS = {"prepare": "corpora", "testset": "testsets", "model": "trained_models"}
 _READ_WHOLE = 64 << 20  # Bytes. Of a larger file, the size, the start and the date must do.

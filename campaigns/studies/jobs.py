@@ -3,22 +3,22 @@
 import shutil
 from pathlib import Path
 
-from mtcore.jobs.run import Run
-from mtcore.jobs.scoring import score_testset
-from mtcore.jobs.translating import measure_perplexity
+from mtcore.jobs.attempt import Attempt
 from mtcore.models import TrainedModel
 from mtcore.nmt.folder import ModelFolder
+from mtcore.scoring.job import score_testset
+from mtcore.systems.translating_jobs import measure_perplexity
 
 
 def score(
-    run: Run, testset: int, metrics: list[str], outputs: list[int], language_models: list[int]
+    run: Attempt, testset: int, metrics: list[str], outputs: list[int], language_models: list[int]
 ) -> None:
     score_testset(run, testset, metrics, outputs)
     for model in language_models:
         measure_perplexity(run, model, testset)
 
 
-def copy_model(run: Run, model: int) -> None:
+def copy_model(run: Attempt, model: int) -> None:
     """For a folder from `evalsite train`, which may hold a language model."""
     found = TrainedModel.objects.get(pk=model)
     run.report(0.1, "Copying the model")

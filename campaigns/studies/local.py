@@ -14,10 +14,10 @@ from django.db import Error, connection
 from filelock import FileLock, Timeout
 
 from campaigns.models import Study, StudyStep
-from campaigns.services import studies
-from evalsite.errors import InputError
+from campaigns.studies import running
+from evalsite.common.errors import InputError
 from mtcore.jobs import queue
-from mtcore.jobs.run import Run
+from mtcore.jobs.attempt import Attempt
 from mtcore.models import Job
 
 _HEARTBEAT_SECONDS = 5
@@ -34,26 +34,26 @@ def sole_runner(study: Study) -> Iterator[None]:
         raise InputError(f"Another command is running the study {study.name}.") from None
     with lock:
         if study.held and Job.objects.filter(pk=study.held[0]).exists():
-            Run(*study.held).release()
+            Attempt(*study.held).release()
         yield
 
 
 def run_here(study: Study, tell: Callable[[list[StudyStep]], None]) -> None:
     """Until the study is done, stopped or failed. A job that a worker takes first is waited for."""
     while True:
-        step = studies.advance(study)
+        step = running.advance(study)
         tell(list(study.steps_by_name().values()))
         if not (step and (job := step.job) and step.state in ("queued", "running")):
             return
-        if attempt := Run.claim(job.pk):
+        if attempt := Attempt.claim(job.pk):
             Study.objects.filter(pk=study.pk).update(held=[job.pk, attempt])
-            _execute(Run(job.pk, attempt))
+            _execute(Attempt(job.pk, attempt))
         else:
             time.sleep(_WAIT_SECONDS)
             queue.sweep(job.queue)  # In case that worker dies.
 
 
-def _execute(run: Run) -> None:
+def _execute(run: Attempt) -> None:
     ended = threading.Event()
     threading.Thread(target=_beat, args=[run, ended], daemon=True).start()
     run.job.log_path.parent.mkdir(parents=True, exist_ok=True)
@@ -64,7 +64,7 @@ def _execute(run: Run) -> None:
         ended.set()
 
 
-def _beat(run: Run, ended: threading.Event) -> None:
+def _beat(run: Attempt, ended: threading.Event) -> None:
     while not ended.wait(_HEARTBEAT_SECONDS):
         with suppress(Error):  # The job's own transaction may hold the lock.
             run.update()

@@ -5,16 +5,15 @@ from typing import Any
 
 from campaigns.models import Study, StudyStep
 from campaigns.results.base import Results, plain
-from campaigns.services.report import report
+from campaigns.results.report import report
 from campaigns.studies.comparison_checks import budget_in_words
 from campaigns.studies.human_tables import campaign_section
 from campaigns.studies.tables import score_section
-from evalsite.errors import InputError
-from mtcore.display.sections import Section, parts_of
+from evalsite.common.errors import InputError
+from mtcore.display.sections import Section, parts_of, render_part
 from mtcore.display.tables import Column, Table
 from mtcore.models import Output, TrainedModel
 from mtcore.nmt.progress import Progress
-from mtcore.views.downloads import render_part
 
 Steps = Mapping[str, StudyStep]
 _SECTIONS = {"score": score_section, "campaign": campaign_section}

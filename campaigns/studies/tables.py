@@ -11,13 +11,13 @@ from campaigns.comparison.conclusion import listed
 from campaigns.comparison.figures import BINS
 from campaigns.comparison.people import People, people_of
 from campaigns.models import StudyStep
-from campaigns.studies.differences import AWAITING, Measure, compared, p_values
-from evalsite.languages import base_language, language_name
+from campaigns.studies.differences import AWAITING, MetricColumn, compared, p_values
+from evalsite.common.languages import base_language, language_name
 from mtcore.display.sections import Part, Section
 from mtcore.display.tables import Column, Table
 from mtcore.metrics.measuring import Measurement
 from mtcore.models import Output
-from mtcore.services.measurements import load_measurement
+from mtcore.scoring.measurements import load_measurement
 
 _LANGUAGE_MODELS = {"natural_lm": "Natural text", "translated_lm": "Translated text"}
 _LEAST_SEGMENTS = 20  # BLEU on fewer is noise, so such a length is joined to the one before it.
@@ -49,7 +49,9 @@ class Scored:
             if out.pk in by_output
         }
 
-    def table(self, key: str, title: str, measures: list[Measure], note: str = "") -> list[Part]:
+    def table(
+        self, key: str, title: str, measures: list[MetricColumn], note: str = ""
+    ) -> list[Part]:
         return compared(
             f"{self.step.name}-{key}", title, self.titles, self.baseline, measures, note
         )
@@ -80,10 +82,12 @@ class Scored:
         bins = np.where((bins != "").all(axis=0), bins, "")
         return bins if (bins != "").any() else None
 
-    def by_adequacy(self, key: str) -> list[Measure]:
+    def by_adequacy(self, key: str) -> list[MetricColumn]:
         measured, mask, bins = self.measured(key), self.original[0], self.bins
-        return [Measure("Overall", measured, mask)] + [
-            Measure(bin.title(), measured, None if bins is None else (bins == bin).all(0) & mask)
+        return [MetricColumn("Overall", measured, mask)] + [
+            MetricColumn(
+                bin.title(), measured, None if bins is None else (bins == bin).all(0) & mask
+            )
             for bin in BINS
             if "adequacy" in self.values
         ]
@@ -100,10 +104,10 @@ class Scored:
         }
         return {text: f"Perplexity ({self.steps[name].made})" for text, name in given.items()}
 
-    def by_origin(self, whole: str = "Overall") -> list[Measure]:
+    def by_origin(self, whole: str = "Overall") -> list[MetricColumn]:
         bleu, halves = self.measured("bleu"), self.material.subsets["origlang"]
-        parts = [Measure(half.label, bleu, half.mask) for half in halves.values()]
-        return [Measure(whole, bleu, self.everything), *parts * (len(parts) > 1)]
+        parts = [MetricColumn(half.label, bleu, half.mask) for half in halves.values()]
+        return [MetricColumn(whole, bleu, self.everything), *parts * (len(parts) > 1)]
 
 
 def score_section(step: StudyStep, steps: Mapping[str, StudyStep]) -> Section:
@@ -122,7 +126,7 @@ def _conclusion(scored: Scored) -> str:
     best = max(scores, key=scores.__getitem__)
     if len(scores) == 1:
         return f"{best} has a BLEU of {scores[best]:.2f} on {scored.material.testset}."
-    p = p_values(Measure("", bleu, scored.everything), best)
+    p = p_values(MetricColumn("", bleu, scored.everything), best)
     close = [name for name in scores if name != best and (p.get(name) or 1) >= 0.05]
     opening = f"On {scored.material.testset}, {best} has the best BLEU, {scores[best]:.2f}"
     if close:
@@ -138,16 +142,16 @@ def _bleu(scored: Scored) -> list[Part]:
     measures = measures if by else scored.by_origin("BLEU")
     for reference in scored.other_references:
         measures.append(
-            Measure(f"Against {reference}", scored.measured("bleu", reference), everything)
+            MetricColumn(f"Against {reference}", scored.measured("bleu", reference), everything)
         )
     for key in scored.values.get("metrics", []):
         if key != "bleu" and (metric := scored.material.metrics.get(key)):
-            measures.append(Measure(metric.name, scored.measured(key), everything))
+            measures.append(MetricColumn(metric.name, scored.measured(key), everything))
     if people := scored.people:
         rated = {title: people.measured(str(output)) for title, output in scored.outputs.items()}
-        measures.append(Measure(people.name, rated, everything))
+        measures.append(MetricColumn(people.name, rated, everything))
     elif "adequacy" in scored.values:
-        measures.append(Measure("Human adequacy", {}, None))
+        measures.append(MetricColumn("Human adequacy", {}, None))
     signatures = {found.signature for found in measures[0].measured.values()}
     note = f"Against “{scored.reference}”: {' '.join(sorted(signatures))}."
     return scored.table("bleu", f"BLEU by {' and '.join(by)}" if by else "BLEU", measures, note)
@@ -155,14 +159,14 @@ def _bleu(scored: Scored) -> list[Part]:
 
 def _length(scored: Scored) -> list[Part]:
     bleu, lengths = scored.measured("bleu"), scored.material.subsets["length"].values()
-    measures: list[Measure] = []
+    measures: list[MetricColumn] = []
     for length in lengths:
         label, mask = length.label, length.mask
         if measures and mask.sum() < _LEAST_SEGMENTS:
             shorter = measures.pop()
             start = re.split(r"\D", shorter.label)[0]
             label, mask = f"{start}+ {label.split()[-1]}", mask | shorter.mask
-        measures.append(Measure(label, bleu, mask))
+        measures.append(MetricColumn(label, bleu, mask))
     return scored.table("length", "BLEU by length of the source", measures)
 
 
@@ -186,7 +190,7 @@ def _pos_ter(scored: Scored) -> list[Part]:
     (mask, only), key = scored.original, f"{scored.step.name}-monotonicity"
     references = {f"Reference: {output}": output for output in scored.material.references}
     everyone = references | scored.outputs
-    source = Measure("POS-TER", scored.measured("pos-ter-source", outputs=everyone), mask)
+    source = MetricColumn("POS-TER", scored.measured("pos-ter-source", outputs=everyone), mask)
     note = f"Over universal tags. Lower is more monotonic.{only}"
     likeness = "Over the language's fine tags. Lower is more like the reference."
     by_adequacy = scored.by_adequacy("pos-ter-reference")
@@ -211,7 +215,9 @@ def _perplexity(scored: Scored) -> list[Part]:
 
 def _ablation(scored: Scored) -> list[Part]:
     (mask, only), keys = scored.original, scored.perplexities()
-    measures = [Measure(f"{text} LM", scored.measured(key), mask) for text, key in keys.items()]
+    measures = [
+        MetricColumn(f"{text} LM", scored.measured(key), mask) for text, key in keys.items()
+    ]
     note = "Lower perplexity under the model of natural text, and higher under that of translated "
     note += "text, read as more natural." + " It is of the source-original segments." * bool(only)
     return scored.table(

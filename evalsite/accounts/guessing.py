@@ -9,7 +9,7 @@ import logging
 from django.core.cache import caches
 from django.http import HttpRequest, HttpResponse
 
-from evalsite.middleware import Handler, refusal
+from evalsite.common.middleware import Handler, refusal
 
 MOST_GUESSES = 30
 _WINDOW_SECONDS = 15 * 60

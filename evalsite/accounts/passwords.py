@@ -14,14 +14,14 @@ from evalsite.accounts.forms import ChangePasswordForm, NewPasswordForm
 
 class Change(SuccessMessageMixin, PasswordChangeView):
     form_class = ChangePasswordForm
-    template_name = "accounts/password.html"
+    template_name = "evalsite/accounts/password.html"
     success_url = reverse_lazy("account")
     success_message = "Your password is changed, and your other browsers are signed out."
 
 
 class Reset(SuccessMessageMixin, PasswordResetConfirmView):
     form_class = NewPasswordForm
-    template_name = "accounts/password.html"
+    template_name = "evalsite/accounts/password.html"
     success_url = reverse_lazy("login")
     success_message = "Your password is changed. Sign in with it."
 

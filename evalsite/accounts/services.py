@@ -18,7 +18,7 @@ from evalsite.accounts.models import (
     User,
     new_secret,
 )
-from evalsite.errors import InputError
+from evalsite.common.errors import InputError
 
 INVITATION_LIFETIME = timedelta(days=14)
 _COMMAND_LINE = "command line"  # Nobody can take this name: a user's has no space.

@@ -5,7 +5,7 @@ from evalsite.accounts import passwords, views
 
 urlpatterns = [
     path("", views.projects, name="projects"),
-    path("login/", LoginView.as_view(template_name="accounts/login.html"), name="login"),
+    path("login/", LoginView.as_view(template_name="evalsite/accounts/login.html"), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),
     path("setup/<slug:key>/", views.setup, name="setup"),
     path("join/<slug:key>/", views.join, name="join"),

@@ -16,8 +16,8 @@ from evalsite.accounts import services
 from evalsite.accounts.access import fetch, project_context, visible
 from evalsite.accounts.forms import ProjectForm, RoleForm, SignUpForm
 from evalsite.accounts.models import ApiToken, Invitation, Membership, Project, Role, User
-from evalsite.errors import InputError
-from evalsite.forms import errors_on
+from evalsite.common.errors import InputError
+from evalsite.common.forms import errors_on
 
 _BACKEND = "django.contrib.auth.backends.ModelBackend"
 
@@ -33,7 +33,7 @@ def setup(request: HttpRequest, key: str) -> HttpResponse:
         services.make_administrator(user := form.save())
         login(request, user, _BACKEND)
         return redirect("projects")
-    return render(request, "accounts/setup.html", {"form": form})
+    return render(request, "evalsite/accounts/setup.html", {"form": form})
 
 
 @login_not_required
@@ -47,7 +47,7 @@ def join(request: HttpRequest, key: str) -> HttpResponse:
             services.accept(invitation, user)
             login(request, user, _BACKEND)
             return redirect(invitation.project)
-    return render(request, "accounts/join.html", {"form": form, "invitation": invitation})
+    return render(request, "evalsite/accounts/join.html", {"form": form, "invitation": invitation})
 
 
 def projects(request: HttpRequest) -> HttpResponse:
@@ -59,7 +59,7 @@ def projects(request: HttpRequest) -> HttpResponse:
         campaign_count=Count("campaigns", distinct=True),
     )
     context = {"form": form, "projects": projects.order_by("-pk")}
-    return render(request, "accounts/projects.html", context)
+    return render(request, "evalsite/accounts/projects.html", context)
 
 
 def members(request: HttpRequest, pk: int) -> HttpResponse:
@@ -73,7 +73,9 @@ def members(request: HttpRequest, pk: int) -> HttpResponse:
         "memberships": project.memberships.select_related("user").order_by("pk"),
         "invitations": project.invitations.filter(expires__gt=timezone.now()).order_by("-pk"),
     }
-    return render(request, "accounts/members.html", project_context(request, project) | context)
+    return render(
+        request, "evalsite/accounts/members.html", project_context(request, project) | context
+    )
 
 
 @require_POST
@@ -102,7 +104,7 @@ def account(request: HttpRequest) -> HttpResponse:
     user = cast(User, request.user)
     token = services.issue_token(user) if request.method == "POST" else None
     context = {"new_token": token, "tokens": user.tokens.order_by("-pk")}
-    return render(request, "accounts/account.html", context)
+    return render(request, "evalsite/accounts/account.html", context)
 
 
 @require_POST

@@ -22,7 +22,7 @@ from django.db import DEFAULT_DB_ALIAS, Error, connections, transaction
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
-from evalsite.errors import InputError
+from evalsite.common.errors import InputError
 from evalsite.operations.tables import create_tables, replace_rows, sqlite_file, tables_of
 
 FORMAT = 1

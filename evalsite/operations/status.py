@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db import Error, connection
 from django.db.models import Count
 
-from evalsite.presence import Process, running
+from evalsite.common.presence import Process, running
 from mtcore.jobs.queue import QUEUES
 from mtcore.models import Job
 
@@ -40,7 +40,7 @@ def broker_name() -> str:
 
 
 def broker_answers() -> bool:
-    from evalsite.celery import brief_connection  # Celery is slow to import, and rarely needed.
+    from mtcore.jobs.broker import brief_connection  # Celery is slow to import, and rarely needed.
 
     try:
         with brief_connection() as broker:

@@ -62,4 +62,4 @@ def _require_administrator(request: HttpRequest) -> None:
 
 def _page(request: HttpRequest, **context: Any) -> HttpResponse:
     context |= {"status": status, "researchers": User.objects.order_by("username")}
-    return render(request, "operations/site.html", context)
+    return render(request, "evalsite/operations/site.html", context)

@@ -47,7 +47,7 @@ class Chart:
     size: tuple[float, float] = (7, 3.5)  # In inches.
     note: str = ""
 
-    template = "parts/chart.html"
+    template = "mtcore/display/chart.html"
     formats = ("svg", "pdf", "png")
 
     @property

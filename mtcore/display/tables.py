@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
 
-from mtcore.formats.spreadsheet import write_csv
+from mtcore.files.spreadsheet import write_csv
 
 _UNDEFINED = "–"
 _LATEX = {
@@ -74,7 +74,7 @@ class Table:
     most_shown: int = 40  # Pages and terminals stop here. Downloads hold every row.
     folded: bool = False  # On a page, it opens on a click.
 
-    template = "parts/table.html"
+    template = "mtcore/display/table.html"
     formats = ("csv", "tex", "md")
 
     @property

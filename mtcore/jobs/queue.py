@@ -61,7 +61,7 @@ def sweep(queue: str) -> None:
 
 
 def _wake(job: Job) -> None:
-    from evalsite.celery import app, brief_connection
+    from mtcore.jobs.broker import app, brief_connection
 
     try:
         with brief_connection() as connection:

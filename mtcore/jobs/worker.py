@@ -17,12 +17,12 @@ from django.conf import settings
 from django.db import Error, close_old_connections
 from django.utils.module_loading import import_string
 
-from evalsite.celery import app
-from evalsite.presence import present
-from evalsite.processes import start_command
+from evalsite.common.presence import present
+from evalsite.common.processes import start_command
+from mtcore.jobs.attempt import Attempt
+from mtcore.jobs.broker import app
 from mtcore.jobs.devices import describe_device
 from mtcore.jobs.queue import sweep
-from mtcore.jobs.run import Run
 
 _HEARTBEAT_SECONDS = 2
 _ROUND_SECONDS = 3
@@ -51,11 +51,11 @@ def work(queue: str) -> None:
 def run_job(job_id: int) -> None:
     with _busy:
         close_old_connections()
-        if not _stopping.is_set() and (attempt := Run.claim(job_id)):
-            _supervise(Run(job_id, attempt), attempt)
+        if not _stopping.is_set() and (attempt := Attempt.claim(job_id)):
+            _supervise(Attempt(job_id, attempt), attempt)
 
 
-def _supervise(run: Run, attempt: int) -> None:
+def _supervise(run: Attempt, attempt: int) -> None:
     arguments = ["run_job", str(run.job.pk), str(attempt)]
     try:
         run.job.log_path.parent.mkdir(parents=True, exist_ok=True)
@@ -79,7 +79,7 @@ def _supervise(run: Run, attempt: int) -> None:
         run.fail(f"The job's process ended with status {status}. It may need more memory.")
 
 
-def _is_current(run: Run) -> bool:
+def _is_current(run: Attempt) -> bool:
     try:
         return run.update()
     except Error as error:  # A restart of the database must not cost hours of training.

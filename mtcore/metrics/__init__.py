@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from functools import cache
 
-from evalsite.errors import InputError
-from evalsite.registry import collect
+from evalsite.common.errors import InputError
+from evalsite.common.registry import collect
 from mtcore.metrics.base import Metric
 
 DEFAULT_METRICS = ("bleu", "chrf", "ter")
@@ -13,7 +13,7 @@ DEFAULT_METRICS = ("bleu", "chrf", "ter")
 @cache
 def metrics() -> dict[str, Metric]:
     """The metrics of quality, then the measures of style."""
-    return collect(__name__, "METRIC") | collect("mtcore.style", "METRIC")
+    return collect(f"{__name__}.lexical", "METRIC") | collect(f"{__name__}.style", "METRIC")
 
 
 def metrics_named(keys: Iterable[str]) -> list[Metric]:

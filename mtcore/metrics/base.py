@@ -15,7 +15,7 @@ Score = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
-class Corpus:
+class AlignedTexts:
     """Aligned texts, in which every segment has what the metric compares an output with."""
 
     outputs: Sequence[Sequence[str]]
@@ -41,9 +41,9 @@ class Metric:
     key: str
     name: str
     about: str
-    statistics: Callable[[Corpus], np.ndarray]  # (outputs, segments, k)
+    statistics: Callable[[AlignedTexts], np.ndarray]  # (outputs, segments, k)
     score: Score
-    signature: Callable[[Corpus], str]
+    signature: Callable[[AlignedTexts], str]
     order: int
     higher_is_better: bool = True  # For a measure of style: only the order of a table's rows.
     against: Literal["reference", "source", "nothing"] = "reference"
@@ -64,7 +64,7 @@ def ratio(totals: np.ndarray) -> np.ndarray:
     return divide(totals[..., 0], totals[..., 1])
 
 
-def like_sacrebleu(corpus: Corpus, settings: str) -> str:
+def like_sacrebleu(corpus: AlignedTexts, settings: str) -> str:
     """The signature of a score that equals sacreBLEU's."""
     return f"nrefs:{corpus.nrefs}|{settings}|version:{version('sacrebleu')}"
 

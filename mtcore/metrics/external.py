@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mtcore.metrics.base import Corpus, Metric, Score, ratio
+from mtcore.metrics.base import AlignedTexts, Metric, Score, ratio
 
 AGGREGATIONS: dict[str, Score] = {
     "mean": ratio,  # A score, and 1.
@@ -15,7 +15,7 @@ def external_metric(
 ) -> Metric:
     """`typical` is any one score, from which the number of decimals follows."""
 
-    def refuse(corpus: Corpus) -> np.ndarray:
+    def refuse(corpus: AlignedTexts) -> np.ndarray:
         raise TypeError(f"{name} is computed elsewhere.")
 
     return Metric(

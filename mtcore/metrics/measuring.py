@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from evalsite.errors import InputError
-from evalsite.languages import base_language
-from mtcore.metrics.base import Column, Corpus, Metric
+from evalsite.common.errors import InputError
+from evalsite.common.languages import base_language
+from mtcore.metrics.base import AlignedTexts, Column, Metric
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def measure(metric: Metric, texts: Translations) -> dict[str, Measurement]:
     if metric.against == "reference":
         references = texts.references.values()
         kept = [i for i in kept if any(column[i] is not None for column in references)]
-    corpus = Corpus(
+    corpus = AlignedTexts(
         [[column[i] or "" for i in kept] for column in texts.outputs.values()],
         [[column[i] for i in kept] for column in texts.references.values()],
         [texts.source[i] for i in kept] if texts.source else [],

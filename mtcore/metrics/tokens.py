@@ -49,7 +49,7 @@ class Tokeniser:
         return list(chain.from_iterable(map(self.pieces, self.words(text))))
 
 
-class Vocabulary(dict[str, bytes]):
+class TokenNumbers(dict[str, bytes]):
     """Maps a word to the numbers of its tokens, as bytes, which join faster than lists do."""
 
     def __init__(self, tokeniser: Tokeniser) -> None:
@@ -70,7 +70,7 @@ class Vocabulary(dict[str, bytes]):
 
 
 def pack_words(tokeniser: Tokeniser, *groups: Sequence[Column]) -> list[Packed]:
-    vocabulary = Vocabulary(tokeniser)
+    vocabulary = TokenNumbers(tokeniser)
     return [vocabulary.pack(columns) for columns in groups]
 
 

@@ -12,7 +12,7 @@ class MetricResult(models.Model):
     )  # A key of the registry, or an outside measure's name.
     score = models.FloatField(null=True)
     signature = models.TextField()
-    statistics = models.BinaryField()  # See `mtcore.services.measurements`.
+    statistics = models.BinaryField()  # See `mtcore.scoring.measurements`.
 
     # Only for a measure that was computed elsewhere.
     aggregation = models.CharField(max_length=20, blank=True)

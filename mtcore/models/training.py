@@ -12,12 +12,12 @@ from django.dispatch import receiver
 from django.urls import reverse
 
 from evalsite.accounts.models import Project
-from evalsite.languages import language_name
+from evalsite.common.languages import language_name
 from mtcore.models.jobs import Job
-from mtcore.nmt.corpus import CorpusFiles
+from mtcore.nmt.data.corpus import CorpusFiles
+from mtcore.nmt.data.origins import Origin, Sentence, parts, read_record
+from mtcore.nmt.data.request import Part
 from mtcore.nmt.folder import ModelFolder
-from mtcore.nmt.origins import Origin, Sentence, parts, read_record
-from mtcore.nmt.request import Part
 
 
 class _InFolder(models.Model):

@@ -7,7 +7,7 @@ Importing the package loads nothing, so the site can use `settings`, `folder`, `
 import os
 from importlib.util import find_spec
 
-from evalsite.errors import InputError
+from evalsite.common.errors import InputError
 
 # torch's idle threads spin for milliseconds by default. Beside a web server or another job they
 # then wait for each other's time slices, and run many times slower than one thread would.

@@ -3,7 +3,7 @@
 import sys
 from argparse import ArgumentParser
 
-from evalsite.errors import InputError
+from evalsite.common.errors import InputError
 from mtcore.nmt.cli import train, translate
 
 

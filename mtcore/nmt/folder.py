@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from evalsite.errors import InputError
+from evalsite.common.errors import InputError
 
 FORMAT = 1
 

@@ -4,7 +4,7 @@ import re
 from hashlib import blake2b
 from pathlib import Path
 
-from evalsite.errors import InputError
+from evalsite.common.errors import InputError
 from mtcore.nmt import require_extra
 from mtcore.nmt.folder import ModelFolder
 from mtcore.nmt.results import Translator
@@ -23,19 +23,19 @@ def open_translator(
         check_fusion(path, target_lang, language_model)
     if ModelFolder(path).read().get("kind") == "pretrained":
         require_extra("ctranslate2", "transformers")
-        from mtcore.nmt.pretrained import Pretrained
+        from mtcore.nmt.pretrained.translator import Pretrained
 
         return Pretrained(path, source_lang, target_lang, prompt)
     _, target = _direction(path, source_lang, target_lang)
     if prompt:
         raise InputError("Only a pretrained model takes a prompt.", "prompt")
     require_extra()
-    from mtcore.nmt.system import System
+    from mtcore.nmt.decoding.system import TrainedTranslator
 
-    system = System.load(path, target)
+    system = TrainedTranslator.load(path, target)
     if language_model:
         _check_language(language_model, target)
-        system.fuse(System.load(language_model))
+        system.fuse(TrainedTranslator.load(language_model))
     return system
 
 
@@ -100,7 +100,7 @@ def find_model(name: str, cache: Path) -> Path:
     converted = cache / blake2b(f"{name}{version}".encode(), digest_size=8).hexdigest()
     if not converted.exists():
         require_extra("ctranslate2", "transformers")
-        from mtcore.nmt.pretrained import convert
+        from mtcore.nmt.pretrained.translator import convert
 
         convert(name, converted)
     return converted

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mtcore.nmt.settings import PRESETS, Preset, Settings, has_spaces
+from mtcore.nmt.settings import PRESETS, Preset, TrainingSettings, has_spaces
 
 _PIECES_PER_WORD = 1.3
 _MASS_LINES = 10_000_000  # Below about this, MASS alone does not bring two languages together.
@@ -19,8 +19,8 @@ class Hardware:
 
 
 def complete(
-    asked: Settings, lines: int, words: int, hardware: Hardware, repeated_words: int = 0
-) -> Settings:
+    asked: TrainingSettings, lines: int, words: int, hardware: Hardware, repeated_words: int = 0
+) -> TrainingSettings:
     """The size is that of the target side. `repeated_words` are its parallel part, if not all."""
     name = asked.preset or next(
         name
@@ -52,7 +52,7 @@ def complete(
     return replace(asked, **{k: v for k, v in chosen.items() if getattr(asked, k) is None})
 
 
-def _unsupervised(asked: Settings, lines: int, steps: float) -> dict[str, Any]:
+def _unsupervised(asked: TrainingSettings, lines: int, steps: float) -> dict[str, Any]:
     spaced = all(map(has_spaces, asked.languages))
     start = asked.start or ("aligned" if lines < _MASS_LINES and spaced else "mass")
     return {
@@ -63,7 +63,7 @@ def _unsupervised(asked: Settings, lines: int, steps: float) -> dict[str, Any]:
     }
 
 
-def _tokens(asked: Settings, preset: Preset, hardware: Hardware) -> float:
+def _tokens(asked: TrainingSettings, preset: Preset, hardware: Hardware) -> float:
     """How many target tokens the budget pays for."""
     attention, feed_forward = 4 * preset.width**2, 2 * preset.width * preset.feed_forward
     layer = 3 * attention + 2 * feed_forward if asked.translates else attention + feed_forward

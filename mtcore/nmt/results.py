@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from evalsite.errors import InputError
+from evalsite.common.errors import InputError
 from mtcore.nmt.settings import Decoding
 
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field, fields
 from typing import Any, TypeVar
 
-from evalsite.errors import InputError
+from evalsite.common.errors import InputError
 
 S = TypeVar("S")
 METHODS = ("supervised", "unsupervised", "language-model")
@@ -87,7 +87,7 @@ class Rules(_Checked):
 
 
 @dataclass(frozen=True)
-class Settings(_Checked):
+class TrainingSettings(_Checked):
     source_lang: str  # Empty for a language model.
     target_lang: str
     method: str = option("supervised", str, "What to train.", choices=METHODS)

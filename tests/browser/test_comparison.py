@@ -10,7 +10,7 @@ import sacrebleu
 from playwright.sync_api import expect
 
 from tests.browser.steps import assert_accessible
-from tests.metrics.scoring import lines
+from tests.mtcore.metrics.scoring import lines
 
 SYSTEMS = ("uedin", "RWTH-UNSUPER")
 

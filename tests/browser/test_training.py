@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser import steps
-from tests.nmt import toy
+from tests.mtcore.nmt import toy
 
 SOURCES, REFERENCES = toy.sides(3, seed=9)
 

@@ -5,8 +5,8 @@ import sacrebleu
 from playwright.sync_api import expect
 from sklearn.metrics import cohen_kappa_score
 
-from mtcore.formats import read
-from mtcore.formats.files import InputFile
+from mtcore.files.input_file import InputFile
+from mtcore.testsets.formats import read
 from tests.browser import steps
 
 PROTOCOLS = ("Direct assessment", "Side-by-side adequacy", "Side-by-side fluency")

@@ -8,16 +8,16 @@ from typing import Any
 
 from campaigns.protocols import protocols
 from campaigns.protocols.settings import Scale
-from campaigns.readers import read_ratings
+from campaigns.protocols.typology import parse_weights
+from campaigns.ratings.readers import read_ratings
 from campaigns.results import pipeline
-from campaigns.results.base import Design, Results, Study
-from campaigns.results.study import read_frame
-from campaigns.services.report import report
-from campaigns.typology import parse_weights
-from evalsite.errors import InputError
-from evalsite.management.base import FileCommand
+from campaigns.results.base import Design, RatingSet, Results
+from campaigns.results.frame import read_frame
+from campaigns.results.report import report
+from evalsite.common.commands import FileCommand
+from evalsite.common.errors import InputError
 from mtcore.display.tables import Table
-from mtcore.formats.files import InputFile
+from mtcore.files.input_file import InputFile
 
 _WIDTH = 100
 
@@ -54,7 +54,7 @@ class Command(FileCommand):
             self.stderr.write(f"Warning: {warning}")
 
 
-def _read(options: dict[str, Any]) -> tuple[Study, list[str]]:
+def _read(options: dict[str, Any]) -> tuple[RatingSet, list[str]]:
     if (protocol := protocols().get(options["protocol"].strip().lower())) is None:
         known = ", ".join(protocols())
         raise InputError(f"“{options['protocol']}” is not a protocol. Use one of {known}.")
@@ -79,7 +79,9 @@ def _read(options: dict[str, Any]) -> tuple[Study, list[str]]:
         excluded=dict.fromkeys(options["exclude"], ""),
     )
     settings = replace(protocol.default_settings(), scale=reading.scale, options=own)
-    return pipeline.without_excluded(Study(ratings, protocol, settings, design)), reading.warnings
+    return pipeline.without_excluded(
+        RatingSet(ratings, protocol, settings, design)
+    ), reading.warnings
 
 
 def _write(path: str, text: str) -> None:

@@ -11,22 +11,22 @@ from typing import Any
 
 from django.utils import timezone
 
-from campaigns.api.studies import StudySerializer
 from campaigns.models import Study, StudyStep
-from campaigns.recipes.keys import Mistakes
-from campaigns.recipes.recipe import Recipe, read_recipe
 from campaigns.results.base import Results
-from campaigns.services import studies
+from campaigns.studies import running
 from campaigns.studies.comparison_checks import budget_in_words
 from campaigns.studies.local import run_here, sole_runner
+from campaigns.studies.recipes.keys import Mistakes
+from campaigns.studies.recipes.recipe import Recipe, read_recipe
+from campaigns.web.studies.api import StudySerializer
 from evalsite.accounts.models import Project
 from evalsite.accounts.services import command_line_project
-from evalsite.errors import InputError
-from evalsite.filters import duration
-from evalsite.management.base import DatabaseCommand
+from evalsite.common.commands import DatabaseCommand
+from evalsite.common.errors import InputError
+from evalsite.common.filters import duration
 from mtcore.display.sections import parts_of
 from mtcore.display.tables import Column, Table
-from mtcore.formats.files import InputFile
+from mtcore.files.input_file import InputFile
 
 _WIDTH = 100
 
@@ -58,7 +58,7 @@ class Command(DatabaseCommand):
         try:
             study = _draft(path, options)
             if options["check"]:
-                self._print_plan(studies.checked_recipe(study, True), options["json"])
+                self._print_plan(running.checked_recipe(study, True), options["json"])
                 return
             with sole_runner(study):
                 self._run(study, out)
@@ -70,11 +70,11 @@ class Command(DatabaseCommand):
         nearest = next(folder for folder in (out, *out.absolute().parents) if folder.exists())
         if not (nearest.is_dir() and os.access(nearest, os.W_OK)):  # Better now than in an hour.
             raise InputError(f"The report cannot be written to {out}. Choose another --out.")
-        studies.start(study, True)
+        running.start(study, True)
         try:
             run_here(study, self._tell)
         except KeyboardInterrupt:
-            studies.stop(study)
+            running.stop(study)
             raise InputError("Stopped. Run the same command to resume.") from None
 
     def _tell(self, steps: list[StudyStep]) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
-from evalsite.management.base import DatabaseCommand
+from evalsite.common.commands import DatabaseCommand
 from evalsite.operations.backups import back_up
 
 

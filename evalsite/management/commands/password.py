@@ -5,8 +5,8 @@ from django.conf import settings
 
 from evalsite.accounts.models import User
 from evalsite.accounts.services import reset_path
-from evalsite.errors import InputError
-from evalsite.management.base import DatabaseCommand
+from evalsite.common.commands import DatabaseCommand
+from evalsite.common.errors import InputError
 
 
 class Command(DatabaseCommand):

@@ -5,13 +5,13 @@ from typing import Any
 
 from django.db import Error, connection
 
+from campaigns.deleting import count_ratings
 from campaigns.models import Campaign
-from campaigns.services.deleting import count_ratings
 from evalsite.accounts.models import Project
-from evalsite.errors import InputError
-from evalsite.management.base import FileCommand
+from evalsite.common.commands import FileCommand
+from evalsite.common.errors import InputError
+from evalsite.common.presence import running
 from evalsite.operations.backups import install, unpacked
-from evalsite.presence import running
 
 
 class Command(FileCommand):

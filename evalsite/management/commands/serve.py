@@ -7,9 +7,9 @@ from django.conf import settings
 from django.urls import reverse
 
 from evalsite.accounts.services import setup_key
-from evalsite.errors import InputError
-from evalsite.management.base import DatabaseCommand
-from evalsite.server import serve
+from evalsite.common.commands import DatabaseCommand
+from evalsite.common.errors import InputError
+from evalsite.operations.server import serve
 from mtcore.jobs.queue import QUEUES
 
 

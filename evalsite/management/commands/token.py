@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from evalsite.accounts.services import issue_token, researcher_named
-from evalsite.management.base import DatabaseCommand
+from evalsite.common.commands import DatabaseCommand
 
 
 class Command(DatabaseCommand):

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from evalsite.errors import InputError
-from evalsite.management.base import FileCommand
+from evalsite.common.commands import FileCommand
+from evalsite.common.errors import InputError
 from mtcore.display.tables import Column, Table
-from mtcore.formats.assemble import check_source, read_main_file
-from mtcore.formats.base import Texts
-from mtcore.formats.files import InputFile
-from mtcore.formats.roles import ROLES
+from mtcore.files.input_file import InputFile
+from mtcore.testsets.assemble import check_source, read_main_file
+from mtcore.testsets.formats.base import Texts
+from mtcore.testsets.formats.roles import ROLES
 
 _SHOWN_CHARACTERS = 200
 

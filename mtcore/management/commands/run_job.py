@@ -2,8 +2,8 @@ import os
 from argparse import ArgumentParser
 from typing import Any
 
-from evalsite.management.base import FileCommand
-from mtcore.jobs.run import Run
+from evalsite.common.commands import FileCommand
+from mtcore.jobs.attempt import Attempt
 
 
 class Command(FileCommand):
@@ -16,4 +16,4 @@ class Command(FileCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         if hasattr(os, "nice"):  # Raters come first.
             os.nice(10)
-        Run(options["job"], options["attempt"]).execute()
+        Attempt(options["job"], options["attempt"]).execute()

@@ -3,13 +3,13 @@ from argparse import ArgumentParser
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from evalsite.management.base import FileCommand
+from evalsite.common.commands import FileCommand
 from mtcore.display.tables import Column, Table
-from mtcore.formats.files import InputFile, check_encoding
+from mtcore.files.input_file import InputFile, check_encoding
 from mtcore.metrics import DEFAULT_METRICS, metrics, metrics_named
 from mtcore.metrics.base import Metric
 from mtcore.metrics.significance import TESTS
-from mtcore.services.file_scores import Files, score_files
+from mtcore.scoring.file_scores import Files, score_files
 
 
 class Command(FileCommand):

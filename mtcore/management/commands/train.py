@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from evalsite.languages import language_tag
-from evalsite.management.base import FileCommand
+from evalsite.common.commands import FileCommand
+from evalsite.common.languages import language_tag
 from mtcore.nmt.cli import train
 
 

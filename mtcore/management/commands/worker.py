@@ -2,7 +2,7 @@ import os
 from argparse import ArgumentParser
 from typing import Any
 
-from evalsite.management.base import DatabaseCommand
+from evalsite.common.commands import DatabaseCommand
 from mtcore.jobs.queue import QUEUES
 
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from evalsite.errors import InputError
-from mtcore.nmt.corpus import CorpusFiles
-from mtcore.nmt.lines import TextFile
-from mtcore.nmt.request import Part
-from mtcore.nmt.settings import Settings
+from evalsite.common.errors import InputError
+from mtcore.nmt.data.corpus import CorpusFiles
+from mtcore.nmt.data.lines import TextFile
+from mtcore.nmt.data.request import Part
+from mtcore.nmt.settings import TrainingSettings
 
 _PAIRS = "Aligned files, plain or gzipped. Repeat the flag for more corpora."
 _MONO = (
@@ -30,7 +30,7 @@ def add_corpora(parser: ArgumentParser) -> None:
     add("--dev", nargs="+", metavar="FILE", help="Validation text. By default, lines are held out.")
 
 
-def read_parts(settings: Settings, options: dict[str, Any]) -> list[Part]:
+def read_parts(settings: TrainingSettings, options: dict[str, Any]) -> list[Part]:
     encoding, mono = options["encoding"], options["mono"]
     needed = "parallel" if settings.method == "supervised" else "mono"
     if not options[needed] and not options["corpus"]:
@@ -43,7 +43,7 @@ def read_parts(settings: Settings, options: dict[str, Any]) -> list[Part]:
     return parts + [part for words in options["corpus"] for part in _described(words, encoding)]
 
 
-def read_dev(settings: Settings, options: dict[str, Any]) -> CorpusFiles | None:
+def read_dev(settings: TrainingSettings, options: dict[str, Any]) -> CorpusFiles | None:
     if not options["dev"]:
         return None
     if len(options["dev"]) != len(settings.languages):
@@ -55,7 +55,7 @@ def _files(names: Sequence[str], languages: tuple[str, ...], encoding: str) -> C
     return CorpusFiles(tuple(TextFile(Path(name), encoding) for name in names), languages)
 
 
-def _mono_languages(settings: Settings, files: int) -> Sequence[str]:
+def _mono_languages(settings: TrainingSettings, files: int) -> Sequence[str]:
     if not settings.translates or not files or (files == 1 and settings.method == "supervised"):
         return [settings.target_lang] * files
     if files != 2:

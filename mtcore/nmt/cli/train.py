@@ -7,16 +7,16 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from evalsite.errors import InputError
+from evalsite.common.errors import InputError
 from mtcore.nmt import require_extra
 from mtcore.nmt.cli.bar import ProgressBar
 from mtcore.nmt.cli.corpora import add_corpora, read_dev, read_parts
 from mtcore.nmt.cli.options import add_settings, add_shared
+from mtcore.nmt.data.lines import TextFile
+from mtcore.nmt.data.request import Request
 from mtcore.nmt.folder import ModelFolder
-from mtcore.nmt.lines import TextFile
 from mtcore.nmt.progress import Progress
-from mtcore.nmt.request import Request
-from mtcore.nmt.settings import Rules, Settings, settings_from
+from mtcore.nmt.settings import Rules, TrainingSettings, settings_from
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,16 +27,18 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--test", nargs="+", default=[], metavar="FILE", help="Warn if the corpus has its lines.")
     add("--vocabulary", type=Path, metavar="MODEL", help="Reuse this model's vocabulary.")
     add("--parent", type=Path, metavar="MODEL", help="Start from this model's weights.")
-    add_settings(parser, "training (what has no default is chosen to suit the run)", Settings)
+    add_settings(
+        parser, "training (what has no default is chosen to suit the run)", TrainingSettings
+    )
     add_settings(parser, "cleaning", Rules)
 
 
 def run(options: dict[str, Any]) -> None:
-    settings, rules = settings_from(Settings, options), settings_from(Rules, options)
+    settings, rules = settings_from(TrainingSettings, options), settings_from(Rules, options)
     corpora, dev = read_parts(settings, options), read_dev(settings, options)
     tests = [TextFile(Path(name), options["encoding"]) for name in options["test"]]
     require_extra()
-    from mtcore.nmt.training import train
+    from mtcore.nmt.training.run import train
 
     request = Request(
         settings, corpora, dev, rules, options["vocabulary"], tests, options["parent"]

@@ -10,9 +10,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from evalsite.errors import InputError
+from evalsite.common.errors import InputError
 from mtcore.nmt.cli.options import add_settings, add_shared
-from mtcore.nmt.lines import TextFile, read_lines
+from mtcore.nmt.data.lines import TextFile, read_lines
 from mtcore.nmt.loading import find_model, open_translator
 from mtcore.nmt.results import TooLong, Translator
 from mtcore.nmt.settings import Decoding, settings_from

@@ -6,11 +6,11 @@ from random import Random
 import torch
 from torch import Tensor
 
-from mtcore.nmt.encoded import encode
+from mtcore.nmt.data.encoded import encode
+from mtcore.nmt.data.vocabulary import Vocabulary
 from mtcore.nmt.folder import ModelFolder
 from mtcore.nmt.unsupervised.dictionary import Dictionary, Language, induce
 from mtcore.nmt.unsupervised.vectors import Text
-from mtcore.nmt.vocabulary import Vocabulary
 
 MOST_LINES = 300_000
 """Of each language. This start uses a sample, so that its memory does not follow the corpus."""

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import torch
 
+from mtcore.nmt.data.encoded import by_length, padded
+from mtcore.nmt.data.tasks import Batch, Task
+from mtcore.nmt.data.vocabulary import END, MOST_PIECES, PAD
+from mtcore.nmt.decoding.search import search
 from mtcore.nmt.device import Team, has_bf16, send
-from mtcore.nmt.encoded import by_length, padded
-from mtcore.nmt.network import Network
-from mtcore.nmt.search import search
+from mtcore.nmt.networks.network import Network
 from mtcore.nmt.settings import Decoding
-from mtcore.nmt.tasks import Batch, Task
-from mtcore.nmt.vocabulary import END, MOST_PIECES, PAD
 
 _SENTENCES = 512  # Translated at a time: enough to decode fast, and few enough to stay fresh.
 _SEARCH_TOKENS = 16_384

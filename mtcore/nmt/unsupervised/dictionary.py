@@ -9,7 +9,7 @@ from random import Random
 import regex
 from torch import Tensor
 
-from evalsite.errors import InputError
+from evalsite.common.errors import InputError
 from mtcore.nmt.unsupervised.alignment import align
 from mtcore.nmt.unsupervised.vectors import Text
 

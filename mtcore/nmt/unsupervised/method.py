@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Sequence
 
+from mtcore.nmt.data.request import Part
+from mtcore.nmt.data.schedule import Phase, Schedule, open_stream, word_noise
+from mtcore.nmt.data.tasks import Mass, PredictTarget, Task
+from mtcore.nmt.data.vocabulary import Vocabulary
 from mtcore.nmt.folder import ModelFolder
-from mtcore.nmt.network import Network, Shape
-from mtcore.nmt.request import Part
-from mtcore.nmt.schedule import Phase, Schedule, open_stream, word_noise
-from mtcore.nmt.settings import Settings
-from mtcore.nmt.tasks import Mass, PredictTarget, Task
-from mtcore.nmt.transfer import save_start
+from mtcore.nmt.networks.network import Network, Shape
+from mtcore.nmt.networks.transfer import save_start
+from mtcore.nmt.settings import TrainingSettings
 from mtcore.nmt.unsupervised.aligned_start import shared_embeddings, write_glosses
 from mtcore.nmt.unsupervised.back_translation import BackTranslate, Generator
 from mtcore.nmt.unsupervised.symptoms import PieceCounts
-from mtcore.nmt.vocabulary import Vocabulary
 
 _BACK_TRANSLATION_PACE = 0.5
 
@@ -20,7 +20,7 @@ _BACK_TRANSLATION_PACE = 0.5
 def prepare_unsupervised(
     samples: dict[str, list[str]],
     folder: ModelFolder,
-    settings: Settings,
+    settings: TrainingSettings,
     vocabulary: Vocabulary,
     shape: Shape,
     tell: Callable[[str], None],
@@ -37,7 +37,7 @@ def prepare_unsupervised(
 def unsupervised_schedule(
     parts: Sequence[Part],
     folder: ModelFolder,
-    settings: Settings,
+    settings: TrainingSettings,
     vocabulary: Vocabulary,
     network: Network,
 ) -> Schedule:
@@ -69,7 +69,9 @@ def unsupervised_schedule(
     return Schedule(phases, sum(stream.lines for stream in streams), settings.seed)
 
 
-def _glosses(folder: ModelFolder, settings: Settings, vocabulary: Vocabulary) -> dict[Task, float]:
+def _glosses(
+    folder: ModelFolder, settings: TrainingSettings, vocabulary: Vocabulary
+) -> dict[Task, float]:
     spoil, tasks = word_noise(vocabulary), []
     for n, language in enumerate(settings.languages):
         stream = open_stream(f"gloss{n}", 2, folder, settings)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mtcore.nmt.vocabulary import FIRST_TEXT, Vocabulary
+from mtcore.nmt.data.vocabulary import FIRST_TEXT, Vocabulary
 
 _COPIED_WORDS = 0.8  # An output with this share of its words from the source is a copy.
 _WORRYING = 0.2  # The share of outputs from which a symptom is reported.

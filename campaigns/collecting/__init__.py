@@ -1,0 +1,1 @@
+"""What happens while raters work: seats, answers, blinding, tutorial and progress."""

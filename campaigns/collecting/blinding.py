@@ -1,0 +1,105 @@
+"""Everything that is sent to a rater is built here, and none of it names a system or a control."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from itertools import islice
+from typing import Any
+
+from django.utils.translation import gettext
+
+from campaigns.models import Assignment, Campaign, Judgement, Participant
+from campaigns.models.campaigns import Practice
+from campaigns.planning.batches import Screen
+from campaigns.planning.planner import Planner
+from evalsite.common.languages import direction
+
+_PREVIEW_ITEMS, _PREVIEW_DOCUMENTS = 10, 2
+_NOTHING_SHOWN = dict.fromkeys(("source", "reference", "before", "after"))
+
+
+def item_for_rater(assignment: Assignment) -> dict[str, Any]:
+    item = assignment.item
+    candidates = [item.candidates[index] for index in assignment.order]
+    return _item(assignment.pk, item.passage.shown, candidates, item.is_whole)
+
+
+def answered_item_for_rater(
+    campaign: Campaign, assignment: Assignment, judgement: Judgement | None
+) -> dict[str, Any]:
+    if judgement is None:
+        return item_for_rater(assignment)
+    answer = {"comment": judgement.comment, "flagged": judgement.flagged}
+    if not judgement.flagged:
+        order = assignment.order
+        stored = dict(zip(sorted(order), judgement.answers, strict=True))
+        protocol, _ = campaign.protocol_for(assignment.item.is_whole)
+        answer |= protocol.write_answers([stored[index] for index in order])
+    return item_for_rater(assignment) | {"answer": answer, "number": assignment.number}
+
+
+def practice_for_rater(campaign: Campaign, practice: Practice, number: int) -> dict[str, Any]:
+    against = campaign.settings.against
+    shown = _NOTHING_SHOWN | ({against: practice.source} if against in _NOTHING_SHOWN else {})
+    return _item(number, shown, [{"text": text} for text in practice.texts])
+
+
+def progress_for_rater(rater: Participant) -> dict[str, Any]:
+    share = rater.campaign.share
+    expected = share if rater.cap is None else min(rater.cap, share)
+    return {"done": rater.done, "expected": expected, "state": rater.campaign.state}
+
+
+def screen_for_rater(campaign: Campaign) -> dict[str, Any]:
+    """How the page draws items. The campaign's name is left out: it often names the systems."""
+    settings, testset = campaign.settings, campaign.rated_testset
+    languages = {"target": testset.target_lang}
+    if settings.against == "source":
+        languages["source"] = testset.source_lang
+    has_scale, defaults = campaign.protocol.has_scale, campaign.protocol.scale.labels.values()
+    labels = {
+        point: gettext(label) if label in defaults else label
+        for point, label in settings.scale.labels.items()
+    }
+    return {
+        "scale": asdict(settings.scale) | {"labels": labels},
+        "documentScale": asdict(campaign.document_scale) | {"labels": labels if has_scale else {}},
+        "byDocument": campaign.by_document,
+        "highlight": settings.highlight,
+        "options": campaign.protocol.options_for_rater(settings.options),
+        "languages": {
+            side: {"lang": tag, "dir": direction(tag)} for side, tag in languages.items()
+        },
+    }
+
+
+def instructions_for_rater(campaign: Campaign) -> list[str]:
+    """In paragraphs. The default ones are translated; a researcher's own stay as written."""
+    own, default = campaign.settings.instructions, campaign.protocol.instructions
+    text = gettext(default) if own.split() == default.split() else own
+    return re.split(r"\n\s*\n", text)
+
+
+def preview_items(campaign: Campaign) -> list[dict[str, Any]]:
+    pages = (page for batch in Planner(campaign).batches() for page in batch.pages)
+    first = islice(pages, _PREVIEW_DOCUMENTS if campaign.by_document else _PREVIEW_ITEMS)
+    screens = [(index, screen) for index, page in enumerate(first) for screen in page.screens]
+    return [_previewed(n, screen) | {"page": page} for n, (page, screen) in enumerate(screens, 1)]
+
+
+def _previewed(number: int, screen: Screen) -> dict[str, Any]:
+    candidates = screen.candidates[:1] if screen.by_seat else screen.candidates
+    return _item(number, screen.shown, candidates, screen.is_whole)
+
+
+def _item(
+    assignment: int,
+    shown: dict[str, Any],
+    candidates: Sequence[Mapping[str, Any]],
+    is_whole: bool = False,
+) -> dict[str, Any]:
+    return {
+        "assignment": assignment,
+        **(_NOTHING_SHOWN | {"whole": True} if is_whole else shown),
+        "candidates": [{k: c[k] for k in ("text", "match") if k in c} for c in candidates],
+    }

@@ -1,0 +1,138 @@
+"""Practice items: written on a draft, answered before the real work, and never counted."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+from django.db.models import F
+
+from campaigns.models import Campaign, Participant
+from campaigns.models.campaigns import Practice
+from evalsite.common.errors import InputError
+
+MOST_ITEMS = 50
+_TOLERANCE = 0.2  # Of the scale's length, and at least one point.
+Row = dict[str, Any]
+"""What the protocol observes about one text, under one criterion."""
+
+
+@dataclass(frozen=True)
+class Feedback:
+    agrees: bool
+    may_go_on: bool
+    expected: dict[str, Any]
+    explanation: str
+
+
+def most_texts(campaign: Campaign) -> int:
+    protocol = campaign.protocol
+    return 2 if protocol.in_pairs else 5 if protocol.side_by_side else 1
+
+
+def add_practice(
+    campaign: Campaign,
+    source: str,
+    texts: list[str],
+    explanation: str,
+    expected: Mapping[str, Any] | None = None,
+) -> Practice:
+    _check_draft(campaign)
+    if campaign.tutorial.count() >= MOST_ITEMS:
+        raise InputError(f"A tutorial has at most {MOST_ITEMS} items.", "tutorial")
+    if campaign.protocol.edits_text:
+        texts = texts or [""]
+    fewest, most = 2 if campaign.protocol.side_by_side else 1, most_texts(campaign)
+    if not fewest <= len(texts) <= most:
+        wanted = f"{fewest} to {most}" if fewest < most else most
+        raise InputError(f"A practice item here has {wanted} translation(s).", "texts")
+    if not source and campaign.settings.against != "nothing":
+        raise InputError(f"A practice item needs its {campaign.settings.against}.", "source")
+    practice = campaign.tutorial.create(source=source, texts=texts, explanation=explanation)
+    if expected is not None:
+        set_expected(practice, expected)
+    return practice
+
+
+def set_expected(practice: Practice, answer: Mapping[str, Any]) -> None:
+    _check_draft(practice.campaign)
+    practice.expected = practice.campaign.protocol.write_answers(practice.read_answer(answer))
+    practice.save(update_fields=["expected"])
+
+
+def set_required(campaign: Campaign, is_required: bool) -> None:
+    campaign.tutorial_required = is_required
+    campaign.save(update_fields=["tutorial_required"])
+
+
+def remove_practice(practice: Practice) -> None:
+    _check_draft(practice.campaign)
+    practice.delete()
+
+
+def remaining(rater: Participant) -> list[tuple[int, Practice]]:
+    return list(enumerate(rater.campaign.tutorial.all(), 1))[rater.practised :]
+
+
+def attempt(rater: Participant, number: int, answer: Mapping[str, Any]) -> Feedback:
+    """Check an answer. In a required tutorial, only one that agrees lets the rater go on."""
+    campaign = rater.campaign
+    if not 1 <= number <= min(rater.practised + 1, campaign.practice_items):
+        raise Practice.DoesNotExist
+    practice = campaign.tutorial.all()[number - 1]
+    agrees = _agrees(campaign, _rows(practice, answer), _rows(practice, practice.expected))
+    may_go_on = agrees or not campaign.tutorial_required
+    here = Participant.objects.filter(pk=rater.pk, practised=number - 1)
+    here.update(
+        practised=number if may_go_on else number - 1,
+        practice_misses=F("practice_misses") + int(not agrees),
+    )
+    return Feedback(agrees, may_go_on, practice.expected, practice.explanation)
+
+
+def skip(rater: Participant) -> None:
+    if rater.campaign.tutorial_required:
+        raise InputError("This tutorial is required.")
+    Participant.objects.filter(pk=rater.pk).update(practised=rater.campaign.practice_items)
+
+
+def _check_draft(campaign: Campaign) -> None:
+    if campaign.state != Campaign.State.DRAFT:
+        raise InputError("This campaign has been launched, so its tutorial is frozen.")
+
+
+def _rows(practice: Practice, answer: Mapping[str, Any]) -> list[Row]:
+    protocol, settings = practice.campaign.protocol, practice.campaign.settings
+    return [row for one in practice.read_answer(answer) for row in protocol.observe(one, settings)]
+
+
+def _agrees(campaign: Campaign, given: list[Row], expected: list[Row]) -> bool:
+    """Near scores, the expected preferences, and a mark on each expected error."""
+    if campaign.protocol.edits_text:
+        return True  # Many translations are right, so the expected one is only an example.
+    pairs = list(zip(given, expected, strict=True))
+    scale = campaign.settings.scale
+    tolerance = max(1, _TOLERANCE * (scale.high - scale.low))
+    if campaign.protocol.has_scale and any(
+        abs(g["score"] - e["score"]) > tolerance for g, e in pairs
+    ):
+        return False
+    for (given_a, a), (given_b, b) in combinations(pairs, 2):
+        wanted = (a["score"] - b["score"]) * (a.get("criterion") == b.get("criterion"))
+        if wanted and wanted * (given_a["score"] - given_b["score"]) <= 0:
+            return False
+    return all(_finds_errors(g.get("spans") or "[]", e.get("spans") or "[]") for g, e in pairs)
+
+
+def _finds_errors(given_json: str, expected_json: str) -> bool:
+    given, expected = json.loads(given_json), json.loads(expected_json)
+    if not expected:
+        return all(span["severity"] in ("minor", "neutral") for span in given)
+    return all(any(_overlap(span, wanted) for span in given) for wanted in expected)
+
+
+def _overlap(a: dict[str, Any], b: dict[str, Any]) -> bool:
+    if a["start"] is None or b["start"] is None:
+        return a["start"] is b["start"]
+    return a["side"] == b["side"] and a["start"] < b["end"] and b["start"] < a["end"]

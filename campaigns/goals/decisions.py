@@ -1,0 +1,82 @@
+"""Writes the log of a goal: what its planner decided, when, and on what evidence."""
+
+from typing import Any
+
+from django.utils import timezone
+
+from campaigns.goals import waiting
+from campaigns.goals.allocation import Plan
+from campaigns.models import Decision, Goal
+from campaigns.planning.budget import Deck, Picks
+from campaigns.results.estimates.standing_figures import VERSION, listed
+
+
+def log_launch(goal: Goal) -> None:
+    if goal.decisions.exists():
+        return
+    goal.decisions.create(
+        kind=Decision.Kind.PLAN,
+        created=goal.campaign.launched or timezone.now(),
+        spent=0,
+        summary="All systems are rated alike until the first estimates are in.",
+        evidence={"version": VERSION, "seed": goal.campaign.seed, "budget": goal.budget},
+    )
+
+
+def log_plan(goal: Goal, deck: Deck, plan: Plan, picks: Picks) -> None:
+    counts = dict(zip(map(str, deck.outputs), plan.chosen.sum(axis=0).tolist(), strict=True))
+    planned = [
+        {"name": name, "weight": float(weight), "segments": counts[name]}
+        for name, weight in zip(counts, plan.weights, strict=True)
+    ]
+    going_on = sorted(filter(counts.__getitem__, counts), key=lambda name: -counts[name])
+    summary = "Nothing is left to deal."
+    if going_on:
+        summary = f"Further segments: {', '.join(f'{n} {counts[n]:,}' for n in going_on)}."
+        if resting := [name for name in counts if not counts[name]]:
+            summary += f" None for {listed(resting)}."
+    first = picks[0][0].number if picks else None
+    evidence = {"standing": goal.standing, "plan": planned, "first_segment": first}
+    _log(goal, Decision.Kind.PLAN, summary, evidence)
+
+
+def log_verdicts(goal: Goal, figures: dict[str, Any]) -> None:
+    """Compare with the last look. A revised or excluded rating can open a comparison again."""
+    before, now = _verdicts(goal.standing), _verdicts(figures)
+    for winner, loser in sorted(before.keys() - now.keys()):
+        summary = f"{winner} against {loser} is open again."
+        _log(goal, Decision.Kind.VERDICT, summary, {"a": winner, "b": loser, "winner": None})
+    for winner, loser in sorted(now.keys() - before.keys()):
+        pair = now[winner, loser]
+        summary = f"{winner} is better than {loser}, on {pair['segments']:,} shared segments."
+        _log(goal, Decision.Kind.VERDICT, summary, pair)
+
+
+def log_stop(goal: Goal) -> None:
+    summary = f"{goal.standing['conclusion']} No more work is dealt."
+    _log(goal, Decision.Kind.STOP, summary, {"standing": goal.standing})
+
+
+def log_change(goal: Goal) -> None:
+    summary = (
+        f"A researcher set the budget to {goal.budget:,} ratings, "
+        f"{'with' if goal.stops else 'without'} the automatic stop."
+    )
+    _log(goal, Decision.Kind.CHANGE, summary, {"budget": goal.budget, "stops": goal.stops})
+
+
+def _verdicts(figures: dict[str, Any]) -> dict[tuple[str, str], dict[str, Any]]:
+    return {
+        (pair["winner"], pair["b" if pair["winner"] == pair["a"] else "a"]): pair
+        for pair in figures.get("pairs", ())
+        if pair["winner"]
+    }
+
+
+def _log(goal: Goal, kind: str, summary: str, evidence: dict[str, Any]) -> None:
+    goal.decisions.create(
+        kind=kind,
+        spent=waiting.spent(goal.campaign),
+        summary=summary,
+        evidence={"version": VERSION} | evidence,
+    )

@@ -1,0 +1,55 @@
+"""How much more each system needs rating. Guesses here cost ratings, never a false verdict.
+
+The aim is the answer that rating the whole sample would give, so a system's uncertainty falls to
+nothing as it is rated on all of it.
+"""
+
+import numpy as np
+from scipy.special import log_ndtr
+
+from campaigns.results.stats.standing import Standing
+
+# Tempers the chance of being best, so that an unlucky start is not final. From 0.5 to 1 makes
+# little difference on synthetic campaigns.
+_TEMPER = 0.75
+_LEAST = 1e-9  # An open system, however hopeless, gets what the others cannot use.
+_NODES = np.linspace(-5, 5, 41)
+
+
+def doubt(goal: str, standing: Standing, segments: int) -> np.ndarray:
+    """A weight for each system: 1 for the two most in doubt, and 0 for a settled one."""
+    levels = standing.levels
+    if np.isnan(levels).any() or not standing.variance:
+        return _in_play(goal, standing).astype(float)
+    unseen = np.maximum(1 / np.maximum(standing.shared, 1) - 1 / segments, 1 / segments**2)
+    variances = standing.variance * unseen
+    in_play = _in_play(goal, standing)
+    if goal == "ranking":
+        pairs = standing.open_pairs | standing.answers(goal) & ~np.eye(len(levels), dtype=bool)
+        logs = _log_density_of_ties(levels, 2 * variances, pairs)
+    else:
+        logs = _TEMPER * _log_chance_of_best(levels, np.sqrt(np.diag(variances)))
+    # A system is only ever rated beside another, so the first needs no more than the second.
+    second = np.sort(logs[in_play])[-2]
+    return np.exp(np.clip(logs - second, np.log(_LEAST), 0)) * in_play
+
+
+def _in_play(goal: str, standing: Standing) -> np.ndarray:
+    """If rating goes on after the answer is in, it sharpens the estimates of all systems."""
+    if standing.answers(goal):
+        return np.ones(len(standing.levels), dtype=bool)
+    return standing.open_pairs.sum(axis=0) > 0 if goal == "ranking" else standing.contenders
+
+
+def _log_chance_of_best(levels: np.ndarray, errors: np.ndarray) -> np.ndarray:
+    values = levels[:, None] + errors[:, None] * _NODES  # (system, node)
+    below = log_ndtr((values[:, :, None] - levels) / errors)  # (system, node, rival)
+    return np.logaddexp.reduce(below.sum(axis=2) - log_ndtr(_NODES) - _NODES**2 / 2, axis=1)
+
+
+def _log_density_of_ties(
+    levels: np.ndarray, variances: np.ndarray, pairs: np.ndarray
+) -> np.ndarray:
+    """More precision for a system corrects pairs in proportion to the density of a tie in them."""
+    logs = -((levels[:, None] - levels) ** 2) / (2 * variances) - np.log(variances) / 2
+    return np.logaddexp.reduce(np.where(pairs, logs, -np.inf), axis=1)

@@ -1,0 +1,98 @@
+"""What it costs to detect a difference, judging by an earlier campaign or by defaults."""
+
+from dataclasses import dataclass
+from functools import partial
+from statistics import fmean
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from campaigns.models import Campaign
+from campaigns.planning.budget import screens_for
+from campaigns.protocols.base import Protocol
+from campaigns.ratings.judgements import ratings_of
+from campaigns.results.stats import power
+from campaigns.results.stats.score_matrix import same_rater_scores
+from evalsite.common.errors import InputError
+from mtcore.display.charts import Chart, Palette
+from mtcore.models import TestSet
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_SECONDS_TO_DECIDE = 4
+_LEAST_FREEDOM = 10
+
+
+@dataclass(frozen=True)
+class Expectation:
+    spread: float
+    seconds: float  # For each screen.
+
+
+@dataclass(frozen=True)
+class Need:
+    segments: int
+    ratings: int
+    seconds: float
+    money: float | None
+
+
+def by_default(testset: TestSet, protocol: Protocol, span: int) -> Expectation:
+    sources = testset.segments.values_list("source", flat=True)[:2000]
+    # Bytes stand in for words in scripts without spaces.
+    words = fmean(max(len(text.split()), len(text.encode()) / 8) for text in sources)
+    texts = 1 + protocol.side_by_side + (protocol.against[0] != "nothing")
+    seconds = _SECONDS_TO_DECIDE + words * texts * protocol.seconds_per_word
+    return Expectation(protocol.usual_spread * span, seconds)
+
+
+def like(pilot: Campaign, span: int, untimed: float) -> Expectation:
+    """From differences within one rater's scores, as a campaign on this site has them."""
+    excluded = pilot.excluded_raters()
+    rows, times = [], {}
+    for r in ratings_of(pilot):
+        if r.kind == "system" and r.score is not None and r.rater not in excluded:
+            rows.append((r.rater, (r.rater, r.segment), r.system, r.score))
+            times[r.rater, r.segment, r.item or r.system] = r.seconds
+    spread, freedom = power.pooled_spread(same_rater_scores(rows, sorted({r[2] for r in rows})))
+    if freedom < _LEAST_FREEDOM or not spread:
+        raise InputError(
+            f"{pilot} has too few segments where one rater told two systems apart.", "basis"
+        )
+    timed = [seconds for seconds in times.values() if seconds]
+    return Expectation(spread * span / pilot.settings.scale.span, fmean(timed or [untimed]))
+
+
+def need(
+    segments: int | None, protocol: Protocol, systems: int, seconds: float, rate: float | None
+) -> Need:
+    if segments is None:
+        raise InputError(
+            f"So small a difference takes more than {power.MOST_SEGMENTS:,} segments.", "difference"
+        )
+    ratings = segments * screens_for(protocol, systems)
+    money = None if rate is None else ratings * seconds / 3600 * rate
+    return Need(segments, ratings, ratings * seconds, money)
+
+
+def curve(difference: float, spread: float, chance: float, systems: int) -> Chart:
+    alt = f"The chance of detecting a difference of {difference:g}, by the number of segments."
+    draw = partial(_draw, difference, spread, chance, power.level(systems))
+    return Chart("power", "Power curve", alt, draw, size=(7, 3))
+
+
+def _draw(
+    difference: float, spread: float, chance: float, alpha: float, figure: "Figure", ink: Palette
+) -> None:
+    enough = power.segments_needed(difference, spread, alpha, chance) or power.MOST_SEGMENTS
+    segments = np.unique(np.linspace(3, max(2.2 * enough, 10), 120).round())
+    axes = figure.subplots()
+    for factor, style in ((2, ":"), (1, "-"), (0.5, "--")):
+        chances = power.power(segments, difference * factor, spread, alpha)
+        colour = ink.accent if factor == 1 else ink.soft
+        axes.plot(segments, 100 * chances, style, color=colour, label=f"{difference * factor:g}")
+    axes.plot(enough, 100 * chance, "o", color=ink.accent)
+    axes.set(xlabel="Segments", ylabel="Chance of detection (%)", xlim=0, ylim=(0, 102))
+    axes.grid(axis="y")
+    figure.legend(title="Difference", loc="outside right center")

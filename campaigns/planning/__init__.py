@@ -1,0 +1,1 @@
+"""From a draft to the items and seats of a launched campaign."""

@@ -1,0 +1,136 @@
+"""Hides control items among the real ones.
+
+Batches are merged into blocks, so that a control and its original always go to one rater. A block
+is shuffled, or a control would stand out as the only item whose source comes back later. Controls
+are stored as items like any other, so neither their ids nor what is sent tells them apart.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import cycle, islice
+from random import Random
+
+from campaigns.models.orders import ROUND, shown_order
+from campaigns.planning.batches import Batch, Page, Screen
+from campaigns.planning.degrading import degraded
+from campaigns.protocols.base import Candidate
+from mtcore.models import Output
+
+MOST_CONTROLS = 0.5
+FEWEST_FOR_VERDICT = 9  # A rater's controls, so that five are degraded.
+_BLOCK = 60  # Real screens, at most. A campaign that stops early is balanced over whole blocks.
+_SMALLEST_EVEN_BLOCK = 12  # Below it, distance from the original matters more than even shares.
+_FEWEST_DOCUMENTS = 6  # Pages that a block should hold, however long they are.
+_DONORS = 10
+_GAP = 10  # Pages between an original and its control, where the block is long enough.
+# Degraded items come first and most often, because the raters' test rests on them.
+_KINDS = ("degraded", "repeat", "reference", "degraded")
+
+
+class Controls:
+    def __init__(
+        self, share: float, outputs: list[Output], reference: Output | None, random: Random
+    ) -> None:
+        self._per_page = share / (1 - share)
+        self._outputs = outputs
+        self._donors = [(n, text) for o in outputs for n, text in enumerate(o.texts) if text]
+        self._reference = reference
+        self._random = random
+
+    def hide_in(self, batches: list[Batch], raters: int) -> Iterator[Batch]:
+        owed, seats, kinds = 0.0, 0, cycle(_KINDS)
+        for block in _blocks(batches, raters):
+            pages = self._mixed(block)
+            # However small the share, a rater's first block has a degraded item.
+            is_first = seats < raters
+            owed += len(pages) * self._per_page
+            count = min(len(pages), max(int(is_first), round(owed)))
+            owed, seats = owed - count, seats + block[0].seats
+            chosen = list(islice(cycle(_KINDS) if is_first else kinds, count))
+            yield Batch(self._with_controls(pages, chosen), block[0].seats)
+
+    def _mixed(self, block: list[Batch]) -> list[Page]:
+        """A seat has one rotation, so the sides are balanced within the block here."""
+        first = ROUND * self._random.getrandbits(20)
+        pages = [
+            _turned(page, first + turn) for turn, batch in enumerate(block) for page in batch.pages
+        ]
+        self._random.shuffle(pages)
+        return pages
+
+    def _with_controls(self, real: list[Page], kinds: list[str]) -> list[Page]:
+        """Controls fall evenly on all places after the first gap. Each has its own original."""
+        gap = min(_GAP, max(len(real) // 3, min(2, len(real) - 1)))
+        places = set(self._random.sample(range(gap + 1, len(real) + len(kinds)), len(kinds)))
+        self._random.shuffle(kinds)
+        waiting = real[::-1]
+        pages: list[Page] = []
+        unchecked: list[int] = []
+        due = 0
+        while waiting or kinds:
+            due += len(pages) in places
+            far = [index for index in unchecked if len(pages) - index > gap]
+            if waiting and not (due and far):
+                unchecked.append(len(pages))
+                pages.append(waiting.pop())
+                continue
+            original = self._random.choice(far or unchecked[:1])
+            unchecked.remove(original)
+            pages.append(self._control(pages[original], original, kinds.pop()))
+            due -= 1
+        return pages
+
+    def _control(self, page: Page, original: int, kind: str) -> Page:
+        screens = _turned(page, self._random.getrandbits(20)).screens
+        altered = self._random.randrange(len(screens[0].candidates))
+        return Page([self._changed(screen, kind, altered) for screen in screens], original)
+
+    def _changed(self, screen: Screen, kind: str, altered: int) -> Screen:
+        """Where no new text can be had, the next simpler kind of control takes its place."""
+        if kind == "repeat" or screen.is_whole:
+            return replace(screen, kind="repeat")
+        candidates = list(screen.candidates)
+        if kind == "degraded":
+            text = self._degraded(candidates[altered]["text"], screen.segment.number - 1)
+        else:
+            text = self._reference.texts[screen.segment.number - 1] if self._reference else None
+        if not text or any(text == candidate["text"] for candidate in candidates):
+            return self._changed(screen, "degraded" if kind == "reference" else "repeat", altered)
+        candidates[altered] = Candidate(text=text, outputs=candidates[altered]["outputs"])
+        return replace(screen, candidates=candidates, kind=kind, altered=altered)
+
+    def _degraded(self, text: str, index: int) -> str | None:
+        """Words from another translation of the same segment might do no harm."""
+        drawn = self._random.sample(self._donors, min(_DONORS, len(self._donors)))
+        donors = [donor for other, donor in drawn if other != index]
+        return degraded(text, donors, self._random, [o.texts[index] or "" for o in self._outputs])
+
+
+def _turned(page: Page, rotation: int) -> Page:
+    order = shown_order(len(page.screens[0].candidates), rotation)
+    if len(order) == 1:
+        return page
+    return Page([replace(s, candidates=[s.candidates[i] for i in order]) for s in page.screens])
+
+
+def _blocks(batches: list[Batch], raters: int) -> list[list[Batch]]:
+    """Blocks of equal size, and enough of them to give every rater the same work."""
+    work = sum(len(batch.pages) * batch.seats for batch in batches)
+    screens = sum(len(batch.screens) * batch.seats for batch in batches)
+    most_pages = max(_FEWEST_DOCUMENTS, _BLOCK * work / max(screens, 1))
+    size = work / raters / max(1, math.ceil(work / raters / most_pages))
+    placed = []
+    for seats in sorted({batch.seats for batch in batches}, reverse=True):
+        alike = [batch for batch in batches if batch.seats == seats]
+        pages = sum(len(batch.pages) for batch in alike)
+        count = math.ceil(round(pages / size, 6))
+        # With a multiple of this many blocks, the seats divide evenly among the raters.
+        step = raters // math.gcd(raters, seats)
+        even = step * math.ceil(count / step)
+        count = min(len(alike), even if pages / even >= _SMALLEST_EVEN_BLOCK else count)
+        for n in range(count):
+            placed.append(
+                (n / count, alike[n * len(alike) // count : (n + 1) * len(alike) // count])
+            )
+    return [block for _, block in sorted(placed, key=lambda pair: pair[0])]

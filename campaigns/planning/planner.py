@@ -1,0 +1,153 @@
+"""Turns a campaign's settings into batches of items.
+
+A batch holds all the screens of one segment or document, and one rater takes all of it. So each
+rater sees every system equally often, a harsh rater weighs on all systems alike, and whatever is
+finished when a campaign stops is balanced.
+"""
+
+import math
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from random import Random
+
+from campaigns.models import Campaign
+from campaigns.planning.batches import Batch, Page, Screen
+from campaigns.planning.budget import first_picks
+from campaigns.planning.controls import FEWEST_FOR_VERDICT, Controls
+from campaigns.planning.latin_square import LatinSquare
+from campaigns.planning.passages import Passages
+from campaigns.protocols.base import Candidate, Dealer
+from evalsite.common.errors import InputError
+from mtcore.models import Output, Segment
+
+Picks = Iterable[tuple[Segment, Collection[int]]]
+"""Segments, each with the ids of the outputs that are to be rated on it."""
+_SECONDS_TO_DECIDE = 4
+
+
+@dataclass
+class Workload:
+    raters: int
+    segments: int
+    items: int = 0
+    assignments: int = 0
+    controls: int = 0  # Of the assignments.
+    seconds: float = 0
+    busy_raters: int = 0  # Fewer than `raters` where there are too few batches to go round.
+
+    @property
+    def per_rater(self) -> int:
+        return math.ceil(self.assignments / self.raters)
+
+    @property
+    def has_few_controls(self) -> bool:
+        return 0 < self.controls < FEWEST_FOR_VERDICT * self.raters
+
+    @property
+    def seconds_per_rater(self) -> float:
+        return self.seconds / self.raters
+
+
+class Planner:
+    def __init__(self, campaign: Campaign) -> None:
+        self._campaign = campaign
+        self._outputs = list(campaign.outputs())
+        self._passages = Passages(campaign, self._outputs)
+        self._units = self._passages.sample()
+        self.segments = [segment for unit in self._units for segment in unit]
+
+    def batches(self, picks: Picks | None = None) -> Iterator[Batch]:
+        """The whole plan, or batches for just these picks."""
+        campaign = self._campaign
+        random = Random(campaign.seed)
+        if campaign.protocol.edits_text:
+            conditions = LatinSquare(campaign, self._outputs, self._passages)
+            return conditions.batches(self._units, self._seats, random)
+        if picks is None:
+            picks = first_picks(campaign, self.segments)
+        if picks is not None and (picks := list(picks)):
+            # Picks come a few at a time, and one seed would start each round with the same system.
+            random = Random(f"{campaign.seed} {picks[0][0].number}")
+        batches = self._dealt(picks, random)
+        if not campaign.controls:
+            return batches
+        reference = self._passages.hidden_reference()
+        controls = Controls(campaign.controls, self._outputs, reference, random)
+        return controls.hide_in(list(batches), max(campaign.places, 1))
+
+    def check(self) -> Workload:
+        """The size of the plan, which is refused if the raters cannot meet it."""
+        campaign = self._campaign
+        load = Workload(campaign.places, len(self.segments))
+        needed = 2 if campaign.double_share else campaign.raters_per_item
+        if load.raters < needed:
+            raise InputError(
+                f"An item needs {needed} different raters, but there are only {load.raters}.",
+                "raters",
+            )
+        seats = 0
+        for batch in self.batches():
+            screens = batch.screens
+            load.items += len(screens)
+            load.assignments += len(screens) * batch.seats
+            load.controls += sum(screen.kind != "system" for screen in screens) * batch.seats
+            load.seconds += sum(map(self._seconds, screens)) * batch.seats
+            seats += batch.seats
+        load.busy_raters = min(load.raters, seats)
+        if campaign.crowd_size:  # Each worker takes the same number of batches.
+            load.busy_raters = math.ceil(seats / math.ceil(seats / load.raters))
+        if campaign.cap is not None and campaign.cap < load.per_rater:
+            raise InputError(
+                f"The plan has {load.assignments:,} ratings, so each of the {load.raters} raters "
+                f"must be allowed {load.per_rater:,} items, not {campaign.cap:,}.",
+                "cap",
+            )
+        return load
+
+    def _dealt(self, picks: Picks | None, random: Random) -> Iterator[Batch]:
+        deal = self._campaign.protocol.dealer(self._campaign.settings, random)
+        work: Iterable[tuple[list[Segment], list[Output]]]
+        if picks is None:
+            work = ((unit, self._outputs) for unit in self._units)
+        else:
+            work = (([s], [o for o in self._outputs if o.pk in ids]) for s, ids in picks)
+        for index, (unit, outputs) in enumerate(work):
+            pages = self._pages(unit, outputs, deal)
+            random.shuffle(pages)
+            yield Batch(pages, self._seats(index))
+
+    def _pages(self, unit: list[Segment], outputs: list[Output], deal: Dealer) -> list[Page]:
+        """Outputs share a candidate only if they agree on all of the unit's segments."""
+        alike: dict[tuple[str, ...], list[int]] = {}
+        for output in outputs:
+            alike.setdefault(tuple(output.texts[s.number - 1] for s in unit), []).append(output.pk)
+        texts_of = {ids[0]: texts for texts, ids in alike.items()}
+        groups = deal([Candidate(text="\n".join(t), outputs=ids) for t, ids in alike.items()])
+        shown = [self._passages.shown(segment) for segment in unit]
+        pages = []
+        for group in groups:
+            ids = [candidate["outputs"] for candidate in group]
+            screens = [
+                Screen(s, shown[n], [Candidate(text=texts_of[i[0]][n], outputs=i) for i in ids])
+                for n, s in enumerate(unit)
+            ]
+            if self._campaign.scores_document:
+                whole = [Candidate(text="", outputs=i) for i in ids]
+                screens.append(Screen(unit[0], shown[0], whole, is_whole=True))
+            pages.append(Page(screens))
+        return pages
+
+    def _seats(self, index: int) -> int:
+        """Doubly rated batches are spread evenly, so agreement is known from early on."""
+        share = self._campaign.double_share
+        so_far, before = (math.ceil(round(count * share, 9)) for count in (index + 1, index))
+        return self._campaign.raters_per_item + so_far - before
+
+    def _seconds(self, screen: Screen) -> float:
+        texts = [screen.shown["source"] or screen.shown["reference"] or ""]
+        texts += [candidate["text"] for candidate in screen.candidates]
+        if screen.by_seat:
+            texts = [texts[0], max(texts[1:], key=len)]
+        # Bytes stand in for words in scripts without spaces.
+        words = sum(max(len(text.split()), len(text.encode()) / 8) for text in texts)
+        return _SECONDS_TO_DECIDE + words * self._campaign.protocol.seconds_per_word

@@ -1,0 +1,43 @@
+"""Adding raters, and dividing a campaign's work among them."""
+
+import math
+
+from django.db import transaction
+
+from campaigns.models import Campaign, Participant
+from evalsite.common.errors import InputError
+
+MOST_RATERS = 5000
+_LONGEST_NAME = 120
+
+
+@transaction.atomic
+def add_raters(campaign: Campaign, names: list[str]) -> list[Participant]:
+    campaign.check_rated_here()
+    names = [" ".join(name.split()) for name in names if name.strip()]
+    taken = {name.casefold() for name in campaign.participants.values_list("name", flat=True)}
+    if not names or len(taken) + len(names) > MOST_RATERS:
+        raise InputError(f"A campaign has 1 to {MOST_RATERS:,} raters.", "raters")
+    for name in names:
+        if len(name) > _LONGEST_NAME:
+            raise InputError(f"A rater's name has at most {_LONGEST_NAME} characters.", "raters")
+        if name.casefold() in taken:
+            raise InputError(f"Two raters are named {name}.", "raters")
+        taken.add(name.casefold())
+    added = Participant.objects.bulk_create(
+        Participant(campaign=campaign, name=name, cap=campaign.cap) for name in names
+    )
+    update_share(campaign)
+    return added
+
+
+def update_share(campaign: Campaign) -> None:
+    campaign.refresh_from_db(fields=["planned"])
+    places = max(campaign.places, campaign.raters_per_item)
+    campaign.share = math.ceil(campaign.planned / places)
+    if campaign.crowd_size:
+        seats = list(campaign.items.filter(page=0).values_list("batch", "seats").distinct())
+        total = sum(count for _, count in seats)
+        campaign.batches, campaign.crowd_batches = len(seats), math.ceil(total / places)
+        campaign.share = math.ceil(campaign.planned * campaign.crowd_batches / max(total, 1))
+    campaign.save(update_fields=["share", "batches", "crowd_batches"])

@@ -1,0 +1,1 @@
+"""The ratings table, and the ways into and out of it."""

@@ -1,0 +1,132 @@
+"""Stores ratings that were collected elsewhere, and reads them back."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from datetime import timedelta
+from operator import attrgetter
+
+from django.db import transaction
+from django.utils import timezone
+
+from campaigns.models import Campaign, Entry, Participant
+from campaigns.models.imports import RatingBlock, RatingImport
+from campaigns.ratings.readers.base import Reading
+from campaigns.ratings.table import COLUMNS, Rating
+from evalsite.common.priority import give_way
+from mtcore.models import Output, TestSet
+
+_BLOCK_ROWS = 1000
+_BLOCK_CHARACTERS = 1_000_000
+_ABANDONED = timedelta(days=1)
+_BLANK = Rating("", "", "")
+_SHOWN_AS_IS = ("system", "repeat")
+
+
+def store(campaign: Campaign, reading: Reading, outputs: Iterable[Output]) -> None:
+    """Save a new campaign with these ratings. It appears whole or not at all."""
+    RatingImport.objects.filter(campaign=None, created__lt=timezone.now() - _ABANDONED).delete()
+    raters = _raters(reading)
+    indices = {rater.name: index for index, rater in enumerate(raters)}
+    record = RatingImport.objects.create(
+        files=reading.formats,
+        warnings=reading.warnings,
+        source_lang=reading.source_lang,
+        target_lang=reading.target_lang,
+    )
+    try:
+        for block in _blocks(reading.ratings):
+            RatingBlock.objects.create(rating_import=record, content=_packed(block, indices))
+        _publish(campaign, record, raters, outputs)
+    except Exception:
+        record.delete()
+        raise
+
+
+def _raters(reading: Reading) -> list[Participant]:
+    counts = Counter(rating.rater for rating in reading.ratings)
+    # Revoked, since nobody rates here under these names.
+    raters = [Participant(name=name, done=done, revoked=True) for name, done in counts.items()]
+    for rater in raters:
+        if rater.name in reading.excluded:
+            rater.excluded, rater.exclusion_reason = True, "Excluded in the imported file."
+    return raters
+
+
+def _blocks(ratings: Iterable[Rating]) -> Iterator[list[Rating]]:
+    block: list[Rating] = []
+    size = 0
+    for rating in ratings:
+        give_way()
+        block.append(rating)
+        size += len(rating.source) + len(rating.reference) + len(rating.target)
+        if len(block) == _BLOCK_ROWS or size > _BLOCK_CHARACTERS:
+            yield block
+            block, size = [], 0
+    if block:
+        yield block
+
+
+def _packed(block: list[Rating], raters: dict[str, int]) -> str:
+    columns = ["segment", "system"]
+    for name in COLUMNS[3:]:
+        give_way()
+        if set(map(attrgetter(name), block)) != {getattr(_BLANK, name)}:
+            columns.append(name)
+    cells = attrgetter(*columns)
+    rows = [(raters[rating.rater], *cells(rating)) for rating in block]
+    content = {"columns": ["rater", *columns], "rows": rows}
+    return json.dumps(content, ensure_ascii=False, separators=(",", ":"))
+
+
+@transaction.atomic
+def _publish(
+    campaign: Campaign, record: RatingImport, raters: list[Participant], outputs: Iterable[Output]
+) -> None:
+    campaign.save()
+    Entry.objects.bulk_create(Entry(campaign=campaign, output=output) for output in outputs)
+    for rater in raters:
+        rater.campaign = campaign
+    record.campaign = campaign
+    record.raters = [rater.pk for rater in Participant.objects.bulk_create(raters)]
+    record.save()
+
+
+def imported_ratings(campaign: Campaign) -> Iterator[Rating]:
+    """The ratings in the order of their files, one block in memory at a time."""
+    ratings = _stored(campaign)
+    if campaign.testset is None:
+        return ratings
+    return with_texts(ratings, campaign.testset, campaign.outputs())
+
+
+def _stored(campaign: Campaign) -> Iterator[Rating]:
+    record = RatingImport.objects.get(campaign=campaign)
+    # Names are looked up here, so that erasing a rater's name erases it from their ratings.
+    names = dict(campaign.participants.values_list("pk", "name"))
+    for pk in list(record.blocks.order_by("pk").values_list("pk", flat=True)):
+        block = json.loads(RatingBlock.objects.get(pk=pk).content)
+        for row in block["rows"]:
+            row[0] = names[record.raters[row[0]]]
+            yield Rating(**dict(zip(block["columns"], row, strict=True)))
+
+
+def with_texts(
+    ratings: Iterable[Rating], testset: TestSet, outputs: Iterable[Output]
+) -> Iterator[Rating]:
+    """Fill in from the test set what the ratings did not bring."""
+    segments = list(testset.segments.values_list("source", "document", "origlang", "domain"))
+    texts = {output.system.name: output.texts for output in outputs}
+    reference = testset.outputs.filter(is_reference=True).first()
+    for rating in ratings:
+        index = int(rating.segment) - 1
+        source, document, origlang, domain = segments[index]
+        rating.source = rating.source or source
+        rating.document = rating.document or document
+        rating.origlang = rating.origlang or origlang
+        rating.domain = rating.domain or domain
+        if reference and not rating.reference:
+            rating.reference = reference.texts[index] or ""
+        if rating.kind in _SHOWN_AS_IS and rating.system in texts and not rating.target:
+            rating.target = texts[rating.system][index] or ""
+        yield rating

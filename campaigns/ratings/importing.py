@@ -1,0 +1,111 @@
+"""Makes a campaign of ratings that were collected elsewhere."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from django.utils import timezone
+
+from campaigns.models import Campaign
+from campaigns.protocols import protocols
+from campaigns.protocols.settings import Scale
+from campaigns.protocols.typology import parse_weights
+from campaigns.ratings.imported_blocks import store
+from campaigns.ratings.readers import read_ratings
+from campaigns.ratings.readers.base import Reading
+from campaigns.ratings.table import Rating
+from campaigns.ratings.testset_matching import Matches, as_testset, attach, has_texts
+from evalsite.accounts.models import Project
+from evalsite.common.errors import InputError
+from evalsite.common.languages import language_tag
+from mtcore.files import limits
+from mtcore.files.input_file import InputFile
+from mtcore.models import TestSet
+from mtcore.testsets.saving import create_testset
+
+_MOST_RATERS = 20_000
+
+
+@dataclass(frozen=True)
+class Import:
+    """What the researcher asks for. Blank values are read from the files, or take defaults."""
+
+    project: Project
+    name: str
+    files: Sequence[InputFile]
+    protocol: str
+    testset: TestSet | None = None
+    systems: Mapping[str, str] = field(default_factory=dict)
+    scale: str = ""
+    weights: str = ""
+    part: str = ""
+    save_texts: bool = False  # As a new test set.
+    source_lang: str = ""
+    target_lang: str = ""
+
+
+def read_import(asked: Import) -> tuple[Reading, Matches]:
+    """Everything that `import_ratings` would store."""
+    reading = read_ratings(
+        asked.files,
+        asked.protocol,
+        scale=Scale.parse(asked.scale) if asked.scale else None,
+        options=_options(asked),
+        part=asked.part,
+        keep_excluded=True,
+    )
+    limits.check_count(
+        "The import", len({r.rater for r in reading.ratings}), _MOST_RATERS, "raters"
+    )
+    if asked.testset and asked.testset.project != asked.project:
+        raise InputError(f"{asked.testset} belongs to another project.", "testset")
+    return reading, attach(reading, asked.testset, asked.systems) if asked.testset else {}
+
+
+def import_ratings(asked: Import) -> Campaign:
+    reading, matches = read_import(asked)
+    testset = asked.testset
+    if asked.save_texts and not testset:
+        testset = _save_texts(asked, reading)
+        matches = attach(reading, testset, {})
+    settings = protocols()[asked.protocol].default_settings()
+    campaign = Campaign(
+        project=asked.project,
+        testset=testset,
+        name=asked.name,
+        protocol_key=asked.protocol,
+        state=Campaign.State.CLOSED,
+        is_imported=True,
+        settings_json=replace(
+            settings, scale=reading.scale, options=settings.options | _options(asked)
+        ).to_json(),
+        only_original=False,
+        raters_per_item=_raters_per_item(reading.ratings),
+        planned=len(reading.ratings),
+        launched=timezone.now(),
+    )
+    store(campaign, reading, filter(None, matches.values()))
+    return campaign
+
+
+def _options(asked: Import) -> dict[str, Any]:
+    given = asked.protocol == "mqm" and asked.weights.strip()
+    return {"weights": parse_weights(asked.weights)} if given else {}
+
+
+def _save_texts(asked: Import, reading: Reading) -> TestSet:
+    if not has_texts(reading.ratings):
+        raise InputError("The files lack source or target texts to save.", "save_texts")
+    texts = as_testset(reading.ratings)
+    for side in ("source_lang", "target_lang"):
+        named = getattr(asked, side)
+        setattr(texts, side, language_tag(named, side) if named else getattr(reading, side))
+    return create_testset(asked.project, asked.name, texts)
+
+
+def _raters_per_item(ratings: Sequence[Rating]) -> int:
+    """The commonest number of raters for one translation."""
+    seen = {(r.segment, r.system, r.rater) for r in ratings if r.kind == "system"}
+    sizes = Counter(Counter(key[:2] for key in seen).values())
+    return max(sizes, key=lambda size: (sizes[size], size), default=1)

@@ -1,0 +1,55 @@
+"""One reader for each format of ratings file. A reader's module defines `READER`."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
+
+from campaigns.protocols.settings import Scale
+from campaigns.ratings.readers.base import Reader, Reading
+from campaigns.ratings.readers.finish import finish
+from evalsite.common.errors import InputError
+from evalsite.common.registry import collect
+from mtcore.files import limits
+from mtcore.files.input_file import InputFile
+
+
+@cache
+def readers() -> dict[str, Reader]:
+    return collect(__name__, "READER")
+
+
+def reader_of(file: InputFile) -> Reader:
+    """The first reader that recognises the file. The ratings table comes last."""
+    return next(reader for reader in readers().values() if reader.recognises(file))
+
+
+def read_ratings(
+    files: Sequence[InputFile],
+    protocol_key: str,
+    *,
+    scale: Scale | None = None,
+    options: Mapping[str, Any] | None = None,
+    part: str = "",
+    keep_excluded: bool = False,
+) -> Reading:
+    """The ratings in these files, in their order.
+
+    `options` are the protocol's, such as MQM's weights. `part` picks one language pair, or one
+    campaign, from files that hold several. Raters who are marked as excluded are left out,
+    unless the caller will see to that.
+    """
+    reading = Reading.start(protocol_key, scale, options or {}, part.strip())
+    seen: dict[bytes, str] = {}
+    for file in files:
+        if file.data in seen:
+            raise InputError(f"{file.name} is the same file as {seen[file.data]}. Give it once.")
+        seen[file.data] = file.name
+    for file, reader in sorted(((f, reader_of(f)) for f in files), key=lambda pair: pair[1].turn):
+        reading.formats.append((file.name, reader.name))
+        reader.read(file, reading)
+        limits.check_count(file.name, len(reading.ratings), limits.MOST_ROWS, "ratings")
+    if reading.excluded and not keep_excluded:
+        reading.ratings = [r for r in reading.ratings if r.rater not in reading.excluded]
+        reading.leave_out("raters who are marked as excluded", len(reading.excluded))
+    finish(reading)
+    return reading

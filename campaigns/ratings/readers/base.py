@@ -1,0 +1,155 @@
+"""What a reader of ratings is given, and adds to."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from campaigns.protocols import protocols
+from campaigns.protocols.settings import Scale
+from campaigns.protocols.typology import WEIGHTS, Weights
+from campaigns.ratings.table import Rating
+from evalsite.common.errors import InputError
+from evalsite.common.languages import language_tag
+from evalsite.common.priority import give_way
+from mtcore.files import limits
+from mtcore.files.input_file import InputFile
+
+LONGEST_NAME = 120
+
+Fail = Callable[[str], InputError]
+"""Makes the error for a cause, with the file and the place."""
+
+
+@dataclass
+class Reading:
+    """The ratings read so far, and what is known about them."""
+
+    protocol_key: str
+    scale: Scale
+    scale_is_given: bool
+    weights: Weights
+    part: str
+    ratings: list[Rating] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    formats: list[tuple[str, str]] = field(default_factory=list)  # Each file's name and format.
+    parts: dict[str, None] = field(default_factory=dict)  # All that the files hold, chosen or not.
+    excluded: set[str] = field(default_factory=set)  # Raters whom our own export marks so.
+    source_lang: str = ""
+    target_lang: str = ""
+    companions: dict[str, Any] = field(default_factory=dict)  # What one file tells another.
+    _left_out: Counter[str] = field(default_factory=Counter)
+    _doubts: dict[str, tuple[str, int]] = field(default_factory=dict)
+    _texts: dict[str, str] = field(default_factory=dict)
+    _screens: int = 0
+
+    @classmethod
+    def start(
+        cls, protocol_key: str, scale: Scale | None, options: Mapping[str, Any], part: str
+    ) -> "Reading":
+        if protocol_key not in protocols():
+            known = ", ".join(protocols())
+            raise InputError(f"“{protocol_key}” is not a protocol. Use one of {known}.", "protocol")
+        default = protocols()[protocol_key].scale
+        weights = options.get("weights") or WEIGHTS
+        return cls(protocol_key, scale or default, scale is not None, weights, part)
+
+    @property
+    def has_scale(self) -> bool:
+        return protocols()[self.protocol_key].has_scale
+
+    @property
+    def weights_are_given(self) -> bool:
+        return dict(self.weights) != dict(WEIGHTS)
+
+    def add(self, rating: Rating, fail: Fail) -> None:
+        give_way()
+        for what, name in (("rater", rating.rater), ("system", rating.system)):
+            if not 0 < len(name) <= LONGEST_NAME or "\n" in name:
+                raise fail(f"a {what}'s name is one line of 1 to {LONGEST_NAME} characters.")
+        if not (
+            rating.rater.isascii() and rating.system.isascii()
+        ):  # A Mac may spell é as e and ´.
+            rating.rater = self.shared(unicodedata.normalize("NFC", rating.rater))
+            rating.system = self.shared(unicodedata.normalize("NFC", rating.system))
+        if max(map(len, (rating.source, rating.reference, rating.target))) > limits.MOST_CHARACTERS:
+            raise fail(f"a text is longer than the limit of {limits.MOST_CHARACTERS:,} characters.")
+        if rating.score is not None and rating.kind != "document":
+            self._check_score(rating.score, fail)
+        self.ratings.append(rating)
+
+    def add_shared_output(self, rating: Rating, fail: Fail) -> None:
+        """Appraise shows identical outputs once, and names their systems as A+B."""
+        systems = rating.system.split("+")
+        for system in systems if all(systems) else [rating.system]:
+            self.add(replace(rating, system=self.shared(system)), fail)
+
+    def _check_score(self, score: float, fail: Fail) -> None:
+        if self.protocol_key == "ranking" and score < 1:
+            raise fail(f"the rank is {score:g}, but ranks count from 1, which is the best.")
+        if self.has_scale and score not in self.scale:
+            cause = f"the score {score:g} is off the scale {self.scale}."
+            if self.scale_is_given:
+                raise fail(cause)
+            self.companions.setdefault("off the scale", fail(cause))
+
+    def shared(self, text: str) -> str:
+        """One copy of a text that many rows repeat."""
+        return self._texts.setdefault(text, text)
+
+    def new_screen(self) -> int:
+        self._screens += 1
+        return self._screens
+
+    def require(self, file: InputFile, what: str, *protocol_keys: str) -> None:
+        if self.protocol_key not in protocol_keys:
+            choices = " or ".join(protocol_keys)
+            raise InputError(f"{file.name} holds {what}. Choose the protocol {choices}.")
+
+    def wants_pair(self, source: str, target: str) -> bool:
+        """Whether a row in these languages belongs to the chosen part."""
+        pair = f"{source}-{target}".lower()
+        if pair == "und-und" or not (source[:1].isalpha() and target[:1].isalpha()):
+            return True
+        wanted = not self.part or pair == self.part.lower()
+        if pair not in self.parts:
+            self.parts[pair] = None
+            if wanted:
+                self.companions.setdefault("pairs", []).append(pair)
+                self.source_lang, self.target_lang = _tag(source), _tag(target)
+        return wanted
+
+    def leave_out(self, what: str, count: int = 1) -> None:
+        self._left_out[what] += count
+
+    def doubt(self, cause: str, fail: Fail) -> None:
+        """Warn once of something that may recur on many lines."""
+        first, count = self._doubts.get(cause) or (str(fail(cause)), 0)
+        self._doubts[cause] = first, count + 1
+
+    def close(self) -> None:
+        """Turn the counts into warnings, and drop what only the readers needed."""
+        for first, count in self._doubts.values():
+            self.warnings.append(first + (f" It occurs {count:,} times." if count > 1 else ""))
+        if counts := [f"{what} ({count:,})" for what, count in self._left_out.items() if count]:
+            self.warnings.append(f"Left out: {', '.join(counts)}.")
+        self._texts.clear()
+        self.companions.clear()
+
+
+@dataclass(frozen=True)
+class Reader:
+    key: str
+    name: str
+    recognises: Callable[[InputFile], bool]
+    read: Callable[[InputFile, Reading], None]
+    order: int = 50  # In which readers are asked whether a file is theirs.
+    turn: int = 1  # Files that others need are read earlier, and those that need others later.
+
+
+def _tag(text: str) -> str:
+    try:
+        return language_tag(text[:35])
+    except InputError:
+        return ""

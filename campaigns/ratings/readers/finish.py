@@ -1,0 +1,112 @@
+"""What holds for ratings from any format, once all the files are read."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+
+from campaigns.protocols.settings import Scale
+from campaigns.ratings.readers.base import Reading
+from campaigns.ratings.table import Rating
+from evalsite.common.errors import InputError
+from evalsite.common.priority import give_way
+
+# As spreadsheets write a whole number: 1192, 1192.0, 1,192, 1 192 or 1.192E+03.
+_WHOLE = re.compile(r"(0|[1-9]\d{0,14}|[1-9]\d{0,2}(?:[.,\s]\d{3}){1,3})(?:[.,]0{1,2})?")
+_EXPONENT = re.compile(r"[1-9]\.\d{1,14}E\+0\d")
+_USUAL_SCALES = ((1, 5), (0, 6), (1, 7), (0, 10), (0, 100))
+
+
+def finish(reading: Reading) -> None:
+    _check_parts(reading)
+    if not reading.ratings:
+        names = ", ".join(name for name, _ in reading.formats)
+        reading.close()
+        raise InputError(" ".join([f"There are no ratings in {names}.", *reading.warnings[:5]]))
+    _tell_documents_apart(reading)
+    for column in ("segment", "item"):
+        _as_numbers(reading.ratings, column)
+    if reading.has_scale and not reading.scale_is_given:
+        _fit_scale(reading)
+    if reading.protocol_key == "mqm":
+        _as_penalties(reading)
+    for column in ("rater", "system"):
+        _doubt_spellings(reading, column)
+    reading.close()
+
+
+def _check_parts(reading: Reading) -> None:
+    held = ", ".join(list(reading.parts)[:30])
+    if len(reading.companions.get("pairs", ())) > 1:
+        cause = f"The files hold several language pairs: {held}. Name one as the part to read."
+        raise InputError(cause, "part")
+    if reading.part and reading.part.lower() not in map(str.lower, reading.parts):
+        others = f"They hold {held}." if held else "They are not in parts."
+        raise InputError(f"The files have no part named {reading.part}. {others}", "part")
+
+
+def _tell_documents_apart(reading: Reading) -> None:
+    """Some files count segments anew in each document."""
+    pairs = {(str(r.segment), r.document) for r in reading.ratings if r.document}
+    if len({segment for segment, _ in pairs}) < len(pairs):
+        reading.warnings.append("Documents share segment numbers, so segments are named by both.")
+        for rating in reading.ratings:
+            rating.segment = reading.shared(f"{rating.document}:{rating.segment}")
+
+
+def _as_numbers(ratings: list[Rating], column: str) -> None:
+    """Make a column all numbers or all text, so that it can be sorted. 007 is text."""
+    values = {getattr(rating, column) for rating in ratings}
+    numbers = {value: _whole(str(value)) for value in values}
+    new = {value: str(value) for value in values} if None in numbers.values() else numbers
+    for rating in ratings:
+        give_way()
+        setattr(rating, column, new[getattr(rating, column)])
+
+
+def _whole(text: str) -> int | None:
+    text = unicodedata.normalize("NFKC", text)
+    if _EXPONENT.fullmatch(text) and float(text).is_integer():
+        return int(float(text))
+    found = _WHOLE.fullmatch(text)
+    return int(re.sub(r"\D", "", found[1])) if found else None
+
+
+def _fit_scale(reading: Reading) -> None:
+    scores = [r.score for r in reading.ratings if r.score is not None and r.kind != "document"]
+    stray = reading.companions.get("off the scale")
+    if not stray:
+        if len(scores) >= 20 and max(scores) <= 10 and reading.scale.high == 100:
+            reading.warnings.append(
+                f"No score is above {max(scores):g}, but the scale was taken to be "
+                f"{reading.scale}. Name it if it was another."
+            )
+        return
+    # A few scores off the scale are typing errors; many mean that the scale was another.
+    low, high = math.floor(min(scores)), math.ceil(max(scores))
+    if sum(score not in reading.scale for score in scores) < 0.1 * len(scores):
+        raise InputError(f"{stray} Correct it, or name the scale.")
+    usual = next((ends for ends in _USUAL_SCALES if ends[0] <= low and high <= ends[1]), None)
+    if not usual:
+        raise InputError(f"{stray} The scores run from {low} to {high}: name the scale.")
+    reading.scale = Scale(*usual)
+    reading.warnings.append(f"The scale was taken to be {reading.scale}, to fit the scores.")
+
+
+def _as_penalties(reading: Reading) -> None:
+    scores = [r.score for r in reading.ratings if r.score and r.kind != "document"]
+    if scores and max(scores) < 0:
+        reading.warnings.append("The MQM scores are negative, and were read as penalties.")
+        for rating in reading.ratings:
+            rating.score = rating.score and abs(rating.score)
+
+
+def _doubt_spellings(reading: Reading, column: str) -> None:
+    names = sorted({getattr(rating, column) for rating in reading.ratings})
+    keys = {name: unicodedata.normalize("NFKC", name).casefold().rstrip(".") for name in names}
+    counts = Counter(keys.values())
+    if alike := [name for name in names if counts[keys[name]] > 1]:
+        listed = ", ".join(alike[:6])
+        reading.warnings.append(
+            f"These are spelt almost alike, but count as different {column}s: {listed}."
+        )

@@ -1,0 +1,116 @@
+"""MQM with a row for each error: Google's TSV with <v> marks, or a table with offsets."""
+
+import math
+from dataclasses import dataclass, field
+
+from campaigns.ratings.readers.base import Reader, Reading
+from campaigns.ratings.readers.columns import IDENTITY, NAMES
+from campaigns.ratings.readers.spans import Span, check_span, make_span, penalty_of, spans_json
+from campaigns.ratings.table import Rating
+from mtcore.files.error_marks import read_marks
+from mtcore.files.input_file import InputFile
+from mtcore.files.spreadsheet import unguard
+from mtcore.files.tables import Row, column_key, has_columns, read_table
+
+_NAMES = {
+    **{name: NAMES[name] for name in (*IDENTITY, "document", "source", "target", "comment")},
+    **dict.fromkeys(("severity", "side", "start", "end", "weight"), ()),
+    "category": ("error type",),
+}
+_SIDES = ("source", "target")
+
+
+@dataclass
+class _Errors:
+    """All the rows of one rater, segment and system."""
+
+    row: Row
+    texts: dict[str, str]
+    spans: list[Span] = field(default_factory=list)
+    weights: list[float | None] = field(default_factory=list)
+    comments: dict[str, None] = field(default_factory=dict)
+
+
+def _read(file: InputFile, reading: Reading) -> None:
+    reading.require(file, "MQM errors", "mqm")
+    table = read_table(file, _NAMES, (*IDENTITY, "severity"))
+    reading.warnings.extend(table.warnings)
+    found: dict[tuple[str, ...], _Errors] = {}
+    for row in table:
+        if column_key(row.text("severity")) == "hotwtest":
+            reading.leave_out("rows of the raters' attention test")
+        elif row.cells != table.header:
+            row.cells = [*map(unguard, row.cells)] if table.grid.separator == "\t" else row.cells
+            _add_row(row, found, reading)
+    scored = {(r.rater, str(r.segment), r.system): r for r in reading.ratings if not r.spans}
+    if found and not scored and all(errors.spans for errors in found.values()):
+        reading.warnings.append(
+            f"{file.name} lists only translations with errors. If others were rated too, the "
+            "penalties are too high: add No-error rows, or give the table of scores with it."
+        )
+    _add_ratings(found, scored, reading)
+
+
+def _add_row(row: Row, found: dict[tuple[str, ...], _Errors], reading: Reading) -> None:
+    marked = {side: read_marks(row.cell(side)) for side in _SIDES}
+    texts = {side: reading.shared(text) for side, (text, _, _) in marked.items()}
+    key = tuple(reading.shared(row.filled(name)) for name in IDENTITY)
+    key += (reading.shared(row.text("document")),)
+    errors = found.setdefault(key, _Errors(row, texts))
+    errors.comments[row.text("comment")] = None
+    if "noerror" in (column_key(row.text("severity")), column_key(row.text("category"))):
+        return
+    if not all(balanced for _, _, balanced in marked.values()):
+        reading.doubt("a <v> mark lacks its partner. An open one runs to the end.", row.error)
+    side, start, end = row.text("side").lower() or "target", row.whole("start"), row.whole("end")
+    for name, (_, stretches, _) in marked.items():
+        if stretches:  # Several stretches are one error, as with a separable verb.
+            side, start, end = name, stretches[0][0], stretches[-1][1]
+    if texts.get(side, "").rstrip() != errors.texts.get(side, "").rstrip():
+        reading.doubt(
+            "the text differs from an earlier row's, so its error has no place.", row.error
+        )
+        start = end = None
+    elif side in texts:
+        errors.texts[side] = max(errors.texts[side], texts[side], key=len)
+    category = reading.shared(row.text("category"))
+    span = make_span(side, start, end, row.filled("severity"), category)
+    errors.spans.append(check_span(span, texts, reading, row.error))
+    errors.weights.append(row.number("weight"))
+
+
+def _add_ratings(
+    found: dict[tuple[str, ...], _Errors],
+    scored: dict[tuple[str, str, str], Rating],
+    reading: Reading,
+) -> None:
+    """A table of scores that came along gets the spans, and keeps its scores."""
+    for (rater, segment, system, document), errors in found.items():
+        rating = scored.get((rater, segment, system))
+        if rating is None:
+            rating = Rating(rater, segment, system, _penalty(errors, reading))
+            reading.add(rating, errors.row.error)
+        rating.spans = spans_json(errors.spans)
+        rating.source = errors.texts["source"] or rating.source
+        rating.target = errors.texts["target"] or rating.target
+        rating.document = rating.document or document
+        rating.comment = rating.comment or "; ".join(filter(None, errors.comments))
+    for rating in scored.values():
+        if rating.score == 0 and not rating.spans:
+            rating.spans = "[]"
+
+
+def _penalty(errors: _Errors, reading: Reading) -> float:
+    given = [weight for weight in errors.weights if weight is not None]
+    if len(given) == len(errors.weights) and not reading.weights_are_given:
+        return round(math.fsum(given), 9)
+    return penalty_of(errors.spans, reading)
+
+
+READER = Reader(
+    "mqm-errors",
+    "MQM errors",
+    lambda file: has_columns(file, _NAMES, ("severity", "system")),
+    _read,
+    turn=2,
+)

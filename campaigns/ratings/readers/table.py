@@ -1,0 +1,145 @@
+"""The ratings table: one row for each rater, segment and system."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from campaigns.ratings.readers.base import Reader, Reading
+from campaigns.ratings.readers.columns import APPRAISE_KINDS, IDENTITY, NAMES
+from campaigns.ratings.readers.spans import own_spans, penalty_of, spans_json
+from campaigns.ratings.table import GOALS, KINDS, TEXT_COLUMNS, Rating
+from evalsite.common.errors import InputError
+from evalsite.common.scripts import words
+from mtcore.files.input_file import InputFile
+from mtcore.files.tables import InputTable, Row, read_table
+
+_CRITERIA = ("adequacy", "fluency")
+_LABELS = ("item", "document", "origlang", "domain", "time")
+_NUMBERS = ("seconds", "match", "keystrokes")
+_COUNTS = ("position", "number", "source_words", "source_characters")
+_KINDS = {
+    **{kind: kind for kind in KINDS},
+    **{code.lower(): kind for code, kind in APPRAISE_KINDS.items()},
+    **{"": "system", "bad_ref": "degraded"},
+}
+_FLAGS = {
+    **dict.fromkeys(("1", "1.0", "true", "yes", "y", "x"), True),
+    **dict.fromkeys(("", "0", "0.0", "false", "no", "n"), False),
+}
+_LANGUAGES = {
+    "lp": ("language pair", "lang pair"),
+    "srclang": ("source lang", "source language"),
+    "trglang": ("target lang", "tgt lang", "target language"),
+}
+_NAMES = {**NAMES, **dict.fromkeys((*_CRITERIA, "excluded"), ()), **_LANGUAGES}
+
+
+def _read(file: InputFile, reading: Reading) -> None:
+    table = read_table(file, _NAMES, IDENTITY)
+    measures = _measures(table, reading)
+    table.required = (*IDENTITY, *measures)
+    reading.warnings.extend(table.warnings)
+    present = [
+        [name for name in names if name in table]
+        for names in ((*TEXT_COLUMNS, "comment"), _LABELS, _NUMBERS, _COUNTS)
+    ]
+    has_languages = "srclang" in table or "lp" in table
+    for row in table:
+        if row.cells == table.header:  # Files that were joined end to end.
+            continue
+        if has_languages and not reading.wants_pair(*_languages(row)):
+            continue
+        for rating in _scored(row, _rating(row, reading, present), reading, measures):
+            reading.add(rating, row.error)
+
+
+def _languages(row: Row) -> tuple[str, str]:
+    source, _, target = row.text("lp").partition("-")
+    return row.text("srclang") or source, row.text("trglang") or target
+
+
+def _measures(table: InputTable, reading: Reading) -> list[str]:
+    """The columns that hold what was measured."""
+    name, key = table.file.name, reading.protocol_key
+    if key == "postedit":
+        if "seconds" not in table or not ("source_words" in table or "source" in table):
+            raise InputError(f"{name} needs the columns seconds and source_words for post-editing.")
+        return ["seconds"]
+    if "score" in table:
+        heading = table.header[table.columns["score"]].lower()
+        if heading == "rank":
+            reading.require(table.file, "ranks", "ranking")
+        elif heading in ("mqm", "penalty"):
+            reading.require(table.file, "MQM penalties", "mqm")
+        return ["score"]
+    if key == "mqm" and "spans" in table:
+        return ["spans"]
+    criteria = [criterion for criterion in _CRITERIA if criterion in table]
+    if own := [criterion for criterion in criteria if key == f"sxs-{criterion}"] or criteria:
+        return own
+    hint = " For post-editing, choose the protocol postedit." if "seconds" in table else ""
+    raise InputError(f"{name} has no column named score.{hint}")
+
+
+def _rating(row: Row, reading: Reading, present: list[list[str]]) -> Rating:
+    texts, labels, numbers, counts = present
+    shared = reading.shared
+    given: dict[str, Any] = {name: shared(row.filled(name)) for name in IDENTITY}
+    given.update({name: shared(row.cell(name)) for name in texts})
+    given.update({name: shared(row.text(name)) for name in labels})
+    given.update({name: _not_negative(row, name, row.number(name)) for name in numbers})
+    given.update({name: _not_negative(row, name, row.whole(name)) for name in counts})
+    kind = row.text("kind").lower()
+    if kind not in _KINDS:
+        raise row.error(f"the kind is “{kind[:40]}”, not one of {', '.join(KINDS)}.")
+    if goal := row.text("adaptive_goal").lower():
+        if goal not in GOALS:
+            raise row.error(f"the goal is “{goal[:40]}”, not one of {', '.join(GOALS)}.")
+        given["adaptive_goal"] = shared(goal)
+    if _flag(row, "excluded"):
+        reading.excluded.add(given["rater"])
+    criterion = shared(row.text("criterion").lower())
+    return Rating(kind=_KINDS[kind], flagged=_flag(row, "flagged"), criterion=criterion, **given)
+
+
+def _flag(row: Row, name: str) -> bool:
+    text = row.text(name).lower()
+    if text not in _FLAGS:
+        raise row.error(f"{name} is 1 or 0, not “{text[:40]}”.")
+    return _FLAGS[text]
+
+
+def _not_negative(row: Row, name: str, value: float | None) -> float | None:
+    if value is not None and value < 0:
+        raise row.error(f"{name} cannot be negative.")
+    return value
+
+
+def _scored(row: Row, rating: Rating, reading: Reading, measures: list[str]) -> Iterator[Rating]:
+    if cell := row.text("spans"):
+        texts = {"source": rating.source, "target": rating.target}
+        spans = own_spans(cell, texts, reading, row.error)
+        rating.spans = reading.shared(spans_json(spans))
+        if measures == ["spans"]:
+            rating.score = penalty_of(spans, reading)
+    if measures == ["seconds"]:
+        rating.score = row.number("score")
+        _complete_postedit(rating)
+    elif measures == ["score"]:
+        rating.score = row.number("score")
+    elif measures != ["spans"]:
+        yield from (replace(rating, criterion=name, score=row.number(name)) for name in measures)
+        return
+    yield rating
+
+
+def _complete_postedit(rating: Rating) -> None:
+    if rating.number is None:
+        rating.number = rating.position  # With one text on a screen, this can only be its turn.
+    if rating.source and rating.source_words is None:
+        rating.source_words = len(words(rating.source))
+    if rating.source and rating.source_characters is None:
+        rating.source_characters = len(rating.source)
+
+
+READER = Reader("table", "Ratings table", lambda file: True, _read, order=100)

@@ -1,0 +1,51 @@
+"""All of a result as one HTML file that needs nothing else."""
+
+from base64 import b64encode
+from collections.abc import Mapping
+from dataclasses import replace
+from importlib.metadata import version
+
+from django.conf import settings
+from django.template.loader import render_to_string
+
+from campaigns.results.base import Results
+from mtcore.display.charts import Chart
+from mtcore.display.sections import Part
+
+_STYLES = ("base.css", "site.css", "figures.css", "results.css")
+_MOST_ROWS = 1000
+
+Drawings = Mapping[tuple[str, bool], bytes]
+
+
+def report(
+    title: str,
+    results: Results,
+    drawings: Drawings | None = None,
+    is_simulated: bool = False,
+    subject: str = "Human evaluation of machine translation",
+) -> str:
+    """`drawings` are charts that are already drawn, by file name and whether they are dark."""
+    context = {
+        "title": title,
+        "subject": subject,
+        "results": results,
+        "is_simulated": is_simulated,
+        "sections": [
+            (section, [_embedded(part, drawings or {}) for part in section.parts])
+            for section in results.sections
+        ],
+        "styles": "\n".join((settings.ASSETS / "static" / s).read_text("utf-8") for s in _STYLES),
+        "version": version("evalsite"),
+    }
+    return render_to_string("campaigns/results/report.html", context)
+
+
+def _embedded(part: Part, drawings: Drawings) -> tuple[Part, list[str]]:
+    if not isinstance(part, Chart):
+        return replace(part, most_shown=_MOST_ROWS), []
+    images = (
+        drawings.get((f"{part.key}.svg", dark)) or part.render("svg", dark=dark)
+        for dark in (False, True)
+    )
+    return part, [f"data:image/svg+xml;base64,{b64encode(image).decode()}" for image in images]

@@ -1,0 +1,107 @@
+"""Which of two outputs on one screen a rater preferred, and how well raters agree on that."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from campaigns.results.stats.significance import sign_test
+
+_SCREEN = ["rater", "segment", "item", "kind"]
+_MOST_LOPSIDED = 0.5  # A system is first in at most three quarters of its meetings with another.
+
+
+def preferences(ratings: pd.DataFrame) -> pd.DataFrame:
+    """A row for each two systems on a screen, oldest first, with `a` before `b` by name.
+
+    `label` is 1 if `a` won, 0 if tied and -1 if it lost. `side` is 1 if `a` was shown first, -1
+    if `b` was, and 0 if they were one text or the order is unknown.
+    """
+    shown = ratings.drop_duplicates([*_SCREEN, "system"], keep="last")
+    rows = pd.DataFrame(
+        {"screen": shown.groupby(_SCREEN, sort=False).ngroup().to_numpy(np.int32)}
+    ).assign(row=np.arange(len(shown), dtype=np.int32))
+    both = rows.merge(rows, on="screen")
+    by_name = pd.factorize(shown.system, sort=True)[0]
+    both = both[by_name[both.row_x] < by_name[both.row_y]]
+    a, b = both.row_x.to_numpy(), both.row_y.to_numpy()
+    score, position = shown.score.to_numpy(), shown.position.to_numpy()
+    kept = [name for name in ("rater", "segment", "unit") if name in shown]
+    return (
+        shown[kept]
+        .take(a)
+        .reset_index(drop=True)
+        .assign(
+            screen=both.screen.to_numpy(),
+            a=shown.system.array.take(a),
+            b=shown.system.array.take(b),
+            label=np.sign(score[a] - score[b]).astype(int),
+            side=np.nan_to_num(np.sign(position[b] - position[a])).astype(int),
+        )
+    )
+
+
+def as_shown(ratings: pd.DataFrame) -> pd.DataFrame:
+    """Join identical outputs into one entry. Their certain ties would inflate kappa."""
+    text = ratings.groupby([*_SCREEN, "position"]).ngroup()
+    joined = text.notna() & text.duplicated(keep=False)
+    members: dict[float, set[str]] = {}
+    for number, system in zip(text[joined], ratings.system[joined], strict=True):
+        members.setdefault(number, set()).add(system)
+    names = text.map({number: "+".join(sorted(group)) for number, group in members.items()})
+    renamed = ratings.assign(system=ratings.system.mask(joined, names.astype(object)))
+    return renamed[~(joined & text.duplicated(keep="last"))]
+
+
+def by_segment(pairs: pd.DataFrame) -> pd.DataFrame:
+    """One label for each segment and pair: the side that more raters took."""
+    votes = pairs.groupby(["a", "b", "segment"], as_index=False).agg(
+        label=("label", "sum"), unit=("unit", "first")
+    )
+    return votes.assign(label=np.sign(votes.label))
+
+
+def tally(labels: Any) -> dict[str, Any]:
+    better, same, worse = (int((labels == label).sum()) for label in (1, 0, -1))
+    return {"better": better, "same": same, "worse": worse, "p": sign_test(better, worse)}
+
+
+def position_preference(pairs: pd.DataFrame) -> dict[str, Any] | None:
+    """On how many screens the earlier or the later text won.
+
+    `None` where the systems did not change places, so that position and quality are confounded.
+    """
+    placed = pairs[pairs.side != 0]
+    lopsided = placed.groupby(["a", "b"]).side.sum().abs().sum()
+    if placed.empty or lopsided > _MOST_LOPSIDED * len(placed):
+        return None
+    counts = tally(np.sign((placed.label * placed.side).groupby(placed.screen).sum()))
+    return dict(zip(("first", "same", "second", "p"), counts.values(), strict=True))
+
+
+def preference_kappa(
+    pairs: pd.DataFrame, *, within_rater: bool = False, ordered: bool = False
+) -> dict[str, Any]:
+    """WMT's kappa for rankings, with chance taken from the share of ties.
+
+    With `ordered`, (A, B) is never matched with (B, A), as in WMT's published figures.
+    """
+    item = ["segment", "a", "b", *["side"] * ordered, *["rater"] * within_rater]
+    items = pairs.groupby(item, sort=False).ngroup()
+    if within_rater:
+        repeated = items.duplicated(keep=False)
+        kept = repeated.groupby([pairs.rater, pairs.segment], sort=False).transform("any")
+        pairs, items = pairs[kept], items[kept]
+    comparable = _pairs_within(items)
+    if not comparable:
+        return {"kappa": None, "n": 0, "raw": None}
+    observed = _pairs_within(items * 3 + pairs.label) / comparable
+    ties = float((pairs.label == 0).mean())
+    expected = ties**2 + (1 - ties) ** 2 / 2
+    kappa = (observed - expected) / (1 - expected) if expected < 1 else None
+    return {"kappa": kappa, "n": comparable, "raw": observed}
+
+
+def _pairs_within(groups: pd.Series) -> int:
+    sizes = groups.value_counts()
+    return int((sizes * (sizes - 1) // 2).sum())

@@ -1,0 +1,79 @@
+"""What the ratings say about each rater. Every function gives a frame or a series by rater."""
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from campaigns.results.stats.significance import LEVEL
+
+FEWEST_PAIRS = 5
+_OUTPUT = ["rater", "segment", "system"]
+
+
+def control_test(ratings: pd.DataFrame, sign: int = 1) -> pd.DataFrame:
+    """A one-sided paired t-test that originals score better than their degraded copies.
+
+    `sign` is -1 where a lower score is better. `passed` is `None` with too few pairs.
+    """
+    drops = _against_original(ratings)
+    found = (sign * drops.change).groupby(drops.rater).agg(["size", "mean", "std"])
+    varies = found["std"] > 1e-12
+    t = found["mean"] / found["std"].where(varies) * np.sqrt(found["size"])
+    # The same drop every time leaves no doubt either way.
+    p = special.stdtr(found["size"] - 1, -t).where(varies, (found["mean"] <= 0) * 1.0)
+    tested = found["size"] >= FEWEST_PAIRS
+    passed = (p < LEVEL).astype(object).where(tested, None)
+    columns = {"controls": found["size"], "drop": found["mean"], "p": p.where(tested)}
+    return pd.DataFrame(columns | {"passed": passed})
+
+
+def self_consistency(ratings: pd.DataFrame) -> pd.DataFrame:
+    """How far apart the first and the last score are, of the outputs that a rater saw again."""
+    twice = rated_twice(ratings)
+    gaps = (twice["first"] - twice["last"]).abs().groupby("rater")
+    return pd.DataFrame({"repeats": gaps.size(), "repeat_gap": gaps.mean()})
+
+
+def rated_twice(ratings: pd.DataFrame) -> pd.DataFrame:
+    """The `first` and `last` score, by rater, segment and system."""
+    real = ratings[ratings.kind.isin(("system", "repeat"))]
+    return real[real.duplicated(_OUTPUT, keep=False)].groupby(_OUTPUT).score.agg(["first", "last"])
+
+
+def agreement_with_others(units: pd.DataFrame) -> pd.DataFrame:
+    """Pearson's r between a rater's scores and the mean of everyone else's for the same `unit`."""
+    shared = units[units.duplicated("unit", keep=False)]
+    by_unit = shared.groupby("unit").score
+    others = (by_unit.transform("sum") - shared.score) / (by_unit.transform("size") - 1)
+    own, rest = (x - x.groupby(shared.rater).transform("mean") for x in (shared.score, others))
+    sums = pd.DataFrame({"both": own * rest, "own": own**2, "rest": rest**2, "n": 1})
+    sums = sums.groupby(shared.rater).sum()
+    defined = (sums.n >= FEWEST_PAIRS) & (sums.own > 1e-12) & (sums.rest > 1e-12)
+    correlation = sums.both / np.sqrt(sums.own * sums.rest).where(defined)
+    return pd.DataFrame({"shared": sums.n, "correlation": correlation})
+
+
+def median_seconds(ratings: pd.DataFrame) -> pd.Series:
+    """For a screen, whose time stands in each of its rows."""
+    first_row = (ratings["item"] == "") | ~ratings.duplicated(["rater", "item"])
+    return ratings[first_row].groupby("rater").seconds.median()
+
+
+def straight_lining(ratings: pd.DataFrame) -> pd.DataFrame:
+    """The longest run of one score, and the share that the rater's commonest score has."""
+    ordered = ratings[["rater", "number", "score"]].sort_values(["rater", "number"], kind="stable")
+    rater, score = ordered.rater, ordered.score
+    run = ((score != score.shift()) | (rater != rater.shift())).cumsum()
+    counts = ordered.groupby(["rater", "score"]).size().groupby("rater")
+    longest = run.groupby(run).transform("size").groupby(rater).max()
+    return pd.DataFrame({"longest_run": longest, "commonest_share": counts.max() / counts.sum()})
+
+
+def _against_original(ratings: pd.DataFrame) -> pd.DataFrame:
+    """For each degraded text: the same rater's score for its original, less its own."""
+    originals = ratings[ratings.kind == "system"].groupby(_OUTPUT).score.mean().rename("original")
+    planted = ratings[ratings.kind == "degraded"].drop_duplicates(_OUTPUT, keep="last")
+    # Identical outputs were one text on the screen, and are one piece of evidence.
+    same_text = planted.duplicated(["rater", "segment", "item", "position"])
+    planted = planted[planted.position.isna() | ~same_text].join(originals, on=_OUTPUT, how="inner")
+    return planted.assign(change=planted.original - planted.score).reset_index(drop=True)

@@ -1,0 +1,166 @@
+"""The kinds of step, and the keys of each. docs/studies.md explains them."""
+
+from dataclasses import dataclass
+
+from campaigns.protocols import protocols
+from campaigns.studies.recipes.keys import Key, Keys, Values, keys_of
+from mtcore.metrics import metrics
+from mtcore.nmt.data.origins import TAGGINGS
+from mtcore.nmt.data.request import MOST_TAGS
+from mtcore.nmt.settings import Decoding, Rules, TrainingSettings
+
+BUDGET = ("minutes", "steps")
+PATHS = ("file", "folder")
+PRODUCTS = {
+    "corpus": "corpus",
+    "testset": "test set",
+    "model": "model",
+    "system": "translation",
+    "campaign": "campaign",
+}
+"""The roles in which a key names another step, and what a message calls each."""
+TABLES = ("bleu", "length", "adequacy", "pos-ter", "perplexity", "ablation")
+
+
+@dataclass(frozen=True)
+class Kind:
+    makes: str
+    keys: Keys
+    defaults: Values
+
+
+def _kind(makes: str, *shared: Keys, defaults: Values | None = None, **keys: Key) -> Kind:
+    common = {name: key for each in shared for name, key in each.items()}
+    return Kind(makes, keys | common | {"title": _NAME}, defaults or {})
+
+
+def _needs(role: str, shape: str = "one") -> Key:
+    return Key(role=role, shape=shape, required=True)
+
+
+_NAME, _LANGUAGE, _MODEL = Key(role="name"), Key(role="language"), Key(role="model")
+_SHARE, _SEED = Key(float, limits=(0, 1)), Key(int, limits=(0, 2**31 - 1))
+_DIRECTION = {"source_lang": _LANGUAGE, "target_lang": _LANGUAGE}
+_RIVALS = {"first": _needs("corpus"), "second": _needs("corpus")}
+_SYSTEMS = {
+    "testset": _needs("testset"),
+    "systems": _needs("system", "list"),
+    "baseline": Key(role="system"),
+}
+_USE = {
+    "corpus": _needs("corpus"),
+    "direction": Key(),
+    "tag": Key(int, limits=(0, MOST_TAGS - 1)),
+    "weight": Key(float),
+    "span": Key(float, shape="list", limits=(0, 1)),
+}
+
+HEAD = {
+    "format": Key(int, limits=(1, 1)),
+    "name": _needs("name"),
+    "about": Key(),
+    "source_lang": _needs("language"),
+    "target_lang": _needs("language"),
+    "scale": Key(float, limits=(1e-6, 1000)),
+    "steps": Key(int, limits=(1, 10**9)),
+    "use": Key(shape="table"),
+    "only": Key(shape="list"),
+}
+
+KINDS = {
+    "prepare": _kind(
+        "corpus",
+        keys_of(Rules),
+        files=Key(role="file", shape="list"),
+        languages=Key(role="language", shape="list"),
+        encoding=Key(),
+        existing=Key(),
+    ),
+    "testset": _kind(
+        "testset",
+        _DIRECTION,
+        source=Key(role="file"),
+        reference=Key(role="file"),
+        other_references=Key(role="file", shape="table"),
+        origlang=_LANGUAGE,
+        encoding=Key(),
+        existing=Key(),
+    ),
+    "model": _kind(
+        "model",
+        _DIRECTION,
+        folder=Key(role="folder"),
+        pretrained=Key(),
+        prompt=Key(),
+        existing=Key(),
+    ),
+    "sample": _kind(
+        "corpus",
+        corpus=_needs("corpus"),
+        lines=Key(int, limits=(1, 10**12)),
+        language=_LANGUAGE,
+        seed=_SEED,
+    ),
+    "train": _kind(
+        "model",
+        _DIRECTION,
+        keys_of(TrainingSettings),
+        corpora=Key(shape="list", required=True, keys=_USE),
+        dev=Key(role="corpus"),
+        parent=_MODEL,
+        vocabulary=_MODEL,
+    ),
+    "back-translate": _kind(
+        "corpus",
+        _DIRECTION,
+        {name: key for name, key in keys_of(Decoding).items() if name != "fusion"},
+        defaults={"beam": 1},
+        model=_needs("model"),
+        corpus=_needs("corpus"),
+        monolingual=Key(bool),
+    ),
+    "split": _kind("corpus", _RIVALS, share=_SHARE, seed=_SEED),
+    "select": _kind(
+        "corpus", _RIVALS, scorer=_MODEL, threshold=Key(float, limits=(1e-9, 1000)), share=_SHARE
+    ),
+    "mix": _kind(
+        "corpus",
+        defaults={"tags": "one"},
+        corpora=_needs("corpus", "list"),
+        tags=Key(choices=TAGGINGS),
+    ),
+    "translate": _kind(
+        "system",
+        keys_of(Decoding),
+        model=_needs("model"),
+        testset=_needs("testset"),
+        language_model=_MODEL,
+    ),
+    "score": _kind(
+        "scores",
+        _SYSTEMS,
+        defaults={"tables": ["bleu"]},
+        tables=Key(shape="list", choices=TABLES),
+        metrics=Key(shape="list", choices=tuple(metrics())),
+        natural_lm=_MODEL,
+        translated_lm=_MODEL,
+        adequacy=Key(role="campaign"),
+        exempt=Key(role="system", shape="list"),
+    ),
+    "campaign": _kind(
+        "campaign",
+        _SYSTEMS,
+        protocol=Key(required=True, choices=tuple(protocols())),
+        raters=_needs("name", "list"),
+        raters_per_item=Key(int, limits=(1, 1000)),
+        double_share=_SHARE,
+        segments=Key(int, limits=(1, 2**31 - 1)),
+        only_original=Key(bool),
+        controls=_SHARE,
+        by_document=Key(bool),
+        seed=_SEED,
+        scale=Key(),
+        instructions=Key(),
+        launch=Key(bool),
+    ),
+}

@@ -1,0 +1,80 @@
+"""The comparison pages' figures. Each route takes its page's query."""
+
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.exceptions import ValidationError
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from campaigns.comparison.queries import BrowserForm, ComparisonForm, TrustForm
+from campaigns.comparison.requests import find
+from campaigns.web.results.api import Computed
+from evalsite.accounts.access import fetch
+from evalsite.common.errors import InputError
+from mtcore.models import TestSet
+
+_SEGMENTS_ON_A_PAGE = 100
+_CHOICE = [
+    OpenApiParameter("outputs", int, many=True, description="Repeat it for each output's id."),
+    OpenApiParameter("metric", str, description="A metric's key. By default the first."),
+    OpenApiParameter("reference", int, description="An output's id. By default all together."),
+    OpenApiParameter("campaign", int, description="Whose ratings to use. By default the newest."),
+    OpenApiParameter("origlang", str),
+    OpenApiParameter("domain", str),
+    OpenApiParameter("length", str, enum=["1-10", "11-20", "21-30", "31-50", "51-100", "101+"]),
+]
+_BROWSING = [
+    *_CHOICE,
+    OpenApiParameter("sort", str, enum=["number", "gap", "first", "second"]),
+    OpenApiParameter("show", str, enum=["different", "disputed", "low", "medium", "high"]),
+    OpenApiParameter("marks", str, enum=["systems", "reference"]),
+    *(OpenApiParameter(name, str) for name in ("search", "ngram")),
+    *(OpenApiParameter(name, int) for name in ("limit", "page")),
+]
+
+
+def _found(
+    request: Request, pk: int, kind: type[ComparisonForm], what: str, *arguments: int
+) -> Response:
+    testset = fetch(request.user, TestSet, pk)
+    if not (form := kind(testset, request.query_params)).is_valid():
+        raise ValidationError(
+            {name: list(map(str, errors)) for name, errors in form.errors.items()}
+        )
+    if not form.cleaned_data["outputs"]:
+        raise InputError("This test set has no translations yet.")
+    return Response(find(what, testset, request.query_params.urlencode(), *arguments))
+
+
+class Comparison(Computed):
+    @extend_schema(
+        parameters=[*_CHOICE, OpenApiParameter("test", str, enum=["randomisation", "bootstrap"])],
+        responses=OpenApiTypes.OBJECT,
+    )
+    def get(self, request: Request, pk: int) -> Response:
+        """Every score with its interval, and for one metric its paired tests and breakdowns."""
+        return _found(request, pk, ComparisonForm, "comparison")
+
+
+class MetaEvaluation(Computed):
+    @extend_schema(
+        parameters=[*_CHOICE, OpenApiParameter("human", str, description="Imported human scores.")],
+        responses=OpenApiTypes.OBJECT,
+    )
+    def get(self, request: Request, pk: int) -> Response:
+        """How well each metric agrees with people, the most accurate first."""
+        return _found(request, pk, TrustForm, "meta_evaluation")
+
+
+class SideBySide(Computed):
+    @extend_schema(parameters=_BROWSING, responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request, pk: int) -> Response:
+        """A page of 100 segments, and as `selection` the numbers of all that match."""
+        return _found(request, pk, BrowserForm, "side_by_side", _SEGMENTS_ON_A_PAGE)
+
+
+class Ngrams(Computed):
+    @extend_schema(parameters=_BROWSING, responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request, pk: int) -> Response:
+        """The n-grams that each of two systems gets right and the other misses."""
+        return _found(request, pk, BrowserForm, "ngrams")

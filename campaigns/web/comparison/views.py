@@ -1,0 +1,87 @@
+"""A test set's pages Compare, Style, Side by side, and Metrics and people."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from campaigns.comparison.queries import (
+    BrowserForm,
+    ComparisonForm,
+    QualityForm,
+    StyleForm,
+    TrustForm,
+)
+from campaigns.comparison.requests import find
+from evalsite.accounts.access import fetch, project_context
+from evalsite.common.errors import InputError
+from evalsite.common.pool import Busy
+from mtcore.models import TestSet
+from mtcore.scoring.scores import active_scoring, scoring_jobs
+from mtcore.web.downloads import file_response
+
+_SEGMENTS_ON_A_PAGE = 20
+
+Context = dict[str, Any]
+
+
+def compare(request: HttpRequest, pk: int, name: str = "", *, style: bool = False) -> HttpResponse:
+    """With a `name`, one of the page's tables or charts as a file."""
+    context = _context(request, pk, StyleForm if style else QualityForm, "compare", style, name)
+    return _respond(request, "compare", context | {"style": style}, name)
+
+
+def trust(request: HttpRequest, pk: int, name: str = "") -> HttpResponse:
+    return _respond(request, "trust", _context(request, pk, TrustForm, "trust", name), name)
+
+
+def side_by_side(request: HttpRequest, pk: int) -> HttpResponse:
+    context = _context(request, pk, BrowserForm, "side_by_side", _SEGMENTS_ON_A_PAGE)
+    if "selection" in context:
+        context |= {
+            "page": Paginator(context["selection"], _SEGMENTS_ON_A_PAGE).page(context["page"]),
+            "ranges": _ranges(context["selection"]),
+            "gap": next((s for s in context["scores"] if s["key"] == context["gap_in"]), None),
+        }
+    return _respond(request, "side_by_side", context)
+
+
+def ngrams(request: HttpRequest, pk: int) -> HttpResponse:
+    return _respond(request, "ngrams", _context(request, pk, BrowserForm, "ngrams"))
+
+
+def _context(
+    request: HttpRequest, pk: int, kind: type[ComparisonForm], what: str, *arguments: Any
+) -> Context:
+    testset, query = fetch(request.user, TestSet, pk), request.GET.urlencode()
+    form = kind(testset, request.GET)
+    context = project_context(request, testset.project) | {
+        "testset": testset,
+        "form": form,
+        "job": active_scoring(testset) or scoring_jobs(testset).first(),
+        "files": request.path,
+        "query": query,
+    }
+    if not (form.is_valid() and form.cleaned_data["outputs"]):
+        return context
+    try:
+        return context | find(what, testset, query, *arguments)
+    except (Busy, InputError):
+        return context | {"is_busy": True}
+
+
+def _respond(request: HttpRequest, page: str, context: Context, name: str = "") -> HttpResponse:
+    status = 503 if "is_busy" in context else 422 if context["form"].errors else 200
+    if name and status != 503:
+        return file_response(context.get("file"), name)
+    return render(request, f"campaigns/comparison/{page}.html", context, status=status)
+
+
+def _ranges(numbers: Sequence[int]) -> str:
+    """Like `1,5,9-12`."""
+    places = enumerate(sorted(numbers))
+    runs = ([n for _, n in run] for _, run in groupby(places, lambda pair: pair[1] - pair[0]))
+    return ",".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)

@@ -1,0 +1,81 @@
+"""Pages that say what would be lost, and ask before it is."""
+
+from django import forms
+from django.contrib import messages
+from django.db.models import ProtectedError, RestrictedError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from campaigns import deleting
+from campaigns.models import Campaign, Participant
+from campaigns.web.frame import campaign_context
+from evalsite.accounts.access import fetch, project_context
+from evalsite.accounts.models import Project
+from mtcore.models import TestSet
+
+
+class ConfirmForm(forms.Form):
+    """With ratings at stake, a click is not enough: their number has to be typed."""
+
+    ratings = forms.CharField()
+
+    def __init__(self, request: HttpRequest, ratings: int) -> None:
+        super().__init__(request.POST if request.method == "POST" else None)
+        self.expected = ratings
+        field = self.fields["ratings"]
+        field.label = f"Type {ratings} to confirm"
+        field.widget.attrs |= {"autocomplete": "off", "inputmode": "numeric"}
+        if not ratings:
+            del self.fields["ratings"]
+
+    def clean_ratings(self) -> str:
+        typed = self.cleaned_data["ratings"]
+        if "".join(filter(str.isdigit, typed)) != str(self.expected):
+            raise forms.ValidationError(
+                f"The number is now {self.expected}. If raters are at work, pause them first."
+            )
+        return typed
+
+
+def delete_campaign(request: HttpRequest, pk: int) -> HttpResponse:
+    campaign = fetch(request.user, Campaign, pk, edit=True)
+    return _confirm(request, campaign, "campaign", campaign.project)
+
+
+def delete_testset(request: HttpRequest, pk: int) -> HttpResponse:
+    testset = fetch(request.user, TestSet, pk, edit=True)
+    return _confirm(request, testset, "test set", testset.project)
+
+
+def delete_project(request: HttpRequest, pk: int) -> HttpResponse:
+    project = fetch(request.user, Project, pk, edit=True)
+    return _confirm(request, project, "project", project)
+
+
+def erase_rater(request: HttpRequest, pk: int) -> HttpResponse:
+    rater = fetch(request.user, Participant, pk, edit=True)
+    if request.method == "POST":
+        deleting.erase_rater(rater, comments="comments" in request.POST)
+        messages.success(request, f"The details are erased. The ratings stay, under “{rater}”.")
+        return redirect(rater.campaign)
+    context = campaign_context(request, rater.campaign) | {"rater": rater}
+    return render(request, "campaigns/deleting/erase.html", context)
+
+
+def _confirm(
+    request: HttpRequest, holder: deleting.Holder, kind: str, project: Project
+) -> HttpResponse:
+    loss = deleting.loss(holder)
+    form = ConfirmForm(request, loss.ratings)
+    if form.is_valid():
+        try:
+            deleting.delete(holder)
+        except (ProtectedError, RestrictedError):
+            form.add_error(None, f"Something else still uses this {kind}. Delete that first.")
+        else:
+            messages.success(request, f"The {kind} “{holder}” is deleted.")
+            return redirect("projects" if holder is project else project)
+    context = {"holder": holder, "kind": kind, "loss": loss, "form": form}
+    return render(
+        request, "campaigns/deleting/delete.html", project_context(request, project) | context
+    )

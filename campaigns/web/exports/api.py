@@ -1,0 +1,28 @@
+from collections.abc import Callable
+from typing import Any
+
+from django.http.response import HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from campaigns.models import Campaign
+from campaigns.ratings.exports import export_ratings
+from campaigns.ratings.writers.base import Writer
+from evalsite.accounts.access import fetch
+
+
+def export_view(writer: Writer) -> Callable[..., Any]:
+    """A route for each format, so that each is described with its own content type."""
+    only = f" For {', '.join(writer.protocols)}." if writer.protocols else ""
+
+    class Ratings(APIView):
+        @extend_schema(
+            description=writer.summary + only,
+            responses={(200, writer.content_type.partition(";")[0]): OpenApiTypes.BINARY},
+        )
+        def get(self, request: Request, pk: int) -> HttpResponseBase:
+            return export_ratings(fetch(request.user, Campaign, pk), writer.key)
+
+    return Ratings.as_view()

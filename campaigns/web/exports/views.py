@@ -1,0 +1,31 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_safe
+
+from campaigns.models import Campaign
+from campaigns.ratings.exports import export_ratings
+from campaigns.ratings.writers import writers_for
+from campaigns.web.frame import campaign_context
+from evalsite.accounts.access import fetch
+from evalsite.common.errors import InputError
+
+
+def exports(request: HttpRequest, pk: int) -> HttpResponse:
+    campaign = fetch(request.user, Campaign, pk)
+    context = campaign_context(request, campaign) | {
+        "writers": writers_for(campaign.protocol_key).values(),
+        "excluded": len(campaign.excluded_raters()),
+    }
+    return render(request, "campaigns/exports/exports.html", context)
+
+
+@require_safe
+def download(request: HttpRequest, pk: int, key: str) -> HttpResponseBase:
+    campaign = fetch(request.user, Campaign, pk)
+    try:
+        return export_ratings(campaign, key)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("exports", campaign.pk)

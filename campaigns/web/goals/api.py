@@ -1,0 +1,58 @@
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from campaigns.models import Campaign, Decision, Goal
+from campaigns.web.progress.forms import LARGEST
+from evalsite.accounts.access import fetch
+
+
+class GoalChangeSerializer(serializers.Serializer):
+    budget = serializers.IntegerField(
+        min_value=1, max_value=LARGEST, help_text="Screens rated, not counting controls."
+    )
+    stops = serializers.BooleanField(default=True, help_text="Stop once the question is decided.")
+
+
+class GoalSerializer(GoalChangeSerializer):
+    kind = serializers.ChoiceField(Goal.Kind.choices)
+
+
+class DecisionSerializer(serializers.ModelSerializer):
+    step = serializers.CharField(source="kind", help_text="plan, verdict, stop or change.")
+
+    class Meta:
+        model = Decision
+        fields = ("created", "step", "spent", "summary", "evidence")
+
+
+class GoalStateSerializer(serializers.ModelSerializer):
+    stopped = serializers.BooleanField(source="is_stopped")
+    decisions = DecisionSerializer(many=True)
+
+    class Meta:
+        model = Goal
+        fields = ("kind", "budget", "stops", "stopped", "looked", "standing", "decisions")
+
+
+class GoalDetail(APIView):
+    @extend_schema(responses=GoalStateSerializer)
+    def get(self, request: Request, pk: int) -> Response:
+        """What the planner found when it last looked, and its whole log. 404 without a goal."""
+        goal = get_object_or_404(Goal, campaign=fetch(request.user, Campaign, pk))
+        return Response(GoalStateSerializer(goal).data)
+
+    @extend_schema(request=GoalChangeSerializer, responses=GoalStateSerializer)
+    def patch(self, request: Request, pk: int) -> Response:
+        """Change the budget or the automatic stop of a launched campaign."""
+        from campaigns.goals.steering import change_goal  # SciPy is slow to import.
+
+        goal = get_object_or_404(Goal, campaign=fetch(request.user, Campaign, pk, edit=True))
+        body = GoalChangeSerializer(data=request.data, partial=True)
+        body.is_valid(raise_exception=True)
+        change_goal(goal, **{"budget": goal.budget, "stops": goal.stops} | body.validated_data)
+        goal.refresh_from_db()
+        return Response(GoalStateSerializer(goal).data)

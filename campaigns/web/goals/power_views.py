@@ -1,0 +1,72 @@
+"""The power planner: a part of the campaign form that answers as its fields change."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import render
+
+from campaigns.planning.prices import MOST_SYSTEMS
+from campaigns.protocols import protocols
+from campaigns.protocols.base import Protocol
+from campaigns.protocols.settings import Scale
+from campaigns.web.goals.power_forms import CurveForm, PowerForm
+from evalsite.accounts.access import fetch
+from evalsite.common.forms import errors_on
+from mtcore.models import TestSet
+from mtcore.web.downloads import download
+
+
+def planner(request: HttpRequest, pk: int) -> HttpResponse:
+    """Beside its own fields it gets the campaign form's `outputs` and `scale`."""
+    testset = fetch(request.user, TestSet, pk)
+    protocol = protocols().get(request.GET.get("protocol", ""))
+    if not (protocol and protocol.gives_one_score):
+        raise Http404("There is no power planner for this protocol.")
+    context: dict[str, Any] = {"testset": testset, "protocol": protocol}
+    form = PowerForm(_with_defaults(request.GET, protocol), testset=testset, protocol=protocol)
+    if form.is_valid():
+        with errors_on(form):
+            context |= _answer(request.GET, form.cleaned_data, testset, protocol)
+    part = "#answer" if "power-chance" in request.GET else ""
+    return render(request, f"campaigns/goals/power.html{part}", context | {"form": form})
+
+
+def chart(request: HttpRequest, pk: int, name: str) -> HttpResponse:
+    fetch(request.user, TestSet, pk)
+    from campaigns.goals.power_planner import curve  # SciPy is slow to import.
+
+    form = CurveForm(request.GET)
+    return download(request, [curve(**form.cleaned_data)] if form.is_valid() else [], name)
+
+
+def _with_defaults(given: QueryDict, protocol: Protocol) -> dict[str, Any]:
+    difference = (protocol.scale.high - protocol.scale.low) / (20 if protocol.has_scale else 50)
+    return {"power-difference": f"{difference:g}", "power-chance": "0.8"} | given.dict()
+
+
+def _answer(
+    given: QueryDict, data: dict[str, Any], testset: TestSet, protocol: Protocol
+) -> dict[str, Any]:
+    from campaigns.goals import power_planner
+    from campaigns.results.stats.power import level, segments_needed, segments_with_goal
+
+    scale = Scale.parse(given["scale"]) if given.get("scale") else protocol.scale  # type: ignore[arg-type]
+    span = scale.high - scale.low
+    systems = min(max(len(given.getlist("outputs")), 2), MOST_SYSTEMS)
+    expected = power_planner.by_default(testset, protocol, span)
+    if data["basis"]:
+        expected = power_planner.like(data["basis"], span, expected.seconds)
+    spread, seconds = data["spread"] or expected.spread, data["seconds"] or expected.seconds
+    question = (data["difference"], spread, level(systems), data["chance"])
+    curve = {"difference": data["difference"], "spread": spread, "chance": data["chance"]}
+    return curve | {
+        "systems": systems,
+        "seconds": seconds,
+        "need": power_planner.need(
+            segments_needed(*question), protocol, systems, seconds, data["rate"]
+        ),
+        "with_goal": segments_with_goal(*question, span),
+        "part": power_planner.curve(**curve, systems=systems),
+        "query": urlencode(curve | {"systems": systems}),
+    }

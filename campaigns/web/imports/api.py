@@ -1,0 +1,60 @@
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from campaigns.protocols import protocols
+from campaigns.ratings.importing import Import, import_ratings
+from evalsite.accounts.access import fetch
+from mtcore.files.input_file import check_encoding
+from mtcore.models import TestSet
+from mtcore.testsets.saving import input_file
+from mtcore.web.testsets.api import NameMapping, target_project
+
+
+class NewImportSerializer(serializers.Serializer):
+    name = serializers.CharField(max_length=120)
+    protocol = serializers.ChoiceField(list(protocols()))
+    file = serializers.ListField(child=serializers.FileField(), min_length=1)
+    project = serializers.IntegerField(
+        required=False, help_text="By default, the test set's or your own."
+    )
+    testset = serializers.IntegerField(required=False, help_text="The test set that was rated.")
+    systems = NameMapping(help_text='JSON that names outputs: {"refA": "reference.de"}.')
+    scale = serializers.CharField(max_length=20, default="", help_text="Such as 1-5.")
+    weights = serializers.CharField(max_length=5000, default="", help_text="Major 5; Minor 1")
+    part = serializers.CharField(
+        max_length=200, default="", help_text="One language pair or Pearmut campaign."
+    )
+    encoding = serializers.CharField(max_length=30, default="")
+    save_texts = serializers.BooleanField(default=False, help_text="As a new test set.")
+    source_lang = serializers.CharField(max_length=35, default="")
+    target_lang = serializers.CharField(max_length=35, default="")
+
+
+class ImportSerializer(serializers.Serializer):
+    id = serializers.IntegerField(help_text="The new campaign.")
+    testset = serializers.IntegerField(source="testset_id", allow_null=True)
+    ratings = serializers.IntegerField(source="planned")
+    warnings = serializers.ListField(source="imported.warnings", child=serializers.CharField())
+
+
+class Imports(APIView):
+    parser_classes = (MultiPartParser,)
+
+    @extend_schema(request=NewImportSerializer, responses={201: ImportSerializer})
+    def post(self, request: Request) -> Response:
+        """Make a campaign of ratings that were collected elsewhere. Repeat `file` for several."""
+        (body := NewImportSerializer(data=request.data)).is_valid(raise_exception=True)
+        data = dict(body.validated_data)
+        pk, project_pk = data.pop("testset", None), data.pop("project", None)
+        testset = None if pk is None else fetch(request.user, TestSet, pk, edit=True)
+        if testset and project_pk is None:
+            project_pk = testset.project_id
+        project = target_project(request, project_pk)
+        encoding = check_encoding(data.pop("encoding"))
+        files = [input_file(upload, encoding) for upload in data.pop("file")]
+        campaign = import_ratings(Import(project, files=files, testset=testset, **data))
+        return Response(ImportSerializer(campaign).data, 201)

@@ -1,0 +1,79 @@
+"""The form for importing ratings. It is sent once for the preview and again to save."""
+
+from typing import Any
+
+from django import forms
+
+from campaigns.protocols import protocols
+from campaigns.ratings.importing import Import
+from evalsite.accounts.models import Project
+from evalsite.common.forms import MultipleFileField
+from mtcore.files.input_file import check_encoding
+from mtcore.testsets.saving import input_file
+
+_COPIED = ("protocol", "testset", "scale", "weights", "part", "save_texts")
+
+
+class ImportForm(forms.Form):
+    name = forms.CharField(max_length=120)
+    protocol = forms.ChoiceField(
+        choices=lambda: [(key, protocol.name) for key, protocol in protocols().items()],
+        help_text="How the ratings were collected.",
+    )
+    testset: forms.Field = forms.ModelChoiceField(
+        None,
+        label="Test set",
+        required=False,
+        empty_label="None",
+        help_text="Adds its texts, and lets you compare the ratings with metrics.",
+    )
+    ratings = MultipleFileField(
+        label="Files",
+        help_text="A table with rater, segment, system and score; WMT’s ranking CSV; Google’s MQM "
+        "TSV; Appraise’s score CSV, best with its batch file; or Pearmut’s annotations.",
+    )
+    scale = forms.CharField(
+        required=False, max_length=20, help_text="Such as 1-5, if it is not the protocol’s."
+    )
+    part = forms.CharField(
+        required=False,
+        max_length=200,
+        help_text="One language pair or Pearmut campaign, if the files hold several.",
+    )
+    weights = forms.CharField(
+        label="MQM weights",
+        required=False,
+        max_length=5000,
+        help_text="Such as Major 5; Minor 1; Minor/Punctuation 0.1. By default, WMT’s.",
+    )
+    encoding = forms.CharField(
+        required=False, max_length=30, help_text="Only if letters look wrong: such as cp1251."
+    )
+    save_texts = forms.BooleanField(
+        label="Also save the texts as a test set, to compare the ratings with metrics",
+        required=False,
+    )
+    source_lang = forms.CharField(label="Source language", required=False, max_length=35)
+    target_lang = forms.CharField(label="Target language", required=False, max_length=35)
+
+    def __init__(self, project: Project, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.project = project
+        self.fields["testset"].queryset = project.testsets.order_by("-pk")  # type: ignore[attr-defined]
+
+    def asked(self) -> Import:
+        data = self.cleaned_data
+        encoding = check_encoding(data["encoding"])
+        return Import(
+            self.project,
+            data["name"],
+            [input_file(upload, encoding) for upload in data["ratings"]],
+            systems=self._systems(),
+            **{key: data[key] for key in (*_COPIED, "source_lang", "target_lang")},
+        )
+
+    def _systems(self) -> dict[str, str]:
+        """The outputs chosen in the preview, unless that was of another test set."""
+        testset = self.cleaned_data["testset"]
+        prefix = f"output:{testset and testset.pk}:"
+        return {k.removeprefix(prefix): self.data[k] for k in self.data if k.startswith(prefix)}

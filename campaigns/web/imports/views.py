@@ -1,0 +1,83 @@
+"""Importing ratings with a preview, and the page of an imported campaign."""
+
+from collections import Counter
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+
+from campaigns.models import Campaign
+from campaigns.ratings.importing import Import, import_ratings, read_import
+from campaigns.ratings.testset_matching import has_texts
+from campaigns.web.frame import campaign_context
+from campaigns.web.imports.forms import ImportForm
+from evalsite.accounts.access import fetch, project_context
+from evalsite.accounts.models import Project
+from evalsite.common.errors import InputError
+from evalsite.common.forms import errors_on
+from mtcore.web.testsets.upload_views import go_to
+
+_MOST_SYSTEMS_SHOWN = 200
+_SHOWN = ("rater", "segment", "system", "kind", "criterion", "score", "seconds", "target")
+
+
+def new_import(request: HttpRequest, pk: int) -> HttpResponse:
+    project = fetch(request.user, Project, pk, edit=True)
+    form = ImportForm(
+        project, request.POST or None, request.FILES or None, initial=request.GET.dict()
+    )
+    context = project_context(request, project) | {"form": form}
+    if form.is_valid():
+        with errors_on(form):
+            asked = form.asked()
+            if "save" in request.POST:
+                try:
+                    return go_to(request, reverse("results", args=[import_ratings(asked).pk]))
+                except InputError as error:  # The preview stays, since the cause may be in it.
+                    context["refusal"] = str(error)
+            context["preview"] = _preview(asked)
+    part = "#preview" if request.headers.get("HX-Request") else ""
+    status = 422 if form.errors or "refusal" in context else 200
+    return render(request, f"campaigns/imports/import.html{part}", context, status=status)
+
+
+def _preview(asked: Import) -> dict[str, Any]:
+    reading, matches = read_import(asked)
+    ratings = reading.ratings
+    counts = Counter(rating.system for rating in ratings)
+    names = {old: output and output.system.name for old, output in matches.items()}
+    sample = [ratings[index] for index in sorted({0, len(ratings) // 2, len(ratings) - 1})]
+    columns = [name for name in _SHOWN if any(getattr(r, name) not in ("", None) for r in sample)]
+    return {
+        "reading": reading,
+        "testset": asked.testset,
+        "figures": {
+            "Ratings": len(ratings),
+            "Raters": len({rating.rater for rating in ratings}),
+            "Systems": len(counts),
+            "Segments": len({rating.segment for rating in ratings}),
+        },
+        "systems": [
+            {"name": name, "output": names.get(name), "count": counts[names.get(name) or name]}
+            for name in sorted(names or counts)[:_MOST_SYSTEMS_SHOWN]
+        ],
+        "outputs": asked.testset
+        and list(asked.testset.outputs.values_list("system__name", flat=True)),
+        "has_texts": not asked.testset and has_texts(ratings),
+        "columns": columns,
+        "rows": [[_shown(getattr(rating, name)) for name in columns] for rating in sample],
+    }
+
+
+def _shown(cell: object) -> str:
+    if cell is None:
+        return "–"
+    return f"{cell:g}" if isinstance(cell, float) else str(cell)
+
+
+def overview(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    context = campaign_context(request, campaign) | {
+        "raters": campaign.participants.order_by("name")
+    }
+    return render(request, "campaigns/imports/imported.html", context)

@@ -1,0 +1,90 @@
+"""From choosing a protocol to the launch."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from campaigns.models import Campaign
+from campaigns.planning import drafts, launch
+from campaigns.planning.selections import read_numbers, write_numbers
+from campaigns.protocols import protocols
+from campaigns.web.planning.forms import CampaignForm, new_values, saved_values
+from evalsite.accounts.access import fetch, project_context
+from evalsite.common.errors import InputError
+from evalsite.common.forms import errors_on
+from mtcore.models import TestSet
+
+
+def new_campaign(request: HttpRequest, pk: int) -> HttpResponse:
+    testset = fetch(request.user, TestSet, pk, edit=True)
+    protocol = protocols().get(request.GET.get("protocol", ""))
+    if protocol is None:
+        context = {"testset": testset, "protocols": protocols().values()}
+        context |= project_context(request, testset.project)
+        return render(request, "campaigns/planning/choose_protocol.html", context)
+    initial = new_values(testset, protocol)
+    if "selected" in request.GET:
+        initial |= request.session.get(f"selection-{pk}", {})
+    form = CampaignForm(request.POST or None, testset=testset, protocol=protocol, initial=initial)
+    return _save(request, form, None)
+
+
+@require_POST
+def from_selection(request: HttpRequest, pk: int) -> HttpResponse:
+    """Start a campaign on chosen segments. The list can be too long for an address."""
+    testset = fetch(request.user, TestSet, pk, edit=True)
+    try:
+        numbers = read_numbers(request.POST.get("segments", ""), testset.size)
+        if not numbers:
+            raise InputError("No segment is selected.")
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect(testset)
+    outputs = request.POST.getlist("outputs")
+    chosen = {"outputs": outputs} if outputs else {}
+    request.session[f"selection-{pk}"] = {"selection": write_numbers(numbers), **chosen}
+    return redirect(reverse("new-campaign", args=[pk], query={"selected": 1}))
+
+
+def edit_campaign(request: HttpRequest, pk: int) -> HttpResponse:
+    campaign = fetch(request.user, Campaign, pk, edit=True)
+    if campaign.state != Campaign.State.DRAFT:
+        return redirect(campaign)
+    form = CampaignForm(
+        request.POST or None,
+        testset=campaign.rated_testset,
+        protocol=campaign.protocol,
+        initial=saved_values(campaign),
+    )
+    return _save(request, form, campaign)
+
+
+@require_POST
+def launch_campaign(request: HttpRequest, pk: int) -> HttpResponse:
+    campaign = fetch(request.user, Campaign, pk, edit=True)
+    try:
+        launch.launch(campaign)
+        messages.success(request, "The campaign is open. Send each rater their link.")
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect(campaign)
+
+
+@require_POST
+def delete_draft(request: HttpRequest, pk: int) -> HttpResponse:
+    campaign = fetch(request.user, Campaign, pk, edit=True)
+    try:
+        drafts.delete_draft(campaign)
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect(campaign.project)
+
+
+def _save(request: HttpRequest, form: CampaignForm, campaign: Campaign | None) -> HttpResponse:
+    if form.is_valid():
+        with errors_on(form):
+            return redirect(drafts.save_draft(form.draft(), campaign))
+    context = project_context(request, form.testset.project) | {"form": form}
+    return render(request, "campaigns/planning/form.html", context)

@@ -1,0 +1,98 @@
+"""A campaign's own page: the plan before launch, the raters and their progress after it."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from campaigns.collecting import crowd, raters
+from campaigns.collecting.progress import progress
+from campaigns.models import Campaign, Participant
+from campaigns.planning import launch, shares
+from campaigns.planning.planner import Planner
+from campaigns.planning.translation_memory import offered_matches
+from campaigns.web.frame import campaign_context
+from campaigns.web.imports import views
+from campaigns.web.progress.forms import AddRatersForm, CapForm
+from evalsite.accounts.access import fetch
+from evalsite.common.errors import InputError
+from evalsite.common.forms import errors_on
+from mtcore.files.spreadsheet import write_csv
+
+
+def overview(request: HttpRequest, pk: int) -> HttpResponse:
+    campaign = fetch(request.user, Campaign, pk, edit=request.method == "POST")
+    if campaign.is_imported:
+        return views.overview(request, campaign)
+    if campaign.state == Campaign.State.DRAFT:
+        return _plan(request, campaign)
+    form = AddRatersForm(request.POST or None)
+    if form.is_valid():
+        with errors_on(form):
+            shares.add_raters(campaign, form.cleaned_data["raters"])
+            return redirect(campaign)
+    context = campaign_context(request, campaign) | {"progress": progress(campaign), "form": form}
+    if campaign.crowd_size:
+        context["crowd"] = _crowd(request, campaign)
+    part = "#live" if request.headers.get("HX-Request") else ""
+    return render(request, f"campaigns/progress/overview.html{part}", context)
+
+
+def _crowd(request: HttpRequest, campaign: Campaign) -> dict[str, object]:
+    workers = crowd.workers(campaign)
+    return {
+        "url": request.build_absolute_uri(reverse("crowd-door", args=[campaign.crowd_token])),
+        "joined": workers.count(),
+        "finished": workers.exclude(code="").count(),
+    }
+
+
+def _plan(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    context = campaign_context(request, campaign)
+    try:
+        context["load"] = Planner(campaign).check()
+        launch.count_practice_items(campaign)
+    except InputError as error:
+        context["problem"] = str(error)
+    if hasattr(campaign, "memory"):
+        context["offered_matches"] = offered_matches(campaign.memory)
+    return render(request, "campaigns/planning/plan.html", context)
+
+
+@require_POST
+def change_state(request: HttpRequest, pk: int) -> HttpResponse:
+    campaign = fetch(request.user, Campaign, pk, edit=True)
+    try:
+        launch.set_state(campaign, request.POST.get("state", ""))
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect(campaign)
+
+
+def links(request: HttpRequest, pk: int) -> HttpResponse:
+    """Every link at once, for a mail merge."""
+    campaign = fetch(request.user, Campaign, pk, edit=True)
+    active = campaign.participants.filter(revoked=False)
+    rows = [(rater.name, request.build_absolute_uri(rater.get_absolute_url())) for rater in active]
+    return HttpResponse(
+        write_csv(["rater", "link"], rows),
+        content_type="text/csv; charset=utf-8",
+        headers={"Content-Disposition": 'attachment; filename="links.csv"'},
+    )
+
+
+def rater(request: HttpRequest, pk: int) -> HttpResponse:
+    rater = fetch(request.user, Participant, pk, edit=True)
+    action = None if rater.campaign.is_imported else request.POST.get("action")
+    form = CapForm(request.POST if action == "cap" else None, initial={"cap": rater.cap})
+    if action == "revoke":
+        raters.revoke(rater)
+    elif action == "renew":
+        raters.renew_link(rater)
+    elif form.is_valid():
+        raters.set_cap(rater, form.cleaned_data["cap"])
+    else:
+        context = campaign_context(request, rater.campaign) | {"rater": rater, "form": form}
+        return render(request, "campaigns/progress/rater.html", context)
+    return redirect(rater.campaign)

@@ -1,0 +1,103 @@
+"""Whom to trust: every rater's checks, their profile, and excluding them from the results."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from campaigns.collecting import raters as exclusion
+from campaigns.models import Campaign, Participant
+from campaigns.results.cache import ResultsQuery
+from campaigns.results.requests import for_page
+from campaigns.results.sections.exclusions import changes
+from campaigns.results.words import count
+from campaigns.web.frame import campaign_context
+from campaigns.web.quality.forms import ExclusionForm, ProfileForm
+from campaigns.web.results.views import asked_at, is_poll
+from evalsite.accounts.access import fetch
+from evalsite.common.errors import InputError
+from evalsite.common.forms import errors_on
+
+_PAGE = 100
+
+
+def raters(request: HttpRequest, pk: int) -> HttpResponse:
+    campaign = fetch(request.user, Campaign, pk, edit=request.method == "POST")
+    if request.method == "POST":
+        ids = [
+            int(i) for i in request.POST.get("failed", "").split() if i.isdecimal() and len(i) < 10
+        ]
+        messages.success(
+            request, f"Excluded {count(exclusion.exclude_failed(campaign, ids), 'rater')}."
+        )
+        return redirect("rater-quality", pk)
+    context = _with_results(request, campaign, ResultsQuery(pk))
+    if context["is_computing"] and is_poll(request):
+        return HttpResponse(status=204)
+    rows = [(rater, context["checks"].get(rater.name, {})) for rater in campaign.participants.all()]
+    rows.sort(key=lambda row: (row[1].get("passed") is not False, not row[1].get("flags")))
+    failed = [rater.pk for rater, own in rows if own.get("passed") is False and not rater.excluded]
+    context |= {"page": Paginator(rows, _PAGE).get_page(request.GET.get("page")), "failed": failed}
+    return render(request, "campaigns/quality/raters.html", context)
+
+
+def rater(request: HttpRequest, pk: int) -> HttpResponse:
+    rater = fetch(request.user, Participant, pk, edit=request.method == "POST")
+    action = request.POST.get("action")
+    known = exclusion.profile_of(rater)
+    profile = ProfileForm(request.POST if action == "profile" else None, initial=known)
+    reason = ExclusionForm(request.POST if action == "exclude" else None)
+    if done := _act(rater, action, profile, reason):
+        messages.success(request, done)
+        return redirect("rater-quality", rater.campaign_id)
+    campaign = rater.campaign
+    context = _with_results(
+        request, campaign, ResultsQuery(campaign.pk), ResultsQuery(campaign.pk, "", pk)
+    )
+    if context["is_computing"] and is_poll(request):
+        return HttpResponse(status=204)
+    own = context["checks"].get(rater.name)
+    context |= {"rater": rater, "own": own, "profile": profile, "reason": reason}
+    if len(context["found"]) == 2 and (own or rater.excluded):
+        now, then = context["found"]
+        context["effect"], context["part"] = changes(now, then, ("now", "then"))
+    return render(request, "campaigns/quality/rater.html", context)
+
+
+def _act(
+    rater: Participant, action: str | None, profile: ProfileForm, reason: ExclusionForm
+) -> str:
+    if action == "include":
+        exclusion.include(rater)
+        return f"The ratings of {rater} count again."
+    if reason.is_valid():
+        exclusion.exclude(rater, reason.cleaned_data["reason"])
+        return f"{rater} is excluded from the results. The ratings are kept."
+    if profile.is_valid():
+        with errors_on(profile):
+            exclusion.set_profile(rater, **profile.cleaned_data)
+            return f"Saved the profile of {rater}."
+    return ""
+
+
+def _with_results(
+    request: HttpRequest, campaign: Campaign, *questions: ResultsQuery
+) -> dict[str, Any]:
+    """The page's context, with the answers to as many of the questions as are ready."""
+    since, found, problem = asked_at(request), [], ""
+    try:
+        for question in questions:
+            if (results := for_page(campaign, question, since)) is None:
+                break
+            found.append(results)
+    except InputError as error:
+        problem = str(error)
+    return campaign_context(request, campaign) | {
+        "since": f"{since:.3f}",
+        "found": found,
+        "problem": problem,
+        "is_computing": len(found) < len(questions) and not problem,
+        "checks": {row["name"]: row for row in found[0].figures.get("raters", [])} if found else {},
+    }

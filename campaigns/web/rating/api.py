@@ -1,0 +1,153 @@
+"""The rater's routes. The rating page uses these too."""
+
+import math
+from typing import Any, cast
+
+from django.core.exceptions import ObjectDoesNotExist
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.authentication import TokenAuthentication
+from rest_framework.exceptions import AuthenticationFailed, NotFound
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from campaigns.collecting import answers, blinding
+from campaigns.models import Participant
+from campaigns.web.rating.answer_schemas import with_each_answer
+from evalsite.accounts.authentication import TokenScheme
+from evalsite.common.prepared import Prepared
+
+_DAY = 24 * 60 * 60
+_BY_TOKEN = Prepared(
+    lambda token: Participant.objects.select_related("campaign").filter(token=token, revoked=False),
+    str,
+)
+
+
+class RaterToken(TokenAuthentication):
+    """`Token …`, with the token at the end of a rater's link."""
+
+    def authenticate_credentials(self, key: str) -> tuple[Participant, None]:
+        if rater := _BY_TOKEN.first(key):
+            return rater, None
+        raise AuthenticationFailed("This is not a rater's token, or it was revoked.")
+
+
+class RaterScheme(TokenScheme):
+    target_class = RaterToken
+    name = "rater"
+
+
+class CandidateSerializer(serializers.Serializer):
+    text = serializers.CharField(allow_blank=True)
+    match = serializers.DictField(
+        required=False, help_text="From a translation memory: its `source` and `percent`."
+    )
+
+
+class ItemSerializer(serializers.Serializer):
+    assignment = serializers.IntegerField()
+    source = serializers.CharField(allow_null=True)  # type: ignore[assignment]
+    reference = serializers.CharField(allow_null=True)
+    before = serializers.CharField(allow_null=True)
+    after = serializers.CharField(allow_null=True)
+    candidates = CandidateSerializer(many=True)
+    whole = serializers.BooleanField(
+        required=False, help_text="Asks for `scores` for the whole document on this page."
+    )
+
+
+class AnsweredSerializer(ItemSerializer):
+    answer = serializers.DictField(required=False)
+    number = serializers.IntegerField(required=False)
+
+
+class ProgressSerializer(serializers.Serializer):
+    done = serializers.IntegerField()
+    expected = serializers.IntegerField()
+    state = serializers.CharField()
+
+
+class SubmissionSerializer(serializers.Serializer):
+    key = serializers.CharField(max_length=200, help_text="Send the same key again to retry.")
+    seconds = serializers.FloatField(min_value=0, max_value=_DAY, default=0)
+    comment = serializers.CharField(max_length=5000, allow_blank=True, default="")
+    flagged = serializers.BooleanField(default=False, help_text="Broken, so it needs no scores.")
+
+    def validate_seconds(self, seconds: float) -> float:
+        if math.isnan(seconds):
+            raise serializers.ValidationError("A valid number is required.")
+        return seconds
+
+
+class ReceiptSerializer(serializers.Serializer):
+    next = ItemSerializer(allow_null=True)
+    progress = ProgressSerializer()
+
+
+class RaterView(APIView):
+    authentication_classes = (RaterToken,)
+
+    @property
+    def rater(self) -> Participant:
+        return cast(Participant, self.request.user)
+
+    def handle_exception(self, error: Exception) -> Response:
+        if isinstance(error, answers.NotOpen):
+            state = self.rater.campaign.state
+            return Response({"detail": f"This campaign is {state}.", "state": state}, 409)
+        if isinstance(error, answers.NeedsPractice):
+            return Response({"detail": "Finish the tutorial first.", "state": "tutorial"}, 409)
+        if isinstance(error, ObjectDoesNotExist):
+            error = NotFound("This item is not one of yours.")
+        return super().handle_exception(error)
+
+
+class Next(RaterView):
+    @extend_schema(responses={200: ItemSerializer, 204: None})
+    def get(self, request: Request) -> Response:
+        """The item to rate: 204 if there is none, 409 if paused, closed or yet to practise."""
+        assignment = answers.next_item(self.rater)
+        return Response(blinding.item_for_rater(assignment)) if assignment else Response(status=204)
+
+
+class Progress(RaterView):
+    @extend_schema(responses=ProgressSerializer)
+    def get(self, request: Request) -> Response:
+        return Response(blinding.progress_for_rater(self.rater))
+
+
+class Answered(RaterView):
+    @extend_schema(responses=AnsweredSerializer)
+    def get(self, request: Request, number: int) -> Response:
+        """Your nth item, counted from 1, with your answer. Post to it again to revise it."""
+        judgement = answers.answered(self.rater, number)
+        campaign, assignment = self.rater.campaign, judgement.assignment
+        return Response(blinding.answered_item_for_rater(campaign, assignment, judgement))
+
+
+class Page(RaterView):
+    @extend_schema(responses=AnsweredSerializer(many=True))
+    def get(self, request: Request, assignment: int) -> Response:
+        """In document mode, all the items of this one's document, in order, with your answers."""
+        campaign, page = self.rater.campaign, answers.page(self.rater, assignment)
+        return Response([blinding.answered_item_for_rater(campaign, *pair) for pair in page])
+
+
+class Submit(RaterView):
+    @extend_schema(
+        request=with_each_answer(SubmissionSerializer),
+        responses={201: ReceiptSerializer, 200: ReceiptSerializer},
+    )
+    def post(self, request: Request, assignment: int) -> Response:
+        """Save an answer and get the next item: 201, or 200 if this key was saved before."""
+        (body := SubmissionSerializer(data=request.data)).is_valid(raise_exception=True)
+        answer = cast(dict[str, Any], request.data)
+        submission = answers.Submission(answer=answer, **body.validated_data)
+        receipt = answers.submit(self.rater, assignment, submission)
+        reply: dict[str, Any] = {
+            "next": blinding.item_for_rater(receipt.next) if receipt.next else None,
+            "progress": blinding.progress_for_rater(receipt.rater),
+        }
+        return Response(reply, 201 if receipt.is_new else 200)

@@ -1,0 +1,15 @@
+from django.urls import path
+
+from campaigns.web.rating import api, views
+
+PAGES = [
+    path("campaigns/<int:pk>/preview/", views.preview, name="preview"),
+    path("r/<slug:token>/", views.rate, name="rate"),
+]
+API = [
+    path("rate/next/", api.Next.as_view(), name="rate-next"),
+    path("rate/progress/", api.Progress.as_view()),
+    path("rate/answered/<int:number>/", api.Answered.as_view()),
+    path("rate/<int:assignment>/", api.Submit.as_view()),
+    path("rate/<int:assignment>/page/", api.Page.as_view()),
+]

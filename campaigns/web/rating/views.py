@@ -1,0 +1,66 @@
+"""The rater's page. It is a shell: static/rater/ fills it through the rater's API."""
+
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.templatetags.static import static
+from django.urls import reverse
+from django.utils.translation import gettext
+from django.views.decorators.cache import never_cache
+
+from campaigns.collecting import blinding
+from campaigns.models import Campaign, Participant
+from campaigns.web.rating.languages import raters_language, render_for_rater
+from evalsite.accounts.access import fetch
+from evalsite.common.errors import InputError
+
+
+@login_not_required
+@never_cache
+def rate(request: HttpRequest, token: str) -> HttpResponse:
+    rater = Participant.objects.filter(token=token, revoked=False).first()
+    if rater is None or rater.campaign.is_imported:
+        return gone(request)
+    campaign = rater.campaign
+    config = {
+        "api": reverse("rate-next").removesuffix("next/"),
+        "token": token,
+        "rater": rater.pk,
+        "site": int(campaign.created.timestamp()),
+        "tutorial": rater.practised < campaign.practice_items and campaign.state == "open",
+        "crowd": rater.is_crowd,
+    }
+    return rater_page(request, campaign, config, rater=rater)
+
+
+def gone(request: HttpRequest) -> HttpResponse:
+    with raters_language(request):
+        return render_for_rater(request, "campaigns/rating/gone.html", {}, status=404)
+
+
+def preview(request: HttpRequest, pk: int) -> HttpResponse:
+    campaign = fetch(request.user, Campaign, pk)
+    if campaign.is_imported:
+        return redirect(campaign)
+    try:
+        items = blinding.preview_items(campaign)
+    except InputError:
+        return redirect(campaign)  # Its page gives the reason.
+    return rater_page(request, campaign, {"preview": items}, back=campaign.get_absolute_url())
+
+
+def rater_page(
+    request: HttpRequest, campaign: Campaign, config: dict[str, Any], **context: Any
+) -> HttpResponse:
+    protocol = campaign.protocol
+    screen = static(f"rater/screens/{protocol.screen}.js")
+    with raters_language(request, campaign):
+        context |= {
+            "config": blinding.screen_for_rater(campaign) | config | {"screen": screen},
+            "protocol": protocol,
+            "question": gettext(protocol.question),
+            "instructions": blinding.instructions_for_rater(campaign),
+        }
+        return render_for_rater(request, "campaigns/rating/page.html", context)

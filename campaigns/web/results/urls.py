@@ -1,0 +1,12 @@
+from django.urls import path
+
+from campaigns.web.results import api, views
+
+PAGES = [
+    path("campaigns/<int:pk>/results/", views.results, name="results"),
+    path("campaigns/<int:pk>/results/<str:name>", views.file, name="results-file"),
+]
+API = [
+    path("campaigns/<int:pk>/results/", api.Results.as_view()),
+    path("campaigns/<int:pk>/results/<str:name>", api.ResultsFile.as_view()),
+]

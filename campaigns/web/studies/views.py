@@ -1,0 +1,105 @@
+"""A project's studies: the recipe, the steps and the report."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+from django.views.decorators.http import require_POST
+
+from campaigns.models import Study
+from campaigns.studies import running
+from campaigns.studies.recipes.keys import Mistakes
+from campaigns.web.results.views import refusing
+from campaigns.web.studies.forms import RecipeForm
+from evalsite.accounts.access import fetch, project_context
+from evalsite.accounts.models import Project
+from evalsite.common import pool
+from mtcore.web.downloads import file_response
+
+_REPORT = "campaigns.studies.report"  # Named, not imported: it brings pandas and SciPy.
+_PATIENCE = 120
+
+
+def project_studies(request: HttpRequest, pk: int) -> HttpResponse:
+    project = fetch(request.user, Project, pk)
+    context = project_context(request, project) | {"rows": [*map(_standing, project.studies.all())]}
+    return render(request, "campaigns/studies/list.html", context)
+
+
+def new_study(request: HttpRequest, pk: int) -> HttpResponse:
+    return _recipe_form(request, Study(project=fetch(request.user, Project, pk, edit=True)))
+
+
+def edit_study(request: HttpRequest, pk: int) -> HttpResponse:
+    return _recipe_form(request, fetch(request.user, Study, pk, edit=True))
+
+
+def _recipe_form(request: HttpRequest, study: Study) -> HttpResponse:
+    form = RecipeForm(study, *[request.POST, request.FILES] * (request.method == "POST"))
+    context = project_context(request, study.project) | {"form": form, "study": study}
+    if form.is_valid():
+        study.recipe, study.changes = form.cleaned_data["recipe"], form.cleaned_data["changes"]
+        may_name_paths = getattr(request.user, "is_superuser", False)
+        try:
+            if "check" not in request.POST:
+                return redirect(running.start(study, may_name_paths))
+            context["plan"] = running.checked_recipe(study, may_name_paths).steps.values()
+        except Mistakes as error:
+            context["mistakes"] = error.lines
+    status = 422 if form.errors or "mistakes" in context else 200
+    return render(request, "campaigns/studies/recipe.html", context, status=status)
+
+
+def study(request: HttpRequest, pk: int) -> HttpResponse:
+    found = fetch(request.user, Study, pk)
+    part = "#standing" if request.headers.get("HX-Request") else ""
+    context = project_context(request, found.project) | _standing(found)
+    return render(request, f"campaigns/studies/steps.html{part}", context)
+
+
+def _standing(study: Study) -> dict[str, Any]:
+    steps = list(study.steps_by_name().values())
+    return {
+        "study": study,
+        "steps": steps,
+        "state": study.state_of(steps),
+        "finished": sum(step.is_finished for step in steps),
+        "current": next((step for step in steps if not step.is_finished), None),
+    }
+
+
+@refusing
+def report(request: HttpRequest, pk: int) -> HttpResponse:
+    found = fetch(request.user, Study, pk)
+    context = project_context(request, found.project) | _standing(found)
+    context |= {"results": ask_report("results_of", found), "files": request.path}
+    return render(request, "campaigns/studies/report.html", context)
+
+
+@refusing
+def file(request: HttpRequest, pk: int, name: str) -> HttpResponse:
+    return study_file(fetch(request.user, Study, pk), name)
+
+
+def study_file(study: Study, name: str) -> HttpResponse:
+    content = ask_report("report_file", study, name)
+    if name != "report.html":
+        return file_response(content, name)
+    saved_as = f"{slugify(study.name) or 'study'}-report.html"
+    return HttpResponse(
+        content, headers={"Content-Disposition": content_disposition_header(True, saved_as)}
+    )
+
+
+def ask_report(what: str, study: Study, *arguments: str) -> Any:
+    """Raises `analyst.Busy` if it cannot wait."""
+    return pool.ask(f"{_REPORT}.{what}", study.pk, *arguments, patience=_PATIENCE)
+
+
+@require_POST
+def act(request: HttpRequest, pk: int, action: Callable[[Study], None]) -> HttpResponse:
+    action(found := fetch(request.user, Study, pk, edit=True))
+    return redirect(found) if found.pk else redirect("studies", found.project_id)

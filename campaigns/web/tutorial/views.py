@@ -1,0 +1,70 @@
+"""Writing a tutorial. The researcher gives each expected answer on the rater's own screen."""
+
+import json
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.middleware.csrf import get_token
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from campaigns.collecting import blinding, tutorial
+from campaigns.models import Campaign
+from campaigns.models.campaigns import Practice
+from campaigns.web.frame import campaign_context
+from campaigns.web.rating.views import rater_page
+from campaigns.web.tutorial.forms import PracticeForm
+from evalsite.accounts.access import fetch
+from evalsite.common.errors import InputError
+from evalsite.common.forms import errors_on
+
+
+def items(request: HttpRequest, pk: int) -> HttpResponse:
+    campaign = fetch(request.user, Campaign, pk, edit=request.method == "POST")
+    form = PracticeForm(request.POST or None, campaign=campaign)
+    if form.is_valid():
+        with errors_on(form):
+            return redirect("practice", tutorial.add_practice(campaign, **form.practice()).pk)
+    context = campaign_context(request, campaign) | {"form": form}
+    return render(request, "campaigns/tutorial/tutorial.html", context)
+
+
+@require_POST
+def require(request: HttpRequest, pk: int) -> HttpResponse:
+    campaign = fetch(request.user, Campaign, pk, edit=True)
+    tutorial.set_required(campaign, request.POST.get("required") == "yes")
+    return redirect("tutorial", pk)
+
+
+def expected_answer(request: HttpRequest, pk: int) -> HttpResponse:
+    practice = fetch(request.user, Practice, pk, edit=request.method == "POST")
+    if request.method == "POST":
+        return _save_answer(request, practice)
+    campaign, back = practice.campaign, reverse("tutorial", args=[practice.campaign_id])
+    item = blinding.practice_for_rater(campaign, practice, 1) | {"answer": practice.expected}
+    author = {"url": request.path, "csrf": get_token(request), "back": back}
+    config = {"preview": [item], "author": author, "byDocument": False}
+    return rater_page(request, campaign, config, back=back)
+
+
+@require_POST
+def remove(request: HttpRequest, pk: int) -> HttpResponse:
+    practice = fetch(request.user, Practice, pk, edit=True)
+    try:
+        tutorial.remove_practice(practice)
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect("tutorial", practice.campaign_id)
+
+
+def _save_answer(request: HttpRequest, practice: Practice) -> HttpResponse:
+    try:
+        answer = json.loads(request.POST.get("answer", ""))
+    except (ValueError, RecursionError):
+        answer = None
+    try:
+        tutorial.set_expected(practice, answer if isinstance(answer, dict) else {})
+    except InputError as error:
+        return JsonResponse({"detail": str(error)}, status=400)
+    return HttpResponse(status=204)

@@ -1,0 +1,42 @@
+"""Base classes of the product's commands."""
+
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import OperationalError
+from filelock import FileLock
+
+from evalsite.common.errors import InputError
+from evalsite.common.processes import exit_with_parent
+
+
+class FileCommand(BaseCommand):
+    """A command that needs no database. Bad input ends it with one message and no traceback."""
+
+    requires_system_checks = ()  # The checks import every view, which takes a second.
+    suppressed_base_arguments = {  # noqa: RUF012
+        *("--version", "--verbosity", "--settings", "--pythonpath"),
+        *("--traceback", "--no-color", "--force-color"),
+    }
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        exit_with_parent()
+        try:
+            self.prepare()
+            return super().execute(*args, **options)
+        except InputError as error:
+            raise CommandError(str(error)) from error
+        except OperationalError as error:
+            raise CommandError(f"The database failed: {error}") from error
+
+    def prepare(self) -> None:
+        pass
+
+
+class DatabaseCommand(FileCommand):
+    """A command that first creates or migrates the database."""
+
+    def prepare(self) -> None:
+        with FileLock(settings.HOME / "migrate.lock"):
+            call_command("migrate", verbosity=0, skip_checks=True)

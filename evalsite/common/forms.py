@@ -1,0 +1,38 @@
+"""How every form on the site is drawn, and how a service's refusal gets onto it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django import forms
+from django.forms.renderers import TemplatesSetting
+
+from evalsite.common.errors import InputError
+
+
+class Renderer(TemplatesSetting):
+    form_template_name = "evalsite/common/forms/form.html"
+    field_template_name = "evalsite/common/forms/field.html"
+
+
+@contextmanager
+def errors_on(form: forms.BaseForm) -> Iterator[None]:
+    """Show an `InputError` beside the field that it names, or else above the form."""
+    try:
+        yield
+    except InputError as error:
+        form.add_error(error.field if error.field in form.fields else None, str(error))
+
+
+class _MultipleFileInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class MultipleFileField(forms.FileField):
+    widget = _MultipleFileInput
+
+    def clean(self, data: Any, initial: Any = None) -> list[Any]:
+        clean_one = super().clean
+        if not data:
+            clean_one(None)  # Raises if the field is required.
+        return [clean_one(file) for file in data or []]

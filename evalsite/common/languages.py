@@ -1,0 +1,34 @@
+"""Language tags as people type them."""
+
+import langcodes
+
+from evalsite.common.errors import InputError
+
+_RIGHT_TO_LEFT_SCRIPTS = {"Adlm", "Arab", "Hebr", "Mand", "Nkoo", "Rohg", "Syrc", "Thaa"}
+
+
+def language_tag(text: str, field: str | None = None) -> str:
+    """The BCP 47 tag for `de`, `DEU`, `pt_br` or `German`."""
+    text = text.strip()
+    if langcodes.tag_is_valid(text):
+        return langcodes.standardize_tag(text)
+    try:
+        language = langcodes.find(text, language="en")
+    except LookupError:
+        language = None
+    # langcodes also matches by prefix, which would turn a typo into another language.
+    if language is None or language.display_name().casefold() != text.casefold():
+        raise InputError(f"“{text}” is not a language. Use a code such as de or pt-BR.", field)
+    return str(language)
+
+
+def base_language(tag: str) -> str:
+    return tag.split("-")[0].lower()
+
+
+def language_name(tag: str) -> str:
+    return langcodes.get(tag).display_name() if langcodes.tag_is_valid(tag) else tag
+
+
+def direction(tag: str) -> str:
+    return "rtl" if langcodes.get(tag).maximize().script in _RIGHT_TO_LEFT_SCRIPTS else "ltr"

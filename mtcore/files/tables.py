@@ -1,0 +1,198 @@
+"""A table in any format, however it was saved: its header is found, and its cells stay text."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from evalsite.common.errors import InputError
+from evalsite.common.priority import give_way
+from mtcore.files import limits
+from mtcore.files.delimited import text_grids
+from mtcore.files.grid import Grid, Line
+from mtcore.files.input_file import InputFile
+from mtcore.files.json_files import is_json, json_grid
+from mtcore.files.numbers import BLANKS, decimal_mark, is_ambiguous, parse_number
+from mtcore.files.workbook import sheet_grids
+
+Names = Mapping[str, Sequence[str]]
+"""Each column's name, and the other names that it goes by."""
+
+
+def column_key(heading: str) -> str:
+    """What is left of a heading without letter case, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", heading[:200]).casefold())
+
+
+@dataclass(slots=True)
+class Row:
+    table: "InputTable"
+    line: int
+    cells: list[str]
+
+    def cell(self, column: str | int) -> str:
+        """The cell as it stands, or nothing if the table lacks the column."""
+        index = self.table.columns.get(column) if isinstance(column, str) else column
+        return self.cells[index] if index is not None and index < len(self.cells) else ""
+
+    def text(self, column: str | int) -> str:
+        return self.cell(column).strip()
+
+    def filled(self, column: str) -> str:
+        if text := self.text(column):
+            return text
+        raise self.error(f"the {column} is blank.")
+
+    def number(self, column: str | int) -> float | None:
+        text = self.text(column)
+        if text.lower() in BLANKS:
+            return None
+        mark = self.table.decimal_mark(column, self) if is_ambiguous(text) else ""
+        value = parse_number(text, mark)
+        if value is None or not math.isfinite(value) or abs(value) > 1e15:
+            raise self.error(f"the {self.table.label(column)} “{text[:40]}” is not a number.")
+        return value
+
+    def whole(self, column: str | int) -> int | None:
+        text = self.text(column)
+        value = parse_number(re.sub("[.,]", "", text)) if is_ambiguous(text) else None
+        value = self.number(column) if value is None or text.endswith("000") else value
+        if value is not None and value % 1:
+            raise self.error(f"the {self.table.label(column)} “{text}” is not a whole number.")
+        return None if value is None else int(value)
+
+    def error(self, cause: str) -> InputError:
+        return self.table.file.error(self.line, cause)
+
+
+@dataclass
+class InputTable:
+    file: InputFile
+    grid: Grid
+    start: int  # The line of the header, or of the first row if there is no header.
+    header: list[str]
+    columns: dict[str, int] = field(default_factory=dict)
+    required: Sequence[str] = ()  # A row that ends before one of these was cut short.
+    has_header: bool = True
+    _marks: dict[str | int, str] = field(default_factory=dict)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.columns
+
+    def __iter__(self) -> Iterator[Row]:
+        """The rows that hold anything."""
+        width = len(self.header)
+        fewest = max((self.columns[name] + 1 for name in self.required), default=0)
+        rows = self.grid.rows_from(self.start)
+        if self.has_header:
+            next(rows)
+        for line, cells in rows:
+            give_way()
+            if not "".join(cells).strip():
+                continue
+            if len(cells) < fewest or "".join(cells[width:]).strip():
+                raise self.file.error(line, self._wrong_width(len(cells)))
+            yield Row(self, line, cells)
+
+    @property
+    def warnings(self) -> list[str]:
+        others = [grid for grid in grids(self.file) if grid.sheet and grid.top]
+        if len(others) < 2:
+            return []
+        return [f"{self.file.name} has {len(others)} sheets. Only “{self.grid.sheet}” was read."]
+
+    def label(self, column: str | int) -> str:
+        return column if isinstance(column, str) else self.header[column]
+
+    def decimal_mark(self, column: str | int, row: Row) -> str:
+        """Whether 1,234 is about one or about a thousand, going by the rest of its column."""
+        if column not in self._marks:
+            text, separator = row.text(column), self.grid.separator
+            mark = decimal_mark(other.text(column) for other in self)
+            if not mark and "," in text and separator != ";":
+                cause = f"“{text}” could be a decimal or thousands. Write it with a point or none."
+                raise row.error(cause)
+            self._marks[column] = mark or ("," if "," in text else ".")
+        return self._marks[column]
+
+    def _wrong_width(self, count: int) -> str:
+        first = "the header" if self.has_header else "the first row"
+        cause = (
+            f"this row has {count} cell{'s' * (count != 1)}, but {first} has {len(self.header)}."
+        )
+        if count > len(self.header) and self.grid.separator in (",", ";"):
+            return f"{cause} A cell that holds “{self.grid.separator}” must stand in quotes."
+        return cause
+
+
+def grids(file: InputFile) -> list[Grid]:
+    if file.is_workbook:
+        return file.parsed(sheet_grids)
+    return [file.parsed(json_grid)] if is_json(file) else file.parsed(text_grids)
+
+
+def find_row(file: InputFile, fits: Callable[[list[str]], bool]) -> tuple[Grid, Line] | None:
+    """The first row that fits, under the separator that splits it best."""
+    found = [
+        (grid, line)
+        for grid in grids(file)
+        if (line := next((line for line in grid.top if fits(line[1])), None))
+    ]
+    if file.is_workbook:
+        return next(iter(found), None)
+    return min(found, key=lambda pair: (pair[1][0], -len(pair[1][1])), default=None)
+
+
+def table_at(file: InputFile, grid: Grid, start: int, *, has_header: bool = True) -> InputTable:
+    if grid.separator:
+        file.check_lines()
+    header = [cell.strip() for cell in next(grid.rows_from(start))[1]]
+    limits.check_count(file.name, len(header), limits.MOST_COLUMNS, "columns")
+    return InputTable(file, grid, start, header, has_header=has_header)
+
+
+def has_columns(file: InputFile, names: Names, required: Sequence[str]) -> bool:
+    return bool(find_row(file, lambda cells: not _missing(cells, names, required)))
+
+
+def read_table(file: InputFile, names: Names, required: Sequence[str]) -> InputTable:
+    """The table under the first row that has the required columns."""
+    found = find_row(file, lambda cells: not _missing(cells, names, required))
+    if not found:
+        raise _no_header(file, names, required)
+    table = table_at(file, found[0], found[1][0])
+    table.columns, table.required = _columns(table.header, names), required
+    keys = [column_key(heading) for heading in table.header]
+    for name, index in table.columns.items():
+        if keys.count(keys[index]) > 1:
+            raise file.error(table.start, f"two columns are named {name}. Rename one.")
+    if _missing(table.header, names, required):
+        raise _no_header(file, names, required)
+    return table
+
+
+def _columns(header: list[str], names: Names) -> dict[str, int]:
+    """A column's own name wins over its other names, and those count in their order."""
+    keys = {column_key(cell): index for index, cell in enumerate(header[: limits.MOST_COLUMNS])}
+    columns = {name: keys.pop(column_key(name)) for name in names if column_key(name) in keys}
+    for name, others in names.items():
+        key = next((key for key in map(column_key, others) if key in keys), None)
+        if key and name not in columns:
+            columns[name] = keys.pop(key)
+    return columns
+
+
+def _missing(header: list[str], names: Names, required: Sequence[str]) -> list[str]:
+    columns = _columns(header, {name: names[name] for name in required})
+    return [name for name in required if name not in columns]
+
+
+def _no_header(file: InputFile, names: Names, required: Sequence[str]) -> InputError:
+    rows = [cells for grid in grids(file) for _, cells in grid.top]
+    nearest = min(rows, key=lambda cells: len(_missing(cells, names, required)), default=[])
+    missing = _missing(nearest, names, required)
+    if len(missing) in (0, len(required)):
+        return InputError(f"{file.name} has no header with the columns {', '.join(required)}.")
+    present = ", ".join(cell.strip()[:30] for cell in nearest[:20])
+    return InputError(f"{file.name} has no column named {' or '.join(missing)}. It has: {present}.")

@@ -1,0 +1,60 @@
+"""XML, parsed without entities and without the network."""
+
+import re
+from collections.abc import Collection
+from typing import TypeAlias
+
+from lxml import etree
+
+from evalsite.common.errors import InputError
+from mtcore.files import limits
+from mtcore.files.input_file import InputFile
+
+Element: TypeAlias = etree._Element
+
+_ROOT = re.compile(r"(?:<!--.*?-->\s*|<[?!][^>]*>\s*|\]>\s*)*+<(?:\w+:)?([\w-]+)", re.S)
+
+
+def root_name(file: InputFile) -> str:
+    found = _ROOT.match(file.head)
+    return found[1] if found else ""
+
+
+def declares_entities(file: InputFile) -> bool:
+    return file.head.startswith("<") and "<!ENTITY" in file.text
+
+
+def parse_xml(file: InputFile) -> Element:
+    # Refused outright, since libxml2 expands entities in attributes whatever it is told.
+    if declares_entities(file):
+        raise InputError(f"{file.name} declares XML entities, which are not read.")
+    limits.check_count(file.name, file.content.count(b"<"), limits.MOST_NODES, "tags")
+    parser = etree.XMLParser(
+        resolve_entities=False,
+        no_network=True,
+        load_dtd=False,
+        remove_comments=True,
+        remove_pis=True,
+        encoding="utf-8" if file.encoding else None,
+    )
+    try:
+        return etree.fromstring(
+            (file.text.encode() if file.encoding else file.content).lstrip(b" \t\r\n"), parser
+        )
+    except etree.XMLSyntaxError as error:
+        if "Excessive depth" in error.msg:
+            cause = f"this is nested deeper than the limit of {limits.DEEPEST}."
+            raise file.error(error.lineno or 1, cause) from error
+        raise InputError(f"{file.name} is not well-formed XML: {error.msg}.") from error
+
+
+def text_of(element: Element, codes: Collection[str] = ()) -> str:
+    """The text in an element, without the `codes`: tags that hold another format's markup."""
+    pieces = [element.text or ""]
+    for child in element:
+        if not isinstance(child.tag, str):
+            pieces.append(child.text or "")  # An entity that was not declared, such as &nbsp;.
+        elif child.tag.rpartition("}")[2] not in codes:
+            pieces.append(text_of(child, codes))
+        pieces.append(child.tail or "")
+    return "".join(pieces)

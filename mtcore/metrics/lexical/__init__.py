@@ -1,0 +1,1 @@
+"""Metrics that compare an output's words or characters with the references'."""

@@ -1,0 +1,55 @@
+"""Translation edit rate (Snover et al. 2006)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mtcore.metrics.base import AlignedTexts, Column, Metric, like_sacrebleu
+from mtcore.metrics.edit_rates import LONGEST, edits_per_hundred, ter_statistics
+from mtcore.metrics.tokens import WITHOUT_SPACES, Tokeniser, pack_words
+
+
+def edit_counts(
+    outputs: Sequence[str], references: Sequence[str], language: str, *, case_sensitive: bool = True
+) -> np.ndarray:
+    """(segments, 2): each output's edits and its reference's words. HTER is their sums' ratio."""
+    if len(outputs) != len(references):
+        raise ValueError(f"{len(outputs)} outputs, but {len(references)} references.")
+    if not len(outputs):
+        return np.zeros((0, 2))
+    corpus = AlignedTexts([outputs], [references], [], "", language)
+    return _statistics(corpus, case_sensitive)[0]
+
+
+def _statistics(corpus: AlignedTexts, case_sensitive: bool = False) -> np.ndarray:
+    references: Sequence[Column] = corpus.references
+    if corpus.target_lang in WITHOUT_SPACES:
+        from sacrebleu.tokenizers.tokenizer_ter import TercomTokenizer
+
+        # Chinese and Japanese are split into characters only when both options are set.
+        split = TercomTokenizer(normalized=True, asian_support=True, case_sensitive=case_sensitive)
+        tokeniser = Tokeniser("tercom", lambda text: split(text.rstrip()).split())
+        # sacreBLEU normalises a reference twice, and the second time can split it further.
+        references = [[text and split(text.rstrip()) for text in texts] for texts in references]
+    else:
+        tokeniser = Tokeniser("tercom", pieces=lambda w: (w if case_sensitive else w.lower(),))
+    outputs, packed = pack_words(tokeniser, corpus.outputs, references)
+    return ter_statistics(outputs, packed, corpus.present)
+
+
+def _signature(corpus: AlignedTexts) -> str:
+    asian = "yes" if corpus.target_lang in WITHOUT_SPACES else "no"
+    return like_sacrebleu(corpus, f"case:lc|tok:tercom|norm:{asian}|punct:yes|asian:{asian}")
+
+
+METRIC = Metric(
+    "ter",
+    "TER",
+    "Word edits, including moves, for each 100 words of the reference.",
+    _statistics,
+    edits_per_hundred,
+    _signature,
+    order=30,
+    higher_is_better=False,
+    longest=LONGEST,
+)

@@ -1,0 +1,83 @@
+"""Text files of any size, read a line at a time."""
+
+import gzip
+import io
+import json
+import re
+import unicodedata
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from pathlib import Path
+from typing import IO, Any
+
+from evalsite.common.errors import InputError
+
+LONGEST_LINE = 1_000_000  # Characters.
+_UNREADABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def tidy(text: str) -> str:
+    """One spelling for what looks the same: composed letters, and single plain spaces."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def read_lines(stream: IO[bytes], name: str, encoding: str = "") -> Iterator[str]:
+    """The tidied lines of a buffered stream, which may be gzipped."""
+    source: Any = stream
+    number = 0
+    try:
+        if source.peek(2).startswith(b"\x1f\x8b"):
+            source = gzip.GzipFile(fileobj=stream)
+        # UTF-8, unless the first bytes show UTF-16 or a byte order mark.
+        encoding = encoding or json.detect_encoding(source.peek(4)[:4])
+        # Only LF ends a line: crawled text has stray CRs, which would misalign a corpus.
+        text = io.TextIOWrapper(source, encoding, errors="surrogateescape", newline="\n")
+        while line := text.readline(LONGEST_LINE + 1):
+            number += 1
+            if len(line) > LONGEST_LINE:
+                raise InputError(f"{name}, line {number:,}: over {LONGEST_LINE:,} characters.")
+            if _UNREADABLE.search(line):
+                raise InputError(
+                    f"{name}, line {number:,}: this is not {encoding} text. "
+                    "Save the file as UTF-8, or name its encoding, such as cp1252."
+                )
+            yield tidy(line.removeprefix("\ufeff"))
+    except LookupError:
+        raise InputError(f"“{encoding}” is not an encoding. Try cp1252.", "encoding") from None
+    except (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError) as error:
+        raise InputError(f"{name} cannot be read after line {number:,}: {error}.") from error
+
+
+@dataclass(frozen=True)
+class TextFile:
+    path: Path
+    encoding: str = ""
+    label: str = ""  # What the user calls it, if that is not its path.
+
+    def __str__(self) -> str:
+        return self.label or str(self.path)
+
+    def __iter__(self) -> Iterator[str]:
+        try:
+            with self.path.open("rb") as stream:
+                yield from read_lines(stream, str(self), self.encoding)
+        except OSError as error:
+            raise InputError(f"{self}: {error.strerror}.") from error
+
+
+def aligned(files: Sequence[TextFile]) -> Iterator[tuple[str, ...]]:
+    """The files' lines side by side. Blank lines at the end of a longer file do not count."""
+    rows = zip_longest(*files)
+    for done, row in enumerate(rows):
+        if None in row:
+            extra = max((n for n, rest in enumerate(rows, 2) if any(rest)), default=int(any(row)))
+            if extra:
+                short, long = files[row.index(None)], files[1 - row.index(None)]
+                raise InputError(
+                    f"{short} has {done:,} lines, but {long} has {done + extra:,}. "
+                    "Each line must translate the same line of the other file."
+                )
+            return
+        yield row

@@ -1,0 +1,84 @@
+"""What a network is trained to do. A task turns a stream of text into batches."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mtcore.nmt.data import noise
+from mtcore.nmt.data.encoded import Stream
+from mtcore.nmt.data.vocabulary import PAD
+from mtcore.nmt.device import Team
+
+Change = Callable[[np.ndarray, np.random.Generator], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Padded pieces (lines, length). They stay on the host, where counting them costs nothing."""
+
+    source: np.ndarray | None
+    given: np.ndarray  # What the decoder reads,
+    gold: np.ndarray  # and what it should write at each place.
+
+    @classmethod
+    def teaching(cls, source: np.ndarray | None, target: np.ndarray, tag: int) -> "Batch":
+        """The decoder reads the language's tag, then the target one piece late."""
+        return cls(source, np.insert(target[:, :-1], 0, tag, axis=1), target)
+
+    @property
+    def tokens(self) -> int:
+        return int(np.count_nonzero(self.gold != PAD))
+
+
+@dataclass(eq=False)
+class Task:
+    stream: Stream
+    tag: int  # Of the language that is written.
+
+    @property
+    def position(self) -> Any:
+        """JSON from which the task goes on exactly where it was."""
+        return self.stream.position
+
+    @position.setter
+    def position(self, position: Any) -> None:
+        self.stream.position = position
+
+    def next_batch(self, team: Team) -> Batch:
+        raise NotImplementedError
+
+    def _random(self, team: Team) -> np.random.Generator:
+        return np.random.default_rng([self.stream.seed, self.tag, team.rank, *self.stream.position])
+
+
+@dataclass(eq=False)
+class PredictTarget(Task):
+    """Translation from two sides. From one, denoising or else language modelling."""
+
+    source_tags: Sequence[int] = ()
+    spoil: Change | None = None  # Applied to the source.
+    resplit: Change | None = None  # Applied to each side.
+
+    def next_batch(self, team: Team) -> Batch:
+        sides, random = self.stream.take(team.rank, team.size), self._random(team)
+        if self.spoil:
+            sides = [self.spoil(sides[0], random), sides[-1]]
+        if self.resplit:
+            sides = [self.resplit(side, random) for side in sides]
+        if len(sides) == 1:
+            return Batch.teaching(None, sides[0], self.tag)
+        tags = np.tile(np.array(self.source_tags, np.int64), (len(sides[0]), 1))
+        return Batch.teaching(np.hstack([tags, sides[0]]), sides[1], self.tag)
+
+
+@dataclass(eq=False)
+class Mass(Task):
+    share: float
+    vocabulary_size: int
+
+    def next_batch(self, team: Team) -> Batch:
+        (text,), random = self.stream.take(team.rank, team.size), self._random(team)
+        hidden = noise.fragments(text, self.share, random)
+        return Batch(*noise.mass(text, hidden, self.tag, self.vocabulary_size, random))

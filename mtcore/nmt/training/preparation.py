@@ -1,0 +1,171 @@
+"""From text files to a model's folder that is ready to train, or found ready to resume."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from itertools import islice
+from typing import Any
+
+from evalsite.common.errors import InputError
+from mtcore.nmt import plan
+from mtcore.nmt.data.cleaning import clean
+from mtcore.nmt.data.corpus import CorpusFiles, Row, overlap_warning, overlaps
+from mtcore.nmt.data.encoded import encode
+from mtcore.nmt.data.request import Part, Request
+from mtcore.nmt.data.training_text import TrainingText
+from mtcore.nmt.data.vocabulary import MOST_PIECES, TooSmall, Vocabulary, learn_vocabulary
+from mtcore.nmt.folder import ModelFolder, write_json
+from mtcore.nmt.networks.architectures import shape_for
+from mtcore.nmt.networks.network import Shape
+from mtcore.nmt.networks.transfer import child_settings, inherit
+from mtcore.nmt.progress import Progress
+from mtcore.nmt.settings import TrainingSettings
+from mtcore.nmt.unsupervised.aligned_start import MOST_LINES
+from mtcore.nmt.unsupervised.method import prepare_unsupervised
+
+_MOST_VALIDATION_LINES = 3000
+_VOCABULARY_LINES = 500_000
+Tell = Callable[[str], None]
+
+
+def prepare(request: Request, folder: ModelFolder, hardware: plan.Hardware, tell: Tell) -> None:
+    signature = request.signature()
+    if _is_prepared(folder, signature):
+        return
+    request.check()
+    progress = Progress(round_trip=request.settings.method == "unsupervised" and not request.dev)
+    dev = _read_dev(request.dev) if request.dev else []
+    _claim(folder)
+    parts = [_cleaned(request, n, folder, progress, tell) for n in range(len(request.parts))]
+    tell("Counting the text")
+    texts = TrainingText(parts, request.settings, holds_out=not dev)
+    _warn_of_overlap(request, [part.corpus for part in parts], dev, progress)
+    if not dev:
+        dev = texts.held_out()
+        progress.notes.append(f"Held out {len(dev):,} lines for validation.")
+    parent = ModelFolder(request.parent) if request.parent else None
+    asked = child_settings(request.settings, parent) if parent else request.settings
+    settings = plan.complete(asked, texts.lines, texts.words, hardware, texts.repeated_words)
+    tell("Learning the vocabulary")
+    vocabulary = _vocabulary(request, settings, texts, folder)
+    tell("Encoding the text")
+    for n in range(len(parts)):
+        if long := encode(texts.rows(n), vocabulary, folder.work / f"encoded{n}", tell):
+            progress.warnings.append(f"Left out {long:,} lines that have too many pieces.")
+    _write_dev(dev, vocabulary, folder)
+    description = _description(request, settings, len(vocabulary))
+    if settings.method == "unsupervised":
+        samples = {tag: texts.sample(MOST_LINES, tag) for tag in settings.languages}
+        shape = Shape(**description["shape"])
+        prepare_unsupervised(samples, folder, settings, vocabulary, shape, tell)
+    if parent:
+        inherit(parent, settings, folder)
+    for n in range(len(parts)):
+        shutil.rmtree(folder.work / f"cleaned{n}", ignore_errors=True)
+    progress.save(folder)
+    folder.describe(description | {"request": signature})
+
+
+def _description(request: Request, settings: TrainingSettings, pieces: int) -> dict[str, Any]:
+    shape = shape_for(settings, pieces)
+    written = {part.corpus.languages[-1] for part in request.parts}
+    tags_source = settings.method == "supervised" and len(written) > 1
+    if request.parent:  # Inherited layers go on getting their input as they are used to it.
+        parent = ModelFolder(request.parent).read()
+        if "decoder" in settings.inherited and parent["shape"]["language_embeddings"]:
+            shape = replace(shape, language_embeddings=True)
+        if "encoder" in settings.inherited and settings.method == "supervised":
+            tags_source |= parent["tags_source"]
+    return {
+        "kind": "translation" if settings.translates else "language-model",
+        "languages": request.languages,
+        "directions": request.directions,
+        "tags_source": tags_source,
+        "shape": asdict(shape),
+        "settings": asdict(settings),
+    }
+
+
+def _write_dev(dev: list[Row], vocabulary: Vocabulary, folder: ModelFolder) -> None:
+    dev = [row for row in dev if max(map(len, vocabulary.encode(row))) <= MOST_PIECES]
+    if not dev:
+        raise InputError(f"Every validation line has over {MOST_PIECES:,} pieces.")
+    write_json(folder.work / "dev.json", dev)
+
+
+def _is_prepared(folder: ModelFolder, signature: dict[str, Any]) -> bool:
+    if not folder.description.exists():
+        return False
+    earlier = folder.read().get("request", {})
+    changed = [key.replace("_", " ") for key in signature if earlier.get(key) != signature[key]]
+    if changed and (folder.state.exists() or folder.weights.exists()):
+        raise InputError(
+            f"{folder.path} holds a run that differs in: {', '.join(changed)}. "
+            "Repeat its settings to resume it, or choose another folder."
+        )
+    return not changed
+
+
+def _claim(folder: ModelFolder) -> None:
+    """Only the leavings of a run that saved nothing are ever overwritten."""
+    mark = folder.work / "evalsite"
+    try:
+        for path in (folder.work, folder.vocabulary, folder.weights, folder.progress):
+            if path.exists() and not mark.exists():
+                raise InputError(f"{path} exists already. Choose another folder for the model.")
+        folder.work.mkdir(parents=True, exist_ok=True)
+        mark.touch()
+        for path in (folder.description, folder.progress):
+            path.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{folder.path}: {error.strerror}.") from error
+
+
+def _read_dev(corpus: CorpusFiles) -> list[Row]:
+    rows = list(islice(full := filter(all, corpus), _MOST_VALIDATION_LINES))
+    for _ in full:  # Unequal line counts show only at the end.
+        pass
+    if not rows:
+        raise InputError(f"{corpus}: there is no text to validate on.")
+    return rows
+
+
+def _cleaned(request: Request, n: int, folder: ModelFolder, progress: Progress, tell: Tell) -> Part:
+    part = request.parts[n]
+    if request.rules is None:
+        return part
+    tell(f"Cleaning {part.corpus}")
+    path = folder.work / f"cleaned{n}"
+    result = clean(part.corpus, path, request.rules, tell)
+    progress.notes.append(f"{part.corpus}: {result}.")
+    progress.warnings += result.warnings
+    return replace(part, corpus=CorpusFiles.in_folder(path, part.corpus.languages))
+
+
+def _warn_of_overlap(
+    request: Request, corpora: list[CorpusFiles], dev: list[Row], progress: Progress
+) -> None:
+    tests = {str(file): list(file) for file in request.tests}
+    if request.dev:
+        tests[str(request.dev.files[0])] = [row[0] for row in dev]
+    found = overlaps((row for corpus in corpora for row in corpus), tests)
+    progress.warnings += [overlap_warning(n, name, "the corpus") for name, n in found.items() if n]
+
+
+def _vocabulary(
+    request: Request, settings: TrainingSettings, texts: TrainingText, folder: ModelFolder
+) -> Vocabulary:
+    if owner := request.parent or request.vocabulary:
+        other = ModelFolder(owner)
+        Vocabulary(other.vocabulary, other.read().get("languages", []))
+        shutil.copyfile(other.vocabulary, folder.vocabulary)
+        return Vocabulary(folder.vocabulary, request.languages)
+    size, sample = settings.vocabulary_size or 0, texts.sample(_VOCABULARY_LINES)
+    while True:
+        try:
+            learn_vocabulary(sample, folder.vocabulary, settings.pieces, size)
+            return Vocabulary(folder.vocabulary, request.languages)
+        except TooSmall:
+            if request.settings.vocabulary_size:
+                raise
+            size *= 2

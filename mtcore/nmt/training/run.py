@@ -1,0 +1,105 @@
+"""Training a model from start to end, or from wherever an earlier attempt stopped."""
+
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import torch
+
+from evalsite.common.errors import InputError
+from mtcore.nmt.data.request import Part, Request
+from mtcore.nmt.data.schedule import Schedule, schedule_of_parts
+from mtcore.nmt.data.vocabulary import Vocabulary
+from mtcore.nmt.device import Team, best_device, describe, hardware, is_out_of_memory, join_team
+from mtcore.nmt.folder import ModelFolder, read_json
+from mtcore.nmt.networks.architectures import build
+from mtcore.nmt.networks.network import Network, Shape
+from mtcore.nmt.networks.transfer import load_start
+from mtcore.nmt.progress import Progress
+from mtcore.nmt.settings import TrainingSettings
+from mtcore.nmt.training.held_out import BothWays, Judge
+from mtcore.nmt.training.learner import Learner
+from mtcore.nmt.training.preparation import prepare
+from mtcore.nmt.training.trainer import Trainer, Watcher
+from mtcore.nmt.training.validation import Validator
+from mtcore.nmt.unsupervised.method import unsupervised_schedule
+from mtcore.nmt.unsupervised.symptoms import PieceCounts
+
+
+def train(request: Request, out: Path, watch: Watcher = lambda progress: None) -> Progress | None:
+    """Returns how it went. Under torchrun only the first process watches, and gets a result."""
+    folder, device = ModelFolder(out), best_device()
+    with join_team(device) as team:
+        if team.leads:
+            machine = hardware(device, team.size)
+            prepare(request, folder, machine, lambda text: watch(Progress(stage=text)))
+        if not team.from_leader(team.leads and Progress.load(folder).finished):
+            _run(folder, request.parts, device, team, watch)
+        team.from_leader(0)  # Nobody leaves while the first is still writing.
+    return Progress.load(folder) if team.leads else None
+
+
+def _run(
+    folder: ModelFolder, parts: list[Part], device: torch.device, team: Team, watch: Watcher
+) -> None:
+    description = folder.read()
+    settings = TrainingSettings(**description["settings"])
+    vocabulary = Vocabulary(folder.vocabulary, description["languages"])
+    try:
+        torch.manual_seed(settings.seed)
+        network = build(Shape(**description["shape"]), settings.dropout or 0).to(device)
+        load_start(network, settings, folder)
+        learner = Learner(network, settings.label_smoothing or 0, team, settings.seed)
+        schedule, validator = _method(parts, folder, settings, vocabulary, network)
+        trainer = Trainer(folder, settings, learner, schedule, validator, team)
+        trainer.progress.device = f"{team.size} × " * (team.size > 1) + describe(device)
+        trainer.run(watch)
+    except FloatingPointError:
+        raise InputError(
+            f"The loss stopped being a number by step {trainer.progress.step:,}. {_kept(folder)} "
+            f"Train a new model with a learning rate below {settings.learning_rate:g}."
+        ) from None
+    except (RuntimeError, MemoryError) as error:
+        if not is_out_of_memory(error):
+            raise
+        raise InputError(f"Out of memory. {_kept(folder)} {_halve_batches(folder)}") from error
+    except OSError as error:
+        raise InputError(f"{folder.path}: {error.strerror}. {_kept(folder)}") from error
+
+
+def _method(
+    parts: list[Part],
+    folder: ModelFolder,
+    settings: TrainingSettings,
+    vocabulary: Vocabulary,
+    network: Network,
+) -> tuple[Schedule, Validator]:
+    """All that tells one method from another: what is learned, and how it is judged."""
+    dev = read_json(folder.work / "dev.json")
+    if settings.method == "unsupervised":
+        schedule = unsupervised_schedule(parts, folder, settings, vocabulary, network)
+        counts, round_trip = PieceCounts.load(folder.work), Progress.load(folder).round_trip
+        both = BothWays(settings, vocabulary, counts, dev, round_trip)
+        return schedule, Validator(folder, settings, both)
+    judge = Judge(settings, vocabulary, folder.read()["tags_source"], dev)
+    return schedule_of_parts(parts, folder, settings, vocabulary), Validator(
+        folder, settings, judge
+    )
+
+
+def _kept(folder: ModelFolder) -> str:
+    if folder.state.exists():
+        return "The last good checkpoint is kept."
+    return "No checkpoint had been saved yet."
+
+
+def _halve_batches(folder: ModelFolder) -> str:
+    description = folder.read()
+    settings = TrainingSettings(**description["settings"])
+    tokens, accumulate = (settings.batch_tokens or 0) // 2, (settings.accumulate or 1) * 2
+    if tokens < 128 or accumulate > 4096:
+        return "Train a new model with a smaller preset."
+    smaller = replace(settings, batch_tokens=tokens, accumulate=accumulate)
+    folder.describe(description | {"settings": asdict(smaller)})
+    return (
+        f"Resume the run: it will make each update from {accumulate} batches of {tokens:,} tokens."
+    )

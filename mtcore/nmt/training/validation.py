@@ -1,0 +1,104 @@
+"""Validating a network, and keeping and averaging its best checkpoints."""
+
+import math
+from collections.abc import Callable
+from hashlib import blake2b
+from pathlib import Path
+
+from torch import Tensor
+
+from mtcore.nmt.folder import ModelFolder
+from mtcore.nmt.networks.architectures import load_tensors, save_tensors
+from mtcore.nmt.networks.network import Network
+from mtcore.nmt.progress import Progress, Validation
+from mtcore.nmt.settings import TrainingSettings
+from mtcore.nmt.training.held_out import ValidationScores
+
+
+class Validator:
+    def __init__(
+        self,
+        folder: ModelFolder,
+        settings: TrainingSettings,
+        judge: Callable[[Network], ValidationScores],
+    ) -> None:
+        self._folder, self._settings, self._judge = folder, settings, judge
+
+    def validate(self, network: Network, progress: Progress) -> None:
+        """Add a point to the curves. The best weights so far become the model's own."""
+        result = _record(verdict := self._judge(network), progress)
+        _show(verdict, progress)
+        if not math.isfinite(result.loss):
+            raise FloatingPointError
+        progress.validations.append(result)
+        best = self._best(progress)
+        if result in best:
+            save_tensors(self._checkpoint(result), network.state_dict(), {})
+        if result == best[0]:
+            self._adopt(network.state_dict(), f"step {result.step:,}", result, progress)
+
+    def tidy(self, progress: Progress) -> None:
+        """Call once the state is saved: an older state may still need the checkpoints removed."""
+        wanted = {self._checkpoint(result) for result in self._best(progress)}
+        for path in set(self._folder.work.glob("step*.safetensors")) - wanted:
+            path.unlink()
+
+    def has_stalled(self, progress: Progress, since: float) -> bool:
+        """BLEU is noisy and the loss turns early, so a gain in either counts.
+
+        `since` is where the last phase starts: no earlier one says anything of what is to come.
+        """
+        results = [result for result in progress.validations if result.share > since]
+        numbers = range(len(results))
+        gains = (
+            max(numbers, key=lambda n: results[n].merit, default=0),
+            min(numbers, key=lambda n: results[n].loss, default=0),
+        )
+        return len(results) - 1 - max(gains) >= self._settings.patience
+
+    def average(self, network: Network, progress: Progress) -> None:
+        """Adopt the mean of the best checkpoints, or of fewer of them, if it is any better."""
+        best = self._best(progress)
+        total, _ = load_tensors(self._checkpoint(best[0]))
+        for count, other in enumerate(best[1:], 2):
+            weights, _ = load_tensors(self._checkpoint(other))
+            total = {name: value + weights[name] for name, value in total.items()}
+            network.load_state_dict({name: value / count for name, value in total.items()})
+            result = _record(verdict := self._judge(network), progress)
+            if progress.result and not _is_gain(result, progress.result):
+                return
+            steps = ", ".join(str(step) for step in sorted(each.step for each in best[:count]))
+            self._adopt(network.state_dict(), f"average of steps {steps}", result, progress)
+            _show(verdict, progress)
+
+    def _best(self, progress: Progress) -> list[Validation]:
+        ranked = sorted(progress.validations, key=lambda result: result.merit, reverse=True)
+        return ranked[: self._settings.average]
+
+    def _checkpoint(self, result: Validation) -> Path:
+        return self._folder.work / f"step{result.step}.safetensors"
+
+    def _adopt(
+        self, weights: dict[str, Tensor], name: str, result: Validation, progress: Progress
+    ) -> None:
+        digest = blake2b(digest_size=8)
+        for value in weights.values():
+            digest.update(value.cpu().numpy().data)
+        about = {"checkpoint": name, "weights": digest.hexdigest()}
+        save_tensors(self._folder.weights, weights, about)
+        progress.checkpoint, progress.result = name, result
+
+
+def _record(verdict: ValidationScores, progress: Progress) -> Validation:
+    return Validation(progress.step, verdict.loss, verdict.bleu, progress.share)
+
+
+def _show(verdict: ValidationScores, progress: Progress) -> None:
+    progress.samples = verdict.samples
+    progress.replace_symptoms(verdict.symptoms)
+
+
+def _is_gain(average: Validation, before: Validation) -> bool:
+    """The best checkpoint owes part of its BLEU to luck, so a lower loss excuses half a point."""
+    gain = (average.bleu or 0) - (before.bleu or 0)
+    return gain > 0 or (average.loss < before.loss and gain > -0.5)

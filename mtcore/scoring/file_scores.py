@@ -1,0 +1,159 @@
+"""Scoring plain files, with no database."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+from typing import Any
+
+from evalsite.common.errors import InputError
+from evalsite.common.languages import base_language, language_tag
+from mtcore.files.input_file import InputFile
+from mtcore.metrics.base import Metric
+from mtcore.metrics.measuring import Measurement, Translations, check, measure
+from mtcore.metrics.significance import intervals, paired_tests
+from mtcore.metrics.tokens import bleu_tokeniser
+from mtcore.testsets.assemble import add_translations, read_source
+from mtcore.testsets.formats import read
+from mtcore.testsets.formats.base import Choices, Column, Texts
+
+
+@dataclass(frozen=True)
+class Files:
+    outputs: Sequence[InputFile]
+    references: Sequence[InputFile]
+    source: InputFile | None
+    source_lang: str
+    target_lang: str
+    alignments: Sequence[InputFile] = ()  # None, or one for each output.
+    origlang: str = ""  # Score only the segments first written in this language.
+
+
+def score_files(files: Files, metrics: Sequence[Metric], test: str | None = None) -> dict[str, Any]:
+    """The JSON of `evalsite score`. With the name of a test, it has intervals and pairs too."""
+    texts, segments, warnings = _read(files)
+    given = {"reordering": _given_alignments(files, texts)} if files.alignments else {}
+    for metric in metrics:
+        if metric.key not in given:
+            check(metric, texts)
+    systems: dict[str, dict[str, Any]] = {name: {} for name in texts.outputs}
+    pairs = []
+    for metric in metrics:
+        measured = given.get(metric.key) or measure(metric, texts)
+        bounds = intervals(measured) if test else {}
+        for name, found in measured.items():
+            result = {"score": found.score(), "signature": found.signature}
+            if result["score"] is None:
+                warnings.append(f"{metric.name} is undefined for {name}: it has too few words.")
+            if test:
+                result |= dict(zip(("low", "high"), bounds.get(name, (None, None)), strict=True))
+            systems[name][metric.key] = result
+        if test:
+            tested = paired_tests(measured, test).items()
+            pairs += [{"a": a, "b": b, "metric": metric.key, "p": p} for (a, b), p in tested]
+            if len(bounds) < len(measured):
+                why = "is no sum over segments" if metric.pooled else "has too few scored segments"
+                warnings.append(f"{metric.name} {why}, so an interval or a test is undefined.")
+    if test and len(systems) == 1:
+        warnings.append("A paired test needs two or more outputs.")
+    return {"segments": segments, "systems": systems, "pairs": pairs, "warnings": warnings}
+
+
+def _read(files: Files) -> tuple[Translations, int, list[str]]:
+    base, against = _frame(files)
+    warnings = list(base.warnings)
+    references = _columns(base, against, files.references, "references", warnings)
+    references = references or base.references
+    outputs = _columns(base, against, files.outputs, "outputs", warnings)
+    kept = _original(base, files.origlang)
+    outputs = {
+        name: [text if keep else None for text, keep in zip(column, kept, strict=True)]
+        for name, column in outputs.items()
+    }
+    rows = zip(kept, *references.values(), strict=True)
+    bare = [n for n, (keep, *texts) in enumerate(rows, 1) if keep and texts and not any(texts)]
+    if bare:
+        warnings.append(
+            f"No reference covers {len(bare):,} of the segments, first at line {bare[0]}. "
+            "Metrics that need a reference leave them out."
+        )
+    warnings += [
+        f"{name} seems to be tokenised. Scores are comparable only on text as people write it."
+        for name, column in outputs.items()
+        if sum(bool(text and text.endswith(" .")) for text in column) > len(column) / 2
+    ]
+    if base_language(base.target_lang) == "ko" and bleu_tokeniser("ko").name == "13a":
+        warnings.append("To split Korean into morphemes for BLEU, install sacrebleu[ko].")
+    source = base.source if files.source else None
+    texts = Translations(outputs, references, base.target_lang, source, base.source_lang)
+    return texts, sum(kept), warnings
+
+
+def _frame(files: Files) -> tuple[Texts, str]:
+    """The segments that every file must match, and the name of the file that sets them."""
+    if files.source:
+        texts = read_source(files.source, files.source_lang, files.target_lang)
+        return texts, files.source.name
+    first = (files.references or files.outputs)[0]
+    source_lang = files.source_lang and language_tag(files.source_lang)
+    target_lang = language_tag(files.target_lang)
+    found = read(first, Choices(source_lang, target_lang))
+    lines = found.source or next(iter((found.references | found.outputs).values()), [])
+    # The line break keeps this stand-in from being reported as equal to a translation.
+    source = [f"{line or ''}\n" for line in lines]
+    return Texts(found.places, source, source_lang=source_lang, target_lang=target_lang), first.name
+
+
+def _columns(
+    base: Texts, against: str, files: Sequence[InputFile], role: str, warnings: list[str]
+) -> dict[str, Column]:
+    """Each file is read alone, so that an output may have the same name as a reference."""
+    columns: dict[str, Column] = {}
+    stems = [file.stem for file in files]
+    for file in files:
+        texts = replace(base, references={}, outputs={}, warnings=warnings)
+        try:
+            add_translations(texts, **{role: [file]})
+        except InputError as error:
+            raise InputError(str(error).replace("the source", against)) from error
+        for name, column in getattr(texts, role).items():
+            if name == file.stem and stems.count(name) > 1:
+                name = _longer_name(file, files)
+            columns[_unused(name, columns)] = column
+    return columns
+
+
+def _longer_name(file: InputFile, files: Sequence[InputFile]) -> str:
+    """For files with one stem: the folder tells `a/out.de` from `b/out.de`, or else the suffix."""
+    bare = [str(PurePath(other.name).with_suffix("")) for other in (file, *files)]
+    return bare[0] if bare.count(bare[0]) == 2 else file.name
+
+
+def _unused(name: str, taken: dict[str, Column]) -> str:
+    options = [name, *(f"{name} ({n})" for n in range(2, len(taken) + 2))]
+    return next(option for option in options if option not in taken)
+
+
+def _original(texts: Texts, origlang: str) -> list[bool]:
+    if not origlang:
+        return [True] * len(texts.places)
+    wanted = base_language(language_tag(origlang))
+    kept = [base_language(place.origlang) == wanted for place in texts.places]
+    if not any(kept):
+        raise InputError(
+            f"No segment is marked as first written in {origlang}. "
+            "Give the source as SGML or XML, which record the original language."
+        )
+    return kept
+
+
+def _given_alignments(files: Files, texts: Translations) -> dict[str, Measurement]:
+    from mtcore.metrics.style.pharaoh import reordering_from
+
+    if len(files.alignments) != len(texts.outputs):
+        counts = f"{len(files.alignments)} for {len(texts.outputs)}"
+        raise InputError(f"Give one file of alignments for each output, not {counts}.")
+    found = {}
+    for (name, column), file in zip(texts.outputs.items(), files.alignments, strict=True):
+        found[name] = reordering_from(file.name, file.lines, len(column))
+        found[name].statistics[[text is None for text in column]] = float("nan")
+    return found

@@ -1,0 +1,103 @@
+"""The job that computes a test set's automatic metrics."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from evalsite.common.errors import InputError
+from mtcore.jobs.attempt import Attempt
+from mtcore.metrics import DEFAULT_METRICS, metrics_named
+from mtcore.metrics.base import Metric
+from mtcore.metrics.measuring import Translations, check, measure
+from mtcore.models import MetricResult, Output, TestSet
+from mtcore.scoring.measurements import store_measurement
+from mtcore.scoring.taggings import load_tags, save_tags
+
+_OUTPUTS_AT_A_TIME = 8  # Enough to share the work on the references, and few enough for progress.
+
+
+def score_testset(
+    run: Attempt,
+    testset: int,
+    metrics: Sequence[str] = DEFAULT_METRICS,
+    outputs: Sequence[int] | None = None,
+) -> None:
+    """What cannot be scored fails the job, but only once everything else is saved."""
+    if not (found := TestSet.objects.filter(pk=testset).first()):
+        return
+    everything = list(found.outputs.select_related("system"))
+    chosen = [o for o in everything if outputs is None or o.pk in outputs or o.is_reference]
+    references = [output for output in everything if output.is_reference]
+    texts = Translations(
+        {},
+        {str(reference): reference.texts for reference in references},
+        found.target_lang,
+        list(found.segments.values_list("source", flat=True)),
+        found.source_lang,
+    )
+    problems: list[str] = []
+    steps = _steps(found, metrics_named(metrics), chosen, texts, problems)
+    if tagging := any(metric.is_style for metric, _ in steps):
+        load_tags(found, everything, texts)
+    for done, (metric, batch) in enumerate(steps):
+        run.report(done / len(steps), f"{metric.name} for {', '.join(map(str, batch))}")
+        try:
+            _score(run, metric, batch, references, texts)
+        except InputError as error:
+            problems.append(str(error))
+        if tagging:
+            with run.saving():
+                save_tags(found, [*batch, *references], texts)
+    if problems:
+        raise InputError(" ".join(dict.fromkeys(problems)))
+
+
+def _steps(
+    testset: TestSet,
+    metrics: list[Metric],
+    outputs: list[Output],
+    texts: Translations,
+    problems: list[str],
+) -> list[tuple[Metric, list[Output]]]:
+    results = MetricResult.objects.filter(output__testset=testset)
+    scored = set(results.values_list("output", "metric"))
+    steps = []
+    for metric in metrics:
+        missing = []
+        for output in outputs:
+            # A reference has a style too, but is not compared with itself.
+            skipped = output.is_reference and metric.against == "reference"
+            if skipped or (output.pk, metric.key) in scored:
+                continue
+            try:
+                check(metric, replace(texts, outputs={str(output): output.texts}))
+                missing.append(output)
+            except InputError as error:
+                problems.append(str(error))
+        size = _OUTPUTS_AT_A_TIME
+        steps += [(metric, missing[i : i + size]) for i in range(0, len(missing), size)]
+    return steps
+
+
+def _score(
+    run: Attempt,
+    metric: Metric,
+    outputs: list[Output],
+    references: list[Output],
+    texts: Translations,
+) -> None:
+    texts = replace(texts, outputs={str(output): output.texts for output in outputs})
+    against_all = measure(metric, texts)
+    against_one = {
+        reference.pk: measure(metric, replace(texts, references={str(reference): reference.texts}))
+        for reference in references
+        if metric.against == "reference" and len(references) > 1
+    }
+    with run.saving():
+        for output in _still_there(outputs):
+            single = {pk: measured[str(output)] for pk, measured in against_one.items()}
+            store_measurement(output, against_all[str(output)], single)
+
+
+def _still_there(outputs: list[Output]) -> list[Output]:
+    kept = set(Output.objects.filter(pk__in=[o.pk for o in outputs]).values_list("pk", flat=True))
+    return [output for output in outputs if output.pk in kept]

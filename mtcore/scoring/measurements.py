@@ -1,0 +1,118 @@
+"""Storing and loading the statistics behind each score.
+
+They are one NumPy .npz archive for each result. It holds `version`, and for `all` references and
+for each single one's id an array with a row for each segment, beside `<name>.signature`.
+"""
+
+import io
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from evalsite.common.errors import InputError
+from evalsite.common.languages import base_language
+from mtcore.metrics import metrics
+from mtcore.metrics.base import Metric
+from mtcore.metrics.external import external_metric
+from mtcore.metrics.measuring import Measurement
+from mtcore.models import MetricResult, Output
+
+_VERSION = 1
+_ALL = "all"
+_LONGEST_NAME = 200
+
+
+def store_measurement(
+    output: Output, measured: Measurement, by_reference: Mapping[int, Measurement] | None = None
+) -> MetricResult:
+    """Save a built-in metric's result, and those against single references by their ids."""
+    result = {
+        "score": measured.score(),
+        "signature": measured.signature,
+        "statistics": _archive(
+            {_ALL: measured} | {str(k): v for k, v in (by_reference or {}).items()}
+        ),
+    }
+    return output.results.update_or_create(metric=measured.metric.key, defaults=result)[0]
+
+
+def store_statistics(
+    output: Output,
+    name: str,
+    statistics: np.ndarray,
+    *,
+    aggregation: str,
+    signature: str,
+    higher_is_better: bool = True,
+    is_style: bool = False,
+    score: float | None = None,
+) -> MetricResult:
+    """Save a measure that was computed elsewhere. It replaces the output's one of that name.
+
+    `statistics` has a row for each segment, with NaN where it is unscored: a score and 1 for the
+    aggregation "mean", or a loss in nats and its tokens for "perplexity". `score` is for a
+    system-level figure that does not follow from them.
+    """
+    if not name or len(name) > _LONGEST_NAME or not name.isprintable():
+        raise InputError(f"“{name[:40]}”: a name has 1 to {_LONGEST_NAME} printable characters.")
+    if is_built_in(name):
+        raise InputError(f"{name} is a built-in metric. Choose another name.")
+    rows = np.array(statistics, float)
+    if rows.shape != (output.testset.size, 2):
+        raise ValueError(f"Expected {output.testset.size} rows of two numbers, not {rows.shape}.")
+    rows[~np.isfinite(rows).all(axis=1)] = np.nan
+    metric = external_metric(name, aggregation, higher_is_better, is_style, None)
+    measured = Measurement(metric, signature, rows)
+    result = {
+        "score": measured.score() if score is None else score,
+        "signature": signature,
+        "statistics": _archive({_ALL: measured}),
+        "aggregation": aggregation,
+        "higher_is_better": higher_is_better,
+        "is_style": is_style,
+    }
+    return output.results.update_or_create(metric=name, defaults=result)[0]
+
+
+def is_built_in(name: str) -> bool:
+    """The comparison pages keep `human` for a campaign's ratings."""
+    return any(name.casefold() in (m.key, m.name.casefold(), "human") for m in metrics().values())
+
+
+def metrics_of(results: Iterable[MetricResult]) -> dict[str, Metric]:
+    """The metrics that have results: built-in ones in their order, then the others by name."""
+    by_key = {result.metric: result for result in results}
+    outside = {
+        key: external_metric(key, r.aggregation, r.higher_is_better, r.is_style, r.score)
+        for key, r in sorted(by_key.items())
+        if r.aggregation
+    }
+    return {key: metric for key, metric in metrics().items() if key in by_key} | outside
+
+
+def load_measurement(
+    result: MetricResult, metric: Metric, output: Output, reference: int | None = None
+) -> Measurement:
+    """Against one reference if the metric has a result for it alone, and otherwise against all."""
+    with np.load(io.BytesIO(result.statistics)) as archive:
+        name = str(reference) if str(reference) in archive else _ALL
+        signature, statistics = str(archive[f"{name}.signature"]), archive[name]
+    measured = Measurement(metric, signature, statistics)
+    if metric.pooled:
+        language = base_language(output.testset.target_lang)
+        return replace(measured, texts=output.texts, language=language)
+    if result.aggregation and result.score is not None:
+        own = measured.score()
+        if own is None or not math.isclose(own, result.score, rel_tol=1e-4):
+            return replace(measured, given=result.score)
+    return measured
+
+
+def _archive(parts: Mapping[str, Measurement]) -> bytes:
+    arrays = {"version": np.array(_VERSION)}
+    for name, measured in parts.items():
+        arrays |= {name: measured.statistics, f"{name}.signature": np.array(measured.signature)}
+    np.savez_compressed(buffer := io.BytesIO(), allow_pickle=False, **arrays)
+    return buffer.getvalue()

@@ -1,0 +1,91 @@
+"""Asking for automatic scores, and reading them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from evalsite.common.errors import InputError
+from mtcore.jobs import queue
+from mtcore.metrics import DEFAULT_METRICS, metrics_named
+from mtcore.models import Job, MetricResult, Output, TestSet
+from mtcore.scoring.measurements import metrics_of
+
+_SCORING = "mtcore.scoring.job.score_testset"
+
+
+@dataclass(frozen=True)
+class ScoreColumn:
+    name: str
+    higher_is_better: bool
+    signature: str
+    digits: int = 2
+
+
+@dataclass(frozen=True)
+class ScoreTable:
+    columns: list[ScoreColumn]
+    rows: dict[str, list[float | None]]  # By system name, in the order of `columns`.
+
+
+def scoring_jobs(testset: TestSet) -> QuerySet[Job]:
+    jobs = testset.project.jobs.filter(function=_SCORING, parameters__testset=testset.pk)
+    return jobs.order_by("-pk")
+
+
+def active_scoring(testset: TestSet) -> Job | None:
+    """The job that runs, or else the next that will."""
+    return scoring_jobs(testset).filter(state__in=[Job.State.RUNNING, Job.State.QUEUED]).last()
+
+
+def request_scores(testset: TestSet, *, references_changed: bool = False) -> None:
+    """Queue the metrics of quality that an output lacks, and all that other references outdate."""
+    computed = MetricResult.objects.filter(output__testset=testset, aggregation="")
+    known = metrics_of(computed.defer("statistics")).values()
+    keys = [*DEFAULT_METRICS, *(m.key for m in known if references_changed or not m.is_style)]
+    if references_changed:
+        for job in scoring_jobs(testset):
+            if job.is_active:
+                keys += job.parameters["metrics"]
+                queue.cancel(job)
+        computed.delete()
+    roles = set(testset.outputs.values_list("is_reference", flat=True))
+    if len(roles) < 2:
+        keys = [metric.key for metric in metrics_named(keys) if metric.against != "reference"]
+    if keys and roles:
+        _submit(testset, list(dict.fromkeys(keys)), None)
+
+
+def request_metrics(
+    testset: TestSet, keys: Iterable[str], outputs: Sequence[int] | None = None
+) -> Job:
+    """Queue these metrics for some outputs, or for all. What is already scored is kept."""
+    chosen = metrics_named(keys)
+    if unknown := set(outputs or ()) - set(testset.outputs.values_list("pk", flat=True)):
+        raise InputError(f"Output {min(unknown)} does not belong to {testset}.", "outputs")
+    needy = [metric.name for metric in chosen if metric.against == "reference"]
+    if needy and not testset.outputs.filter(is_reference=True).exists():
+        raise InputError(f"{needy[0]} needs a reference. Add one to the test set.", "metrics")
+    return _submit(testset, [metric.key for metric in chosen], sorted(outputs or ()) or None)
+
+
+def _submit(testset: TestSet, keys: list[str], outputs: list[int] | None) -> Job:
+    parameters = {"testset": testset.pk, "metrics": keys, "outputs": outputs}
+    for job in scoring_jobs(testset).filter(state=Job.State.QUEUED):
+        if job.parameters == parameters:
+            return job
+    title, url = f"Score {testset.name}", testset.get_absolute_url()
+    return queue.submit(testset.project, title, _SCORING, parameters, result_url=url)
+
+
+def score_table(outputs: Iterable[Output]) -> ScoreTable:
+    """Every metric of quality that these outputs have, on the whole test set."""
+    outputs = list(outputs)
+    results = MetricResult.objects.filter(output__in=outputs).defer("statistics")
+    scores = {(result.output_id, result.metric): result.score for result in results}
+    signatures = {result.metric: result.signature for result in results}
+    used = [metric for metric in metrics_of(results).values() if not metric.is_style]
+    return ScoreTable(
+        [ScoreColumn(m.name, m.higher_is_better, signatures[m.key], m.digits) for m in used],
+        {str(output): [scores.get((output.pk, m.key)) for m in used] for output in outputs},
+    )

@@ -1,0 +1,35 @@
+"""The job that turns a corpus's files into cleaned text."""
+
+import shutil
+from dataclasses import asdict
+
+from mtcore.jobs.attempt import Attempt
+from mtcore.models.training import Corpus
+from mtcore.nmt.data.cleaning import clean
+from mtcore.nmt.data.corpus import CorpusFiles
+from mtcore.nmt.data.lines import TextFile
+from mtcore.nmt.settings import Rules
+from mtcore.systems.corpora.saving import check_overlaps
+
+
+def clean_corpus(
+    run: Attempt,
+    corpus: int,
+    files: list[list[str]],
+    encoding: str,
+    max_tokens: int,
+    max_ratio: float,
+) -> None:
+    found, rules = Corpus.objects.get(pk=corpus), Rules(max_tokens, max_ratio)
+    if not found.is_ready:
+        run.report(0, "Checking the lines")
+        given = tuple(TextFile(found.path / place, encoding, name) for place, name in files)
+        original = CorpusFiles(given, found.languages)
+        result = clean(original, found.path, rules, lambda step: run.report(0.1, step))
+        found.lines, found.cleaning = result.kept, asdict(rules) | asdict(result)
+        found.is_ready = True
+        with run.saving():
+            found.save(update_fields=["lines", "cleaning", "is_ready"])
+    shutil.rmtree(found.path / "uploads", ignore_errors=True)
+    run.report(0.8, "Looking for the test sets’ segments")
+    check_overlaps(found, found.project.testsets.all())

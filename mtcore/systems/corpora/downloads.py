@@ -1,0 +1,51 @@
+"""A corpus as files. They are streamed, as a corpus may be larger than memory."""
+
+import json
+import math
+from collections.abc import Iterator
+from itertools import islice
+
+from django.http import FileResponse, Http404, StreamingHttpResponse
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+
+from mtcore.models import Corpus
+from mtcore.nmt.data.selection import each_of, stored_values
+
+RECORDS = "sentences.jsonl"
+_LINES_AT_ONCE = 1000
+
+
+def side_names(corpus: Corpus) -> list[str]:
+    return ["source.txt.gz", "target.txt.gz"] if corpus.source_lang else ["text.txt.gz"]
+
+
+def corpus_file(corpus: Corpus, name: str) -> StreamingHttpResponse:
+    sides = dict(zip(side_names(corpus), corpus.files.files, strict=True))
+    if not corpus.is_ready or name not in (*sides, RECORDS):
+        raise Http404("The corpus has no such file.")
+    filename = f"{slugify(corpus.name, allow_unicode=True) or 'corpus'}.{name}"
+    if name in sides:
+        return FileResponse(sides[name].path.open("rb"), as_attachment=True, filename=filename)
+    lines = _records(corpus)
+    return StreamingHttpResponse(
+        iter(lambda: "".join(islice(lines, _LINES_AT_ONCE)), ""),
+        content_type="application/jsonl; charset=utf-8",
+        headers={"Content-Disposition": content_disposition_header(True, filename)},
+    )
+
+
+def _records(corpus: Corpus) -> Iterator[str]:
+    keys = [name.partition(".")[0] for name in side_names(corpus)]
+    origins = [
+        {"corpus": origin.corpus, "system": origin.system or None, "tag": origin.tag}
+        for origin in corpus.origins
+    ]
+    is_scored = corpus.delta_p_path.exists()
+    values = each_of(stored_values(corpus.delta_p_path))
+    for texts, origin, line in corpus.sentences():
+        record: dict[str, object] = dict(zip(keys, texts, strict=True))
+        record |= {**origins[origin], "line": line}
+        if is_scored:
+            record["delta_p"] = None if math.isnan(value := next(values)) else float(f"{value:.7g}")
+        yield json.dumps(record, ensure_ascii=False) + "\n"

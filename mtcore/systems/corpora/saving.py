@@ -1,0 +1,140 @@
+"""Adding and deleting corpora, and finding those that suit a model."""
+
+import shutil
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+
+from evalsite.accounts.models import Project
+from evalsite.common.errors import InputError
+from evalsite.common.languages import language_tag
+from mtcore.files.input_file import check_encoding
+from mtcore.jobs import queue
+from mtcore.models import TestSet
+from mtcore.models.training import Corpus
+from mtcore.nmt.data.corpus import overlap_warning, overlaps
+from mtcore.nmt.settings import Rules, base_language
+from mtcore.systems.corpora.synthetic import HELPER
+
+
+@dataclass(frozen=True)
+class Side:
+    """One language of a new corpus. `field` is its prefix in the form and the API."""
+
+    field: str
+    language: str
+    upload: UploadedFile | None
+    path: str
+
+    @classmethod
+    def given(cls, data: dict[str, Any]) -> list["Side"]:
+        sides = [
+            cls(name, data.get(f"{name}_lang", ""), data.get(name), data.get(f"{name}_path", ""))
+            for name in ("source", "target")
+        ]
+        return [side for side in sides if side.upload or side.path or side.language]
+
+
+def add_corpus(
+    user: Any, project: Project, name: str, sides: Sequence[Side], rules: Rules, encoding: str = ""
+) -> Corpus:
+    """One side makes a monolingual corpus. A job cleans it."""
+    if not sides:
+        raise InputError("Choose a file and name its language.", "source")
+    languages = [_checked_language(user, side) for side in sides]
+    encoding = check_encoding(encoding)
+    source_lang = languages[0] if len(sides) == 2 else ""
+    corpus = Corpus(project=project, name=name, source_lang=source_lang, target_lang=languages[-1])
+    try:
+        files = [_stored(side, corpus) for side in sides]
+        with transaction.atomic():
+            corpus.save()
+            given = {"corpus": corpus.pk, "files": files, "encoding": encoding, **asdict(rules)}
+            function, url = (
+                "mtcore.systems.corpora.cleaning_job.clean_corpus",
+                corpus.get_absolute_url(),
+            )
+            corpus.job = queue.submit(project, f"Clean {name}", function, given, result_url=url)
+            corpus.save()
+    except BaseException:
+        shutil.rmtree(corpus.path, ignore_errors=True)
+        raise
+    return corpus
+
+
+def check_server_access(user: Any, field: str) -> None:
+    if not user.is_superuser:
+        raise InputError("Only an administrator can use files on the server.", field)
+
+
+def _checked_language(user: Any, side: Side) -> str:
+    if bool(side.upload) == bool(side.path):
+        problem = "an upload or a path, not both" if side.path else "a file, or no language"
+        raise InputError(f"Give the {side.field} side {problem}.", side.field)
+    if side.path:
+        check_server_access(user, f"{side.field}_path")
+        if not (Path(side.path).is_absolute() and Path(side.path).is_file()):
+            message = f"{side.path} is not the full path of a file on the server."
+            raise InputError(message, f"{side.field}_path")
+    if not side.language:
+        raise InputError(f"Name the {side.field} language.", f"{side.field}_lang")
+    return language_tag(side.language, f"{side.field}_lang")
+
+
+def _stored(side: Side, corpus: Corpus) -> tuple[str, str]:
+    """The file's place, from the corpus's folder, and the name that the user knows it by."""
+    if not side.upload:
+        return side.path, side.path
+    (corpus.path / "uploads").mkdir(parents=True, exist_ok=True)
+    with (corpus.path / "uploads" / side.field).open("wb") as file:
+        file.writelines(side.upload.chunks())
+    return f"uploads/{side.field}", side.upload.name or side.field
+
+
+@transaction.atomic
+def delete_corpus(corpus: Corpus) -> None:
+    for model in corpus.project.trained_models.filter(is_ready=False).select_related("job"):
+        given = model.job.parameters if model.job else {}
+        if corpus.pk in (*given.get("corpora", ()), given.get("dev")):
+            raise InputError(f"{model} is not finished, and needs {corpus}. Delete that first.")
+    for other in corpus.project.corpora.filter(is_ready=False):
+        if corpus.pk in other.derivation.get("inputs", ()):
+            raise InputError(f"{other} is not finished, and needs {corpus}. Delete that first.")
+    corpus.project.jobs.filter(function=HELPER, parameters__corpus=corpus.pk).delete()
+    if corpus.job:
+        queue.cancel(corpus.job)
+        corpus.job.delete()
+    corpus.delete()
+
+
+def corpora_for(project: Project, languages: Iterable[str]) -> list[Corpus]:
+    """A pair of languages needs a parallel corpus, in either order. One can use either side."""
+    return [c for c in project.corpora.filter(is_ready=True) if {*languages} <= {*c.languages}]
+
+
+def check_overlaps(corpus: Corpus, testsets: Iterable[TestSet]) -> None:
+    """Look for the test sets that were not looked for yet. It reads the whole corpus."""
+    languages = set(map(base_language, corpus.languages))
+    tests = {}
+    for testset in testsets:
+        if str(testset.pk) in corpus.overlaps:
+            continue
+        if base_language(testset.source_lang) in languages:
+            tests[str(testset.pk)] = list(testset.segments.values_list("source", flat=True))
+        elif reference := testset.outputs.filter(is_reference=True).first():
+            tests[str(testset.pk)] = [text or "" for text in reference.texts]
+    corpus.overlaps |= overlaps(corpus.files, tests)
+    Corpus.objects.filter(pk=corpus.pk).update(overlaps=corpus.overlaps)
+
+
+def overlap_warnings(corpora: Iterable[Corpus], testsets: Sequence[TestSet]) -> list[str]:
+    return [
+        overlap_warning(count, testset.name, corpus.name)
+        for corpus in corpora
+        for testset in testsets
+        if (count := corpus.overlaps.get(str(testset.pk)))
+    ]

@@ -1,0 +1,224 @@
+"""Making models: training one, adding one from elsewhere, and deleting one."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from django.db import transaction
+
+from evalsite.accounts.models import Project
+from evalsite.common.errors import InputError
+from evalsite.common.languages import language_tag
+from mtcore.jobs import queue
+from mtcore.models import TestSet
+from mtcore.models.training import Corpus, TrainedModel
+from mtcore.nmt.data.request import Part, Request
+from mtcore.nmt.settings import HUB_NAME, TrainingSettings
+from mtcore.systems.corpora.saving import check_server_access
+from mtcore.systems.translating import check_output_name, check_suits
+
+DIRECTIONS = ("forward", "backward", "both", "source", "target")
+"""How a parallel corpus can be used. The last two take that side alone, as monolingual text."""
+_NEEDED_MODELS = ("vocabulary", "parent")
+
+
+@dataclass(frozen=True)
+class Use:
+    """A corpus and how it is trained on."""
+
+    corpus: Corpus
+    direction: str = ""  # By default, the one that agrees with the model's.
+    weight: float = 1.0
+    span: tuple[float, float] = (0.0, 1.0)  # The stretch of the budget.
+    tag: int | None = None  # A back-translation tag for all its lines, in place of a mix's own.
+
+    def sides(self, settings: TrainingSettings) -> list[tuple[str, ...]]:
+        """Its languages in the order of training: one entry, or two for both ways."""
+        own = self.corpus.languages
+        if len(own) == 1 and self.direction:
+            raise InputError(f"{self.corpus} has one language, and so no direction.", "corpora")
+        ways = {"forward": [own], "backward": [own[::-1]], "both": [own, own[::-1]]}
+        ways |= {"source": [own[:1]], "target": [own[-1:]]}
+        if (direction := self.direction or natural_direction(own, settings.languages)) not in ways:
+            raise InputError(f"A direction is one of {', '.join(DIRECTIONS)}.", "corpora")
+        return list(dict.fromkeys(ways[direction]))
+
+    def parts(self, settings: TrainingSettings) -> list[Part]:
+        ways = [("", *sides)[-2:] for sides in self.sides(settings)]
+        found = [part for source, target in ways for part in self.corpus.parts(source, target)]
+        if self.tag is not None:
+            found = [replace(part, tag=self.tag) for part in found]
+        return [replace(part, weight=part.weight * self.weight, span=self.span) for part in found]
+
+
+def natural_direction(corpus: Sequence[str], model: Sequence[str]) -> str:
+    """From the languages of each: out of the model's source, or into its target, if it can be."""
+    if len(model) == 1:
+        return "target" if corpus[-1] == model[0] else "source"
+    agrees = corpus[0] == model[0] or corpus[-1] == model[1]
+    return "backward" if not agrees and {*corpus} & {*model} else "forward"
+
+
+@dataclass(frozen=True)
+class Training:
+    name: str
+    settings: TrainingSettings
+    corpora: Sequence[Corpus | Use]
+    dev: Corpus | None = None
+    testsets: Sequence[TestSet] = ()  # Translated at the end, or scored by a language model.
+    vocabulary: TrainedModel | None = None
+    parent: TrainedModel | None = None  # The model to start from.
+
+    @property
+    def uses(self) -> list[Use]:
+        return list(dict.fromkeys(c if isinstance(c, Use) else Use(c) for c in self.corpora))
+
+    def request(self) -> Request:
+        return Request(
+            self.settings,
+            [part for use in self.uses for part in use.parts(self.settings)],
+            self.dev.files.sides(*self.settings.languages) if self.dev else None,
+            rules=None,
+            vocabulary=self.vocabulary.path if self.vocabulary else None,
+            parent=self.parent.path if self.parent else None,
+        )
+
+    def parameters(self) -> dict[str, Any]:
+        """What its job needs, in JSON."""
+        return {
+            "settings": asdict(self.settings),
+            "corpora": [use.corpus.pk for use in self.uses],
+            "uses": [[use.direction, use.weight, *use.span, use.tag] for use in self.uses],
+            "dev": self.dev and self.dev.pk,
+            "testsets": [testset.pk for testset in self.testsets],
+            "vocabulary": self.vocabulary and self.vocabulary.pk,
+            "parent": self.parent and self.parent.pk,
+        }
+
+    @classmethod
+    def restore(cls, name: str, given: dict[str, Any]) -> "Training":
+        """From `parameters`, without the test sets, which training itself does not need."""
+        uses = [
+            Use(Corpus.objects.get(pk=pk), direction, weight, (start, end), tag)
+            for pk, (direction, weight, start, end, tag) in zip(
+                given["corpora"], given["uses"], strict=True
+            )
+        ]
+        dev = given["dev"] and Corpus.objects.get(pk=given["dev"])
+        models: dict[str, Any] = {
+            name: given[name] and TrainedModel.objects.get(pk=given[name])
+            for name in _NEEDED_MODELS
+        }
+        return cls(name, TrainingSettings(**given["settings"]), uses, dev, **models)
+
+
+@transaction.atomic
+def start_training(project: Project, training: Training) -> TrainedModel:
+    model = new_model(project, training)
+    parameters = {"model": model.pk} | training.parameters()
+    return _submit(model, f"Train {model}", "train_model", parameters, "gpu")
+
+
+@transaction.atomic
+def new_model(project: Project, training: Training) -> TrainedModel:
+    """The row of a model that is yet to be trained, unless something does not fit."""
+    settings = training.settings
+    source_lang = settings.source_lang if settings.translates else ""
+    model = _new_model(project, training.name, source_lang, settings.target_lang)
+    _check_rows(training, model)
+    (request := training.request()).check()
+    for testset in training.testsets:
+        check_suits(model, testset, "testsets", crossed(request.directions))
+        if model.translates:
+            check_output_name(testset, model.name)
+    model.corpora.set(use.corpus for use in training.uses)
+    return model
+
+
+def crossed(trained: Sequence[tuple[str, ...]]) -> list[tuple[str, str]]:
+    """From any source that is trained on into any other target, which takes in zero-shot."""
+    return [(a[0], b[1]) for a in trained for b in trained if a[0] != b[1] or a == b]
+
+
+def _check_rows(training: Training, model: TrainedModel) -> None:
+    corpora, dev = [use.corpus for use in training.uses], training.dev
+    if not corpora:
+        raise InputError("Choose a corpus.", "corpora")
+    for field, rows in (("corpora", corpora), ("dev", [dev])):
+        for corpus in filter(None, rows):
+            if corpus.project_id != model.project_id or not corpus.is_ready:
+                raise InputError(f"{corpus} is not a cleaned corpus of this project.", field)
+    if dev and not {*model.languages} <= {*dev.languages}:
+        raise InputError(f"{dev} is not in {' and '.join(model.language_names)}.", "dev")
+    if dev in corpora:
+        raise InputError(f"{dev} cannot be both trained and validated on.", "dev")
+    if training.vocabulary and training.vocabulary not in vocabularies(model.project):
+        raise InputError(f"{training.vocabulary} has no vocabulary to share.", "vocabulary")
+    if training.parent and training.parent not in parents(model.project):
+        message = f"{training.parent} has no weights that Evalsite trained, in this project."
+        raise InputError(message, "parent")
+
+
+def parents(project: Project) -> list[TrainedModel]:
+    return [model for model in project.trained_models.all() if model.folder.weights.exists()]
+
+
+def vocabularies(project: Project) -> list[TrainedModel]:
+    return [model for model in project.trained_models.all() if model.folder.vocabulary.exists()]
+
+
+@transaction.atomic
+def add_pretrained(
+    user: Any, project: Project, origin: str, source_lang: str, target_lang: str,
+    name: str = "", prompt: str = "",
+) -> TrainedModel:  # fmt: skip
+    """`origin` is a Hugging Face name or, for an administrator, a folder on the server."""
+    origin = origin.removeprefix("https://huggingface.co/").rstrip("/")
+    if Path(origin).is_absolute():
+        check_server_access(user, "origin")
+        if not Path(origin).is_dir():
+            raise InputError(f"{origin} is not a folder on the server.", "origin")
+    elif not re.fullmatch(HUB_NAME, origin):
+        raise InputError("Give the owner and the name, as in google-t5/t5-small.", "origin")
+    languages = language_tag(source_lang, "source_lang"), language_tag(target_lang, "target_lang")
+    model = _new_model(project, name or Path(origin).name[:120], *languages)
+    model.origin, model.prompt = origin, prompt
+    return _submit(model, f"Fetch {origin}", "fetch_model", {"model": model.pk}, "cpu")
+
+
+def _new_model(project: Project, name: str, source_lang: str, target_lang: str) -> TrainedModel:
+    if not name.isprintable():
+        raise InputError("A name has only printable characters.", "name")
+    if project.trained_models.filter(name=name).exists():
+        raise InputError(f"There is a model named {name} already.", "name")
+    return project.trained_models.create(
+        name=name, source_lang=source_lang, target_lang=target_lang
+    )
+
+
+def _submit(
+    model: TrainedModel, title: str, function: str, parameters: dict[str, Any], worker: str
+) -> TrainedModel:
+    function, url = f"mtcore.systems.training_jobs.{function}", model.get_absolute_url()
+    model.job = queue.submit(
+        model.project, title, function, parameters, queue=worker, result_url=url
+    )
+    model.save()
+    return model
+
+
+@transaction.atomic
+def delete_model(model: TrainedModel) -> None:
+    """Its outputs stay, with their record of it. Its jobs go, as none could run again."""
+    for other in model.project.trained_models.filter(is_ready=False).select_related("job"):
+        if other.job and model.pk in map(other.job.parameters.get, _NEEDED_MODELS):
+            raise InputError(f"{other} is not finished, and needs {model}. Delete that first.")
+    if corpus := model.project.corpora.filter(is_ready=False, derivation__model=model.pk).first():
+        raise InputError(f"{corpus} is not finished, and needs {model}. Delete that first.")
+    own = ("mtcore.systems.training_jobs.", "mtcore.systems.translating_jobs.")
+    for job in model.project.jobs.filter(parameters__model=model.pk):
+        if job.function.startswith(own):
+            job.delete()
+    model.delete()

@@ -1,0 +1,179 @@
+"""Putting a model to work: on a test set, or on a sentence that someone types."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from datetime import timedelta
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from evalsite.common.errors import InputError
+from evalsite.common.languages import language_name
+from mtcore.jobs import queue
+from mtcore.models import Job, Output, TestSet
+from mtcore.models.training import TrainedModel
+from mtcore.nmt.loading import check_fusion, directions
+from mtcore.nmt.settings import Decoding, base_language
+
+Languages = tuple[str, ...]
+TRIAL = "mtcore.systems.translating_jobs.try_text"
+LONGEST_TRIAL = 1000  # Characters.
+_TRIALS_KEPT = timedelta(hours=1)
+
+
+def request_translation(
+    model: TrainedModel,
+    testset: TestSet,
+    decoding: Decoding,
+    name: str = "",
+    language_model: TrainedModel | None = None,
+) -> Job:
+    """In the test set's direction. A language model is fused into the search."""
+    _check_usable(model, testset)
+    if not model.translates:
+        raise InputError(f"{model} is a language model, which cannot translate.", "model")
+    if decoding.temperature and not model.folder.weights.exists():
+        raise InputError("Only models trained by Evalsite can be sampled.", "temperature")
+    check_output_name(testset, name := name or model.name)
+    parameters = {"model": model.pk, "testset": testset.pk, "name": name}
+    fused = _fused(model, languages_for(model, testset)[-1], language_model)
+    return queue.submit(
+        model.project,
+        f"Translate {testset} with {model}",
+        "mtcore.systems.translating_jobs.translate_testset",
+        parameters | {"decoding": asdict(decoding), "language_model": fused},
+        result_url=testset.get_absolute_url(),
+    )
+
+
+def request_perplexity(model: TrainedModel, testset: TestSet) -> Job:
+    _check_usable(model, testset)
+    if model.translates:
+        raise InputError(f"{model} is not a language model.", "model")
+    return queue.submit(
+        model.project,
+        f"Measure perplexity on {testset} with {model}",
+        "mtcore.systems.translating_jobs.measure_perplexity",
+        {"model": model.pk, "testset": testset.pk},
+        result_url=testset.get_absolute_url(),
+    )
+
+
+def request_trial(
+    model: TrainedModel,
+    text: str,
+    direction: Languages = (),
+    language_model: TrainedModel | None = None,
+    fusion: float = Decoding.fusion,
+) -> Job:
+    """A job, because the web process never loads a model."""
+    _check_usable(model)
+    if not text.strip() or len(text) > LONGEST_TRIAL or "\0" in text:
+        raise InputError(f"Type a sentence of up to {LONGEST_TRIAL:,} characters.", "text")
+    if (direction := direction or model.languages) not in directions_of(model):
+        raise InputError(f"{model} does not translate {_named(direction)}.", "direction")
+    parameters = {
+        "model": model.pk,
+        "text": text,
+        "direction": direction,
+        "language_model": _fused(model, direction[-1], language_model),
+        "fusion": Decoding(fusion=fusion).fusion,
+    }
+    model.project.jobs.filter(function=TRIAL, finished__lt=timezone.now() - _TRIALS_KEPT).delete()
+    return queue.submit(model.project, f"Try {model}", TRIAL, parameters)
+
+
+def directions_of(model: TrainedModel) -> list[Languages]:
+    """What it can be asked for, its default first. A language model has its one language."""
+    trained_here = model.translates and model.folder.weights.exists()
+    return list(dict.fromkeys([model.languages, *(directions(model.path) if trained_here else [])]))
+
+
+def matching(known: Iterable[Languages], testset: TestSet) -> Languages | None:
+    """The direction that serves a test set: with its very tags if there is one, as pt-BR."""
+    wanted = (testset.source_lang, testset.target_lang)
+
+    def pairs(direction: Languages) -> Iterable[tuple[str, str]]:
+        return zip(direction[::-1], wanted[::-1], strict=False)
+
+    near = [d for d in known if all(base_language(a) == base_language(b) for a, b in pairs(d))]
+    return max(near, key=lambda direction: [a == b for a, b in pairs(direction)], default=None)
+
+
+def suits(model: TrainedModel, testset: TestSet) -> bool:
+    return matching(directions_of(model), testset) is not None
+
+
+def languages_for(model: TrainedModel, testset: TestSet) -> Languages:
+    return check_suits(model, testset, "model")
+
+
+def models_for(testset: TestSet, *, translating: bool) -> list[TrainedModel]:
+    models = testset.project.trained_models.all()
+    return [m for m in models if m.translates == translating and m.can_run and suits(m, testset)]
+
+
+def _fused(model: TrainedModel, target_lang: str, other: TrainedModel | None) -> int | None:
+    if not other:
+        return None
+    if other.project_id != model.project_id or other.translates or not other.can_run:
+        raise InputError(f"{other} is not a ready language model here.", "language_model")
+    check_fusion(model.path, target_lang, other.path)
+    return other.pk
+
+
+def fusable(model: TrainedModel) -> list[TrainedModel]:
+    """The language models that fit at least one of its directions."""
+    found = []
+    targets = {direction[-1] for direction in directions_of(model)}
+    for other in model.project.trained_models.filter(source_lang=""):
+        for target in targets:
+            with suppress(InputError):
+                _fused(model, target, other)
+                found.append(other)
+    return list(dict.fromkeys(found))
+
+
+def lineage(model: TrainedModel) -> list[TrainedModel]:
+    """The model, its parent, and so on, as far as they still exist."""
+    parent = model.job and model.job.parameters.get("parent")
+    found = model.project.trained_models.filter(pk=parent or 0).first()
+    return [model, *(lineage(found) if found else [])]
+
+
+def outputs_of(model: TrainedModel) -> QuerySet[Output]:
+    outputs = Output.objects.filter(testset__project=model.project)
+    return outputs.filter(provenance__model_key=str(model.key))
+
+
+def check_suits(
+    model: TrainedModel, testset: TestSet, field: str, planned: Sequence[Languages] = ()
+) -> Languages:
+    """Returns the direction that suits. `planned` are those of a model not trained yet."""
+    if testset.project_id != model.project_id:
+        raise InputError(f"{testset} and {model} are in different projects.", field)
+    known = list(dict.fromkeys([*directions_of(model), *planned]))
+    if found := matching(known, testset):
+        return found
+    raise InputError(
+        f"{model} is for {', '.join(map(_named, known))}, but {testset} is not.", field
+    )
+
+
+def _named(direction: Languages) -> str:
+    return " to ".join(map(language_name, direction))
+
+
+def check_output_name(testset: TestSet, name: str) -> None:
+    if not name.isprintable():
+        raise InputError("A name has only printable characters.", "name")
+    if testset.outputs.filter(system__name=name).exists():
+        raise InputError(f"{testset} already has a translation named {name}.", "name")
+
+
+def _check_usable(model: TrainedModel, testset: TestSet | None = None) -> None:
+    if not model.can_run:
+        raise InputError(f"{model} is not ready yet.", "model")
+    if testset:
+        check_suits(model, testset, "model")

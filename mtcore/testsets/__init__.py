@@ -1,0 +1,1 @@
+"""Reading, saving and downloading test sets and their outputs."""

@@ -1,0 +1,42 @@
+"""A test set as one table, which can be uploaded again."""
+
+from collections.abc import Iterator
+
+from django.http import Http404, StreamingHttpResponse
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+
+from mtcore.files.spreadsheet import CSV_TYPE, XLSX_TYPE, write_csv, write_xlsx
+from mtcore.models import TestSet
+from mtcore.testsets.formats.base import Texts
+from mtcore.testsets.formats.roles import heading_for
+from mtcore.testsets.saving import all_texts
+
+_WRITERS = {"csv": (write_csv, CSV_TYPE), "xlsx": (write_xlsx, XLSX_TYPE)}
+
+
+def attachment(name: str, content_type: str, chunks: Iterator[bytes]) -> StreamingHttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return StreamingHttpResponse(chunks, content_type=content_type, headers=headers)
+
+
+def testset_table(testset: TestSet, ending: str) -> StreamingHttpResponse:
+    if ending not in _WRITERS:
+        raise Http404
+    write, content_type = _WRITERS[ending]
+    columns = _columns(all_texts(testset))
+    chunks = write(list(columns), zip(*columns.values(), strict=True))
+    return attachment(f"{slugify(testset.name) or 'testset'}.{ending}", content_type, chunks)
+
+
+def _columns(texts: Texts) -> dict[str, list[str | None]]:
+    columns: dict[str, list[str | None]] = {
+        "segment": [place.id or str(number) for number, place in enumerate(texts.places, 1)]
+    }
+    for name in ("document", "origlang", "domain"):
+        if any(labels := [getattr(place, name) for place in texts.places]):
+            columns[name] = labels
+    columns["source"] = list(texts.source or [])
+    for role, translations in (("reference", texts.references), ("output", texts.outputs)):
+        columns |= {heading_for(name, role): column for name, column in translations.items()}
+    return columns

@@ -1,0 +1,47 @@
+"""One reader for each format of test set file. A reader's module defines `FORMAT`."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from evalsite.common.errors import InputError
+from evalsite.common.registry import collect
+from mtcore.files import limits
+from mtcore.files.input_file import InputFile
+from mtcore.testsets.formats.base import Choices, Format, Texts
+
+# No language has so many accented letters in a row; Cyrillic or Greek read as cp1252 does.
+# Nor has any a superscript or ¿ inside a word, as Polish then does.
+_GARBLED = re.compile("[\xc0-\xff]{6}|[a-z][³¹¿][a-z]")
+_GARBLED_UTF8 = re.compile("Ã[\xa0-\xbfŸœ–]|â€.|[ÐÑ][\xa0-\xbf]")
+
+
+@cache
+def formats() -> dict[str, Format]:
+    return collect(__name__, "FORMAT")
+
+
+def read(file: InputFile, choices: Choices | None = None) -> Texts:
+    """Read a file with the first format that recognises it. Plain text comes last."""
+    found = next(f for f in formats().values() if f.recognises(file))
+    texts = found.read(file, choices or Choices())
+    texts.format_name = found.name
+    limits.check_shape(file.name, len(texts.places), len(texts.references) + len(texts.outputs))
+    columns: list[Sequence[str | None]] = [texts.source or [], *texts.references.values()]
+    for column in (*columns, *texts.outputs.values()):
+        for number, text in enumerate(column, 1):
+            if text and len(text) > limits.MOST_CHARACTERS:
+                raise InputError(
+                    f"{file.name}: segment {number:,} is longer than the limit of "
+                    f"{limits.MOST_CHARACTERS:,} characters."
+                )
+    if garbled := _GARBLED_UTF8.search(file.head):
+        texts.warnings.append(
+            f"{file.name} reads “{garbled[0]}”, so it mixes UTF-8 with another encoding. "
+            "Save all of it as UTF-8."
+        )
+    elif garbled := _GARBLED.search(file.head):
+        texts.warnings.append(
+            f"{file.name} reads “{garbled[0]}”. Name its encoding, such as cp1251."
+        )
+    return texts

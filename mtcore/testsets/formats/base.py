@@ -1,0 +1,73 @@
+"""What a reader returns."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from mtcore.files.input_file import InputFile
+
+Column = list[str | None]
+"""One text for each segment, with `None` where there is none."""
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a segment comes from. `id` tells it from the others of its document."""
+
+    document: str = ""
+    id: str = ""
+    origlang: str = ""
+    domain: str = ""
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user said about a file. Whatever is blank is read from the file."""
+
+    source_lang: str = ""
+    target_lang: str = ""
+    roles: Mapping[str, str] = field(default_factory=dict)  # By a column's heading or number.
+    has_header: bool | None = None
+
+
+@dataclass(frozen=True)
+class TableColumn:
+    heading: str
+    role: str
+    sample: str
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A stretch that a table marked with <v>, in code points with the end excluded."""
+
+    side: str
+    start: int
+    end: int
+    text: str
+
+
+@dataclass
+class Texts:
+    """The aligned texts in one file, or in a whole test set."""
+
+    places: list[Place]
+    source: list[str] | None = None
+    references: dict[str, Column] = field(default_factory=dict)
+    outputs: dict[str, Column] = field(default_factory=dict)
+    source_lang: str = ""
+    target_lang: str = ""
+    warnings: list[str] = field(default_factory=list)
+    format_name: str = ""
+    # How a table was read, for the preview.
+    columns: list[TableColumn] = field(default_factory=list)
+    has_header: bool = False
+    marks: dict[int, list[Mark]] = field(default_factory=dict)  # By the segment's index.
+
+
+@dataclass(frozen=True)
+class Format:
+    key: str
+    name: str
+    recognises: Callable[[InputFile], bool]
+    read: Callable[[InputFile, Choices], Texts]
+    order: int = 50

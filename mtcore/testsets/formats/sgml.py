@@ -1,0 +1,73 @@
+"""WMT's SGML, used until 2020.
+
+It only looks like markup: segments hold bare `&` and `<`, which a parser's recovery would eat.
+So tags are found by pattern, and the text between them is taken as it stands.
+"""
+
+import re
+from collections.abc import Iterator
+
+from evalsite.common.errors import InputError
+from evalsite.common.priority import give_way
+from mtcore.files import limits
+from mtcore.files.input_file import InputFile
+from mtcore.testsets.formats.base import Choices, Format, Place, Texts
+
+_SET = re.compile(r"(?:<[?!][^>]*>\s*|<mteval>\s*)*<(srcset|refset|tstset)\b([^>]*)>", re.I)
+_TAG = re.compile(r"<(/?)(doc|seg)\b([^<>]*)>", re.I)
+_ATTRIBUTE = re.compile(r"""\b(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
+
+
+def _read(file: InputFile, choices: Choices) -> Texts:
+    header = _SET.match(file.head)
+    assert header
+    kind, attributes = header[1].lower(), _attributes(header[2])
+    places: dict[tuple[str, str], Place] = {}
+    systems: dict[str, dict[tuple[str, str], str]] = {}
+    for system, place, text in _segments(file):
+        give_way()
+        key = (place.document, place.id)
+        if key in systems.setdefault(system, {}):
+            raise InputError(f"{file.name}: segment {place.id} of {place.document} stands twice.")
+        places.setdefault(key, place)
+        systems[system][key] = text
+        limits.check_shape(file.name, len(places), len(systems))
+    texts = Texts(list(places.values()), target_lang=attributes.get("trglang", ""))
+    if attributes.get("srclang", "any") != "any":
+        texts.source_lang = attributes["srclang"]
+    if kind == "srcset":
+        texts.source = [text for segments in systems.values() for text in segments.values()]
+        return texts
+    columns = texts.references if kind == "refset" else texts.outputs
+    for system, segments in systems.items():
+        columns[system or file.stem] = [segments.get(key) for key in places]
+    return texts
+
+
+def _segments(file: InputFile) -> Iterator[tuple[str, Place, str]]:
+    document: dict[str, str] = {}
+    tags = _TAG.finditer(file.text)
+    for number, tag in enumerate(tags):
+        if tag[1]:
+            continue
+        if tag[2].lower() == "doc":
+            document = _attributes(tag[3])
+            continue
+        end = next(tags, None)
+        if end is None or end[0].lower() != "</seg>":
+            line = file.text.count("\n", 0, tag.start()) + 1
+            raise InputError(f"{file.name}, line {line}: this <seg> is never closed.")
+        place = Place(
+            document.get("docid", ""),
+            _attributes(tag[3]).get("id", str(number)),
+            document.get("origlang", ""),
+            document.get("genre", ""),
+        )
+        yield document.get("sysid", ""), place, file.text[tag.end() : end.start()].strip()
+
+
+def _attributes(text: str) -> dict[str, str]:
+    return {name.lower(): "".join(value) for name, *value in _ATTRIBUTE.findall(text)}
+
+
+FORMAT = Format("sgml", "WMT SGML", lambda file: bool(_SET.match(file.head)), _read)

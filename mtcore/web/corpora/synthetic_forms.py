@@ -1,0 +1,204 @@
+"""Forms that derive a corpus from the one whose page they are opened from."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django import forms
+
+from evalsite.common.languages import language_name
+from mtcore.models import Corpus
+from mtcore.nmt.settings import Decoding, settings_from
+from mtcore.systems.corpora import synthetic
+from mtcore.web.systems.forms import SettingsForm
+
+
+def _choice(
+    options: Iterable[tuple[Any, str, Any]], many: bool = False, **more: Any
+) -> forms.Field:
+    """Each option is a key, a label, and the value that choosing it gives."""
+    listed = list(options)
+    values = {str(key): value for key, _, value in listed}
+    field = forms.TypedMultipleChoiceField if many else forms.TypedChoiceField
+    return field(choices=[option[:2] for option in listed], coerce=values.get, **more)
+
+
+def _rows(rows: Iterable[Any], **more: Any) -> forms.Field:
+    return _choice(((row.pk, str(row), row) for row in rows), **more)
+
+
+def _seed() -> forms.Field:
+    return forms.IntegerField(initial=1, help_text="The same seed gives the same lines.")
+
+
+def _percent(label: str, **more: Any) -> forms.Field:
+    return forms.FloatField(label=label, min_value=0, max_value=100, **more)
+
+
+class DerivingForm(forms.Form):
+    title: str
+    explanation: str
+    button: str
+    obstacle = ""  # Why the form cannot be used yet.
+
+    name = forms.CharField(label="Name of the new corpus", max_length=120)
+
+    def __init__(self, data: Any, corpus: Corpus, initial: dict[str, Any]) -> None:
+        super().__init__(data, initial=initial)
+        self.corpus = corpus
+        self.prepare()
+        if not corpus.is_ready:
+            self.obstacle = f"{corpus} is not ready yet."
+
+    def prepare(self) -> None:
+        raise NotImplementedError
+
+    def derive(self) -> Corpus:
+        raise NotImplementedError
+
+    def advanced(self) -> list[forms.BoundField]:
+        return []
+
+    def usual(self) -> list[forms.BoundField]:
+        return [field for field in self if field not in self.advanced()]
+
+
+class TranslationForm(DerivingForm, SettingsForm):
+    title, button = "Back-translate", "Translate"
+    explanation = (
+        "A model translates each line. Its translation becomes the source, and the real text the "
+        "target, so that the new corpus can train a system for the opposite direction."
+    )
+    settings = Decoding
+
+    def prepare(self) -> None:
+        ways = [
+            (
+                f"{model.pk}:{side}:{pair[1]}",
+                f"{model}: {language_name(side)} to {language_name(pair[1])}",
+                (model, side, pair[1]),
+            )
+            for model in self.corpus.project.trained_models.all()
+            for side, pair in synthetic.ways_to_translate(self.corpus, model)
+        ]
+        self.fields["model"] = _choice(ways)
+        self.fields["beam"].initial = synthetic.GREEDY.beam
+        self.fields["monolingual"] = forms.BooleanField(
+            label="Keep only the translations",
+            required=False,
+            help_text="For a language model of translated text.",
+        )
+        self.fields.pop("fusion")
+        self.order_fields(["name", "model"])
+        if not ways:
+            languages = " or ".join(self.corpus.language_names)
+            self.obstacle = f"No finished model translates from {languages}. Add one first."
+
+    def advanced(self) -> list[forms.BoundField]:
+        return [
+            field for field in self if field.name not in ("name", "model", "beam", "monolingual")
+        ]
+
+    def derive(self) -> Corpus:
+        data = self.cleaned_data
+        model, language, into = data["model"]
+        decoding = settings_from(Decoding, data | {"beam": data["beam"] or synthetic.GREEDY.beam})
+        given = {"language": language, "into": into, "monolingual": data["monolingual"]}
+        return synthetic.back_translate(data["name"], self.corpus, model, decoding, **given)
+
+
+class _RivalsForm(DerivingForm):
+    def prepare(self) -> None:
+        rivals = [each for each in synthetic.back_translations(self.corpus) if each != self.corpus]
+        self.fields["second"] = _rows(rivals, label="The other back-translation")
+        if not rivals:
+            self.obstacle = "This needs two back-translations of one corpus. Make another first."
+
+
+class SplitForm(_RivalsForm):
+    title, button = "Split at random", "Split"
+    explanation = "Each sentence keeps one of its two back-translations, chosen at random."
+
+    def prepare(self) -> None:
+        super().prepare()
+        self.fields["share"] = _percent("Share from the other, in percent", initial=50)
+        self.fields["seed"] = _seed()
+
+    def derive(self) -> Corpus:
+        data = self.cleaned_data
+        given = data["second"], data["share"] / 100, data["seed"]
+        return synthetic.split_randomly(data["name"], self.corpus, *given)
+
+
+class SelectionForm(_RivalsForm):
+    title, button = "Select by ΔP", "Select"
+    explanation = (
+        "A model scores both back-translations of each sentence. ΔP is the other’s probability per "
+        "piece over this one’s. The other is taken where ΔP is high, and this one elsewhere. "
+        "Start from the supervised system’s corpus, and choose the unsupervised one as the other."
+    )
+
+    def prepare(self) -> None:
+        super().prepare()
+        models = self.corpus.project.trained_models.all()
+        maker = synthetic.model_of(self.corpus)
+        self.fields["scorer"] = _rows(
+            [model for model in models if synthetic.scoring_direction(self.corpus, model)],
+            label="Score with",
+            initial=maker and maker.pk,
+        )
+        self.fields["threshold"] = forms.FloatField(
+            required=False, help_text="Take the other where ΔP is at least this, such as 0.65."
+        )
+        self.fields["share"] = _percent(
+            "Or a share, in percent",
+            required=False,
+            help_text="Take the other for the lines with the highest ΔP, such as 40.",
+        )
+
+    def derive(self) -> Corpus:
+        data = self.cleaned_data
+        cut = {"threshold": data["threshold"], "share": data["share"] and data["share"] / 100}
+        given = self.corpus, data["second"], data["scorer"]
+        return synthetic.select_by_delta_p(data["name"], *given, **cut)
+
+
+class MixForm(DerivingForm):
+    title, button = "Mix with other corpora", "Mix"
+    explanation = (
+        "The new corpus holds every line of those ticked. A tag is a reserved token at the start "
+        "of a synthetic source, by which a system can tell it from real text."
+    )
+
+    def prepare(self) -> None:
+        ready = self.corpus.project.corpora.filter(is_ready=True)
+        self.fields["corpora"] = _rows(
+            [each for each in ready if sorted(each.languages) == sorted(self.corpus.languages)],
+            many=True,
+            widget=forms.CheckboxSelectMultiple,
+            initial=[self.corpus.pk],
+        )
+        self.fields["tags"] = forms.ChoiceField(
+            choices=[("none", "No tag"), ("one", "One tag"), ("origin", "A tag for each origin")],
+            widget=forms.RadioSelect,
+            initial="one" if self.corpus.source_lang else "none",
+        )
+
+    def derive(self) -> Corpus:
+        return synthetic.mix(**self.cleaned_data)
+
+
+class SubsetForm(DerivingForm):
+    title, button = "Take a subset", "Take the subset"
+    explanation = "Random lines, in their order. With one seed, a larger subset holds a smaller."
+
+    def prepare(self) -> None:
+        self.fields["lines"] = forms.IntegerField(help_text=f"Of {self.corpus.lines:,}.")
+        self.fields["seed"] = _seed()
+        if self.corpus.source_lang:
+            sides = [(tag, f"{language_name(tag)} only") for tag in self.corpus.languages]
+            self.fields["language"] = forms.ChoiceField(
+                label="Sides", choices=[("", "both"), *sides], required=False
+            )
+
+    def derive(self) -> Corpus:
+        return synthetic.subset(corpus=self.corpus, **self.cleaned_data)

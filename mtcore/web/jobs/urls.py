@@ -1,0 +1,15 @@
+from django.urls import path
+
+from mtcore.web.jobs import api, views
+
+PAGES = [
+    path("projects/<int:pk>/jobs/", views.jobs, name="jobs"),
+    path("jobs/<int:pk>/", views.job, name="job"),
+    path("jobs/<int:pk>/cancel/", views.cancel, name="cancel-job"),
+    path("jobs/<int:pk>/retry/", views.retry, name="retry-job"),
+]
+API = [
+    path("jobs/<int:pk>/", api.JobDetail.as_view()),
+    path("jobs/<int:pk>/cancel/", api.Cancel.as_view()),
+    path("jobs/<int:pk>/retry/", api.Retry.as_view()),
+]

@@ -1,0 +1,77 @@
+from dataclasses import asdict
+
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from evalsite.accounts.access import fetch
+from mtcore.models import Output, TestSet
+from mtcore.scoring.imported_scores import import_alignments, import_scores
+from mtcore.scoring.scores import request_metrics, scoring_jobs
+from mtcore.testsets.saving import input_file
+
+
+class MetricRequestSerializer(serializers.Serializer):
+    metrics = serializers.ListField(child=serializers.CharField(max_length=40), max_length=100)
+    outputs = serializers.ListField(
+        child=serializers.IntegerField(), default=list, help_text="By default, all."
+    )
+
+
+class ScoreFilesSerializer(serializers.Serializer):
+    file = serializers.ListField(child=serializers.FileField(), min_length=1)
+    name = serializers.CharField(max_length=60, default="", allow_blank=True)
+    lower_is_better = serializers.BooleanField(default=False)
+
+
+class AlignmentFileSerializer(serializers.Serializer):
+    file = serializers.FileField()
+
+
+class Metrics(APIView):
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request, pk: int) -> Response:
+        """The test set's latest scoring jobs, newest first."""
+        jobs = scoring_jobs(fetch(request.user, TestSet, pk))
+        return Response({"jobs": list(jobs.values("id", "state", "progress", "error")[:20])})
+
+    @extend_schema(request=MetricRequestSerializer, responses={202: OpenApiTypes.OBJECT})
+    def post(self, request: Request, pk: int) -> Response:
+        """Have more metrics or measures of style computed."""
+        testset = fetch(request.user, TestSet, pk, edit=True)
+        (body := MetricRequestSerializer(data=request.data)).is_valid(raise_exception=True)
+        job = request_metrics(
+            testset, body.validated_data["metrics"], body.validated_data["outputs"]
+        )
+        return Response({"job": job.pk}, 202)
+
+
+class ImportedScores(APIView):
+    parser_classes = (MultiPartParser,)
+
+    @extend_schema(request=ScoreFilesSerializer, responses={201: OpenApiTypes.OBJECT})
+    def post(self, request: Request, pk: int) -> Response:
+        """Import scores that were computed elsewhere. Repeat `file` for several."""
+        testset = fetch(request.user, TestSet, pk, edit=True)
+        (body := ScoreFilesSerializer(data=request.data)).is_valid(raise_exception=True)
+        data = body.validated_data
+        files = [input_file(file) for file in data["file"]]
+        imported = import_scores(testset, files, data["name"], not data["lower_is_better"])
+        return Response(asdict(imported), 201)
+
+
+class Alignments(APIView):
+    parser_classes = (MultiPartParser,)
+
+    @extend_schema(request=AlignmentFileSerializer, responses={201: OpenApiTypes.OBJECT})
+    def post(self, request: Request, pk: int) -> Response:
+        """Measure an output's reordering from word alignments in Pharaoh format."""
+        output = fetch(request.user, Output, pk, edit=True)
+        (body := AlignmentFileSerializer(data=request.data)).is_valid(raise_exception=True)
+        return Response(
+            asdict(import_alignments(output, input_file(body.validated_data["file"]))), 201
+        )

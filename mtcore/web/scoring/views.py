@@ -1,0 +1,89 @@
+"""The page on which a test set gets more metrics, computed here or imported."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from evalsite.accounts.access import fetch, project_context
+from evalsite.common.forms import errors_on
+from mtcore.metrics import metrics
+from mtcore.models import TestSet
+from mtcore.scoring import imported_scores
+from mtcore.scoring.scores import active_scoring, request_metrics
+from mtcore.testsets.saving import input_file
+from mtcore.web.scoring.forms import AlignmentsForm, ComputeForm, ImportScoresForm
+
+
+def add_scores(request: HttpRequest, pk: int) -> HttpResponse:
+    testset = fetch(request.user, TestSet, pk, edit=True)
+    action = request.POST.get("action")
+
+    def sent(name: str) -> tuple[Any, ...]:
+        return (request.POST, request.FILES) if action == name else ()
+
+    style = _possible_style(testset) if "style" in request.GET else []
+    forms = {
+        "compute": ComputeForm(testset, *sent("compute"), initial={"style": style}),
+        "import": ImportScoresForm(*sent("import")),
+        "align": AlignmentsForm(testset, *sent("align")),
+    }
+    if action in forms and forms[action].is_valid():
+        act = {"compute": _compute, "import": _import, "align": _align}[action]
+        with errors_on(forms[action]):
+            return redirect(act(request, testset, forms[action].cleaned_data), testset.pk)
+    context = project_context(request, testset.project) | {
+        "testset": testset,
+        "forms": forms,
+        "imported": imported_scores.imported_names(testset),
+    }
+    return render(request, "mtcore/scoring/add_scores.html", context, status=422 if action else 200)
+
+
+def _possible_style(testset: TestSet) -> list[str]:
+    has_reference = testset.outputs.filter(is_reference=True).exists()
+    style = (metric for metric in metrics().values() if metric.is_style)
+    return [metric.key for metric in style if has_reference or metric.against != "reference"]
+
+
+def _compute(request: HttpRequest, testset: TestSet, data: dict[str, Any]) -> str:
+    request_metrics(testset, data["quality"] + data["style"], data["outputs"])
+    return "compare" if data["quality"] else "style"
+
+
+def _import(request: HttpRequest, testset: TestSet, data: dict[str, Any]) -> str:
+    files = [input_file(file) for file in data["scores"]]
+    done = imported_scores.import_scores(testset, files, data["name"], not data["lower_is_better"])
+    _report(request, done)
+    return "compare"
+
+
+def _align(request: HttpRequest, testset: TestSet, data: dict[str, Any]) -> str:
+    output = testset.outputs.get(pk=data["output"])
+    _report(request, imported_scores.import_alignments(output, input_file(data["file"])))
+    return "style"
+
+
+def _report(request: HttpRequest, imported: imported_scores.Imported) -> None:
+    counts = ((name, len(systems)) for name, systems in imported.metrics.items())
+    parts = [f"{name} for {count} system{'s' * (count > 1)}" for name, count in counts]
+    messages.success(request, f"Imported {', '.join(parts)}.")
+    for warning in imported.warnings:
+        messages.warning(request, warning)
+
+
+@require_POST
+def delete_scores(request: HttpRequest, pk: int) -> HttpResponse:
+    testset = fetch(request.user, TestSet, pk, edit=True)
+    imported_scores.delete_imported(testset, request.POST.get("name", "").replace("\0", ""))
+    return redirect("add-scores", pk)
+
+
+def progress(request: HttpRequest, pk: int) -> HttpResponse:
+    """A page polls this while scores are computed, and reloads when they are."""
+    testset = fetch(request.user, TestSet, pk)
+    if not (job := active_scoring(testset)):
+        return HttpResponse(status=204, headers={"HX-Refresh": "true"})
+    return render(request, "mtcore/scoring/progress.html", {"testset": testset, "job": job})

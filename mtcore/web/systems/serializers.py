@@ -1,0 +1,144 @@
+"""What the routes for corpora and models take and give."""
+
+from dataclasses import asdict, fields
+from typing import Any
+
+from rest_framework import serializers
+
+from mtcore.models.training import Corpus, TrainedModel
+from mtcore.nmt.progress import Progress
+from mtcore.nmt.settings import Decoding, Rules, TrainingSettings
+from mtcore.systems.corpora.saving import overlap_warnings
+from mtcore.systems.training import DIRECTIONS
+from mtcore.systems.translating import directions_of, outputs_of
+from mtcore.web.serializers import JobStateSerializer
+
+_KINDS = {int: serializers.IntegerField, float: serializers.FloatField, str: serializers.CharField}
+_SHARED = ("id", "project", "name", "source_lang", "target_lang", "is_ready", "job")
+
+
+class _WithSettings(serializers.Serializer):
+    settings: Any
+
+    def get_fields(self) -> dict[str, Any]:
+        found = super().get_fields()
+        for setting in fields(self.settings):
+            if about := setting.metadata:
+                text = " ".join([about["help"], ", ".join(about["choices"])]).strip()
+                kind = _KINDS[about["kind"]]
+                found[setting.name] = kind(default=setting.default, allow_null=True, help_text=text)
+        return found
+
+
+class NewCorpusSerializer(_WithSettings):
+    settings = Rules
+
+    name = serializers.CharField(max_length=120)
+    project = serializers.IntegerField(required=False, help_text="By default, your own.")
+    source_lang = serializers.CharField(max_length=35, default="")
+    target_lang = serializers.CharField(max_length=35, default="")
+    source = serializers.FileField(required=False)  # type: ignore[assignment]
+    target = serializers.FileField(required=False)
+    source_path = serializers.CharField(default="", help_text="For an administrator.")
+    target_path = serializers.CharField(default="", help_text="For an administrator.")
+    encoding = serializers.CharField(max_length=30, default="")
+
+
+class UseSerializer(serializers.Serializer):
+    corpus = serializers.IntegerField()
+    direction = serializers.ChoiceField(
+        DIRECTIONS, default="", help_text="The last two take one side alone, as monolingual text."
+    )
+    weight = serializers.FloatField(default=1.0)
+    start = serializers.FloatField(default=0.0, help_text="Of its phase, as a share of the budget.")
+    end = serializers.FloatField(default=1.0)
+    tag = serializers.IntegerField(default=None, help_text="A back-translation tag, from 0.")
+
+
+class NewModelSerializer(_WithSettings):
+    settings = TrainingSettings
+
+    name = serializers.CharField(max_length=120)
+    corpora = serializers.ListField(child=serializers.IntegerField(), default=list, max_length=100)
+    uses = serializers.ListField(
+        child=UseSerializer(),
+        default=list,
+        max_length=100,
+        help_text="More corpora, each with its own direction, weight or phase.",
+    )
+    source_lang = serializers.CharField(default="", help_text="By default, the first corpus's.")
+    target_lang = serializers.CharField(default="", help_text="By default, the first corpus's.")
+    dev = serializers.IntegerField(default=None, help_text="A corpus to validate on.")
+    testsets = serializers.ListField(child=serializers.IntegerField(), default=list, max_length=100)
+    vocabulary = serializers.IntegerField(default=None, help_text="A model whose own to reuse.")
+    parent = serializers.IntegerField(default=None, help_text="A model to start from.")  # type: ignore[assignment]
+
+
+class NewPretrainedSerializer(serializers.Serializer):
+    origin = serializers.CharField(max_length=500, help_text="A Hugging Face name, or a folder.")
+    project = serializers.IntegerField(required=False, help_text="By default, your own.")
+    source_lang = serializers.CharField(max_length=35)
+    target_lang = serializers.CharField(max_length=35)
+    name = serializers.CharField(max_length=120, default="")
+    prompt = serializers.CharField(max_length=500, default="")
+
+
+class NewTranslationSerializer(_WithSettings):
+    settings = Decoding
+
+    testset = serializers.IntegerField()
+    name = serializers.CharField(max_length=120, default="", help_text="By default, the model's.")
+    language_model = serializers.IntegerField(
+        default=None, help_text="One to fuse into the search."
+    )
+
+
+class NewPerplexitySerializer(serializers.Serializer):
+    testset = serializers.IntegerField()
+
+
+class CorpusSerializer(serializers.ModelSerializer):
+    job = JobStateSerializer(allow_null=True)
+    dropped = serializers.SerializerMethodField()
+    origins = serializers.SerializerMethodField()
+    warnings = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Corpus
+        fields = (*_SHARED, "lines", "dropped", "warnings", "origins", "outcome")
+
+    def get_origins(self, corpus: Corpus) -> list[dict[str, Any]]:
+        return [asdict(origin) for origin in corpus.origins] if corpus.is_ready else []
+
+    def get_dropped(self, corpus: Corpus) -> dict[str, int]:
+        return corpus.cleaning.get("dropped", {})
+
+    def get_warnings(self, corpus: Corpus) -> list[str]:
+        overlaps = overlap_warnings([corpus], list(corpus.project.testsets.all()))
+        return corpus.cleaning.get("warnings", []) + overlaps
+
+
+class TrainedModelSerializer(serializers.ModelSerializer):
+    job = JobStateSerializer(allow_null=True)
+    directions = serializers.SerializerMethodField()
+    training = serializers.SerializerMethodField()
+    outputs = serializers.SerializerMethodField()
+
+    class Meta:
+        model = TrainedModel
+        fields = (*_SHARED, "origin", "corpora", "directions", "training", "outputs")
+
+    def get_directions(self, model: TrainedModel) -> list[list[str]]:
+        return [list(way) for way in directions_of(model) if model.translates]
+
+    def get_training(self, model: TrainedModel) -> dict[str, Any] | None:
+        if not model.folder.progress.exists():
+            return None
+        progress = Progress.load(model.folder)
+        shown = ("step", "tokens_per_second", "seconds_left", "checkpoint", "losses", "warnings")
+        curve = [asdict(each) for each in progress.validations]
+        bleu = {"validations": curve, "round_trip": progress.round_trip}
+        return {name: getattr(progress, name) for name in shown} | bleu
+
+    def get_outputs(self, model: TrainedModel) -> list[dict[str, Any]]:
+        return [dict(row) for row in outputs_of(model).values("id", "testset", "provenance")]

@@ -1,0 +1,193 @@
+"""The Train form. The method and the languages are chosen before it, and decide what it offers."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django import forms
+
+from evalsite.accounts.models import Project
+from evalsite.common.errors import InputError
+from evalsite.common.languages import language_name
+from mtcore.models.training import Corpus, TrainedModel
+from mtcore.nmt.settings import NETWORK_PARTS, TrainingSettings, settings_from
+from mtcore.systems import training, translating
+from mtcore.systems.corpora import saving
+from mtcore.web.systems.forms import SettingsForm, _rows, arrowed
+
+_UNSUPERVISED = ("start", "pretraining", "mask_share")
+_SUPERVISED = ("architecture", "attention", "corpus_temperature", "denoising")
+UNUSED_SETTINGS = {
+    "supervised": _UNSUPERVISED,
+    "unsupervised": (*_SUPERVISED, "subword_sampling"),
+    "language-model": (*_SUPERVISED, *_UNSUPERVISED),
+}
+_ARCHITECTURES = {"lstm": "LSTM", "gru": "GRU", "cnn": "convolutional encoder"}
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A corpus's line in the form."""
+
+    corpus: Corpus
+    is_ticked: bool
+    controls: list[forms.BoundField]
+    is_open: bool
+
+
+class TrainForm(SettingsForm):
+    settings = TrainingSettings
+    placed = ("minutes", "preset", "start", "inherit", "freeze", *_SUPERVISED)
+
+    name = forms.CharField(max_length=120, help_text="Its translations get this name too.")
+
+    def __init__(
+        self, data: Any, project: Project, method: str, source_lang: str, target_lang: str
+    ) -> None:
+        super().__init__(data)
+        self.method = method
+        self.model = TrainedModel(source_lang=source_lang, target_lang=target_lang)
+        for name in UNUSED_SETTINGS[method]:
+            del self.fields[name]
+        self.fields["minutes"].initial = 30 if method == "unsupervised" else 20
+        if architecture := self.fields.get("architecture"):
+            keys = [key for key, _ in architecture.choices]  # type: ignore[attr-defined]
+            architecture.choices = [(k, _ARCHITECTURES.get(k, k)) for k in keys]  # type: ignore[attr-defined]
+        if not self.model.translates:
+            self.fields["name"].help_text = ""
+        self._offer_corpora(project)
+        self._offer_testsets(project)
+        self._offer_models(project)
+
+    def _offer_corpora(self, project: Project) -> None:
+        languages = self.model.languages
+        ready = list(project.corpora.filter(is_ready=True))
+        self._usual = fitting = saving.corpora_for(project, languages)
+        groups, held_out = [fitting], "lines held out from training"
+        if self.method == "unsupervised":
+            groups = [[c for c in ready if c.languages == (tag,)] for tag in languages]
+            self._usual, held_out = [*groups[0], *groups[1]], "round trips of held-out lines"
+        self._others = [c for c in ready if c not in fitting and self.method == "supervised"]
+        self.fields["corpora"] = _rows(
+            self._usual + self._others,
+            widget=forms.CheckboxSelectMultiple,
+            initial=[str(max(group, key=lambda corpus: corpus.lines).pk) for group in groups],
+            error_messages={"required": "Choose a corpus."},
+        )
+        self.fields["dev"] = _rows(fitting, held_out, label="Validate on", required=False)
+        if self.method != "unsupervised":
+            for corpus in self._usual + self._others:
+                self.fields |= {f"{k}_{corpus.pk}": v for k, v in self._controls(corpus).items()}
+
+    def _controls(self, corpus: Corpus) -> dict[str, forms.Field]:
+        percent: dict[str, Any] = {"required": False, "min_value": 0, "max_value": 100}
+        controls: dict[str, forms.Field] = {
+            "weight": forms.FloatField(label="Weight", required=False, initial=1),
+            "from": forms.FloatField(label="From (% of the budget)", initial=0, **percent),
+            "until": forms.FloatField(label="Until (%)", initial=100, **percent),
+        }
+        if not (corpus.source_lang and self.model.translates):
+            return controls
+        own = corpus.languages
+        alone = [f"{language_name(tag)} alone, denoised" for tag in own]
+        labels = [arrowed(own), arrowed(own[::-1]), "both ways", *alone]
+        direction = forms.ChoiceField(
+            label="Direction",
+            choices=list(zip(training.DIRECTIONS, labels, strict=True)),
+            initial=training.natural_direction(own, self.model.languages),
+            required=False,
+        )
+        return {"direction": direction} | controls
+
+    def _offer_testsets(self, project: Project) -> None:
+        ways = [self.model.languages]
+        if self.method == "unsupervised":
+            ways.append(ways[0][::-1])
+        testsets = [t for t in project.testsets.order_by("pk") if translating.matching(ways, t)]
+        self.warnings = saving.overlap_warnings(self._usual + self._others, testsets)
+        self.fields["testsets"] = _rows(
+            testsets,
+            label="Then translate" if self.model.translates else "Then measure perplexity on",
+            widget=forms.CheckboxSelectMultiple,
+            required=False,
+            initial=[testset.pk for testset in testsets],
+        )
+
+    def _offer_models(self, project: Project) -> None:
+        reason = "Take a system’s to fuse with it, or a language model’s to compare with it."
+        self.fields["vocabulary"] = _rows(
+            training.vocabularies(project),
+            "a new one",
+            required=False,
+            help_text="" if self.model.translates else reason,
+        )
+        self.fields["parent"] = _rows(
+            training.parents(project),
+            "none: start from random weights",
+            label="Parent model",
+            required=False,
+            help_text="Its vocabulary and its size are kept.",
+        )
+        self._parts = [p for p in NETWORK_PARTS if self.model.translates or p != "encoder"]
+        for name, initial in (("inherit", self._parts), ("freeze", [])):
+            self.fields[name] = forms.MultipleChoiceField(
+                choices=[(part, part) for part in self._parts],
+                widget=forms.CheckboxSelectMultiple,
+                required=False,
+                initial=initial,
+            )
+
+    def prefer(self, corpus: str) -> None:
+        """Ticks the corpus, by its id, from whose page the user came."""
+        if self.method != "unsupervised" and corpus in [str(each.pk) for each in self._usual]:
+            self.fields["corpora"].initial = [corpus]
+
+    def usual(self) -> list[Offer]:
+        return [self._offer(corpus) for corpus in self._usual]
+
+    def others(self) -> list[Offer]:
+        """In other languages, or monolingual."""
+        return [self._offer(corpus) for corpus in self._others]
+
+    def others_open(self) -> bool:
+        errors = self.has_error("denoising") or self.has_error("corpus_temperature")
+        return errors or any(offer.is_ticked for offer in self.others())
+
+    def parent_open(self) -> bool:
+        return bool(self["parent"].value()) or self.has_error("parent")
+
+    def _offer(self, corpus: Corpus) -> Offer:
+        names = [f"{name}_{corpus.pk}" for name in ("direction", "weight", "from", "until")]
+        controls = [self[name] for name in names if name in self.fields]
+        is_open = corpus in self._others and bool(corpus.source_lang)
+        is_open |= self.is_bound and any(c.errors or c.name in self.changed_data for c in controls)
+        return Offer(corpus, str(corpus.pk) in (self["corpora"].value() or ()), controls, is_open)
+
+    def as_training(self) -> training.Training:
+        data = self.cleaned_data
+        fixed = {"source_lang": self.model.source_lang, "target_lang": self.model.target_lang}
+        fixed |= {"method": self.method, **self._transfer()}
+        if data.get("architecture") in ("", "transformer"):  # The field is then out of sight.
+            fixed["attention"] = ""
+        uses = [self._use(corpus) for corpus in data["corpora"]]
+        rows = (data[name] for name in ("dev", "testsets", "vocabulary", "parent"))
+        return training.Training(
+            data["name"], settings_from(TrainingSettings, data | fixed), uses, *rows
+        )
+
+    def _transfer(self) -> dict[str, str]:
+        data = self.cleaned_data
+        if not data["parent"]:
+            return {"inherit": "", "freeze": ""}
+        if not data["inherit"]:
+            raise InputError("Take at least one part from the parent.", "inherit")
+        whole = data["inherit"] == self._parts  # Which means whatever parts the parent has.
+        inherit = "" if whole else ", ".join(data["inherit"])
+        return {"inherit": inherit, "freeze": ", ".join(data["freeze"])}
+
+    def _use(self, corpus: Corpus) -> training.Use:
+        def given(name: str, default: Any) -> Any:
+            value = self.cleaned_data.get(f"{name}_{corpus.pk}")
+            return default if value is None else value
+
+        span = given("from", 0) / 100, given("until", 100) / 100
+        return training.Use(corpus, given("direction", ""), given("weight", 1.0), span)

@@ -1,0 +1,80 @@
+from bisect import bisect
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from evalsite.accounts.access import fetch, project_context
+from evalsite.common.errors import InputError
+from evalsite.common.forms import errors_on
+from mtcore.models import Job, Output, TestSet
+from mtcore.models.training import TrainedModel
+from mtcore.nmt.settings import Decoding, settings_from
+from mtcore.systems import translating
+from mtcore.web.systems.forms import PerplexityForm, TranslateForm, TrialForm
+from mtcore.web.systems.views import labelled, show_form
+
+_SHADES = (0.04, 0.1, 0.22, 0.4, 0.7)  # The attention from which a cell is one shade darker.
+
+
+def translate_testset(request: HttpRequest, pk: int) -> HttpResponse:
+    testset = fetch(request.user, TestSet, pk, edit=True)
+    models = translating.models_for(testset, translating=True)
+    form = TranslateForm(request.POST or None, models, request.GET.get("model"))
+    if form.is_valid():
+        with errors_on(form):
+            data = form.cleaned_data
+            given = data["model"], testset, settings_from(Decoding, data), data["name"]
+            return redirect(translating.request_translation(*given, data.get("language_model")))
+    return show_form(
+        request, "systems/translate", testset.project, form, testset=testset, models=models
+    )
+
+
+def perplexity(request: HttpRequest, pk: int) -> HttpResponse:
+    testset = fetch(request.user, TestSet, pk, edit=True)
+    models = translating.models_for(testset, translating=False)
+    form = PerplexityForm(request.POST or None, models, request.GET.get("model"))
+    if form.is_valid():
+        with errors_on(form):
+            return redirect(translating.request_perplexity(form.cleaned_data["model"], testset))
+    return show_form(
+        request, "systems/perplexity", testset.project, form, testset=testset, models=models
+    )
+
+
+@require_POST
+def try_model(request: HttpRequest, pk: int) -> HttpResponse:
+    model = fetch(request.user, TrainedModel, pk, edit=True)
+    try:
+        job = translating.request_trial(model, **TrialForm(request.POST, model).trial())
+    except InputError as error:
+        return render(request, "mtcore/systems/trial.html", {"error": str(error)}, status=422)
+    return redirect("trial", job.pk)
+
+
+def trial(request: HttpRequest, pk: int) -> HttpResponse:
+    job = fetch(request.user, Job, pk)
+    if job.function != translating.TRIAL:
+        raise Http404("This job tries no sentence.")
+    model = fetch(request.user, TrainedModel, job.parameters["model"])
+    context = {"job": job, "model": model, "error": job.error}
+    context |= dict(zip(("target", "source"), job.parameters["direction"][::-1], strict=False))
+    if attention := (job.result or {}).get("attention"):
+        context["heat"] = [
+            (piece, [(round(100 * weight), bisect(_SHADES, weight)) for weight in row])
+            for piece, row in zip(attention["target"], attention["weights"], strict=False)
+        ]
+    return render(request, "mtcore/systems/trial.html", context)
+
+
+def provenance(request: HttpRequest, pk: int) -> HttpResponse:
+    output = fetch(request.user, Output, pk)
+    record, project = output.provenance, output.testset.project
+    context = project_context(request, project) | {
+        "output": output,
+        "record": record,
+        "decoding": labelled(dict(sorted(record.get("decoding", {}).items()))),
+        "model": project.trained_models.filter(key=record.get("model_key")).first(),
+    }
+    return render(request, "mtcore/systems/provenance.html", context)

@@ -1,0 +1,30 @@
+from django.urls import path
+
+from mtcore.web.systems import api, curves, translating_views, views
+
+PAGES = [
+    path("projects/<int:pk>/models/", views.models, name="models"),
+    path("projects/<int:pk>/models/new/", views.new_model, name="new-model"),
+    path("projects/<int:pk>/models/pretrained/", views.new_pretrained, name="new-pretrained"),
+    path("models/<int:pk>/", views.model, name="model"),
+    path("models/<int:pk>/delete/", views.delete_model, name="delete-model"),
+    path("models/<int:pk>/curves/<str:name>", curves.curve, name="curve"),
+    path("models/<int:pk>/try/", translating_views.try_model, name="try-model"),
+    path("jobs/<int:pk>/trial/", translating_views.trial, name="trial"),
+    path(
+        "testsets/<int:pk>/translate/",
+        translating_views.translate_testset,
+        name="translate-testset",
+    ),
+    path("testsets/<int:pk>/perplexity/", translating_views.perplexity, name="perplexity"),
+    path("outputs/<int:pk>/provenance/", translating_views.provenance, name="provenance"),
+]
+API = [
+    path("corpora/", api.Corpora.as_view()),
+    path("corpora/<int:pk>/", api.CorpusDetail.as_view()),
+    path("models/", api.Models.as_view()),
+    path("models/pretrained/", api.Pretrained.as_view()),
+    path("models/<int:pk>/", api.ModelDetail.as_view()),
+    path("models/<int:pk>/translate/", api.Translate.as_view()),
+    path("models/<int:pk>/perplexity/", api.Perplexity.as_view()),
+]

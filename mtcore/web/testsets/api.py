@@ -1,0 +1,151 @@
+import json
+from typing import Any, cast
+
+from django.db import transaction
+from django.http.response import HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from evalsite.accounts.access import fetch, visible
+from evalsite.accounts.models import Project, User
+from evalsite.accounts.services import own_project
+from evalsite.common.errors import InputError
+from mtcore.files.input_file import check_encoding
+from mtcore.models import Output, TestSet
+from mtcore.testsets import saving
+from mtcore.testsets.assemble import add_translations, read_source
+from mtcore.testsets.downloads import testset_table
+
+
+class NameMapping(serializers.CharField):
+    """A JSON object of names, sent as one field of a multipart form."""
+
+    def __init__(self, help_text: str) -> None:
+        super().__init__(help_text=help_text, max_length=100_000, required=False)
+
+    def run_validation(self, data: Any = serializers.empty) -> dict[str, str]:
+        try:
+            names = json.loads(super().run_validation(data) or "{}")
+        except (ValueError, RecursionError):
+            names = None
+        if not isinstance(names, dict) or not all(isinstance(n, str) for n in names.values()):
+            raise serializers.ValidationError("Give a JSON object whose values are names.")
+        return names
+
+
+class OutputSerializer(serializers.ModelSerializer):
+    system = serializers.CharField()
+    scores = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Output
+        fields = ("id", "system", "is_reference", "coverage", "scores")
+
+    def get_scores(self, output: Output) -> dict[str, dict[str, Any]]:
+        results = output.results.values_list("metric", "score", "signature")
+        return {key: {"score": score, "signature": signature} for key, score, signature in results}
+
+
+class TestSetSerializer(serializers.ModelSerializer):
+    segments = serializers.IntegerField(source="size")
+    outputs = OutputSerializer(many=True)
+
+    class Meta:
+        model = TestSet
+        fields = ("id", "project", "name", "source_lang", "target_lang", "segments", "outputs")
+
+
+class NewTestSetSerializer(serializers.Serializer):
+    name = serializers.CharField(max_length=120)
+    project = serializers.IntegerField(required=False, help_text="By default, your own.")
+    source_lang = serializers.CharField(max_length=35, default="")
+    target_lang = serializers.CharField(max_length=35, default="")
+    source = serializers.FileField()  # type: ignore[assignment]
+    reference = serializers.ListField(child=serializers.FileField(), default=list)
+    columns = NameMapping(help_text='JSON that gives a table\'s columns roles: {"Text": "source"}.')
+    header = serializers.ChoiceField(
+        ("yes", "no"), required=False, help_text="Whether a table's first row names its columns."
+    )
+    encoding = serializers.CharField(max_length=30, default="")
+
+
+class NewOutputSerializer(serializers.Serializer):
+    system = serializers.CharField(max_length=120)
+    file = serializers.FileField()
+    is_reference = serializers.BooleanField(default=False)
+    encoding = serializers.CharField(max_length=30, default="")
+
+
+def target_project(request: Request, pk: int | None) -> Project:
+    """The project that a request names, or else the researcher's own."""
+    if pk is None:
+        return own_project(cast(User, request.user))
+    return fetch(request.user, Project, pk, edit=True)
+
+
+class TestSets(APIView):
+    parser_classes = (MultiPartParser,)
+
+    @extend_schema(operation_id="testsets_list", responses=TestSetSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """The test sets of all your projects."""
+        found = visible(request.user, TestSet).order_by("pk")
+        return Response(TestSetSerializer(found, many=True).data)
+
+    @extend_schema(request=NewTestSetSerializer, responses={201: TestSetSerializer})
+    def post(self, request: Request) -> Response:
+        """Upload a test set. Repeat `reference` for several references."""
+        (body := NewTestSetSerializer(data=request.data)).is_valid(raise_exception=True)
+        data = body.validated_data
+        encoding = check_encoding(data["encoding"])
+        source, *references = (
+            saving.input_file(file, encoding) for file in (data["source"], *data["reference"])
+        )
+        has_header = data["header"] == "yes" if "header" in data else None
+        languages = data["source_lang"], data["target_lang"]
+        texts = read_source(source, *languages, data.get("columns"), has_header)
+        add_translations(texts, references)
+        with transaction.atomic():
+            project = target_project(request, data.get("project"))
+            testset = saving.create_testset(project, data["name"], texts)
+        return Response({**TestSetSerializer(testset).data, "warnings": texts.warnings}, 201)
+
+
+class TestSetDetail(APIView):
+    @extend_schema(responses=TestSetSerializer)
+    def get(self, request: Request, pk: int) -> Response:
+        """A test set, with the scores computed so far."""
+        return Response(TestSetSerializer(fetch(request.user, TestSet, pk)).data)
+
+
+class Outputs(APIView):
+    parser_classes = (MultiPartParser,)
+
+    @extend_schema(request=NewOutputSerializer, responses={201: OutputSerializer})
+    def post(self, request: Request, pk: int) -> Response:
+        """Add one system's output, or one more reference."""
+        testset = fetch(request.user, TestSet, pk, edit=True)
+        (body := NewOutputSerializer(data=request.data)).is_valid(raise_exception=True)
+        data = body.validated_data
+        file = saving.input_file(data["file"], check_encoding(data["encoding"]))
+        texts = saving.source_texts(testset)
+        role = "references" if data["is_reference"] else "outputs"
+        add_translations(texts, **{role: [file]})
+        columns = getattr(texts, role)
+        if len(columns) > 1:
+            raise InputError(f"{file.name} holds {len(columns)} translations, not one.", "file")
+        columns[data["system"]] = columns.popitem()[1]
+        (output,) = saving.add_outputs(testset, texts)
+        return Response({**OutputSerializer(output).data, "warnings": texts.warnings}, 201)
+
+
+class TestSetCsv(APIView):
+    @extend_schema(responses={(200, "text/csv"): OpenApiTypes.BINARY})
+    def get(self, request: Request, pk: int) -> HttpResponseBase:
+        """The source, references and outputs as one table, which can be uploaded again."""
+        return testset_table(fetch(request.user, TestSet, pk), "csv")

@@ -1,0 +1,18 @@
+from django.urls import path
+
+from mtcore.web.testsets import api, upload_views, views
+
+PAGES = [
+    path("projects/<int:pk>/testsets/new/", upload_views.new_testset, name="new-testset"),
+    path("testsets/<int:pk>/", views.testset, name="testset"),
+    path("testsets/<int:pk>/outputs/new/", upload_views.new_outputs, name="new-outputs"),
+    path("outputs/<int:pk>/delete/", views.delete_output, name="delete-output"),
+    path("testsets/<int:pk>/texts.csv", views.download, {"ending": "csv"}, name="texts-csv"),
+    path("testsets/<int:pk>/texts.xlsx", views.download, {"ending": "xlsx"}, name="texts-xlsx"),
+]
+API = [
+    path("testsets/<int:pk>/texts.csv", api.TestSetCsv.as_view()),
+    path("testsets/", api.TestSets.as_view()),
+    path("testsets/<int:pk>/", api.TestSetDetail.as_view()),
+    path("testsets/<int:pk>/outputs/", api.Outputs.as_view()),
+]

@@ -1,0 +1,52 @@
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from evalsite.accounts.access import fetch, project_context
+from evalsite.common.errors import InputError
+from mtcore.models import Output, TestSet
+from mtcore.scoring.scores import active_scoring, score_table, scoring_jobs
+from mtcore.testsets import saving
+from mtcore.testsets.downloads import testset_table
+
+
+def testset(request: HttpRequest, pk: int) -> HttpResponse:
+    testset = fetch(request.user, TestSet, pk)
+    outputs = list(testset.outputs.select_related("system").defer("texts"))
+    table = score_table(outputs)
+    segments = testset.segments.order_by()
+    context = project_context(request, testset.project) | {
+        "testset": testset,
+        "columns": table.columns,
+        "rows": [(o, list(zip(table.columns, table.rows[str(o)], strict=True))) for o in outputs],
+        "has_reference": any(output.is_reference for output in outputs),
+        "job": active_scoring(testset) or scoring_jobs(testset).first(),
+        "documents": segments.exclude(document="").values("document").distinct().count(),
+        "origins": segments.exclude(origlang="").values_list("origlang").annotate(Count("pk")),
+        "page": Paginator(testset.segments.all(), 10).get_page(request.GET.get("page")),
+    }
+    part = "#scores" if request.headers.get("HX-Request") else ""
+    return render(request, f"mtcore/testsets/testset.html{part}", context)
+
+
+@require_POST
+def delete_output(request: HttpRequest, pk: int) -> HttpResponse:
+    output = fetch(request.user, Output, pk, edit=True)
+    try:
+        saving.delete_output(output)
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect(output.testset)
+
+
+def download(request: HttpRequest, pk: int, ending: str) -> HttpResponseBase:
+    testset = fetch(request.user, TestSet, pk)
+    try:
+        return testset_table(testset, ending)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect(testset)

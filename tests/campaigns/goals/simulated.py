@@ -1,0 +1,80 @@
+"""Simulated campaigns as arrays. Raters work in shifts, and differ in harshness and in range."""
+
+import numpy as np
+from scipy.special import stdtrit
+
+from campaigns.goals.replay import spend
+from campaigns.planning.prices import Problem
+from campaigns.results.stats.sequences import ALPHA, radius
+
+_SHIFT = 25  # Segments in a row that go to one rater.
+
+
+def _per_rater(values, segments):
+    return np.repeat(values, _SHIFT)[:segments, None]
+
+
+def direct(random, segments, quality):
+    shifts = segments // _SHIFT + 1
+    harshness = _per_rater(random.normal(0, 15, shifts), segments)
+    stretch = _per_rater(random.uniform(0.5, 1.5, shifts), segments)
+    seen = random.normal(0, 12, (segments, 1)) + random.normal(
+        quality, 16, (segments, len(quality))
+    )
+    return np.clip(70 - harshness + stretch * seen, 0, 100).round()
+
+
+def short_scale(random, segments, quality):
+    return (direct(random, segments, quality) * 0.06).round()
+
+
+def penalties(random, segments, quality):
+    """Mostly zero, with a long tail. They are negated, so that higher is better."""
+    harshness = _per_rater(random.lognormal(0, 0.5, segments // _SHIFT + 1), segments)
+    rate = harshness * random.gamma(1.5, 0.4, (segments, 1)) * np.exp(-np.asarray(quality))
+    minor, major, garbled = (random.poisson(rate * share) for share in (1, 0.3, 0.005))
+    return -(minor + 5.0 * major + 25 * garbled)
+
+
+def unlike_penalties(random, segments, quality):
+    """Equal means only: the first system makes rare major errors, the others many minor ones."""
+    harshness = _per_rater(random.lognormal(0, 0.5, segments // _SHIFT + 1), segments)
+    weights = np.array([5.0] + [1.0] * (len(quality) - 1))
+    return -weights * random.poisson(harshness * np.exp(-np.asarray(quality)) / weights)
+
+
+SPANS = {direct: 100, short_scale: 6, penalties: 25, unlike_penalties: 25}
+
+
+def problem_for(scores, goal, share):
+    """No two outputs are identical."""
+    texts = np.indices(scores.shape)[1]
+    return Problem(goal, int(share * scores.size), texts, np.arange(scores.shape[1] + 1))
+
+
+def false_verdicts(model, systems, campaigns, segments=500, share=0.6):
+    """Shares of campaigns of equal systems that, at some look, name a winner or decide a pair.
+
+    The third is the share in which an ordinary t-test decides a pair, at the same level.
+    """
+    found = []
+    for seed in range(campaigns):
+        scores = model(np.random.default_rng(seed), segments, np.zeros(systems))
+        if systems > 2:
+            scores = spend(problem_for(scores, "best", share), scores, SPANS[model]).seen
+        beats, by_t_test = _ever_beats(scores, SPANS[model])
+        found.append((beats.any(axis=0).sum() >= systems - 1, beats.any(), by_t_test.any()))
+    return np.mean(found, axis=0)
+
+
+def _ever_beats(seen, span):
+    """A pair's evidence changes only when a rating completes a segment for it: look at each."""
+    systems = seen.shape[1]
+    alpha = ALPHA / (systems * (systems - 1) / 2)
+    differences = seen[:, :, None] - seen[:, None, :]
+    count = np.maximum((~np.isnan(differences)).cumsum(axis=0), 1)
+    mean = np.nancumsum(differences, axis=0) / count
+    spread = np.sqrt(np.maximum(np.nancumsum(differences**2, axis=0) / count - mean**2, 0))
+    quantile = stdtrit(np.arange(len(seen) + 1).clip(min=2) - 1, 1 - alpha / 2)[count]
+    t_test = (count >= 10) & (mean * np.sqrt(count - 1) > quantile * spread)
+    return (mean > radius(count, spread, alpha, span)).any(axis=0), t_test.any(axis=0)

@@ -1,0 +1,134 @@
+"""What is exported comes back the same."""
+
+import io
+import json
+import zipfile
+
+import pytest
+from openpyxl import load_workbook
+
+from campaigns.ratings.imported_blocks import imported_ratings
+from campaigns.ratings.importing import Import, import_ratings
+from campaigns.results.of_campaign import rating_set_of
+from campaigns.results.pipeline import analyze
+from mtcore.files.input_file import InputFile
+from mtcore.testsets.assemble import read_source
+from mtcore.testsets.saving import all_texts, create_testset
+from tests.builders import make_campaign, make_testset, rate
+from tests.campaigns.ratings.test_imports import imported_from
+from tests.mtcore.files.saving import delimited
+
+SPAN = {"side": "target", "start": 2, "end": 6, "severity": "major", "category": "Style/Awkward"}
+OMISSION = SPAN | {"start": None, "end": None, "severity": "minor"}
+MARKED = delimited(
+    [
+        ["rater", "segment", "system", "score", "source", "target", "spans", "document"],
+        ["r1", 1, "=A", 6, "=cmd|x", "🛶\tboat", json.dumps([SPAN, OMISSION]), "d"],
+        ["r1", 2, "=A", 0, "- Ja", '"Yes', "[]", "d"],
+        ["r2", 2, "../B b", 5, "- Ja", "<v>ery", json.dumps([SPAN]), "d"],
+    ]
+)
+
+
+def download(api, path):
+    reply = api.get(f"/api/v1/{path}")
+    assert reply.status_code == 200
+    return InputFile(path.rpartition("/")[2], reply.getvalue())
+
+
+def again(api, campaign, key):
+    file = download(api, f"campaigns/{campaign.pk}/{key}")
+    return import_ratings(Import(campaign.project, "Again", [file], campaign.protocol_key))
+
+
+def figures(campaign):
+    found = analyze(rating_set_of(campaign)).to_json()
+    return {key: found[key] for key in ("systems", "pairs", "raters", "agreement")}
+
+
+@pytest.mark.parametrize("protocol", ["da", "ranking"])
+def test_a_campaigns_table_imports_again_to_the_same_figures(api, project, protocol):
+    testset = make_testset(project, 9, ("alpha", "beta", "gamma"))
+    campaign = make_campaign(testset, protocol, raters=3, raters_per_item=3)
+    for shift, rater in enumerate(campaign.participants.all(), 1):
+        rate(rater, lambda text, shift=shift: sum(map(ord, text)) // shift % 3 + 1)
+    campaign.participants.filter(name="rater2").update(excluded=True)
+    expected = figures(campaign)
+    for key in ("ratings.csv", "ratings.xlsx", "ratings.jsonl"):
+        assert figures(again(api, campaign, key)) == expected
+
+
+@pytest.mark.parametrize("key", ["mqm.tsv", "appraise.csv"])
+def test_errors_survive_other_tools_formats(api, project, key):
+    def errors(campaign):
+        return [
+            (r.rater, r.segment, r.system, r.score, r.spans) for r in imported_ratings(campaign)
+        ]
+
+    campaign = imported_from(project, MARKED, "mqm")
+    assert errors(again(api, campaign, key)) == errors(campaign)
+
+
+def test_the_mqm_tsv_is_googles_and_starts_no_formula(api, project):
+    lines = download(api, f"campaigns/{imported_from(project, MARKED, 'mqm').pk}/mqm.tsv").lines
+    assert [line.split("\t") for line in (lines[1], lines[3])] == [
+        ["'=A", "d", "1", "1", "r1", "'=cmd|x", "🛶 <v>boat</v>", "Style/Awkward", "Major", ""],
+        ["'=A", "d", "2", "2", "r1", "- Ja", '"Yes', "No-error", "No-error", ""],
+    ]
+
+
+def test_a_workbook_holds_no_formula(api, project):
+    file = download(api, f"campaigns/{imported_from(project, MARKED, 'mqm').pk}/ratings.xlsx")
+    cells = [cell for row in load_workbook(io.BytesIO(file.data)).active for cell in row]
+    assert {cell.data_type for cell in cells if cell.value in ("=A", "=cmd|x")} == {"s"}
+
+
+def test_what_a_format_cannot_hold_is_refused(api, project):
+    text = f"rater,segment,system,score,comment\nr,1,A,5,{'x' * 40_000}"
+    for protocol, key, status in [
+        ("mqm", "ratings.xlsx", 400),
+        ("mqm", "mqm.tsv", 400),
+        ("da", "mqm.tsv", 404),
+    ]:
+        campaign = imported_from(project, text, protocol)
+        assert api.get(f"/api/v1/campaigns/{campaign.pk}/{key}").status_code == status
+
+
+def test_mt_metrics_eval_gets_a_line_for_each_segment_and_negative_penalties(api, project):
+    campaign = imported_from(
+        project, MARKED, "mqm", save_texts=True, source_lang="de", target_lang="en"
+    )
+    file = download(api, f"campaigns/{campaign.pk}/mt-metrics-eval.zip")
+    with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
+        found = {n.removeprefix("imported/"): archive.read(n).decode() for n in archive.namelist()}
+    assert found == {
+        "sources/de-en.txt": "=cmd|x\n- Ja\n",
+        "documents/de-en.docs": "all\td\nall\td\n",
+        "system-outputs/de-en/_._B_b.txt": "\n<v>ery\n",
+        "system-outputs/de-en/_A.txt": '🛶\tboat\n"Yes\n',
+        "human-scores/de-en.mqm.seg.score": "_._B_b\tNone\n_._B_b\t-5.0\n_A\t-6.0\n_A\t0.0\n",
+        "human-scores/de-en.mqm.sys.score": "_._B_b\t-5.0\n_A\t-3.0\n",
+    }
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx"])
+def test_a_test_set_comes_back_whatever_its_systems_are_named(editor, project, ending):
+    testset = make_testset(project, 3, ("source", "de", "ref-free", "plain"))
+    data = editor.get(f"/testsets/{testset.pk}/texts.{ending}").getvalue()
+    before, after = all_texts(testset), read_source(InputFile(f"t.{ending}", data))
+    assert (after.source, after.references, after.outputs) == (
+        before.source,
+        before.references,
+        before.outputs,
+    )
+
+
+def test_the_shared_excel_case_survives_export_and_import(shared, api, project):
+    folder = shared / "cases/table_excel_roundtrip"
+    testset = create_testset(
+        project, "T", read_source(InputFile.open(folder / "testset.csv"), "de", "en")
+    )
+    texts = read_source(download(api, f"testsets/{testset.pk}/texts.csv"))
+    segments = json.loads((folder / "expected.json").read_text())["segments"]
+    assert texts.source == [segment["source"] for segment in segments]
+    assert texts.references == {"reference": [segment["reference"] for segment in segments]}

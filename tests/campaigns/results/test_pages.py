@@ -1,0 +1,185 @@
+"""A campaign's results through its pages and its API."""
+
+import os
+import re
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
+
+import pytest
+
+from campaigns.ratings.importing import Import, import_ratings
+from campaigns.results import cache, of_campaign
+from evalsite.common import pool
+from evalsite.common.errors import InputError
+from mtcore.files.input_file import InputFile
+from tests.browser.steps import read_csv
+from tests.builders import make_campaign, make_testset, rate
+
+
+def honest(text):
+    found = re.fullmatch(r"variant (\d) of (\d+)", text)
+    return 5 - 2 * int(found[1]) + int(found[2]) % 2
+
+
+@pytest.fixture
+def campaign(project):
+    testset = make_testset(project, size=18, systems=("<b>alpha</b>", "beta", "gamma"))
+    campaign = make_campaign(testset, raters=2, raters_per_item=2)
+    for rater in campaign.participants.all():
+        rate(rater, honest)
+    return campaign
+
+
+@pytest.fixture
+def runs(monkeypatch):
+    """Gets an entry for each analysis."""
+    calls, original = [], of_campaign.rating_set_of
+    monkeypatch.setattr(of_campaign, "study_of", lambda *given: calls.append(1) or original(*given))
+    return calls
+
+
+def results(api, campaign, query=""):
+    return api.get(f"/api/v1/campaigns/{campaign.pk}/results/{query}").json()
+
+
+def test_the_page_its_downloads_and_the_report(editor, api, campaign, runs):
+    url = f"/campaigns/{campaign.pk}/results/"
+    page = editor.get(url).text
+    assert "&lt;b&gt;alpha&lt;/b&gt; is better than every other system" in page
+    assert "<b>" not in page and "resamples of documents" in page
+    starts = {"csv": b"\xef\xbb\xbf", "tex": b"% Needs", "svg": b"<?xml", "pdf": b"%PDF"}
+    links = re.findall(rf'href="({url}[\w-]+\.(csv|tex|svg|pdf)[^"]*)"', page)
+    assert len(links) == 2 * (page.count("<table>") + page.count("<picture>")) > 16
+    for link, format in links:
+        assert editor.get(link).content.startswith(starts[format])
+    bins = read_csv(editor.get(f"{url}bins.csv?a=gamma&b=beta").content)
+    assert [row["System"] for row in bins] == ["gamma", "beta", "Both"]
+    assert editor.get(f"{url}systems.pdf").status_code == 404
+    assert "The groups are" in editor.get(f"{url}?only=domain%3Dlaw").text
+    report = api.get(f"/api/v1{url}report.html").text
+    assert "2 raters gave 108 ratings on 18 segments from 6 documents" in report
+    assert report.count("<picture>") == page.count("<picture>") and "<b>" not in report
+    assert not re.search(r'(href|src|srcset)="(?!data:)|<script|url\(', report)
+    assert len(runs) == 2  # The whole, and the group that does not exist.
+
+
+def test_results_are_cached_until_a_rating_or_a_profile_changes(api, project, runs):
+    campaign = make_campaign(make_testset(project), raters=1)
+    rater = campaign.participants.get()
+    rate(rater, most=2)
+    assert results(api, campaign) == results(api, campaign) and len(runs) == 1
+    rate(rater, most=1)
+    assert results(api, campaign)["raters"][0]["n"] == 3
+    api.patch(f"/api/v1/raters/{rater.pk}/profile/", {"professional": False})
+    assert "not a professional" in " ".join(results(api, campaign)["caveats"])
+    question = cache.ResultsQuery(campaign.pk)
+    cache.forget(campaign)
+    assert cache.load(campaign, question) is None
+
+
+def test_excluding_a_rater_needs_a_reason_is_previewed_and_can_be_undone(api, campaign):
+    rater, before = campaign.participants.first(), results(api, campaign)
+    url = f"/api/v1/raters/{rater.pk}/exclusion/"
+    preview = api.get(url).json()
+    assert api.put(url, {"reason": " "}).status_code == 400
+    assert api.put(url, {"reason": "Used MT"}).json()["excluded"]
+    after = results(api, campaign)
+    assert after["systems"] == preview["systems"] and after["systems"][0]["n"] == 18
+    assert after["excluded"] == [{"name": rater.name, "reason": "Used MT"}]
+    assert api.delete(url).status_code == 204
+    assert results(api, campaign) == before
+
+
+def test_a_profile_splits_the_results(editor, api, campaign):
+    url = f"/raters/{campaign.participants.first().pk}/quality/"
+    profile = {"action": "profile", "professional": "True", "bilingual": ""}
+    assert "is not a language" in editor.post(url, profile | {"native_language": "Germn"}).text
+    assert editor.post(url, profile | {"native_language": "German"}).status_code == 302
+    first = api.get(f"/api/v1/campaigns/{campaign.pk}/profiles/").json()[0]
+    assert (first["professional"], first["bilingual"], first["native_language"]) == (
+        True,
+        None,
+        "de",
+    )
+    assert len(results(api, campaign, "?only=native_language=de")["raters"]) == 1
+
+
+@pytest.mark.parametrize("protocol", ["da", "sxs-adequacy"])
+def test_planted_controls_catch_a_rater_and_the_export_gives_the_same_figures(
+    editor, api, project, protocol
+):
+    outputs = {
+        name: [" ".join(f"{name}{n}-{word}" for word in range(8)) for n in range(50)]
+        for name in ("alpha", "beta")
+    }
+    fair = {
+        text: 3 + n % 3 + (name == "beta")
+        for name in outputs
+        for n, text in enumerate(outputs[name])
+    }
+    testset = make_testset(project, size=50, outputs=outputs)
+    campaign = make_campaign(testset, protocol, raters_per_item=2, controls=0.3)
+    careful, careless = campaign.participants.all()
+    rate(careful, lambda text: fair.get(text, 1))
+    rate(careless, lambda text: 3)
+    ours = results(api, campaign)
+    assert [rater["passed"] for rater in ours["raters"]] == [True, False]
+    export = api.get(f"/api/v1/campaigns/{campaign.pk}/ratings.csv").getvalue()
+    copy = import_ratings(Import(project, "Copy", [InputFile("export.csv", export)], protocol))
+    again = results(api, copy)
+    for key in ("systems", "pairs", "raters", "agreement", "bins", "disagreement", "conclusion"):
+        assert again[key] == ours[key]
+    url = f"/campaigns/{copy.pk}/quality/"
+    failed = re.search(r'name="failed" value="(\d+)"', editor.get(url).text)[1]
+    editor.post(url, {"failed": f"{failed} {careful.pk}"})
+    assert [rater.excluded for rater in copy.participants.order_by("name")] == [False, True]
+    assert not campaign.participants.filter(excluded=True).exists()
+
+
+def test_only_a_few_threads_wait_for_the_analyst_and_equal_questions_share_a_call(
+    settings, monkeypatch
+):
+    settings.RESULTS_IN_OWN_PROCESS = True
+    finished, calls, refused = threading.Event(), [], threading.Semaphore(0)
+    monkeypatch.setattr(pool, "_call", lambda *call: calls.append(call) or finished.wait(60))
+
+    def request():
+        try:
+            return pool.ask("slow", patience=60)
+        except pool.Busy:
+            refused.release()
+
+    with ThreadPoolExecutor(8) as server:
+        answers = [server.submit(request) for _ in range(8)]
+        assert all(refused.acquire(timeout=60) for _ in range(8 - pool.MOST_WAITING))
+        finished.set()
+    assert sum(answer.result() is True for answer in answers) == pool.MOST_WAITING
+    assert len(calls) == 1
+
+
+def test_the_analyst_is_another_process_and_is_replaced_if_it_dies(settings):
+    settings.RESULTS_IN_OWN_PROCESS = True
+    first = pool.ask("os.getpid", patience=120)
+    with pytest.raises(InputError, match="was stopped"):
+        pool.ask("os._exit", 1, patience=120)
+    assert len({os.getpid(), first, pool.ask("os.getpid", patience=120)}) == 3
+
+
+def test_a_page_that_cannot_wait_shows_the_last_results_and_asks_again(
+    editor, project, monkeypatch
+):
+    campaign = make_campaign(make_testset(project, systems=("alpha",)), raters=1)
+    url, rater = f"/campaigns/{campaign.pk}/results/", campaign.participants.get()
+    rate(rater, lambda text: 10, most=1)
+    editor.get(url)
+    rate(rater, lambda text: 30, most=1)
+    with monkeypatch.context() as patch:
+        patch.setattr(pool, "ask", Mock(side_effect=pool.Busy))
+        page = editor.get(url).text
+        assert "out of date. Computing" in page and "scores 10.00" in page
+        poll = re.search(r'hx-get="([^"]+)"', page)[1]
+        assert editor.get(poll, headers={"HX-Request": "true"}).status_code == 204
+    of_campaign.refresh(cache.ResultsQuery(campaign.pk), draw=True)
+    rate(rater, lambda text: 80, most=1)  # A later rating does not keep that page waiting.
+    assert "scores 20.00" in editor.get(poll, headers={"HX-Request": "true"}).text

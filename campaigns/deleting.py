@@ -10,8 +10,8 @@ from django.db.models import QuerySet, Sum
 from campaigns.models import Campaign, Judgement, Participant
 from campaigns.models.imports import RatingBlock
 from campaigns.planning.shares import update_share
-from campaigns.results.cache import forget
 from evalsite.accounts.models import Project, new_secret
+from evalsite.common.answer_cache import forget_answers
 from mtcore.jobs import queue
 from mtcore.models import TestSet
 
@@ -39,12 +39,14 @@ def loss(holder: Holder) -> Loss:
 
 
 def delete(holder: Holder) -> None:
+    project = holder.pk if isinstance(holder, Project) else holder.project_id
     for campaign in _campaigns(holder):
         _delete_campaign(campaign)
     if isinstance(holder, Project):
         holder.delete()  # A running job notices that its row is gone, and stops.
     elif isinstance(holder, TestSet):
         _delete_testset(holder)
+    forget_answers(project)
 
 
 @transaction.atomic
@@ -68,7 +70,7 @@ def erase_rater(rater: Participant, *, comments: bool) -> None:
             _erase_imported_comments(rater)
     rater.refresh_from_db()
     update_share(rater.campaign)
-    transaction.on_commit(lambda: forget(rater.campaign))
+    transaction.on_commit(lambda: forget_answers(rater.campaign.project_id))
 
 
 def _erase_imported_comments(rater: Participant) -> None:

@@ -61,7 +61,6 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
-    "evalsite.common.middleware.raters_first",
     "evalsite.common.middleware.visitor_address",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -131,7 +130,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 BROKER_URL = env.str("EVALSITE_BROKER_URL", "") or f"sqla+sqlite:///{HOME / 'broker.sqlite3'}"
 # Functions that each cpu worker calls every few seconds, also while it runs a job.
 PERIODIC = ["campaigns.goals.steering.steer_all", "campaigns.studies.running.advance_all"]
-RESULTS_IN_OWN_PROCESS = True  # Statistics in the web process would hold up raters.
+USE_PROCESS_POOL = True  # Only the tests turn it off. See `evalsite.common.pool`.
 
 CACHES: dict[str, dict[str, Any]] = {
     "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},

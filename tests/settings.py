@@ -20,4 +20,4 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["TEST"] = {"NAME": str(HOME / "test.sqlite3")}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True  # Spares each test client a scan of the static files.
-RESULTS_IN_OWN_PROCESS = False  # Another process would not see the tests' database.
+USE_PROCESS_POOL = False  # Another process would not see the tests' database.

@@ -1,4 +1,4 @@
-"""What each page and API route shows. These run in the analyst's process, and return plain data.
+"""What each page and API route shows. These run in the pool, and return plain data.
 
 Each takes a test set's id and a page's query, which the view has already checked.
 """

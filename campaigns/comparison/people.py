@@ -8,7 +8,7 @@ import numpy as np
 from django.db.models import QuerySet
 
 from campaigns.models import Campaign
-from campaigns.results.cache import stamp
+from campaigns.results.of_campaign import results_stamp
 from mtcore.metrics.base import Metric
 from mtcore.metrics.external import external_metric, mean_statistics
 from mtcore.metrics.measuring import Measurement
@@ -49,7 +49,7 @@ def rated_campaigns(testset: TestSet) -> QuerySet[Campaign]:
 
 def people_of(campaign: Campaign) -> People | None:
     """`None` while nothing is rated. Of several criteria, adequacy or else the first is used."""
-    return _read(campaign, stamp(campaign))
+    return _read(campaign, results_stamp(campaign))
 
 
 @lru_cache(maxsize=8)

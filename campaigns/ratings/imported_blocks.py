@@ -13,7 +13,6 @@ from campaigns.models import Campaign, Entry, Participant
 from campaigns.models.imports import RatingBlock, RatingImport
 from campaigns.ratings.readers.base import Reading
 from campaigns.ratings.table import COLUMNS, Rating
-from evalsite.common.priority import give_way
 from mtcore.models import Output, TestSet
 
 _BLOCK_ROWS = 1000
@@ -57,7 +56,6 @@ def _blocks(ratings: Iterable[Rating]) -> Iterator[list[Rating]]:
     block: list[Rating] = []
     size = 0
     for rating in ratings:
-        give_way()
         block.append(rating)
         size += len(rating.source) + len(rating.reference) + len(rating.target)
         if len(block) == _BLOCK_ROWS or size > _BLOCK_CHARACTERS:
@@ -70,7 +68,6 @@ def _blocks(ratings: Iterable[Rating]) -> Iterator[list[Rating]]:
 def _packed(block: list[Rating], raters: dict[str, int]) -> str:
     columns = ["segment", "system"]
     for name in COLUMNS[3:]:
-        give_way()
         if set(map(attrgetter(name), block)) != {getattr(_BLANK, name)}:
             columns.append(name)
     cells = attrgetter(*columns)

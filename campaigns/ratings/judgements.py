@@ -9,7 +9,6 @@ from campaigns.models import Campaign, Goal, Judgement
 from campaigns.models.orders import seated_order
 from campaigns.ratings.imported_blocks import imported_ratings
 from campaigns.ratings.table import Rating
-from evalsite.common.priority import give_way
 
 _ITEM = "assignment__item"
 _SEGMENT = f"{_ITEM}__passage__segment"
@@ -45,7 +44,6 @@ def ratings_of(campaign: Campaign) -> Iterator[Rating]:
     newest = newest.filter(Q(**{f"{_ITEM}__is_whole": False}) | Q(**{f"{_ITEM}__kind": "system"}))
     rows = newest.order_by("pk").values("answers", "flagged", "comment", "created", **_FIELDS)
     for row in rows.iterator(chunk_size=200):
-        give_way()
         yield from _ratings(campaign, dict(row, adaptive_goal=goal), names)
 
 

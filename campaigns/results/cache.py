@@ -1,34 +1,41 @@
-"""The latest results of each campaign, in files that can be deleted at any time."""
+"""A campaign's results as pages and routes get them: from the cache, or else from the pool."""
 
-import hashlib
-import shutil
-from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
-from typing import Any
+import time
+from dataclasses import dataclass, replace
 
-from django.conf import settings
-from django.core.cache.backends.filebased import FileBasedCache
-from django.db.models import Count, Max
-from django.db.models.signals import post_delete
-from django.dispatch import receiver
+from django.db.models import Sum
+from django.shortcuts import get_object_or_404
 
-import campaigns
-import mtcore
-from campaigns.models import Campaign, Judgement
+from campaigns.models import Campaign
 from campaigns.results.base import Results
-from campaigns.results.supplements import supplements
+from campaigns.results.of_campaign import analyze_campaign, results_stamp
+from campaigns.results.report import report
+from campaigns.results.sections.bins import bins_table
+from evalsite.common import pool
+from evalsite.common.answer_cache import AnswerCache
+from mtcore.display.charts import Chart
+from mtcore.display.sections import Section, parts_of, render_part
 
-_PROFILE = ("is_professional", "is_bilingual", "native_language")
+_PATIENCE = 600
+_PAGE_PATIENCE = 3
+_ROWS_PER_PAIR = 20  # Testing and drawing two systems costs about as much as so many ratings.
 
 
 @dataclass(frozen=True)
 class ResultsQuery:
     """Which results of a campaign are wanted."""
 
-    campaign: int
+    campaign: Campaign
     split: str = ""  # One group of the ratings, like `domain=news`.
     toggled: int | None = None  # A rater's id: as if they were excluded, or no longer excluded.
+
+    @property
+    def answers(self) -> AnswerCache:
+        return AnswerCache(self.campaign.project_id, f"campaign-{self.campaign.pk}")
+
+    def __repr__(self) -> str:
+        """The key in the cache. After a restore, an id can come back for another campaign."""
+        return repr((self.campaign.created, self.split, self.toggled))
 
 
 @dataclass
@@ -39,52 +46,86 @@ class Snapshot:
     drawings: dict[tuple[str, bool], bytes] | None = None  # By file name, and whether it is dark.
 
 
-def stamp(campaign: Campaign) -> str:
-    """Changes with anything that the results depend on."""
-    # Judgements are only ever added, and imported ratings never change.
-    judgements = Judgement.objects.filter(assignment__campaign=campaign)
-    raters = campaign.participants.values_list("name", "excluded", "exclusion_reason", *_PROFILE)
-    state = (
-        (campaign.created, campaign.state, campaign.settings_json),
-        judgements.aggregate(Count("pk"), Max("pk")),
-        list(raters),
-        [supplement.stamp(campaign) for supplement in supplements()],
-    )
-    return hashlib.sha256(repr(state).encode()).hexdigest()
+def size_of(campaign: Campaign) -> int:
+    """For the pool: about how much work it is to read and analyse the ratings."""
+    screens = campaign.participants.aggregate(done=Sum("done", default=0))["done"]
+    systems = campaign.entries.count()
+    return screens + _ROWS_PER_PAIR * systems * (systems - 1) // 2
 
 
-def load(campaign: Campaign, question: ResultsQuery) -> Snapshot | None:
-    return _files(campaign.pk).get(_key(campaign, question))
+def latest(query: ResultsQuery) -> Snapshot | None:
+    """What was computed last, which may be out of date."""
+    return query.answers.get(query)
 
 
-def store(campaign: Campaign, question: ResultsQuery, snapshot: Snapshot) -> None:
-    _files(campaign.pk).set(_key(campaign, question), snapshot)
+def current(
+    query: ResultsQuery,
+    *,
+    draw: bool = False,
+    since: float | None = None,
+    patience: float = _PATIENCE,
+) -> Snapshot:
+    """Results with every rating given before `since`, or so far. It may raise `pool.Busy`."""
+    since = min(since or time.time(), time.time())
+    stamp = results_stamp(query.campaign)
+    while True:
+        found = latest(query)
+        is_whole = found and (found.drawings is not None or not draw)
+        if found and is_whole and (found.stamp == stamp or found.started >= since):
+            return found
+        # This may join a run that began too early. The next one cannot have.
+        pool.ask(refresh, query, draw, size=size_of(query.campaign), patience=patience)
 
 
-def forget(campaign: Campaign) -> None:
-    shutil.rmtree(_folder(campaign.pk), ignore_errors=True)
+def for_page(query: ResultsQuery, since: float, *, draw: bool = False) -> Results | None:
+    """`None` while they are being computed."""
+    try:
+        return current(query, draw=draw, since=since, patience=_PAGE_PATIENCE).results
+    except pool.Busy:
+        return None
 
 
-@receiver(post_delete, sender=Campaign)
-def _forget_deleted(instance: Campaign, **_: Any) -> None:
-    forget(instance)
+def refresh(query: ResultsQuery, draw: bool) -> None:
+    """Bring the cache up to date, in this process. With `draw`, also the charts of the page."""
+    started = time.time()
+    campaign = get_object_or_404(Campaign, pk=query.campaign.pk)  # As it is by now.
+    stamp, snapshot = results_stamp(campaign), latest(query)
+    if snapshot is None or snapshot.stamp != stamp:
+        snapshot = Snapshot(stamp, started, analyze_campaign(campaign, query.split, query.toggled))
+    snapshot.started = started
+    if draw and snapshot.drawings is None:
+        charts = [part for part in parts_of(snapshot.results.sections) if isinstance(part, Chart)]
+        snapshot.drawings = {
+            (f"{chart.key}.svg", dark): chart.render("svg", dark=dark)
+            for chart in charts
+            for dark in (False, True)
+        }
+    query.answers.set(query, snapshot)
 
 
-def _folder(campaign: int) -> Path:
-    return settings.HOME / "cache" / "results" / str(campaign)
+def sections_of(results: Results, a: str = "", b: str = "") -> list[Section]:
+    """The sections, with the adequacy bins of these two systems in place of the best two."""
+    chosen = "bins" in results.figures and bins_table(results.figures["bins"], a, b)
+    return [
+        replace(s, parts=[chosen]) if chosen and s.key == "bins" else s for s in results.sections
+    ]
 
 
-def _files(campaign: int) -> FileBasedCache:
-    return FileBasedCache(str(_folder(campaign)), {"TIMEOUT": None, "OPTIONS": {"MAX_ENTRIES": 60}})
+def part_file(
+    query: ResultsQuery, name: str, *, dark: bool, pair: tuple[str, str], as_shown: bool
+) -> bytes | None:
+    """A table or chart, such as `systems.csv`. `as_shown` is for a page's own links and images."""
+    snapshot = (latest(query) if as_shown else None) or current(query)
+    if snapshot.drawings and (name, dark) in snapshot.drawings:
+        return snapshot.drawings[name, dark]
+    key = name.rpartition(".")[0]
+    parts = [part for part in parts_of(sections_of(snapshot.results, *pair)) if part.key == key]
+    if parts and isinstance(parts[0], Chart):
+        return pool.run(render_part, parts, name, dark, size=0)
+    return render_part(parts, name)
 
 
-def _key(campaign: Campaign, question: ResultsQuery) -> str:
-    # An id can come back for another campaign after a restore; its time of creation cannot.
-    return hashlib.sha256(repr((_code(), campaign.created, question)).encode()).hexdigest()
-
-
-@cache
-def _code() -> int:
-    """Changes with every upgrade, so that results of other code are never read."""
-    folders = (Path(package.__path__[0]) for package in (campaigns, mtcore))
-    return sum(path.stat().st_mtime_ns for folder in folders for path in folder.rglob("*.py"))
+def report_of(query: ResultsQuery) -> str:
+    campaign, found = query.campaign, current(query, draw=True)
+    arguments = (campaign.name, found.results, found.drawings, campaign.is_simulated)
+    return pool.run(report, *arguments, size=0)

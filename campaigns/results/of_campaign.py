@@ -1,49 +1,44 @@
-"""What the analyst's process does: reads a campaign's ratings, analyses them and draws."""
+"""Reads a campaign's ratings and design from the database, and analyses them."""
 
-import time
+import hashlib
+
+from django.db.models import Count, Max
 
 from campaigns.collecting.raters import profile_of
-from campaigns.models import Campaign
+from campaigns.models import Campaign, Judgement
 from campaigns.ratings.judgements import ratings_of
-from campaigns.results import cache, pipeline
+from campaigns.results import pipeline
 from campaigns.results.base import Design, RatingSet, Results
-from campaigns.results.cache import ResultsQuery, Snapshot
 from campaigns.results.frame import read_frame
-from campaigns.results.report import report
 from campaigns.results.supplements import supplements
-from mtcore.display.charts import Chart
-from mtcore.display.sections import parts_of
+
+_PROFILE = ("is_professional", "is_bilingual", "native_language")
 
 
-def refresh(question: ResultsQuery, draw: bool) -> None:
-    """Bring the cache up to date. With `draw`, also the charts that a page shows."""
-    started = time.time()
-    campaign = Campaign.objects.get(pk=question.campaign)
-    stamp, snapshot = cache.stamp(campaign), cache.load(campaign, question)
-    if snapshot is None or snapshot.stamp != stamp:
-        snapshot = Snapshot(stamp, started, _analyze(campaign, question))
-    snapshot.started = started
-    if draw and snapshot.drawings is None:
-        charts = [part for part in parts_of(snapshot.results.sections) if isinstance(part, Chart)]
-        snapshot.drawings = {
-            (f"{chart.key}.svg", dark): chart.render("svg", dark=dark)
-            for chart in charts
-            for dark in (False, True)
-        }
-    cache.store(campaign, question, snapshot)
+def analyze_campaign(campaign: Campaign, split: str = "", toggled: int | None = None) -> Results:
+    study = rating_set_of(campaign, toggled)
+    for supplement in supplements():
+        study = supplement.prepare(campaign, study)
+
+    def extend(analysed: RatingSet, results: Results) -> None:
+        for supplement in supplements():
+            supplement.extend(campaign, analysed, results)
+
+    return pipeline.analyze(study, split, extend)
 
 
-def draw(question: ResultsQuery, key: str, format: str, dark: bool) -> bytes | None:
-    for part in parts_of(_latest(question)[1].results.sections):
-        if part.key == key and isinstance(part, Chart):
-            return part.render(format, dark=dark)
-    return None
-
-
-def write_report(question: ResultsQuery) -> str:
-    refresh(question, draw=True)
-    campaign, snapshot = _latest(question)
-    return report(campaign.name, snapshot.results, snapshot.drawings, campaign.is_simulated)
+def results_stamp(campaign: Campaign) -> str:
+    """Changes with anything that the results depend on."""
+    # Judgements are only ever added, and imported ratings never change.
+    judgements = Judgement.objects.filter(assignment__campaign=campaign)
+    raters = campaign.participants.values_list("name", "excluded", "exclusion_reason", *_PROFILE)
+    state = (
+        (campaign.created, campaign.state, campaign.settings_json),
+        judgements.aggregate(Count("pk"), Max("pk")),
+        list(raters),
+        [supplement.stamp(campaign) for supplement in supplements()],
+    )
+    return hashlib.sha256(repr(state).encode()).hexdigest()
 
 
 def rating_set_of(campaign: Campaign, toggled: int | None = None) -> RatingSet:
@@ -53,27 +48,6 @@ def rating_set_of(campaign: Campaign, toggled: int | None = None) -> RatingSet:
         read_frame(ratings_of(campaign)), campaign.protocol, campaign.settings, design
     )
     return pipeline.without_excluded(study)
-
-
-def _latest(question: ResultsQuery) -> tuple[Campaign, Snapshot]:
-    campaign = Campaign.objects.get(pk=question.campaign)
-    if cache.load(campaign, question) is None:
-        refresh(question, draw=False)
-    snapshot = cache.load(campaign, question)
-    assert snapshot
-    return campaign, snapshot
-
-
-def _analyze(campaign: Campaign, question: ResultsQuery) -> Results:
-    study = rating_set_of(campaign, question.toggled)
-    for supplement in supplements():
-        study = supplement.prepare(campaign, study)
-
-    def extend(analysed: RatingSet, results: Results) -> None:
-        for supplement in supplements():
-            supplement.extend(campaign, analysed, results)
-
-    return pipeline.analyze(study, question.split, extend)
 
 
 def _design(campaign: Campaign, toggled: int | None) -> Design:

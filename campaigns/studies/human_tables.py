@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from campaigns.deleting import count_ratings
 from campaigns.models import Campaign, StudyStep
-from campaigns.results import cache, of_campaign
+from campaigns.results import cache
 from campaigns.results.cache import ResultsQuery
 from campaigns.studies.differences import AWAITING
 from mtcore.display.sections import Section
@@ -28,8 +28,8 @@ def campaign_section(step: StudyStep, steps: Mapping[str, StudyStep]) -> Section
             campaign.get_absolute_url(),
         )
     else:
-        of_campaign.refresh(question := ResultsQuery(campaign.pk), draw=False)
-        snapshot = cache.load(campaign, question)
+        cache.refresh(query := ResultsQuery(campaign), draw=False)
+        snapshot = cache.latest(query)
         assert snapshot
         figures, link = snapshot.results.figures, reverse("results", args=[campaign.pk])
         text = f"{snapshot.results.conclusion} {done:,} of {campaign.planned:,} ratings are in."

@@ -1,22 +1,38 @@
-"""A study's report. It brings pandas and SciPy, so the site has the analyst's process call it."""
+"""A study's report."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from campaigns.comparison.cache import comparison_stamp
 from campaigns.models import Study, StudyStep
 from campaigns.results.base import Results, plain
 from campaigns.results.report import report
 from campaigns.studies.comparison_checks import budget_in_words
 from campaigns.studies.human_tables import campaign_section
 from campaigns.studies.tables import score_section
+from evalsite.common.answer_cache import AnswerCache
 from evalsite.common.errors import InputError
-from mtcore.display.sections import Section, parts_of, render_part
+from mtcore.display.sections import Section, parts_of
 from mtcore.display.tables import Column, Table
-from mtcore.models import Output, TrainedModel
+from mtcore.models import Output, TestSet, TrainedModel
 from mtcore.nmt.progress import Progress
 
 Steps = Mapping[str, StudyStep]
 _SECTIONS = {"score": score_section, "campaign": campaign_section}
+
+
+def cached_results(study: Study) -> Results:
+    """From the cache, or else from the pool, which may raise `Busy`."""
+    steps = study.steps_by_name().values()
+    testsets = [step.made for step in steps if isinstance(step.made, TestSet)]
+    stamp = (
+        (study.created, study.about, study.changes),
+        [(step.pk, step.state, step.values, step.product_id) for step in steps],
+        [comparison_stamp(testset) for testset in testsets],
+    )
+    size = sum(testset.size * testset.outputs.count() for testset in testsets)
+    answers = AnswerCache(study.project_id, f"study-{study.pk}")
+    return answers.computed(results_of, study.pk, stamp=stamp, size=size)
 
 
 def results_of(pk: int) -> Results:
@@ -33,21 +49,9 @@ def results_of(pk: int) -> Results:
     return results
 
 
-def report_json(pk: int) -> dict[str, Any]:
-    return as_json(results_of(pk))
-
-
 def as_json(results: Results) -> dict[str, Any]:
     findings = {section.key: section.text for section in results.sections if section.text}
     return plain(results.figures | {"findings": findings, "warnings": results.caveats})
-
-
-def report_file(pk: int, name: str) -> bytes | None:
-    """`report.html`, or a table such as `main-bleu.csv`."""
-    results = results_of(pk)
-    if name == "report.html":
-        return as_html(_study(pk), results).encode()
-    return render_part(parts_of(results.sections), name)
 
 
 def as_html(study: Study, results: Results) -> str:

@@ -22,6 +22,7 @@ from campaigns.studies.recipes.keys import mistake
 from campaigns.studies.recipes.kinds import PATHS, PRODUCTS
 from campaigns.studies.recipes.recipe import Recipe, Step, read_recipe
 from evalsite.accounts.models import Project
+from evalsite.common.answer_cache import forget_answers
 from evalsite.common.errors import InputError
 from mtcore.jobs import queue
 from mtcore.models import Job, Output
@@ -86,6 +87,7 @@ def delete(study: Study) -> None:
     """What it made stays in the project."""
     stop(study)
     study.delete()
+    forget_answers(study.project_id)
 
 
 def advance_all() -> None:

@@ -25,7 +25,7 @@ _REFUSALS = {
     "413": "The body is too large.",
     "415": "The body is not of a type that this route reads.",
     "429": "Too many wrong tokens came from this address.",
-    "503": "The database or the disk failed. Send the request again later.",
+    "503": "The answer is still being computed, or the database or the disk failed. Ask again.",
 }
 
 

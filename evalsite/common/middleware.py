@@ -10,22 +10,13 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 
-from evalsite.common.priority import urgent
+from evalsite.common.errors import InputError
+from evalsite.common.pool import Busy
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _log = logging.getLogger(__name__)
-
-
-def raters_first(get_response: Handler) -> Handler:
-    def middleware(request: HttpRequest) -> HttpResponse:
-        if not request.path.startswith("/api/v1/rate/"):
-            return get_response(request)
-        with urgent():
-            return get_response(request)
-
-    return middleware
 
 
 def visitor_address(get_response: Handler) -> Handler:
@@ -61,9 +52,13 @@ def limit_size(get_response: Handler) -> Handler:
 
 
 class Faults(MiddlewareMixin):
-    """Turns failures of storage, which any view can meet, into answers that say what to do."""
+    """Turns the failures that any view can meet into answers that say what to do."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, InputError):
+            return refusal(request, 400, "This cannot be done", str(error))
+        if isinstance(error, Busy):
+            return _later(request, "Still computing", "This is being computed. Ask again shortly.")
         if isinstance(error, DataError | OverflowError | UnicodeEncodeError):
             _log.warning("Cannot store what was sent to %s", request.path, exc_info=error)
             detail = "A value is too large, or holds a character that cannot be stored."
@@ -73,12 +68,16 @@ class Faults(MiddlewareMixin):
             return None
         _log.error("Storage failed at %s: %s", request.path, error)
         detail = "The server's disk is full or its database is away. Try again later."
-        response = refusal(request, 503, "The server could not finish this", detail)
-        response["Retry-After"] = "5"
-        return response
+        return _later(request, "The server could not finish this", detail)
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         unrouted = response.status_code == 404 and request.resolver_match is None
         if unrouted and request.path.startswith("/api/"):
             return refusal(request, 404, "Not found", "There is no such route.")
         return response
+
+
+def _later(request: HttpRequest, title: str, detail: str) -> HttpResponse:
+    response = refusal(request, 503, title, detail)
+    response["Retry-After"] = "5"
+    return response

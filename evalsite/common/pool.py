@@ -1,104 +1,162 @@
-"""A process of its own for statistics and drawing, so that they never hold up a rater.
+"""Other processes for work that grows with the data, while a request waits for its answer.
 
-In the web process they would hold the interpreter's lock, and every request would wait for it.
+In the web process such work would hold the interpreter's lock, and every rater would wait for it.
+Small and large work have separate processes, so a small page never queues behind a large one.
+Callers state a `size`: about how many rows (ratings, or translated segments) the work reads.
 """
 
 import multiprocessing
 import os
 import signal
 import threading
-import traceback
-from concurrent.futures import Future, ThreadPoolExecutor
-from multiprocessing.connection import Connection
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from itertools import chain
+from pathlib import Path
+from typing import Any, TypeVar
 
+import django
 from django.conf import settings
-from django.utils.module_loading import import_string
+from django.db import connections
 
 from evalsite.common.errors import InputError
 from evalsite.common.processes import exit_with_parent
+from evalsite.common.scratch import scratch_folder
 
-MOST_WAITING = 3
-"""Of the server's threads, how many may wait for the analyst. The others stay free for raters."""
+T = TypeVar("T")
 
-_waiting = threading.BoundedSemaphore(MOST_WAITING)
-_errands = ThreadPoolExecutor(1, thread_name_prefix="analyst")
-_pending: dict[tuple[Any, ...], Future[Any]] = {}
-_lock = threading.Lock()
-_pipes: list[Connection] = []  # To the process, while there is one.
+LARGE = 20_000
+"""From this size on, work takes more than a few seconds."""
+
+_CHUNK_BYTES = 2**18
 
 
 class Busy(Exception):
     """The answer is being computed. Asking again later will get it."""
 
 
-def ask(function: str, *arguments: Any, patience: float) -> Any:
-    """Call a function, named by its dotted path. Equal questions share one call."""
-    if not settings.RESULTS_IN_OWN_PROCESS:
-        return import_string(function)(*arguments)
-    key = (function, *arguments)
+class _Lane:
+    def __init__(self, processes: int, niceness: int, most_waiting: int) -> None:
+        self._processes, self._niceness = processes, niceness
+        self._executor: ProcessPoolExecutor | None = None
+        # So many of the server's threads may wait in `ask`. The others stay free for raters.
+        self.waiting = threading.BoundedSemaphore(most_waiting)
+
+    def submit(self, function: Callable[..., T], arguments: tuple[Any, ...]) -> Future[T]:
+        with _lock:
+            if self._executor:
+                try:
+                    return self._executor.submit(_call, function, arguments)
+                except BrokenProcessPool:
+                    pass  # One of its processes was killed, so it needs replacing.
+            spawn = multiprocessing.get_context("spawn")
+            self._executor = ProcessPoolExecutor(self._processes, spawn, _start, (self._niceness,))
+            return self._executor.submit(_call, function, arguments)
+
+
+_lock = threading.RLock()
+_small = _Lane(processes=2, niceness=5, most_waiting=6)
+_large = _Lane(processes=3, niceness=19, most_waiting=3)
+_asked: dict[Hashable, Future[None]] = {}
+
+
+def run(function: Callable[..., T], *arguments: Any, size: int) -> T:
+    """Call a function in another process, and wait for it. Its arguments and result are pickled.
+
+    Do not call this inside a transaction: the other process could neither see nor write past it.
+    """
+    return _result(_submit(function, arguments, size))
+
+
+def ask(function: Callable[..., None], *arguments: Hashable, size: int, patience: float) -> None:
+    """Run a function that caches its answer, or raise `Busy` and leave it running.
+
+    Equal questions share one call. A failure is kept until someone has seen it.
+    """
+    question = (function, *arguments)
     with _lock:
-        for old in [k for k, f in _pending.items() if f.done() and not f.exception()]:
-            del _pending[old]
-        if key not in _pending:
-            _pending[key] = _errands.submit(_call, function, arguments)
-        future = _pending[key]
-    may_wait = _waiting.acquire(blocking=False)
+        for answered in [q for q, call in _asked.items() if call.done() and not call.exception()]:
+            del _asked[answered]
+        if question not in _asked:
+            _asked[question] = _submit(function, arguments, size)
+        future = _asked[question]
+    waiting = _lane(size).waiting
+    if waiting.acquire(blocking=False):
+        wait([future], patience)
+        waiting.release()
+    if not future.done():
+        raise Busy
+    with _lock:
+        if _asked.get(question) is future:
+            del _asked[question]
+    _result(future)
+
+
+def stream(function: Callable[..., Iterable[bytes]], *arguments: Any, size: int) -> Iterator[bytes]:
+    """The bytes that a function yields in another process. An early error is raised at once."""
+    if not settings.USE_PROCESS_POOL:
+        return iter(function(*arguments))
+    chunks = _spooled(function, arguments, size)
+    return chain([next(chunks, b"")], chunks)
+
+
+def _spooled(
+    function: Callable[..., Iterable[bytes]], arguments: tuple[Any, ...], size: int
+) -> Iterator[bytes]:
+    # Through a file, so that a slow download holds no process.
+    with scratch_folder() as folder, (folder / "download").open("w+b", buffering=0) as file:
+        future = _submit(_write, (folder / "download", function, arguments), size)
+        while True:
+            is_complete = future.done()
+            if chunk := file.read(_CHUNK_BYTES):
+                yield chunk
+            elif is_complete:
+                return _result(future)
+            else:
+                wait([future], 0.1)
+
+
+def _write(
+    path: Path, function: Callable[..., Iterable[bytes]], arguments: tuple[Any, ...]
+) -> None:
+    with path.open("ab") as file:
+        for chunk in function(*arguments):
+            if not path.exists():  # The download was given up.
+                return
+            file.write(chunk)
+
+
+def _lane(size: int) -> _Lane:
+    return _large if size >= LARGE else _small
+
+
+def _submit(function: Callable[..., T], arguments: tuple[Any, ...], size: int) -> Future[T]:
+    if settings.USE_PROCESS_POOL:
+        return _lane(size).submit(function, arguments)
+    future: Future[T] = Future()
+    future.set_result(function(*arguments))
+    return future
+
+
+def _result(future: Future[T]) -> T:
     try:
-        if future.exception(timeout=patience if may_wait else 0):
-            with _lock:  # A failure is kept until someone has seen it, and then tried afresh.
-                _pending.pop(key, None)
-    except TimeoutError:
-        raise Busy from None
-    finally:
-        if may_wait:
-            _waiting.release()
-    return future.result()
+        return future.result()
+    except BrokenProcessPool:
+        raise InputError("The work was stopped. The server may need more memory.") from None
 
 
-def _call(function: str, arguments: tuple[Any, ...]) -> Any:
-    if _pipes and _pipes[0].poll():  # An idle pipe is readable only once its process has died.
-        _pipes.clear()
-    if not _pipes:
-        context = multiprocessing.get_context("spawn")
-        ours, theirs = context.Pipe()
-        context.Process(target=_serve, args=[theirs], daemon=True).start()
-        theirs.close()
-        _pipes.append(ours)
-    try:
-        _pipes[0].send((function, arguments))
-        result, error = _pipes[0].recv()
-    except (EOFError, OSError):
-        _pipes.clear()
-        raise InputError("The analysis was stopped. The server may need more memory.") from None
-    if error:
-        raise error
-    return result
-
-
-def _serve(pipe: Connection) -> None:
-    import django
-    from django.db import connections
-
+def _start(niceness: int) -> None:
     exit_with_parent()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C stops the server, and so this.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     if hasattr(os, "nice"):
-        os.nice(5)
+        os.nice(niceness)
     django.setup()
-    while True:
-        try:
-            function, arguments = pipe.recv()
-        except EOFError:
-            return
-        pipe.send(_attempt(function, arguments))
-        connections.close_all()
 
 
-def _attempt(function: str, arguments: tuple[Any, ...]) -> tuple[Any, Exception | None]:
+def _call(function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
     try:
-        return import_string(function)(*arguments), None
-    except InputError as error:
-        return None, error
-    except Exception:
-        return None, RuntimeError(traceback.format_exc())
+        return function(*arguments)
+    finally:
+        connections.close_all()

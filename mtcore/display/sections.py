@@ -27,7 +27,7 @@ def parts_of(sections: Iterable[Section]) -> list[Part]:
     return [part for section in sections for part in section.parts]
 
 
-def render_part(parts: Iterable[Part], name: str, *, dark: bool = False) -> bytes | None:
+def render_part(parts: Iterable[Part], name: str, dark: bool = False) -> bytes | None:
     key, _, format = name.rpartition(".")
     for part in parts:
         if part.key == key and format in part.formats:

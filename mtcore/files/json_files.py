@@ -8,7 +8,6 @@ from itertools import accumulate
 from typing import Any, TypeVar
 
 from evalsite.common.errors import InputError
-from evalsite.common.priority import give_way
 from mtcore.files import limits
 from mtcore.files.grid import Grid, Line, cell_text
 from mtcore.files.input_file import InputFile
@@ -94,7 +93,6 @@ def json_records(file: InputFile) -> Iterator[tuple[int, dict[str, Any]]]:
         whole = load_json(file)
         values = (pair for pair in enumerate(whole if isinstance(whole, list) else [whole], 1))
     for number, value in values:
-        give_way()
         if not isinstance(value, dict):
             raise InputError(f"{file.name}: record {number} is not an object with named fields.")
         yield number, value

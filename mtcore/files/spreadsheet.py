@@ -9,7 +9,6 @@ from itertools import chain
 from typing import IO, Any
 
 from evalsite.common.errors import InputError
-from evalsite.common.priority import give_way
 
 CSV_TYPE = "text/csv; charset=utf-8"
 XLSX_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -49,7 +48,6 @@ def csv_lines(rows: Iterable[Iterable[object]]) -> Iterator[str]:
 def in_chunks(lines: Iterable[str]) -> Iterator[bytes]:
     chunk = bytearray()
     for line in lines:
-        give_way()
         chunk += line.encode()
         if len(chunk) > _CHUNK:
             yield bytes(chunk)
@@ -67,7 +65,6 @@ def write_xlsx(header: Sequence[str], rows: Iterable[Iterable[object]]) -> Itera
     stream = tempfile.TemporaryFile()  # noqa: SIM115  `file_chunks` closes it.
     try:
         for number, row in enumerate(chain([header], rows), 1):
-            give_way()
             if number > EXCEL_ROWS:
                 raise InputError(f"A sheet has at most {EXCEL_ROWS:,} rows. Download the CSV.")
             sheet.append([_xlsx_cell(sheet, cell) for cell in row])

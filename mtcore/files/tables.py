@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from evalsite.common.errors import InputError
-from evalsite.common.priority import give_way
 from mtcore.files import limits
 from mtcore.files.delimited import text_grids
 from mtcore.files.grid import Grid, Line
@@ -88,7 +87,6 @@ class InputTable:
         if self.has_header:
             next(rows)
         for line, cells in rows:
-            give_way()
             if not "".join(cells).strip():
                 continue
             if len(cells) < fewest or "".join(cells[width:]).strip():

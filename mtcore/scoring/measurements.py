@@ -8,8 +8,10 @@ import io
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from django.db import transaction
 
 from evalsite.common.errors import InputError
 from evalsite.common.languages import base_language
@@ -35,7 +37,7 @@ def store_measurement(
             {_ALL: measured} | {str(k): v for k, v in (by_reference or {}).items()}
         ),
     }
-    return output.results.update_or_create(metric=measured.metric.key, defaults=result)[0]
+    return _replace(output, measured.metric.key, result)
 
 
 def store_statistics(
@@ -73,7 +75,7 @@ def store_statistics(
         "higher_is_better": higher_is_better,
         "is_style": is_style,
     }
-    return output.results.update_or_create(metric=name, defaults=result)[0]
+    return _replace(output, name, result)
 
 
 def is_built_in(name: str) -> bool:
@@ -108,6 +110,13 @@ def load_measurement(
         if own is None or not math.isclose(own, result.score, rel_tol=1e-4):
             return replace(measured, given=result.score)
     return measured
+
+
+@transaction.atomic
+def _replace(output: Output, metric: str, result: Mapping[str, Any]) -> MetricResult:
+    """With a new row, since cached comparisons know a score by its id."""
+    output.results.filter(metric=metric).delete()
+    return output.results.create(metric=metric, **result)
 
 
 def _archive(parts: Mapping[str, Measurement]) -> bytes:

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 
-from django.http import Http404, StreamingHttpResponse
+from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
+from evalsite.common import pool
 from mtcore.files.spreadsheet import CSV_TYPE, XLSX_TYPE, write_csv, write_xlsx
 from mtcore.models import TestSet
 from mtcore.testsets.formats.base import Texts
 from mtcore.testsets.formats.roles import heading_for
 from mtcore.testsets.saving import all_texts
 
-_WRITERS = {"csv": (write_csv, CSV_TYPE), "xlsx": (write_xlsx, XLSX_TYPE)}
+_TYPES = {"csv": CSV_TYPE, "xlsx": XLSX_TYPE}
 
 
 def attachment(name: str, content_type: str, chunks: Iterator[bytes]) -> StreamingHttpResponse:
@@ -21,12 +22,14 @@ def attachment(name: str, content_type: str, chunks: Iterator[bytes]) -> Streami
 
 
 def testset_table(testset: TestSet, ending: str) -> StreamingHttpResponse:
-    if ending not in _WRITERS:
-        raise Http404
-    write, content_type = _WRITERS[ending]
+    chunks = pool.stream(_write, testset, ending, size=testset.size * testset.outputs.count())
+    return attachment(f"{slugify(testset.name) or 'testset'}.{ending}", _TYPES[ending], chunks)
+
+
+def _write(testset: TestSet, ending: str) -> Iterator[bytes]:
     columns = _columns(all_texts(testset))
-    chunks = write(list(columns), zip(*columns.values(), strict=True))
-    return attachment(f"{slugify(testset.name) or 'testset'}.{ending}", content_type, chunks)
+    write = write_csv if ending == "csv" else write_xlsx
+    return write(list(columns), zip(*columns.values(), strict=True))
 
 
 def _columns(texts: Texts) -> dict[str, list[str | None]]:

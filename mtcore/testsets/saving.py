@@ -8,6 +8,7 @@ from django.db.models import RestrictedError
 from django.dispatch import Signal
 
 from evalsite.accounts.models import Project
+from evalsite.common.answer_cache import forget_answers
 from evalsite.common.errors import InputError
 from mtcore.files import limits
 from mtcore.files.input_file import InputFile
@@ -125,4 +126,5 @@ def delete_output(output: Output) -> None:
         output.delete()
     except RestrictedError as error:
         raise InputError(f"{output} is used by a campaign, so it cannot be deleted.") from error
+    forget_answers(output.testset.project_id)
     outputs_changed.send(output.testset, references_changed=output.is_reference)

@@ -12,7 +12,6 @@ from campaigns.protocols.typology import WEIGHTS, Weights
 from campaigns.ratings.table import Rating
 from evalsite.common.errors import InputError
 from evalsite.common.languages import language_tag
-from evalsite.common.priority import give_way
 from mtcore.files import limits
 from mtcore.files.input_file import InputFile
 
@@ -64,7 +63,6 @@ class Reading:
         return dict(self.weights) != dict(WEIGHTS)
 
     def add(self, rating: Rating, fail: Fail) -> None:
-        give_way()
         for what, name in (("rater", rating.rater), ("system", rating.system)):
             if not 0 < len(name) <= LONGEST_NAME or "\n" in name:
                 raise fail(f"a {what}'s name is one line of 1 to {LONGEST_NAME} characters.")

@@ -9,7 +9,6 @@ from campaigns.protocols.settings import Scale
 from campaigns.ratings.readers.base import Reading
 from campaigns.ratings.table import Rating
 from evalsite.common.errors import InputError
-from evalsite.common.priority import give_way
 
 # As spreadsheets write a whole number: 1192, 1192.0, 1,192, 1 192 or 1.192E+03.
 _WHOLE = re.compile(r"(0|[1-9]\d{0,14}|[1-9]\d{0,2}(?:[.,\s]\d{3}){1,3})(?:[.,]0{1,2})?")
@@ -60,7 +59,6 @@ def _as_numbers(ratings: list[Rating], column: str) -> None:
     numbers = {value: _whole(str(value)) for value in values}
     new = {value: str(value) for value in values} if None in numbers.values() else numbers
     for rating in ratings:
-        give_way()
         setattr(rating, column, new[getattr(rating, column)])
 
 

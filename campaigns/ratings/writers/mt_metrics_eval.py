@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 
 from campaigns.ratings.writers.base import Export, Writer
-from evalsite.common.priority import give_way
 from mtcore.files import limits
 from mtcore.files.spreadsheet import file_chunks
 from mtcore.testsets.formats.base import Texts
@@ -62,7 +61,6 @@ def _totals(export: Export) -> Totals:
     sign = -1 if export.protocol_key in _LOWER_IS_BETTER else 1  # There, higher is always better.
     totals: Totals = defaultdict(lambda: defaultdict(dict))
     for rating in export.counted():
-        give_way()
         if rating.kind in ("system", "repeat"):
             found = totals[rating.criterion][rating.system]
             total, count = found.get(rating.segment, (0.0, 0))

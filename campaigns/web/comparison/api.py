@@ -1,14 +1,18 @@
 """The comparison pages' figures. Each route takes its page's query."""
 
+from collections.abc import Callable
+from typing import Any
+
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.views import APIView
 
+from campaigns.comparison import findings
+from campaigns.comparison.cache import find
 from campaigns.comparison.queries import BrowserForm, ComparisonForm, TrustForm
-from campaigns.comparison.requests import find
-from campaigns.web.results.api import Computed
 from evalsite.accounts.access import fetch
 from evalsite.common.errors import InputError
 from mtcore.models import TestSet
@@ -34,7 +38,11 @@ _BROWSING = [
 
 
 def _found(
-    request: Request, pk: int, kind: type[ComparisonForm], what: str, *arguments: int
+    request: Request,
+    pk: int,
+    kind: type[ComparisonForm],
+    finding: Callable[..., Any],
+    *arguments: int,
 ) -> Response:
     testset = fetch(request.user, TestSet, pk)
     if not (form := kind(testset, request.query_params)).is_valid():
@@ -43,38 +51,38 @@ def _found(
         )
     if not form.cleaned_data["outputs"]:
         raise InputError("This test set has no translations yet.")
-    return Response(find(what, testset, request.query_params.urlencode(), *arguments))
+    return Response(find(finding, form, request.query_params.urlencode(), *arguments))
 
 
-class Comparison(Computed):
+class Comparison(APIView):
     @extend_schema(
         parameters=[*_CHOICE, OpenApiParameter("test", str, enum=["randomisation", "bootstrap"])],
         responses=OpenApiTypes.OBJECT,
     )
     def get(self, request: Request, pk: int) -> Response:
         """Every score with its interval, and for one metric its paired tests and breakdowns."""
-        return _found(request, pk, ComparisonForm, "comparison")
+        return _found(request, pk, ComparisonForm, findings.comparison)
 
 
-class MetaEvaluation(Computed):
+class MetaEvaluation(APIView):
     @extend_schema(
         parameters=[*_CHOICE, OpenApiParameter("human", str, description="Imported human scores.")],
         responses=OpenApiTypes.OBJECT,
     )
     def get(self, request: Request, pk: int) -> Response:
         """How well each metric agrees with people, the most accurate first."""
-        return _found(request, pk, TrustForm, "meta_evaluation")
+        return _found(request, pk, TrustForm, findings.meta_evaluation)
 
 
-class SideBySide(Computed):
+class SideBySide(APIView):
     @extend_schema(parameters=_BROWSING, responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, pk: int) -> Response:
         """A page of 100 segments, and as `selection` the numbers of all that match."""
-        return _found(request, pk, BrowserForm, "side_by_side", _SEGMENTS_ON_A_PAGE)
+        return _found(request, pk, BrowserForm, findings.side_by_side, _SEGMENTS_ON_A_PAGE)
 
 
-class Ngrams(Computed):
+class Ngrams(APIView):
     @extend_schema(parameters=_BROWSING, responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, pk: int) -> Response:
         """The n-grams that each of two systems gets right and the other misses."""
-        return _found(request, pk, BrowserForm, "ngrams")
+        return _found(request, pk, BrowserForm, findings.ngrams)

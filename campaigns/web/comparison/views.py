@@ -1,6 +1,6 @@
 """A test set's pages Compare, Style, Side by side, and Metrics and people."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -8,6 +8,8 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from campaigns.comparison import findings
+from campaigns.comparison.cache import find
 from campaigns.comparison.queries import (
     BrowserForm,
     ComparisonForm,
@@ -15,7 +17,6 @@ from campaigns.comparison.queries import (
     StyleForm,
     TrustForm,
 )
-from campaigns.comparison.requests import find
 from evalsite.accounts.access import fetch, project_context
 from evalsite.common.errors import InputError
 from evalsite.common.pool import Busy
@@ -30,16 +31,18 @@ Context = dict[str, Any]
 
 def compare(request: HttpRequest, pk: int, name: str = "", *, style: bool = False) -> HttpResponse:
     """With a `name`, one of the page's tables or charts as a file."""
-    context = _context(request, pk, StyleForm if style else QualityForm, "compare", style, name)
+    context = _context(
+        request, pk, StyleForm if style else QualityForm, findings.compare, style, name
+    )
     return _respond(request, "compare", context | {"style": style}, name)
 
 
 def trust(request: HttpRequest, pk: int, name: str = "") -> HttpResponse:
-    return _respond(request, "trust", _context(request, pk, TrustForm, "trust", name), name)
+    return _respond(request, "trust", _context(request, pk, TrustForm, findings.trust, name), name)
 
 
 def side_by_side(request: HttpRequest, pk: int) -> HttpResponse:
-    context = _context(request, pk, BrowserForm, "side_by_side", _SEGMENTS_ON_A_PAGE)
+    context = _context(request, pk, BrowserForm, findings.side_by_side, _SEGMENTS_ON_A_PAGE)
     if "selection" in context:
         context |= {
             "page": Paginator(context["selection"], _SEGMENTS_ON_A_PAGE).page(context["page"]),
@@ -50,11 +53,15 @@ def side_by_side(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def ngrams(request: HttpRequest, pk: int) -> HttpResponse:
-    return _respond(request, "ngrams", _context(request, pk, BrowserForm, "ngrams"))
+    return _respond(request, "ngrams", _context(request, pk, BrowserForm, findings.ngrams))
 
 
 def _context(
-    request: HttpRequest, pk: int, kind: type[ComparisonForm], what: str, *arguments: Any
+    request: HttpRequest,
+    pk: int,
+    kind: type[ComparisonForm],
+    finding: Callable[..., Context],
+    *arguments: Any,
 ) -> Context:
     testset, query = fetch(request.user, TestSet, pk), request.GET.urlencode()
     form = kind(testset, request.GET)
@@ -68,16 +75,23 @@ def _context(
     if not (form.is_valid() and form.cleaned_data["outputs"]):
         return context
     try:
-        return context | find(what, testset, query, *arguments)
-    except (Busy, InputError):
+        return context | find(finding, form, query, *arguments)
+    except Busy:
         return context | {"is_busy": True}
+    except InputError as error:
+        return context | {"problem": str(error)}
 
 
 def _respond(request: HttpRequest, page: str, context: Context, name: str = "") -> HttpResponse:
-    status = 503 if "is_busy" in context else 422 if context["form"].errors else 200
-    if name and status != 503:
+    template = f"campaigns/comparison/{page}.html"
+    if "is_busy" in context:
+        response = render(request, template, context, status=503)
+        response["Retry-After"] = response["Refresh"] = "5"
+        return response
+    if name and "problem" not in context:
         return file_response(context.get("file"), name)
-    return render(request, f"campaigns/comparison/{page}.html", context, status=status)
+    status = 422 if context["form"].errors or "problem" in context else 200
+    return render(request, template, context, status=status)
 
 
 def _ranges(numbers: Sequence[int]) -> str:

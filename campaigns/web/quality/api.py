@@ -9,9 +9,7 @@ from rest_framework.views import APIView
 
 from campaigns.collecting import raters
 from campaigns.models import Campaign, Participant
-from campaigns.results.cache import ResultsQuery
-from campaigns.results.requests import current
-from campaigns.web.results.api import Computed
+from campaigns.results.cache import ResultsQuery, current
 from evalsite.accounts.access import fetch
 
 
@@ -49,12 +47,12 @@ class Profile(APIView):
         return Response(RaterProfileSerializer(rater).data)
 
 
-class Exclusion(Computed):
+class Exclusion(APIView):
     @extend_schema(responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, pk: int) -> Response:
         """The results as they would be without this rater or, if excluded, with them again."""
         campaign = fetch(request.user, Participant, pk).campaign
-        return Response(current(campaign, ResultsQuery(campaign.pk, toggled=pk)).results.to_json())
+        return Response(current(ResultsQuery(campaign, toggled=pk)).results.to_json())
 
     @extend_schema(request=ExclusionSerializer, responses=RaterProfileSerializer)
     def put(self, request: Request, pk: int) -> Response:

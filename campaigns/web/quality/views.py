@@ -9,8 +9,7 @@ from django.shortcuts import redirect, render
 
 from campaigns.collecting import raters as exclusion
 from campaigns.models import Campaign, Participant
-from campaigns.results.cache import ResultsQuery
-from campaigns.results.requests import for_page
+from campaigns.results.cache import ResultsQuery, for_page
 from campaigns.results.sections.exclusions import changes
 from campaigns.results.words import count
 from campaigns.web.frame import campaign_context
@@ -33,7 +32,7 @@ def raters(request: HttpRequest, pk: int) -> HttpResponse:
             request, f"Excluded {count(exclusion.exclude_failed(campaign, ids), 'rater')}."
         )
         return redirect("rater-quality", pk)
-    context = _with_results(request, campaign, ResultsQuery(pk))
+    context = _with_results(request, campaign, ResultsQuery(campaign))
     if context["is_computing"] and is_poll(request):
         return HttpResponse(status=204)
     rows = [(rater, context["checks"].get(rater.name, {})) for rater in campaign.participants.all()]
@@ -54,7 +53,7 @@ def rater(request: HttpRequest, pk: int) -> HttpResponse:
         return redirect("rater-quality", rater.campaign_id)
     campaign = rater.campaign
     context = _with_results(
-        request, campaign, ResultsQuery(campaign.pk), ResultsQuery(campaign.pk, "", pk)
+        request, campaign, ResultsQuery(campaign), ResultsQuery(campaign, "", pk)
     )
     if context["is_computing"] and is_poll(request):
         return HttpResponse(status=204)
@@ -89,7 +88,7 @@ def _with_results(
     since, found, problem = asked_at(request), [], ""
     try:
         for question in questions:
-            if (results := for_page(campaign, question, since)) is None:
+            if (results := for_page(question, since)) is None:
                 break
             found.append(results)
     except InputError as error:

@@ -2,8 +2,6 @@
 
 import math
 import time
-from collections.abc import Callable
-from functools import wraps
 from typing import Any
 from urllib.parse import urlencode
 
@@ -15,34 +13,29 @@ from django.utils.text import slugify
 from campaigns.models import Campaign
 from campaigns.results import cache
 from campaigns.results.base import SPLITS, Results
-from campaigns.results.cache import ResultsQuery
-from campaigns.results.requests import for_page, part_file, report_of, sections_of
+from campaigns.results.cache import ResultsQuery, for_page, part_file, report_of, sections_of
 from campaigns.web.frame import campaign_context
 from evalsite.accounts.access import fetch
 from evalsite.common.errors import InputError
-from evalsite.common.middleware import refusal
-from evalsite.common.pool import Busy
 from mtcore.web.downloads import file_response
-
-View = Callable[..., HttpResponse]
 
 
 def results(request: HttpRequest, pk: int) -> HttpResponse:
     campaign = fetch(request.user, Campaign, pk)
-    question, since = ResultsQuery(pk, request.GET.get("only", "")), asked_at(request)
+    question, since = ResultsQuery(campaign, request.GET.get("only", "")), asked_at(request)
     context = campaign_context(request, campaign) | {
         "since": f"{since:.3f}",
         "only": question.split,
     }
     try:
-        found = for_page(campaign, question, since, draw=True)
+        found = for_page(question, since, draw=True)
     except InputError as error:
         return render(request, "campaigns/results/results.html", context | {"problem": str(error)})
     if found is None:
         if is_poll(request):
             return HttpResponse(status=204)
         context["is_computing"] = True
-        earlier = cache.load(campaign, question)
+        earlier = cache.latest(question)
         found = earlier.results if earlier and earlier.drawings else None
     if found:
         context |= _shown(request, found, question)
@@ -82,32 +75,16 @@ def _shown(request: HttpRequest, found: Results, question: ResultsQuery) -> dict
     }
 
 
-def refusing(view: View) -> View:
-    @wraps(view)
-    def guarded(request: HttpRequest, **arguments: Any) -> HttpResponse:
-        try:
-            return view(request, **arguments)
-        except InputError as error:
-            return refusal(request, 400, "No such results", str(error))
-        except Busy:
-            response = refusal(request, 503, "Still computing", "Try again in a moment.")
-            response["Retry-After"] = "5"
-            return response
-
-    return guarded
-
-
-@refusing
 def file(request: HttpRequest, pk: int, name: str) -> HttpResponse:
     return results_file(fetch(request.user, Campaign, pk), name, request.GET)
 
 
 def results_file(campaign: Campaign, name: str, query: Any) -> HttpResponse:
-    question = ResultsQuery(campaign.pk, query.get("only", ""))
+    question = ResultsQuery(campaign, query.get("only", ""))
     if name == "report.html":
         saved_as = f"{slugify(campaign.name) or 'campaign'}-report.html"
         headers = {"Content-Disposition": content_disposition_header(True, saved_as)}
         return HttpResponse(report_of(question), headers=headers)
     pair = query.get("a", ""), query.get("b", "")
     options = {"dark": "dark" in query, "as_shown": "shown" in query}
-    return file_response(part_file(campaign, question, name, pair=pair, **options), name)
+    return file_response(part_file(question, name, pair=pair, **options), name)

@@ -11,8 +11,8 @@ from rest_framework.views import APIView
 from campaigns.models import Study, StudyStep
 from campaigns.models.studies import ROWS
 from campaigns.studies import running
-from campaigns.web.results.api import Computed
-from campaigns.web.studies.views import ask_report, study_file
+from campaigns.studies.report import as_json, cached_results
+from campaigns.web.studies.views import study_file
 from evalsite.accounts.access import fetch, visible
 from mtcore.web.testsets.api import target_project
 
@@ -127,14 +127,14 @@ class Resume(APIView):
         return _state(study)
 
 
-class Report(Computed):
+class Report(APIView):
     @extend_schema(responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, pk: int) -> Response:
         """The report so far: `tables`, `findings` and `warnings`."""
-        return Response(ask_report("report_json", fetch(request.user, Study, pk)))
+        return Response(as_json(cached_results(fetch(request.user, Study, pk))))
 
 
-class ReportFile(Computed):
+class ReportFile(APIView):
     @extend_schema(operation_id="studies_report_file", responses=OpenApiTypes.BINARY)
     def get(self, request: Request, pk: int, name: str) -> HttpResponse:
         """`report.html`, or a table's key with `.csv`, `.tex` or `.md`."""

@@ -12,15 +12,13 @@ from django.views.decorators.http import require_POST
 from campaigns.models import Study
 from campaigns.studies import running
 from campaigns.studies.recipes.keys import Mistakes
-from campaigns.web.results.views import refusing
+from campaigns.studies.report import as_html, cached_results
 from campaigns.web.studies.forms import RecipeForm
 from evalsite.accounts.access import fetch, project_context
 from evalsite.accounts.models import Project
 from evalsite.common import pool
+from mtcore.display.sections import parts_of, render_part
 from mtcore.web.downloads import file_response
-
-_REPORT = "campaigns.studies.report"  # Named, not imported: it brings pandas and SciPy.
-_PATIENCE = 120
 
 
 def project_studies(request: HttpRequest, pk: int) -> HttpResponse:
@@ -71,32 +69,26 @@ def _standing(study: Study) -> dict[str, Any]:
     }
 
 
-@refusing
 def report(request: HttpRequest, pk: int) -> HttpResponse:
     found = fetch(request.user, Study, pk)
     context = project_context(request, found.project) | _standing(found)
-    context |= {"results": ask_report("results_of", found), "files": request.path}
+    context |= {"results": cached_results(found), "files": request.path}
     return render(request, "campaigns/studies/report.html", context)
 
 
-@refusing
 def file(request: HttpRequest, pk: int, name: str) -> HttpResponse:
     return study_file(fetch(request.user, Study, pk), name)
 
 
 def study_file(study: Study, name: str) -> HttpResponse:
-    content = ask_report("report_file", study, name)
+    results = cached_results(study)
     if name != "report.html":
-        return file_response(content, name)
+        return file_response(render_part(parts_of(results.sections), name), name)
+    content = pool.run(as_html, study, results, size=0)
     saved_as = f"{slugify(study.name) or 'study'}-report.html"
     return HttpResponse(
         content, headers={"Content-Disposition": content_disposition_header(True, saved_as)}
     )
-
-
-def ask_report(what: str, study: Study, *arguments: str) -> Any:
-    """Raises `analyst.Busy` if it cannot wait."""
-    return pool.ask(f"{_REPORT}.{what}", study.pk, *arguments, patience=_PATIENCE)
 
 
 @require_POST

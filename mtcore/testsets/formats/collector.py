@@ -3,7 +3,6 @@
 import re
 from collections.abc import Hashable
 
-from evalsite.common.priority import give_way
 from mtcore.files import limits
 from mtcore.testsets.formats.base import Column, Place, Texts
 
@@ -27,7 +26,6 @@ class Collector:
 
     def segment(self, key: Hashable, place: Place, source: str) -> None:
         """The first text for a key stands."""
-        give_way()
         self._segments.setdefault(key, (place, source))
         limits.check_shape(self._file_name, len(self._segments), len(self._columns))
 

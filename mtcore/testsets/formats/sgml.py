@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterator
 
 from evalsite.common.errors import InputError
-from evalsite.common.priority import give_way
 from mtcore.files import limits
 from mtcore.files.input_file import InputFile
 from mtcore.testsets.formats.base import Choices, Format, Place, Texts
@@ -25,7 +24,6 @@ def _read(file: InputFile, choices: Choices) -> Texts:
     places: dict[tuple[str, str], Place] = {}
     systems: dict[str, dict[tuple[str, str], str]] = {}
     for system, place, text in _segments(file):
-        give_way()
         key = (place.document, place.id)
         if key in systems.setdefault(system, {}):
             raise InputError(f"{file.name}: segment {place.id} of {place.document} stands twice.")

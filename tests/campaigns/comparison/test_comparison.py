@@ -1,13 +1,19 @@
 """The comparison pages and their API, on a test set small enough to work out by hand."""
 
+from unittest.mock import Mock
+
 import pytest
 import sacrebleu
 
+from campaigns.comparison import findings
 from campaigns.comparison.differences import marked
 from campaigns.ratings.importing import Import, import_ratings
+from evalsite.common import pool
+from evalsite.common.errors import InputError
 from mtcore.files.input_file import InputFile
 from mtcore.metrics.style import tagging
 from mtcore.models import Job
+from mtcore.scoring.measurements import store_statistics
 from mtcore.scoring.scores import request_metrics
 from mtcore.testsets.formats.base import Place, Texts
 from mtcore.testsets.saving import add_outputs
@@ -159,3 +165,35 @@ def test_excluding_a_rater_shows_at_once(get, testset):
     assert get("comparison")["systems"]["good"]["human"]["score"] == 19 / 4
     testset.campaigns.get().participants.update(excluded=False)
     assert get("comparison")["systems"]["good"]["human"]["score"] == 16 / 4
+
+
+def test_a_comparison_is_computed_again_only_when_scores_or_ratings_change(
+    get, testset, monkeypatch
+):
+    computed = Mock(wraps=findings.comparison_json)
+    monkeypatch.setattr(findings, "comparison_json", computed)
+    good = testset.outputs.get(system__name="good")
+
+    def with_scores(*scores):
+        rows = [[score, 1] for score in scores]
+        store_statistics(good, "judge", rows, aggregation="mean", signature="")
+        return get("comparison", metric="judge", domain="a")["systems"]["good"]["judge"]["score"]
+
+    assert get("comparison") == get("comparison") and computed.call_count == 1
+    testset.campaigns.get().participants.update(excluded=False)
+    get("comparison")
+    assert computed.call_count == 2
+    assert (with_scores(1, 2, 3, 4), with_scores(2, 1, 4, 3)) == (2, 3)
+
+
+def test_an_error_is_shown_with_its_own_message_and_waiting_is_no_error(
+    editor, api, testset, monkeypatch
+):
+    url = f"/testsets/{testset.pk}/compare/"
+    monkeypatch.setattr(pool, "ask", Mock(side_effect=InputError("The work was stopped.")))
+    failed = editor.get(url)
+    assert failed.status_code == 422 and "The work was stopped." in failed.text
+    monkeypatch.setattr(pool, "ask", Mock(side_effect=pool.Busy))
+    for waiting in (editor.get(url), api.get(f"/api/v1/testsets/{testset.pk}/comparison/")):
+        assert waiting.status_code == 503 and waiting["Retry-After"]
+        assert "being computed" in waiting.text

@@ -1,9 +1,6 @@
 """A campaign's results through its pages and its API."""
 
-import os
 import re
-import threading
-from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import Mock
 
 import pytest
@@ -11,7 +8,7 @@ import pytest
 from campaigns.ratings.importing import Import, import_ratings
 from campaigns.results import cache, of_campaign
 from evalsite.common import pool
-from evalsite.common.errors import InputError
+from evalsite.common.answer_cache import forget_answers
 from mtcore.files.input_file import InputFile
 from tests.browser.steps import read_csv
 from tests.builders import make_campaign, make_testset, rate
@@ -35,7 +32,9 @@ def campaign(project):
 def runs(monkeypatch):
     """Gets an entry for each analysis."""
     calls, original = [], of_campaign.rating_set_of
-    monkeypatch.setattr(of_campaign, "study_of", lambda *given: calls.append(1) or original(*given))
+    monkeypatch.setattr(
+        of_campaign, "rating_set_of", lambda *given: calls.append(1) or original(*given)
+    )
     return calls
 
 
@@ -73,9 +72,9 @@ def test_results_are_cached_until_a_rating_or_a_profile_changes(api, project, ru
     assert results(api, campaign)["raters"][0]["n"] == 3
     api.patch(f"/api/v1/raters/{rater.pk}/profile/", {"professional": False})
     assert "not a professional" in " ".join(results(api, campaign)["caveats"])
-    question = cache.ResultsQuery(campaign.pk)
-    cache.forget(campaign)
-    assert cache.load(campaign, question) is None
+    assert cache.latest(cache.ResultsQuery(campaign))
+    forget_answers(project.pk)
+    assert cache.latest(cache.ResultsQuery(campaign)) is None
 
 
 def test_excluding_a_rater_needs_a_reason_is_previewed_and_can_be_undone(api, campaign):
@@ -137,35 +136,6 @@ def test_planted_controls_catch_a_rater_and_the_export_gives_the_same_figures(
     assert not campaign.participants.filter(excluded=True).exists()
 
 
-def test_only_a_few_threads_wait_for_the_analyst_and_equal_questions_share_a_call(
-    settings, monkeypatch
-):
-    settings.RESULTS_IN_OWN_PROCESS = True
-    finished, calls, refused = threading.Event(), [], threading.Semaphore(0)
-    monkeypatch.setattr(pool, "_call", lambda *call: calls.append(call) or finished.wait(60))
-
-    def request():
-        try:
-            return pool.ask("slow", patience=60)
-        except pool.Busy:
-            refused.release()
-
-    with ThreadPoolExecutor(8) as server:
-        answers = [server.submit(request) for _ in range(8)]
-        assert all(refused.acquire(timeout=60) for _ in range(8 - pool.MOST_WAITING))
-        finished.set()
-    assert sum(answer.result() is True for answer in answers) == pool.MOST_WAITING
-    assert len(calls) == 1
-
-
-def test_the_analyst_is_another_process_and_is_replaced_if_it_dies(settings):
-    settings.RESULTS_IN_OWN_PROCESS = True
-    first = pool.ask("os.getpid", patience=120)
-    with pytest.raises(InputError, match="was stopped"):
-        pool.ask("os._exit", 1, patience=120)
-    assert len({os.getpid(), first, pool.ask("os.getpid", patience=120)}) == 3
-
-
 def test_a_page_that_cannot_wait_shows_the_last_results_and_asks_again(
     editor, project, monkeypatch
 ):
@@ -180,6 +150,6 @@ def test_a_page_that_cannot_wait_shows_the_last_results_and_asks_again(
         assert "out of date. Computing" in page and "scores 10.00" in page
         poll = re.search(r'hx-get="([^"]+)"', page)[1]
         assert editor.get(poll, headers={"HX-Request": "true"}).status_code == 204
-    of_campaign.refresh(cache.ResultsQuery(campaign.pk), draw=True)
+    cache.refresh(cache.ResultsQuery(campaign), draw=True)
     rate(rater, lambda text: 80, most=1)  # A later rating does not keep that page waiting.
     assert "scores 20.00" in editor.get(poll, headers={"HX-Request": "true"}).text

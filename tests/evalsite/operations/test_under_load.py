@@ -1,6 +1,5 @@
 """The parts that keep rating quick under load. benchmarks/load.py measures what they achieve."""
 
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -8,7 +7,6 @@ from django.db import IntegrityError, connection, transaction
 from django.forms import model_to_dict
 
 from campaigns.models import Assignment
-from evalsite.common import priority
 from evalsite.common.prepared import Prepared
 from tests.builders import make_campaign, make_testset, rate
 
@@ -47,16 +45,3 @@ def test_a_writers_turn_ends_however_its_transaction_does(transactional_db, proj
                 end()
             other.submit(write, str(end)[-100:]).result()
     assert project.systems.count() == 4
-
-
-def test_long_work_waits_for_a_rater_but_not_for_ever(monkeypatch):
-    with priority.urgent():
-        priority.give_way()  # A rater does not wait for themselves.
-        monkeypatch.setattr(priority, "_LONGEST_WAIT", 600)
-        (patient := threading.Thread(target=priority.give_way)).start()
-        patient.join(0.05)
-        assert patient.is_alive()
-        monkeypatch.setattr(priority, "_LONGEST_WAIT", 0.01)
-        (impatient := threading.Thread(target=priority.give_way)).start()
-        impatient.join()
-    patient.join()

@@ -19,6 +19,7 @@ class Campaign(models.Model):
         OPEN = "open"
         PAUSED = "paused"
         CLOSED = "closed"
+        DELETING = "deleting"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="campaigns")
     # Only imported ratings can be without one.
@@ -51,6 +52,9 @@ class Campaign(models.Model):
     crowd_code = models.CharField(max_length=64, blank=True)  # If empty, each gets their own.
     crowd_token = models.CharField(max_length=64, unique=True, default=new_secret)
 
+    workload = models.JSONField(null=True)  # Of a draft's plan. Null until it is worked out.
+    # Rises with each edit of a draft and each launch. A launch writes only while it is the newest.
+    draft_version = models.PositiveIntegerField(default=0)
     planned = models.PositiveIntegerField(default=0)  # Assignments in all.
     share = models.PositiveIntegerField(default=0)  # Assignments per rater, if split evenly.
     created = models.DateTimeField(auto_now_add=True)

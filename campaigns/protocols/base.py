@@ -51,8 +51,10 @@ class Protocol:
     score_name = "score"
     higher_is_better = True
     gives_ranks = False  # A score is a place on its screen.
+    weighs_errors = False  # A score is the weighted sum of the marked errors.
     gives_one_score = True  # Each output gets one score that stands alone, as a goal needs.
     rates_adequacy = False  # Its scores tell how much of the meaning is kept.
+    own_sections: tuple[str, ...] = ()  # Keys of sections that the standard results lack.
 
     # Guesses for planning, until there are ratings to go by.
     seconds_per_word = 0.4  # Careful reading, at 150 words a minute.

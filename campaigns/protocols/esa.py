@@ -31,6 +31,7 @@ class ErrorSpanAnnotation(Protocol):
     keys = "campaigns/rating/screens/esa_keys.html"
     marks_errors = True
     rates_adequacy = True
+    own_sections = ("marked_errors",)
     seconds_per_word = 0.6
 
     def options_for_rater(self, options: Mapping[str, Any]) -> dict[str, Any]:

@@ -39,6 +39,8 @@ class Mqm(Protocol):
     marks_errors = True
     score_name = "penalty"
     higher_is_better = False
+    weighs_errors = True
+    own_sections = ("marked_errors", "error_categories")
     seconds_per_word = 1.0
     usual_spread = 0.16
 

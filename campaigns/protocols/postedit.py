@@ -39,6 +39,7 @@ class PostEditing(Protocol):
     has_scale = False
     edits_text = True
     gives_one_score = False
+    own_sections = ("effort",)
     against = ("source",)
     screen = "postedit"
     stylesheets = ("rater/screens/beside.css", "rater/screens/postedit.css")

@@ -31,7 +31,7 @@ def word_by_word(split: str) -> None:
 
 def train(minutes: float, out: Path, dev: bool, options: list[str]) -> None:
     data = ["--mono", DATA / "mono.en", DATA / "mono.de"]
-    data += ["--dev", DATA / "val.en", DATA / "val.de"] * dev
+    data += ["--dev", DATA / "val.en", DATA / "val.de"] if dev else []
     flags, start = ["--minutes", minutes, "--out", out, "--json", *options], time.monotonic()
     run = json.loads(evalsite("train", "--method", "unsupervised", *LANGUAGES, *data, *flags))
     print(f"{run['device']}: {run['step']:,} steps, {run['epochs']:.1f} epochs, ", end="")

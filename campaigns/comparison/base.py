@@ -9,6 +9,7 @@ import numpy as np
 from campaigns.comparison.people import HUMAN, People, people_of
 from campaigns.comparison.subsets import Subset, subsets_of
 from campaigns.models import Campaign
+from campaigns.results.stats.significance import holm
 from mtcore.metrics.base import Metric
 from mtcore.metrics.measuring import Measurement
 from mtcore.metrics.significance import paired_tests
@@ -67,7 +68,6 @@ class Comparison:
     @cached_property
     def pairs(self) -> list[dict[str, Any]]:
         """Every two systems that the chosen metric can test, on their common segments."""
-        from campaigns.results.stats.significance import holm  # SciPy is slow to import.
 
         if not (metric := self.metric):
             return []

@@ -31,12 +31,13 @@ def draw_systems(
 ) -> None:
     """Points carry numbers, with a key beside them: the names of close systems would overlap."""
     has_outliers = any(point["outlier"] for point in points)
-    panels = figure.subplots(1, 1 + has_outliers, squeeze=False)[0]
-    for axes, title in zip(panels, ("All systems", "Without outliers"), strict=False):
+    titles = ["All systems", "Without outliers"] if has_outliers else [""]
+    panels = figure.subplots(1, len(titles), squeeze=False)[0]
+    for axes, title in zip(panels, titles, strict=True):
         for number, point in enumerate(points, 1):
             if axes is panels[0] or not point["outlier"]:
                 _draw_system(axes, number, point, palette)
-        axes.set_title(title * has_outliers, fontsize=10)
+        axes.set_title(title, fontsize=10)
         axes.set_xlabel(names[0])
         axes.margins(0.08)
         axes.grid(True)
@@ -47,7 +48,7 @@ def draw_systems(
 
 def _draw_system(axes: "Axes", number: int, point: dict[str, Any], palette: Palette) -> None:
     place, outlier = (point["metric"], point["human"]), point["outlier"]
-    text = f"{number}  {label(point['name'])}{' (outlier)' * outlier}"
+    text = f"{number}  {label(point['name'])}{' (outlier)' if outlier else ''}"
     colour = palette.series[1] if outlier else palette.accent
     axes.plot(*place, "x" if outlier else "o", color=colour, markersize=5, label=text)
     offset = (-7, 6) if number % 2 else (7, -6)

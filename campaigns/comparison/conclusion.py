@@ -22,7 +22,9 @@ def conclusion(comparison: Comparison, metric: Metric) -> str:
         opening = (
             f"{metric.name} is {top} for {first} ({score}) and {bottom} for {order[-1]} ({last})."
         )
-        return opening + f" {first} cannot be told apart from {listed(close)}." * bool(close)
+        if close:
+            return f"{opening} {first} cannot be told apart from {listed(close)}."
+        return opening
     opening = f"{first} has the best {metric.name}, {score}"
     if close:
         return f"{opening}, but cannot be told apart from {listed(close)}."

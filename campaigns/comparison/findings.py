@@ -102,4 +102,4 @@ def meta_evaluation(testset: int, query: str) -> Findings:
     levels = "system", "system_without_outliers", "segment"
     undefined = any(None in row[level].values() for row in rows for level in levels)
     why = "A figure is null where there are too few systems or segments, or all scores are equal."
-    return {"human": people.name, "metrics": rows, "warnings": [why] * undefined}
+    return {"human": people.name, "metrics": rows, "warnings": [why] if undefined else []}

@@ -2,20 +2,21 @@
 
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 from django.db.models import QuerySet
+from pandas import DataFrame
 
 from campaigns.models import Campaign
-from campaigns.results.of_campaign import results_stamp
+from campaigns.protocols import protocols
+from campaigns.results.frame import counted
+from campaigns.results.of_campaign import rating_set_of, results_stamp
+from campaigns.results.stats.bins import adequacy_bins, bin_edges
+from campaigns.results.stats.scores import z_scores
 from mtcore.metrics.base import Metric
 from mtcore.metrics.external import external_metric, mean_statistics
 from mtcore.metrics.measuring import Measurement
 from mtcore.models import TestSet
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 HUMAN = "human"  # The key under which people stand among the metrics.
 
@@ -44,7 +45,8 @@ class People:
 def rated_campaigns(testset: TestSet) -> QuerySet[Campaign]:
     """The campaigns whose ratings are scores, newest first."""
     launched = testset.campaigns.exclude(state=Campaign.State.DRAFT)
-    return launched.exclude(protocol_key="postedit").order_by("-pk")
+    scoring = [key for key, protocol in protocols().items() if not protocol.edits_text]
+    return launched.filter(protocol_key__in=scoring).order_by("-pk")
 
 
 def people_of(campaign: Campaign) -> People | None:
@@ -54,10 +56,6 @@ def people_of(campaign: Campaign) -> People | None:
 
 @lru_cache(maxsize=8)
 def _read(campaign: Campaign, stamp: str) -> People | None:
-    from campaigns.results.frame import counted
-    from campaigns.results.of_campaign import rating_set_of
-    from campaigns.results.stats.bins import adequacy_bins, bin_edges
-    from campaigns.results.stats.scores import z_scores
 
     size, protocol, scale = campaign.rated_testset.size, campaign.protocol, campaign.settings.scale
     frame = rating_set_of(campaign).ratings
@@ -70,9 +68,11 @@ def _read(campaign: Campaign, stamp: str) -> People | None:
     rows = rows[rows.criterion == criterion]
     means = rows.groupby(["segment", "system"])[["score", "z"]].mean()
     who = "Simulated" if campaign.is_simulated else "Human"
-    what = criterion.lower() or {"mqm": "penalty", "ranking": "rank"}.get(protocol.key, "score")
-    # Under a goal, a rater who saw only strong systems would drag their z-scores down.
-    by_z = protocol.key == "da" and (rows.adaptive_goal == "").all()
+    what = criterion.lower() or protocol.score_name
+    # WMT standardised direct assessment, but not ESA. Under a goal, a rater who saw only strong
+    # systems would drag their z-scores down.
+    by_z = protocol.measure.compare_by == "z" and not protocol.marks_errors
+    by_z = by_z and (rows.adaptive_goal == "").all()
     people = People(
         f"{who} {what}",
         protocol.higher_is_better,
@@ -80,12 +80,12 @@ def _read(campaign: Campaign, stamp: str) -> People | None:
         _by_system(means.z.unstack(), size) if by_z else None,
         is_simulated=campaign.is_simulated,
     )
-    if not protocol.has_scale or protocol.key == "sxs-fluency":
+    if not protocol.rates_adequacy:
         return people
     bins = _by_system(adequacy_bins(rows, scale.low, scale.high), size, "")
     return replace(people, bins=bins, edges=bin_edges(scale.low, scale.high))
 
 
-def _by_system(table: "DataFrame", size: int, missing: object = np.nan) -> dict[str, np.ndarray]:
+def _by_system(table: DataFrame, size: int, missing: object = np.nan) -> dict[str, np.ndarray]:
     full = table.reindex(range(1, size + 1)).fillna(missing)
     return {str(system): full[system].to_numpy() for system in full}

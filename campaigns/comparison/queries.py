@@ -47,11 +47,13 @@ class ComparisonForm(forms.Form):
         self, name: str, label: str, choices: Iterable[tuple[Any, str]], everything: str = ""
     ) -> None:
         """Add a menu, whose first entry is its default."""
-        options = [("", everything)] * bool(everything) + list(choices)
-        field = forms.ChoiceField(label=label, choices=options, required=False)
-        if len(options) < 2 + bool(everything):
-            field.widget = forms.HiddenInput()
-        self.fields[name] = field
+        options = list(choices)
+        widget = forms.Select if len(options) > 1 else forms.HiddenInput
+        if everything:
+            options.insert(0, ("", everything))
+        self.fields[name] = forms.ChoiceField(
+            label=label, choices=options, required=False, widget=widget
+        )
 
     def offers(self, metric: Metric) -> bool:
         return True
@@ -132,7 +134,8 @@ class BrowserForm(ComparisonForm):
         return not metric.pooled
 
     def metric_choices(self) -> list[tuple[str, str]]:
-        return super().metric_choices() + [(HUMAN, "The raters’")] * bool(self.campaigns)
+        automatic = super().metric_choices()
+        return [*automatic, (HUMAN, "The raters’")] if self.campaigns else automatic
 
     def default_outputs(self) -> list[Output]:
         return (self.material.systems or self.material.outputs)[:2]
@@ -140,14 +143,15 @@ class BrowserForm(ComparisonForm):
     def add_fields(self) -> None:
         ahead = [("first", "First system ahead"), ("second", "First system behind")]
         self.choose("sort", "Order", [("number", "By number"), ("gap", "Largest gap"), *ahead])
-        rated = [
-            ("disputed", "Score and raters disagree"),
-            *((b, f"All {b} adequacy") for b in BINS),
-        ]
         shown = [("", "All"), ("different", "Translations differ")]
-        self.choose("show", "Segments", shown + rated * bool(self.campaigns))
-        marks = [("systems", "Each other"), ("reference", "The reference")]
-        self.choose("marks", "Mark against", marks[: 1 + bool(self.material.references)])
+        if self.campaigns:
+            shown.append(("disputed", "Score and raters disagree"))
+            shown += [(level, f"All {level} adequacy") for level in BINS]
+        self.choose("show", "Segments", shown)
+        marks = [("systems", "Each other")]
+        if self.material.references:
+            marks.append(("reference", "The reference"))
+        self.choose("marks", "Mark against", marks)
         self.fields |= {
             "search": forms.CharField(max_length=200, required=False, widget=forms.SearchInput),
             "limit": forms.IntegerField(label="At most", min_value=1, required=False),

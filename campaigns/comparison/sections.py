@@ -99,21 +99,20 @@ def _pairs(comparison: Comparison, metric: Metric) -> Section | None:
     if not (pairs := comparison.pairs):
         return None
     apart = sum(pair["p"] < 0.05 for pair in pairs)
+    columns = [Column("A"), Column("B"), column_of(metric, "A − B")]
+    columns += [Column("p", "p"), Column("p, Holm-corrected", "p")]
     table = Table(
         "pairs-table",
         "Every pair",
-        [
-            *(Column("A"), Column("B"), column_of(metric, "A − B")),
-            *(Column("p", "p"), Column("p, Holm-corrected", "p")),
-        ],
+        columns,
         [[pair[key] for key in ("a", "b", "difference", "p", "p_holm")] for pair in pairs],
         note=f"Two-sided {TESTS[comparison.test]} with {TRIALS:,} trials, on the segments that "
         "both systems have. With many pairs, trust the corrected value.",
         most_shown=_ALL_ROWS,
         folded=len(pairs) > 10,
     )
-    text = f"{apart} of {len(pairs)} pairs differ in {metric.name} at p < 0.05." * (len(pairs) > 1)
-    return Section("pairs", "Significance", text, [table])
+    text = f"{apart} of {len(pairs)} pairs differ in {metric.name} at p < 0.05."
+    return Section("pairs", "Significance", text if len(pairs) > 1 else "", [table])
 
 
 def _parts(comparison: Comparison, metric: Metric) -> Section | None:
@@ -123,9 +122,7 @@ def _parts(comparison: Comparison, metric: Metric) -> Section | None:
     names = [name for name in _order(comparison) if name in measured]
     overall = {name: measured[name].score(comparison.mask) for name in names}
     against = [part | {"label": f"Against {part['label']}"} for part in found["reference"]]
-    first = " and ".join(
-        ["original language"] * bool(found["origlang"]) + ["reference"] * bool(against)
-    )
+    first = by_origin_and_reference(bool(found["origlang"]), bool(against))
     tables: list[Part] = []
     for key, by, parts in (
         ("origin", first, found["origlang"] + against),
@@ -155,6 +152,13 @@ def _parts(comparison: Comparison, metric: Metric) -> Section | None:
     return Section("parts", "Parts of the test set", parts=tables) if tables else None
 
 
+def by_origin_and_reference(by_origin: bool, by_reference: bool) -> str:
+    """What a table's columns are split by, for its title."""
+    if by_origin:
+        return "original language and reference" if by_reference else "original language"
+    return "reference" if by_reference else ""
+
+
 def _adequacy(comparison: Comparison, metric: Metric) -> Section | None:
     found, people = figures.by_adequacy(comparison, metric), comparison.people
     if not (found and people):
@@ -163,16 +167,17 @@ def _adequacy(comparison: Comparison, metric: Metric) -> Section | None:
     systems, both = sorted(found["systems"], key=lambda row: place[row["name"]]), found["both"]
     rows: list[Row] = [*systems, both | {"name": "Both"}] if both else systems
     medium, high = (f"{edge:.3g}" for edge in people.edges)
+    note = f"{comparison.scope} {people.name} in {comparison.campaign}: medium begins at "
+    note += f"{medium} and high at {high}."
+    if both:
+        note += " “Both” is where the two fall in the same bin."
     shares = Table(
         "adequacy-shares",
         "Segments in each adequacy bin",
         [Column("System"), *(Column(b.title(), "percent") for b in BINS), Column("Rated", "count")],
         [[row["name"], *row["shares"].values(), row["segments"]] for row in rows],
-        note=f"{comparison.scope} {people.name} in {comparison.campaign}: medium begins at "
-        f"{medium} and high at {high}."
-        + " “Both” is where the two fall in the same bin."
-        * bool(both),
-        rules=[2] * bool(both),
+        note=note,
+        rules=[2] if both else [],
     )
     where = "Each system is scored on its own segments of a bin."
     if both:

@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from django.template.defaultfilters import pluralize
 
 from campaigns.comparison import trust
 from campaigns.comparison.base import Comparison
@@ -39,8 +40,9 @@ def conclusion(rows: list[Row]) -> str:
         return "Only one system has both ratings and metrics, so only segments can be compared."
     pairs = count * (count - 1) // 2
     right = round(best["system"]["accuracy"] * pairs)
-    caution = f" With {count} systems this says little." * (count < _FEW_SYSTEMS)
-    agrees = f"{right} of {pairs} pair{'s' * (pairs > 1)} of systems as the raters do.{caution}"
+    agrees = f"{right} of {pairs} pair{pluralize(pairs)} of systems as the raters do."
+    if count < _FEW_SYSTEMS:
+        agrees += f" With {count} systems this says little."
     if len(_comparable(rows)[0]) == 1:
         return f"{best['name']} orders {agrees}"
     return f"{best['name']} agrees best with the raters, by soft accuracy. It orders {agrees}"
@@ -59,7 +61,8 @@ def tables(comparison: Comparison, people: People, rows: list[Row]) -> list[Sect
         headings = [Column("Metric"), *columns.values()]
         return Table(level.replace("_", "-"), title, headings, cells, note)
 
-    systems, rows, left_out = rows[0]["systems"], *_comparable(rows)
+    systems = rows[0]["systems"]
+    rows, left_out = _comparable(rows)
     basis = (
         f"{comparison.scope} Against {_axis(people)}. Signs are set so that higher is always "
         "better. A dash needs more systems, or scores that differ."
@@ -92,9 +95,10 @@ def _disagreements(comparison: Comparison, rows: list[Row]) -> Section:
     parts: list[Part] = [
         Table(
             f"disagreements-{index}",
-            f"{row['name']}: {len(pairs)} pair{'s' * (len(pairs) > 1)}",
+            f"{row['name']}: {len(pairs)} pair{pluralize(pairs)}",
             [
-                *(Column("Raters prefer"), Column(f"{row['name']} prefers")),
+                Column("Raters prefer"),
+                Column(f"{row['name']} prefers"),
                 Column("Raters’ gap", "number", 3),
                 column_of(comparison.material.metrics[row["metric"]], "Metric’s gap"),
                 Column("Raters’ p", "p"),

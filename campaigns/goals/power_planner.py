@@ -42,7 +42,9 @@ def by_default(testset: TestSet, protocol: Protocol, span: int) -> Expectation:
     sources = testset.segments.values_list("source", flat=True)[:2000]
     # Bytes stand in for words in scripts without spaces.
     words = fmean(max(len(text.split()), len(text.encode()) / 8) for text in sources)
-    texts = 1 + protocol.side_by_side + (protocol.against[0] != "nothing")
+    texts = 2 if protocol.side_by_side else 1
+    if protocol.against[0] != "nothing":
+        texts += 1
     seconds = _SECONDS_TO_DECIDE + words * texts * protocol.seconds_per_word
     return Expectation(protocol.usual_spread * span, seconds)
 

@@ -15,7 +15,7 @@ from mtcore.testsets.saving import all_texts
 
 
 def export_ratings(campaign: Campaign, key: str) -> StreamingHttpResponse:
-    writer = writers_for(campaign.protocol_key).get(key)
+    writer = writers_for(campaign.protocol).get(key)
     if writer is None:
         raise Http404(f"{campaign.protocol.name} ratings cannot be exported as {key}.")
     size = campaign.planned + (campaign.testset.size if campaign.testset else 0)
@@ -27,13 +27,13 @@ def _write(campaign: Campaign, key: str) -> Iterator[bytes]:
     testset = campaign.testset
     export = Export(
         _name(campaign),
-        campaign.protocol_key,
+        campaign.protocol,
         lambda: ratings_of(campaign),
         campaign.excluded_raters(),
         *_languages(campaign),
         texts=lambda: all_texts(testset) if testset else None,
     )
-    return writers_for(campaign.protocol_key)[key].write(export)
+    return writers_for(campaign.protocol)[key].write(export)
 
 
 def _name(campaign: Campaign) -> str:

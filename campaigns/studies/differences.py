@@ -65,10 +65,13 @@ def compared(
     stars, rows = {}, []
     for (system, measure, p), strict in zip(tests, corrected, strict=True):
         assert strict is not None
-        stars[system, measure.label] = "**" if strict < 0.05 else "*" * (p < 0.05)
+        if p < 0.05:
+            stars[system, measure.label] = "**" if strict < 0.05 else "*"
         rows.append([system, measure.label, _gap(measure, system, baseline), p, float(strict)])
     sizes = "; ".join(f"{m.label} {m.segments:,}" for m in measures if m.mask is not None)
-    legend = f" * Differs from {baseline} at p < 0.05. ** Also after Holm's correction."
+    note = f"{note} Segments: {sizes or 'none yet'}.".strip()
+    if tests:
+        note += f" * Differs from {baseline} at p < 0.05. ** Also after Holm's correction."
     scores = Table(
         key,
         title,
@@ -77,7 +80,7 @@ def compared(
             [name, *(_cell(m, name, stars.get((name, m.label))) for m in measures)]
             for name in systems
         ],
-        note=f"{note} Segments: {sizes or 'none yet'}.{legend * bool(tests)}".strip(),
+        note=note,
         most_shown=len(systems),
     )
     return [scores, _tests(scores, baseline, rows, measures)] if tests else [scores]

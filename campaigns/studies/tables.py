@@ -10,6 +10,7 @@ from campaigns.comparison.base import Material
 from campaigns.comparison.conclusion import listed
 from campaigns.comparison.figures import BINS
 from campaigns.comparison.people import People, people_of
+from campaigns.comparison.sections import by_origin_and_reference
 from campaigns.models import StudyStep
 from campaigns.studies.differences import AWAITING, MetricColumn, compared, p_values
 from evalsite.common.languages import base_language, language_name
@@ -95,7 +96,7 @@ class Scored:
     @property
     def bins_note(self) -> str:
         same = " A bin holds the segments on which every system was rated that adequate."
-        return self.original[1] + same * ("adequacy" in self.values)
+        return self.original[1] + (same if "adequacy" in self.values else "")
 
     def perplexities(self) -> dict[str, str]:
         """The measure of each language model, by what it was trained on."""
@@ -107,7 +108,8 @@ class Scored:
     def by_origin(self, whole: str = "Overall") -> list[MetricColumn]:
         bleu, halves = self.measured("bleu"), self.material.subsets["origlang"]
         parts = [MetricColumn(half.label, bleu, half.mask) for half in halves.values()]
-        return [MetricColumn(whole, bleu, self.everything), *parts * (len(parts) > 1)]
+        overall = MetricColumn(whole, bleu, self.everything)
+        return [overall, *parts] if len(parts) > 1 else [overall]
 
 
 def score_section(step: StudyStep, steps: Mapping[str, StudyStep]) -> Section:
@@ -131,15 +133,15 @@ def _conclusion(scored: Scored) -> str:
     opening = f"On {scored.material.testset}, {best} has the best BLEU, {scores[best]:.2f}"
     if close:
         return f"{opening}, but cannot be told apart from {listed(close)}."
-    return (
-        f"{opening}, and is significantly ahead of {listed([*(n for n in scores if n != best)])}."
-    )
+    behind = [name for name in scores if name != best]
+    return f"{opening}, and is significantly ahead of {listed(behind)}."
 
 
 def _bleu(scored: Scored) -> list[Part]:
     measures, everything = scored.by_origin(), scored.everything
-    by = ["original language"] * (len(measures) > 1) + ["reference"] * bool(scored.other_references)
-    measures = measures if by else scored.by_origin("BLEU")
+    by = by_origin_and_reference(len(measures) > 1, bool(scored.other_references))
+    if not by:
+        measures = scored.by_origin("BLEU")
     for reference in scored.other_references:
         measures.append(
             MetricColumn(f"Against {reference}", scored.measured("bleu", reference), everything)
@@ -154,7 +156,7 @@ def _bleu(scored: Scored) -> list[Part]:
         measures.append(MetricColumn("Human adequacy", {}, None))
     signatures = {found.signature for found in measures[0].measured.values()}
     note = f"Against “{scored.reference}”: {' '.join(sorted(signatures))}."
-    return scored.table("bleu", f"BLEU by {' and '.join(by)}" if by else "BLEU", measures, note)
+    return scored.table("bleu", f"BLEU by {by}" if by else "BLEU", measures, note)
 
 
 def _length(scored: Scored) -> list[Part]:
@@ -207,7 +209,7 @@ def _perplexity(scored: Scored) -> list[Part]:
     for text, key in scored.perplexities().items():
         title = f"Perplexity under the language model of {text.lower()}"
         way = "Lower" if text == _LANGUAGE_MODELS["natural_lm"] else "Higher"
-        note = f"For each piece. {way} reads as more natural.{scored.bins_note}"
+        note = f"Per token. {way} reads as more natural.{scored.bins_note}"
         name = f"perplexity-{text.split()[0].lower()}"
         parts += scored.table(name, title, scored.by_adequacy(key), note)
     return parts
@@ -219,7 +221,9 @@ def _ablation(scored: Scored) -> list[Part]:
         MetricColumn(f"{text} LM", scored.measured(key), mask) for text, key in keys.items()
     ]
     note = "Lower perplexity under the model of natural text, and higher under that of translated "
-    note += "text, read as more natural." + " It is of the source-original segments." * bool(only)
+    note += "text, read as more natural."
+    if only:
+        note += " It is of the source-original segments."
     return scored.table(
         "ablation", "Perplexity and BLEU", measures + scored.by_origin("BLEU"), note
     )

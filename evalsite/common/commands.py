@@ -10,15 +10,17 @@ from filelock import FileLock
 from evalsite.common.errors import InputError
 from evalsite.common.processes import exit_with_parent
 
+_DJANGO_OPTIONS = {
+    "--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color",
+    "--force-color",
+}  # fmt: skip
+
 
 class FileCommand(BaseCommand):
     """A command that needs no database. Bad input ends it with one message and no traceback."""
 
     requires_system_checks = ()  # The checks import every view, which takes a second.
-    suppressed_base_arguments = {  # noqa: RUF012
-        *("--version", "--verbosity", "--settings", "--pythonpath"),
-        *("--traceback", "--no-color", "--force-color"),
-    }
+    suppressed_base_arguments = _DJANGO_OPTIONS
 
     def execute(self, *args: Any, **options: Any) -> Any:
         exit_with_parent()

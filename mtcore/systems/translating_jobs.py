@@ -148,4 +148,6 @@ def _translator(
 def _language_model(model: TrainedModel) -> "TrainedTranslator":
     require_extra()
 
+    from mtcore.nmt.decoding.system import TrainedTranslator
+
     return TrainedTranslator.load(model.path)

@@ -9,9 +9,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from campaigns.protocols.typology import penalty
 from campaigns.ratings.readers.base import Reader, Reading
 from campaigns.ratings.readers.columns import APPRAISE_KINDS, IDENTITY, NAMES
-from campaigns.ratings.readers.spans import inclusive_spans, json_objects, penalty_of, spans_json
+from campaigns.ratings.readers.spans import inclusive_spans, json_objects, spans_json
 from campaigns.ratings.table import Rating
 from mtcore.files.input_file import InputFile
 from mtcore.files.tables import InputTable, Row, column_key, find_row, has_columns, table_at
@@ -50,9 +51,9 @@ def _recognises(file: InputFile) -> bool:
 def _read(file: InputFile, reading: Reading) -> None:
     table = _table(file)
     reading.warnings.extend(table.warnings)
-    if reading.protocol_key == "mqm" and "spans" not in table:
+    if reading.protocol.weighs_errors and "spans" not in table:
         raise file.error(table.start, "this export has no error spans, so it cannot be MQM.")
-    reading.require(file, "Appraise's scores", "da", "esa", "mqm", "sxs-adequacy", "sxs-fluency")
+    reading.require(file, "Appraise's scores", lambda protocol: protocol.gives_one_score)
     saves = [_save(row, reading) for row in _latest(table, reading)]
     if batches := reading.companions.get("batches"):
         _place_by_batches(saves, batches)
@@ -69,11 +70,8 @@ def _read(file: InputFile, reading: Reading) -> None:
         ):
             save.rating.segment = start.rating.segment
         _add(save, reading)
-    if (
-        reading.protocol_key != "mqm"
-        and "spans" in table
-        and not any(s.rating.score for s in saves)
-    ):
+    all_zero = not any(save.rating.score for save in saves)
+    if all_zero and "spans" in table and not reading.protocol.weighs_errors:
         reading.warnings.append(f"Every score in {file.name} is 0. Is its protocol MQM?")
 
 
@@ -173,12 +171,12 @@ def _place_by_order(saves: list[_Save]) -> None:
 
 def _add(save: _Save, reading: Reading) -> None:
     row, rating = save.row, save.rating
-    if row.text("spans") and reading.protocol_key in ("esa", "mqm") and rating.kind != "document":
+    if row.text("spans") and reading.protocol.marks_errors and rating.kind != "document":
         given = json_objects(row.text("spans"), row.error)
         spans = inclusive_spans(given, rating.target, reading, row.error)
         rating.spans = spans_json(spans)
-        if reading.protocol_key == "mqm":
-            rating.score = penalty_of(spans, reading)
+        if reading.protocol.weighs_errors:
+            rating.score = penalty(spans, reading.weights)
     reading.add_shared_output(rating, row.error)
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from campaigns.protocols import protocols
+from campaigns.protocols.base import Protocol
 from campaigns.protocols.settings import Scale
 from campaigns.protocols.typology import WEIGHTS, Weights
 from campaigns.ratings.table import Rating
@@ -25,7 +26,7 @@ Fail = Callable[[str], InputError]
 class Reading:
     """The ratings read so far, and what is known about them."""
 
-    protocol_key: str
+    protocol: Protocol
     scale: Scale
     scale_is_given: bool
     weights: Weights
@@ -50,13 +51,9 @@ class Reading:
         if protocol_key not in protocols():
             known = ", ".join(protocols())
             raise InputError(f"“{protocol_key}” is not a protocol. Use one of {known}.", "protocol")
-        default = protocols()[protocol_key].scale
+        protocol = protocols()[protocol_key]
         weights = options.get("weights") or WEIGHTS
-        return cls(protocol_key, scale or default, scale is not None, weights, part)
-
-    @property
-    def has_scale(self) -> bool:
-        return protocols()[self.protocol_key].has_scale
+        return cls(protocol, scale or protocol.scale, scale is not None, weights, part)
 
     @property
     def weights_are_given(self) -> bool:
@@ -66,9 +63,7 @@ class Reading:
         for what, name in (("rater", rating.rater), ("system", rating.system)):
             if not 0 < len(name) <= LONGEST_NAME or "\n" in name:
                 raise fail(f"a {what}'s name is one line of 1 to {LONGEST_NAME} characters.")
-        if not (
-            rating.rater.isascii() and rating.system.isascii()
-        ):  # A Mac may spell é as e and ´.
+        if not (rating.rater + rating.system).isascii():  # A Mac may spell é as e and ´.
             rating.rater = self.shared(unicodedata.normalize("NFC", rating.rater))
             rating.system = self.shared(unicodedata.normalize("NFC", rating.system))
         if max(map(len, (rating.source, rating.reference, rating.target))) > limits.MOST_CHARACTERS:
@@ -84,9 +79,9 @@ class Reading:
             self.add(replace(rating, system=self.shared(system)), fail)
 
     def _check_score(self, score: float, fail: Fail) -> None:
-        if self.protocol_key == "ranking" and score < 1:
+        if self.protocol.gives_ranks and score < 1:
             raise fail(f"the rank is {score:g}, but ranks count from 1, which is the best.")
-        if self.has_scale and score not in self.scale:
+        if self.protocol.has_scale and score not in self.scale:
             cause = f"the score {score:g} is off the scale {self.scale}."
             if self.scale_is_given:
                 raise fail(cause)
@@ -100,9 +95,9 @@ class Reading:
         self._screens += 1
         return self._screens
 
-    def require(self, file: InputFile, what: str, *protocol_keys: str) -> None:
-        if self.protocol_key not in protocol_keys:
-            choices = " or ".join(protocol_keys)
+    def require(self, file: InputFile, what: str, fits: Callable[[Protocol], bool]) -> None:
+        if not fits(self.protocol):
+            choices = " or ".join(key for key, protocol in protocols().items() if fits(protocol))
             raise InputError(f"{file.name} holds {what}. Choose the protocol {choices}.")
 
     def wants_pair(self, source: str, target: str) -> bool:

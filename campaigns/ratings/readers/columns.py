@@ -8,12 +8,12 @@ APPRAISE_KINDS = {"TGT": "system", "CHK": "repeat", "BAD": "degraded", "REF": "r
 
 NAMES: Names = dict.fromkeys(COLUMNS, ()) | {
     "rater": (
-        *("rater id", "annotator", "annotator id", "judge", "judge id", "worker id", "worker"),
-        *("evaluator", "translator", "user id", "username", "user"),
+        "rater id", "annotator", "annotator id", "judge", "judge id", "worker id", "worker",
+        "evaluator", "translator", "user id", "username", "user",
     ),
     "segment": (
-        *("global seg id", "segment id", "seg id", "seg", "sid", "segment number"),
-        *("sentence id", "line", "line id"),
+        "global seg id", "segment id", "seg id", "seg", "sid", "segment number", "sentence id",
+        "line", "line id",
     ),
     "system": ("system id", "system name", "sys id", "sys", "model", "engine", "condition"),
     "score": ("rating", "raw score", "mqm", "mqm score", "penalty", "esa", "da", "rank"),
@@ -25,4 +25,4 @@ NAMES: Names = dict.fromkeys(COLUMNS, ()) | {
     "reference": ("ref",),
     "target": ("tgt", "target text", "translation", "output", "hypothesis"),
     "comment": ("comments",),
-}
+}  # fmt: skip

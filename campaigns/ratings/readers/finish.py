@@ -25,9 +25,9 @@ def finish(reading: Reading) -> None:
     _tell_documents_apart(reading)
     for column in ("segment", "item"):
         _as_numbers(reading.ratings, column)
-    if reading.has_scale and not reading.scale_is_given:
+    if reading.protocol.has_scale and not reading.scale_is_given:
         _fit_scale(reading)
-    if reading.protocol_key == "mqm":
+    if reading.protocol.weighs_errors:
         _as_penalties(reading)
     for column in ("rater", "system"):
         _doubt_spellings(reading, column)

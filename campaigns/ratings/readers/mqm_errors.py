@@ -3,9 +3,10 @@
 import math
 from dataclasses import dataclass, field
 
+from campaigns.protocols.typology import penalty
 from campaigns.ratings.readers.base import Reader, Reading
 from campaigns.ratings.readers.columns import IDENTITY, NAMES
-from campaigns.ratings.readers.spans import Span, check_span, make_span, penalty_of, spans_json
+from campaigns.ratings.readers.spans import Span, check_span, make_span, spans_json
 from campaigns.ratings.table import Rating
 from mtcore.files.error_marks import read_marks
 from mtcore.files.input_file import InputFile
@@ -32,7 +33,7 @@ class _Errors:
 
 
 def _read(file: InputFile, reading: Reading) -> None:
-    reading.require(file, "MQM errors", "mqm")
+    reading.require(file, "MQM errors", lambda protocol: protocol.weighs_errors)
     table = read_table(file, _NAMES, (*IDENTITY, "severity"))
     reading.warnings.extend(table.warnings)
     found: dict[tuple[str, ...], _Errors] = {}
@@ -104,7 +105,7 @@ def _penalty(errors: _Errors, reading: Reading) -> float:
     given = [weight for weight in errors.weights if weight is not None]
     if len(given) == len(errors.weights) and not reading.weights_are_given:
         return round(math.fsum(given), 9)
-    return penalty_of(errors.spans, reading)
+    return penalty(errors.spans, reading.weights)
 
 
 READER = Reader(

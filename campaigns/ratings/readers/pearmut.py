@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from campaigns.protocols.typology import penalty
 from campaigns.ratings.readers.base import Fail, Reader, Reading
-from campaigns.ratings.readers.spans import inclusive_spans, penalty_of, spans_json
+from campaigns.ratings.readers.spans import inclusive_spans, spans_json
 from campaigns.ratings.table import Rating
 from evalsite.common.errors import InputError
 from mtcore.files.input_file import InputFile
@@ -15,11 +16,9 @@ from mtcore.testsets.formats.pearmut import SegmentNames, targets_of
 Entry = dict[str, Any]
 """What one rater submitted for one document."""
 
-_PROTOCOLS = ("da", "esa", "mqm", "adequacy-fluency", "sxs-adequacy", "sxs-fluency")
-
 
 def _read(file: InputFile, reading: Reading) -> None:
-    reading.require(file, "Pearmut's annotations", *_PROTOCOLS)
+    reading.require(file, "Pearmut's annotations", lambda p: p.has_scale or p.weighs_errors)
     names = reading.companions.setdefault("pearmut", SegmentNames())
     read = []
     for campaign, entries in sorted(_campaigns(file).items()):
@@ -33,7 +32,7 @@ def _read(file: InputFile, reading: Reading) -> None:
         if len(reading.ratings) > before:
             read.append(campaign)
         else:
-            reading.warnings.append(f"{campaign} has no {reading.protocol_key} ratings.")
+            reading.warnings.append(f"{campaign} has no {reading.protocol.key} ratings.")
     if len(read) > 1:
         reading.warnings.append(f"{', '.join(read)} were read as one. Name a part for only one.")
 
@@ -75,14 +74,14 @@ def _add_entry(
 
 
 def _scored(rating: Rating, given: Entry, reading: Reading, fail: Fail) -> Iterator[Rating]:
-    key = reading.protocol_key
+    key = reading.protocol.key
     rating.edited = str(given.get("textfield") or "")
-    if key in ("esa", "mqm"):
+    if reading.protocol.marks_errors:
         marked = _objects(given.get("error_spans") or [], "error_spans", fail)
         spans = inclusive_spans(marked, rating.target, reading, fail)
         rating.spans = spans_json(spans)
-        if key == "mqm":
-            yield replace(rating, score=penalty_of(spans, reading))
+        if reading.protocol.weighs_errors:
+            yield replace(rating, score=penalty(spans, reading.weights))
             return
     sliders = given.get("sliders") if isinstance(given.get("sliders"), dict) else {}
     scores = {name.lower(): score for name, score in (sliders or {}).items()}

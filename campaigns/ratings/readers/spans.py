@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from campaigns.protocols.typology import penalty, weight
+from campaigns.protocols.typology import weight
 from campaigns.ratings.readers.base import Fail, Reading
 from evalsite.common.errors import InputError
 
@@ -92,7 +92,3 @@ def json_objects(cell: str, fail: Fail) -> list[dict[str, Any]]:
 
 def spans_json(spans: list[Span]) -> str:
     return json.dumps(spans, ensure_ascii=False)
-
-
-def penalty_of(spans: list[Span], reading: Reading) -> float:
-    return penalty(spans, reading.weights)

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from campaigns.protocols.typology import penalty
 from campaigns.ratings.readers.base import Reader, Reading
 from campaigns.ratings.readers.columns import APPRAISE_KINDS, IDENTITY, NAMES
-from campaigns.ratings.readers.spans import own_spans, penalty_of, spans_json
+from campaigns.ratings.readers.spans import own_spans, spans_json
 from campaigns.ratings.table import GOALS, KINDS, TEXT_COLUMNS, Rating
 from evalsite.common.errors import InputError
 from evalsite.common.scripts import words
@@ -17,11 +18,8 @@ _CRITERIA = ("adequacy", "fluency")
 _LABELS = ("item", "document", "origlang", "domain", "time")
 _NUMBERS = ("seconds", "match", "keystrokes")
 _COUNTS = ("position", "number", "source_words", "source_characters")
-_KINDS = {
-    **{kind: kind for kind in KINDS},
-    **{code.lower(): kind for code, kind in APPRAISE_KINDS.items()},
-    **{"": "system", "bad_ref": "degraded"},
-}
+_KINDS = {kind: kind for kind in KINDS} | {"": "system", "bad_ref": "degraded"}
+_KINDS |= {code.lower(): kind for code, kind in APPRAISE_KINDS.items()}
 _FLAGS = {
     **dict.fromkeys(("1", "1.0", "true", "yes", "y", "x"), True),
     **dict.fromkeys(("", "0", "0.0", "false", "no", "n"), False),
@@ -60,23 +58,26 @@ def _languages(row: Row) -> tuple[str, str]:
 
 def _measures(table: InputTable, reading: Reading) -> list[str]:
     """The columns that hold what was measured."""
-    name, key = table.file.name, reading.protocol_key
-    if key == "postedit":
+    name, protocol = table.file.name, reading.protocol
+    if protocol.edits_text:
         if "seconds" not in table or not ("source_words" in table or "source" in table):
             raise InputError(f"{name} needs the columns seconds and source_words for post-editing.")
         return ["seconds"]
     if "score" in table:
         heading = table.header[table.columns["score"]].lower()
         if heading == "rank":
-            reading.require(table.file, "ranks", "ranking")
-        elif heading in ("mqm", "penalty"):
-            reading.require(table.file, "MQM penalties", "mqm")
+            reading.require(table.file, "ranks", lambda other: other.gives_ranks)
+        elif heading in ("mqm", "penalty") and heading != protocol.score_name:
+            reading.require(table.file, "MQM penalties", lambda other: other.weighs_errors)
         return ["score"]
-    if key == "mqm" and "spans" in table:
+    if protocol.weighs_errors and "spans" in table:
         return ["spans"]
     criteria = [criterion for criterion in _CRITERIA if criterion in table]
-    if own := [criterion for criterion in criteria if key == f"sxs-{criterion}"] or criteria:
-        return own
+    asked = "adequacy" if protocol.rates_adequacy else "fluency"
+    if protocol.in_pairs and asked in criteria:
+        return [asked]
+    if criteria:
+        return criteria
     hint = " For post-editing, choose the protocol postedit." if "seconds" in table else ""
     raise InputError(f"{name} has no column named score.{hint}")
 
@@ -121,7 +122,7 @@ def _scored(row: Row, rating: Rating, reading: Reading, measures: list[str]) -> 
         spans = own_spans(cell, texts, reading, row.error)
         rating.spans = reading.shared(spans_json(spans))
         if measures == ["spans"]:
-            rating.score = penalty_of(spans, reading)
+            rating.score = penalty(spans, reading.weights)
     if measures == ["seconds"]:
         rating.score = row.number("score")
         _complete_postedit(rating)

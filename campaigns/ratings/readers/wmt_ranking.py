@@ -21,7 +21,7 @@ Ranked = list[tuple[str, int]]
 
 
 def _read(file: InputFile, reading: Reading) -> None:
-    reading.require(file, "rankings", "ranking")
+    reading.require(file, "rankings", lambda protocol: protocol.gives_ranks)
     table = read_table(file, _NAMES, ("judge", "segment", *_RANKS))
     reading.warnings.extend(table.warnings)
     screens: dict[tuple[object, ...], list[tuple[Row, Ranked]]] = {}

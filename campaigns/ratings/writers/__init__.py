@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from campaigns.protocols.base import Protocol
 from campaigns.ratings.writers.base import Writer
 from evalsite.common.registry import collect
 
@@ -11,9 +12,5 @@ def writers() -> dict[str, Writer]:
     return collect(__name__, "WRITER")
 
 
-def writers_for(protocol_key: str) -> dict[str, Writer]:
-    return {
-        key: writer
-        for key, writer in writers().items()
-        if not writer.protocols or protocol_key in writer.protocols
-    }
+def writers_for(protocol: Protocol) -> dict[str, Writer]:
+    return {key: writer for key, writer in writers().items() if writer.fits(protocol)}

@@ -18,10 +18,10 @@ _KINDS = {kind: code for code, kind in APPRAISE_KINDS.items()} | {"document": "T
 def _rows(export: Export) -> Iterator[list[object]]:
     languages = [_three_letters(tag) for tag in (export.source_lang, export.target_lang)]
     for rating in export.counted():
-        score = 0 if export.protocol_key == "mqm" and rating.spans else rating.score or 0
+        score = 0 if export.protocol.weighs_errors and rating.spans else rating.score or 0
         row: list[object] = [rating.rater, rating.system, rating.segment, _KINDS[rating.kind]]
         row += [*languages, int(score) if score % 1 == 0 else score]
-        if export.protocol_key != "da":
+        if export.protocol.marks_errors:
             row += [rating.document, rating.kind == "document", _spans(rating)]
         elif rating.kind == "document":
             continue
@@ -66,5 +66,5 @@ WRITER = Writer(
     CSV_TYPE,
     lambda export: in_chunks(csv_lines(_rows(export))),
     order=50,
-    protocols=("da", "esa", "mqm"),
+    fits=lambda protocol: protocol.key in ("da", "esa", "mqm"),
 )

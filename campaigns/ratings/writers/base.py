@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from operator import attrgetter
 
+from campaigns.protocols.base import Protocol
 from campaigns.ratings.table import COLUMNS, Rating
 from mtcore.testsets.formats.base import Texts
 
@@ -14,7 +15,7 @@ _FLAG = COLUMNS.index("flagged")
 @dataclass(frozen=True)
 class Export:
     name: str
-    protocol_key: str
+    protocol: Protocol
     ratings: Callable[[], Iterator[Rating]]
     excluded: Collection[str] = ()  # Raters' names.
     source_lang: str = ""
@@ -42,4 +43,4 @@ class Writer:
     content_type: str
     write: Callable[[Export], Iterator[bytes]]
     order: int
-    protocols: Collection[str] = ()  # Those that the format can hold, if not all.
+    fits: Callable[[Protocol], bool] = lambda protocol: True  # Whose ratings it can hold.

@@ -51,11 +51,9 @@ def _rows(rating: Rating, place: int | str) -> Iterator[list[object]]:
         texts = {side: _MARK.sub(r"‹\1›", getattr(rating, side)) for side in ("source", "target")}
         if span["start"] is not None and texts[span["side"]]:
             texts[span["side"]] = write_marks(texts[span["side"]], span["start"], span["end"])
-        yield [
-            *(rating.system, rating.document, place, rating.segment, rating.rater),
-            *(*texts.values(), span.get("category") or "Other", span["severity"].capitalize()),
-            rating.comment,
-        ]
+        where = [rating.system, rating.document, place, rating.segment, rating.rater]
+        error = [span.get("category") or "Other", span["severity"].capitalize(), rating.comment]
+        yield [*where, texts["source"], texts["target"], *error]
 
 
 def _cell(value: object) -> str:
@@ -70,5 +68,5 @@ WRITER = Writer(
     "text/tab-separated-values; charset=utf-8",
     _write,
     order=40,
-    protocols=("mqm",),
+    fits=lambda protocol: protocol.weighs_errors,
 )

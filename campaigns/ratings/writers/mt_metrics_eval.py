@@ -16,8 +16,6 @@ Key = int | str
 Totals = dict[str, dict[str, dict[Key, tuple[float, int]]]]
 """The sum and the count of scores, by criterion, system and segment."""
 
-_LOWER_IS_BETTER = ("mqm", "ranking")
-
 
 def _write(export: Export) -> Iterator[bytes]:
     stream = tempfile.TemporaryFile()  # noqa: SIM115  `file_chunks` closes it.
@@ -41,7 +39,7 @@ def _files(export: Export) -> Iterator[tuple[str, Iterable[str]]]:
     else:
         yield "segments.txt", map(_one_line, map(str, segments))
     for criterion, name in _safe_names(totals, r"\W").items():
-        path = f"human-scores/{pair}.{name if criterion else export.protocol_key}"
+        path = f"human-scores/{pair}.{name if criterion else export.protocol.key}"
         systems = sorted(totals[criterion].items())
         yield (
             f"{path}.seg.score",
@@ -58,7 +56,7 @@ def _files(export: Export) -> Iterator[tuple[str, Iterable[str]]]:
 
 
 def _totals(export: Export) -> Totals:
-    sign = -1 if export.protocol_key in _LOWER_IS_BETTER else 1  # There, higher is always better.
+    sign = export.protocol.measure.sign  # There, higher is always better.
     totals: Totals = defaultdict(lambda: defaultdict(dict))
     for rating in export.counted():
         if rating.kind in ("system", "repeat"):
@@ -116,5 +114,5 @@ WRITER = Writer(
     "application/zip",
     _write,
     order=60,
-    protocols=("da", "sxs-adequacy", "sxs-fluency", "adequacy-fluency", "ranking", "esa", "mqm"),
+    fits=lambda protocol: not protocol.edits_text,
 )

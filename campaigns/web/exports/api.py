@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from campaigns.models import Campaign
+from campaigns.protocols import protocols
 from campaigns.ratings.exports import export_ratings
 from campaigns.ratings.writers.base import Writer
 from evalsite.accounts.access import fetch
@@ -15,7 +16,8 @@ from evalsite.accounts.access import fetch
 
 def export_view(writer: Writer) -> Callable[..., Any]:
     """A route for each format, so that each is described with its own content type."""
-    only = f" For {', '.join(writer.protocols)}." if writer.protocols else ""
+    fitting = [key for key, protocol in protocols().items() if writer.fits(protocol)]
+    only = f" For {', '.join(fitting)}." if len(fitting) < len(protocols()) else ""
 
     class Ratings(APIView):
         @extend_schema(

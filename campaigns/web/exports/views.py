@@ -15,7 +15,7 @@ from evalsite.common.errors import InputError
 def exports(request: HttpRequest, pk: int) -> HttpResponse:
     campaign = fetch(request.user, Campaign, pk)
     context = campaign_context(request, campaign) | {
-        "writers": writers_for(campaign.protocol_key).values(),
+        "writers": writers_for(campaign.protocol).values(),
         "excluded": len(campaign.excluded_raters()),
     }
     return render(request, "campaigns/exports/exports.html", context)

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from campaigns.protocols import protocols
 from campaigns.ratings.readers import read_ratings, reader_of, readers
 from campaigns.ratings.table import KINDS, Rating
 from campaigns.ratings.writers import writers
@@ -176,7 +177,7 @@ def marked_ratings(draw, texts):
 
 
 def _there_and_back(key, found):
-    data = b"".join(writers()[key].write(Export("e", "mqm", lambda: iter(found))))
+    data = b"".join(writers()[key].write(Export("e", protocols()["mqm"], lambda: iter(found))))
     return read_ratings([InputFile(key, data)], "mqm").ratings
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from campaigns.protocols.measure import Measure
+from campaigns.protocols import protocols
 from campaigns.results.estimates.preferences import preference_estimates
 from campaigns.results.estimates.scores import score_estimates
 from campaigns.results.standard import with_z
@@ -36,8 +36,8 @@ def campaign(random, means, segments=120, document_size=0, raters_per_item=1, sh
 
 def estimates(ratings, compare_by):
     if compare_by == "preference":
-        return preference_estimates(ratings.round({"score": -1}), Measure())
-    return score_estimates(with_z(ratings), Measure())
+        return preference_estimates(ratings.round({"score": -1}), protocols()["da"].measure)
+    return score_estimates(with_z(ratings), protocols()["da"].measure)
 
 
 def rates(runs, systems=2, compare_by="z", **design):

@@ -122,10 +122,14 @@ class HeavyWork:
         testset = self.post("testsets/", about, source=sentences(0), reference=sentences(1))["id"]
         for n in range(2, 12):
             self.post(f"testsets/{testset}/outputs/", {"system": f"s{n}"}, file=sentences(n))
-        wait_for(self.is_scoring, "the scoring job")
+        # The slowest metrics, so that this one job outlasts the measurement.
+        api = self.site.api(self.token)
+        asked = api.post(f"testsets/{testset}/metrics/", json={"metrics": ["lebleu", "meteor"]})
+        self.job = asked.raise_for_status().json()["job"]
+        wait_for(self.is_scoring, "the scoring job", seconds=600)
 
     def is_scoring(self) -> bool:
-        return self.site.query("Job.objects.filter(state='running').exists()")
+        return self.site.api(self.token).get(f"jobs/{self.job}/").json()["state"] == "running"
 
     def import_ratings(self) -> None:
         self.post("imports/", {"name": "Imported", "protocol": "da"}, file=self.table)
@@ -167,11 +171,12 @@ def export_memory(site: RunningSite) -> None:
     """The client first reads nothing, so a server that runs ahead of it is found out."""
 
     def used() -> int:
+        processes = psutil.Process(site.process.pid).children(recursive=True)
         return sum(each.memory_info().rss for each in processes)
 
     work = HeavyWork(site)
-    site.api(work.token).get("campaigns/1/").raise_for_status()
-    processes = psutil.Process(site.process.pid).children()
+    # Starts the process that will export, whose own size is no part of the export's.
+    site.api(work.token).get("testsets/1/texts.csv").raise_for_status()
     before = peak = used()
     (export := threading.Thread(target=work.export, args=[20])).start()
     while export.is_alive():
@@ -190,7 +195,8 @@ def run(site: RunningSite, seconds: float) -> None:
     until = time.monotonic() + seconds + 3
     tasks = [work.repeat(task, until) for task in (work.import_ratings, work.export)]
     busy = measure(f"{len(tokens)} raters, heavy work", site, tokens, seconds, pause=1)
-    print(f"Scoring ran throughout: {work.is_scoring()}")
+    if not work.is_scoring():
+        raise SystemExit("The scoring job ended early, so this measurement does not count.")
     for task in tasks:
         task.join()
     print(f"Errors in the heavy work: {work.errors or 0}")

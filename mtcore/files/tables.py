@@ -116,7 +116,8 @@ class InputTable:
 
     def _wrong_width(self, count: int) -> str:
         first = "the header" if self.has_header else "the first row"
-        cause = f"this row has {count} cell{'' if count == 1 else 's'}, but {first} has {len(self.header)}."
+        cells = "1 cell" if count == 1 else f"{count} cells"
+        cause = f"this row has {cells}, but {first} has {len(self.header)}."
         if count > len(self.header) and self.grid.separator in (",", ";"):
             return f"{cause} A cell that holds “{self.grid.separator}” must stand in quotes."
         return cause

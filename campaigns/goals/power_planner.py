@@ -11,6 +11,8 @@ from campaigns.models import Campaign
 from campaigns.planning.budget import screens_for
 from campaigns.protocols.base import Protocol
 from campaigns.ratings.judgements import ratings_of
+from campaigns.results.cache import ResultsQuery, size_of
+from campaigns.results.of_campaign import results_stamp
 from campaigns.results.stats import power
 from campaigns.results.stats.score_matrix import same_rater_scores
 from evalsite.common.errors import InputError
@@ -50,7 +52,16 @@ def by_default(testset: TestSet, protocol: Protocol, span: int) -> Expectation:
 
 
 def like(pilot: Campaign, span: int, untimed: float) -> Expectation:
-    """From differences within one rater's scores, as a campaign on this site has them."""
+    """What an earlier campaign leads one to expect. It may raise `pool.Busy`."""
+    answers = ResultsQuery(pilot).answers
+    spread, seconds = answers.computed(
+        _observed, pilot, stamp=results_stamp(pilot), size=size_of(pilot)
+    )
+    return Expectation(spread * span / pilot.settings.scale.span, seconds or untimed)
+
+
+def _observed(pilot: Campaign) -> tuple[float, float | None]:
+    """The spread of differences within one rater's scores, and the mean time for a screen."""
     excluded = pilot.excluded_raters()
     rows, times = [], {}
     for r in ratings_of(pilot):
@@ -63,7 +74,7 @@ def like(pilot: Campaign, span: int, untimed: float) -> Expectation:
             f"{pilot} has too few segments where one rater told two systems apart.", "basis"
         )
     timed = [seconds for seconds in times.values() if seconds]
-    return Expectation(spread * span / pilot.settings.scale.span, fmean(timed or [untimed]))
+    return spread, fmean(timed) if timed else None
 
 
 def need(

@@ -6,10 +6,12 @@ from urllib.parse import urlencode
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
+from campaigns.goals import power_planner
 from campaigns.planning.prices import MOST_SYSTEMS
 from campaigns.protocols import protocols
 from campaigns.protocols.base import Protocol
 from campaigns.protocols.settings import Scale
+from campaigns.results.stats.power import level, segments_needed, segments_with_goal
 from campaigns.web.goals.power_forms import CurveForm, PowerForm
 from evalsite.accounts.access import fetch
 from evalsite.common.forms import errors_on
@@ -34,25 +36,24 @@ def planner(request: HttpRequest, pk: int) -> HttpResponse:
 
 def chart(request: HttpRequest, pk: int, name: str) -> HttpResponse:
     fetch(request.user, TestSet, pk)
-    from campaigns.goals.power_planner import curve  # SciPy is slow to import.
 
     form = CurveForm(request.GET)
-    return download(request, [curve(**form.cleaned_data)] if form.is_valid() else [], name)
+    return download(
+        request, [power_planner.curve(**form.cleaned_data)] if form.is_valid() else [], name
+    )
 
 
 def _with_defaults(given: QueryDict, protocol: Protocol) -> dict[str, Any]:
-    difference = (protocol.scale.high - protocol.scale.low) / (20 if protocol.has_scale else 50)
+    difference = protocol.scale.span / (20 if protocol.has_scale else 50)
     return {"power-difference": f"{difference:g}", "power-chance": "0.8"} | given.dict()
 
 
 def _answer(
     given: QueryDict, data: dict[str, Any], testset: TestSet, protocol: Protocol
 ) -> dict[str, Any]:
-    from campaigns.goals import power_planner
-    from campaigns.results.stats.power import level, segments_needed, segments_with_goal
 
     scale = Scale.parse(given["scale"]) if given.get("scale") else protocol.scale  # type: ignore[arg-type]
-    span = scale.high - scale.low
+    span = scale.span
     systems = min(max(len(given.getlist("outputs")), 2), MOST_SYSTEMS)
     expected = power_planner.by_default(testset, protocol, span)
     if data["basis"]:

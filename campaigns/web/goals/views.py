@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 
+from campaigns.goals import steering
 from campaigns.models import Campaign, Decision, Goal, Judgement
 from campaigns.web.frame import campaign_context
 from campaigns.web.goals.api import GoalStateSerializer
@@ -25,7 +26,6 @@ def goal_page(request: HttpRequest, pk: int) -> HttpResponse:
     goal = get_object_or_404(Goal, campaign=campaign)
     if campaign.state == Campaign.State.DRAFT:
         return redirect(campaign)
-    from campaigns.goals import steering  # SciPy is slow to import.
 
     form = ChangeGoalForm(
         request.POST or None, initial={"budget": goal.budget, "stops": goal.stops}

@@ -128,6 +128,24 @@ else:
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 BROKER_URL = env.str("EVALSITE_BROKER_URL", "") or f"sqla+sqlite:///{HOME / 'broker.sqlite3'}"
+# Each kind of job, with its queue and the function that takes an `Attempt` and the parameters.
+# Only a job's own process imports the function, as it may bring torch or spaCy. The database holds
+# the kind and the names of the parameters, so renaming either needs a migration.
+JOB_KINDS = {
+    "score": ("cpu", "mtcore.scoring.job.score_testset"),
+    "clean-corpus": ("cpu", "mtcore.systems.corpora.cleaning_job.clean_corpus"),
+    "derive-corpus": ("cpu", "mtcore.systems.corpora.synthetic_job.derive_corpus"),
+    # This can take hours, and scoring must not wait behind it.
+    "derive-with-model": ("gpu", "mtcore.systems.corpora.synthetic_job.derive_corpus"),
+    "shards": ("gpu", "mtcore.systems.corpora.synthetic_job.help_with_shards"),
+    "train": ("gpu", "mtcore.systems.training_jobs.train_model"),
+    "fetch-model": ("cpu", "mtcore.systems.training_jobs.fetch_model"),
+    "translate": ("cpu", "mtcore.systems.translating_jobs.translate_testset"),
+    "perplexity": ("cpu", "mtcore.systems.translating_jobs.measure_perplexity"),
+    "trial": ("cpu", "mtcore.systems.translating_jobs.try_text"),
+    "study-score": ("cpu", "campaigns.studies.jobs.score"),
+    "copy-model": ("cpu", "campaigns.studies.jobs.copy_model"),
+}
 # Functions that each cpu worker calls every few seconds, also while it runs a job.
 PERIODIC = ["campaigns.goals.steering.steer_all", "campaigns.studies.running.advance_all"]
 USE_PROCESS_POOL = True  # Only the tests turn it off. See `evalsite.common.pool`.

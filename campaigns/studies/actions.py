@@ -29,7 +29,6 @@ from mtcore.systems.training import Training, Use, add_pretrained, start_trainin
 from mtcore.systems.translating import request_translation
 from mtcore.testsets.saving import create_testset
 
-_JOBS = "campaigns.studies.jobs"  # Named, not imported: it brings torch and spaCy.
 _ADMINISTRATOR = SimpleNamespace(is_superuser=True)  # Who may name paths was checked at the start.
 POS_TER = ("pos-ter-source", "pos-ter-reference")
 LANGUAGE_MODELS = ("natural_lm", "translated_lm")
@@ -64,9 +63,9 @@ def _model(project: Project, step: Step, given: Values) -> Product:
             "target_lang": own.target_lang,
         }
         model = project.trained_models.create(name=name, origin=origin, **languages)
-        function, url = f"{_JOBS}.copy_model", model.get_absolute_url()
+        url = model.get_absolute_url()
         model.job = queue.submit(
-            project, f"Copy {name}", function, {"model": model.pk}, result_url=url
+            project, f"Copy {name}", "copy-model", {"model": model.pk}, result_url=url
         )
         model.save()
         return _of(model)
@@ -138,7 +137,7 @@ def _score(project: Project, step: Step, given: Values) -> Product:
         "language_models": [model.pk for model in _some(given, *LANGUAGE_MODELS).values()],
     }
     title, url = f"Score {testset}: {step.title}", testset.get_absolute_url()
-    job = queue.submit(project, title, f"{_JOBS}.score", parameters, result_url=url)
+    job = queue.submit(project, title, "study-score", parameters, result_url=url)
     return Product(testset=testset, job=job)
 
 

@@ -11,22 +11,26 @@ from mtcore.systems.translating_jobs import measure_perplexity
 
 
 def score(
-    run: Attempt, testset: int, metrics: list[str], outputs: list[int], language_models: list[int]
+    attempt: Attempt,
+    testset: int,
+    metrics: list[str],
+    outputs: list[int],
+    language_models: list[int],
 ) -> None:
-    score_testset(run, testset, metrics, outputs)
+    score_testset(attempt, testset, metrics, outputs)
     for model in language_models:
-        measure_perplexity(run, model, testset)
+        measure_perplexity(attempt, model, testset)
 
 
-def copy_model(run: Attempt, model: int) -> None:
+def copy_model(attempt: Attempt, model: int) -> None:
     """For a folder from `evalsite train`, which may hold a language model."""
     found = TrainedModel.objects.get(pk=model)
-    run.report(0.1, "Copying the model")
+    attempt.report(0.1, "Copying the model")
     origin = ModelFolder(Path(found.origin))
     found.path.mkdir(parents=True, exist_ok=True)
     for file in filter(
         Path.exists, (origin.description, origin.vocabulary, origin.weights, origin.progress)
     ):
         shutil.copyfile(file, found.path / file.name)
-    with run.saving():
+    with attempt.saving():
         TrainedModel.objects.filter(pk=model).update(is_ready=True)

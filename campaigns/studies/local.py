@@ -45,29 +45,29 @@ def run_here(study: Study, tell: Callable[[list[StudyStep]], None]) -> None:
         tell(list(study.steps_by_name().values()))
         if not (step and (job := step.job) and step.state in ("queued", "running")):
             return
-        if attempt := Attempt.claim(job.pk):
-            Study.objects.filter(pk=study.pk).update(held=[job.pk, attempt])
-            _execute(Attempt(job.pk, attempt))
+        if number := Attempt.claim(job.pk):
+            Study.objects.filter(pk=study.pk).update(held=[job.pk, number])
+            _execute(Attempt(job.pk, number))
         else:
             time.sleep(_WAIT_SECONDS)
             queue.sweep(job.queue)  # In case that worker dies.
 
 
-def _execute(run: Attempt) -> None:
+def _execute(attempt: Attempt) -> None:
     ended = threading.Event()
-    threading.Thread(target=_beat, args=[run, ended], daemon=True).start()
-    run.job.log_path.parent.mkdir(parents=True, exist_ok=True)
+    threading.Thread(target=_beat, args=[attempt, ended], daemon=True).start()
+    attempt.job.log_path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with run.job.log_path.open("a", 1, "utf-8") as log, redirect_stdout(_Echo(log)):
-            run.execute()
+        with attempt.job.log_path.open("a", 1, "utf-8") as log, redirect_stdout(_Echo(log)):
+            attempt.execute()
     finally:
         ended.set()
 
 
-def _beat(run: Attempt, ended: threading.Event) -> None:
+def _beat(attempt: Attempt, ended: threading.Event) -> None:
     while not ended.wait(_HEARTBEAT_SECONDS):
         with suppress(Error):  # The job's own transaction may hold the lock.
-            run.update()
+            attempt.update()
         connection.close()
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
@@ -21,9 +22,9 @@ class Superseded(Exception):
 class Attempt:
     """What a job's function gets as its first argument."""
 
-    def __init__(self, job_id: int, attempt: int) -> None:
+    def __init__(self, job_id: int, number: int) -> None:
         self.job = Job.objects.get(pk=job_id)
-        self._current = Job.objects.filter(pk=job_id, attempt=attempt, state=Job.State.RUNNING)
+        self._current = Job.objects.filter(pk=job_id, attempt=number, state=Job.State.RUNNING)
 
     @classmethod
     def claim(cls, job_id: int) -> "int | None":
@@ -62,7 +63,12 @@ class Attempt:
 
     def execute(self) -> None:
         try:
-            import_string(self.job.function)(self, **self.job.parameters)
+            if self.job.kind not in settings.JOB_KINDS:
+                raise InputError(
+                    f"This version of Evalsite has no job of the kind “{self.job.kind}”."
+                )
+            _, function = settings.JOB_KINDS[self.job.kind]
+            import_string(function)(self, **self.job.parameters)
         except Superseded:
             return
         except InputError as error:

@@ -4,6 +4,7 @@ import logging
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
@@ -20,16 +21,12 @@ _log = logging.getLogger(__name__)
 
 
 def submit(
-    project: Project,
-    title: str,
-    function: str,
-    parameters: dict[str, Any],
-    *,
-    queue: str = "cpu",
-    result_url: str = "",
+    project: Project, title: str, kind: str, parameters: dict[str, Any], *, result_url: str = ""
 ) -> Job:
+    """Queues a job of one of the kinds in the setting `JOB_KINDS`."""
+    queue, _ = settings.JOB_KINDS[kind]
     job = project.jobs.create(
-        title=title, function=function, parameters=parameters, queue=queue, result_url=result_url
+        title=title, kind=kind, parameters=parameters, queue=queue, result_url=result_url
     )
     transaction.on_commit(lambda: _wake(job))
     return job

@@ -51,21 +51,21 @@ def work(queue: str) -> None:
 def run_job(job_id: int) -> None:
     with _busy:
         close_old_connections()
-        if not _stopping.is_set() and (attempt := Attempt.claim(job_id)):
-            _supervise(Attempt(job_id, attempt), attempt)
+        if not _stopping.is_set() and (number := Attempt.claim(job_id)):
+            _supervise(Attempt(job_id, number), number)
 
 
-def _supervise(run: Attempt, attempt: int) -> None:
-    arguments = ["run_job", str(run.job.pk), str(attempt)]
+def _supervise(attempt: Attempt, number: int) -> None:
+    arguments = ["run_job", str(attempt.job.pk), str(number)]
     try:
-        run.job.log_path.parent.mkdir(parents=True, exist_ok=True)
-        with run.job.log_path.open("ab") as log:
+        attempt.job.log_path.parent.mkdir(parents=True, exist_ok=True)
+        with attempt.job.log_path.open("ab") as log:
             child = start_command(*arguments, stdout=log, stderr=log)
     except OSError as error:
-        run.fail(f"The job could not be started: {error.strerror}.")
+        attempt.fail(f"The job could not be started: {error.strerror}.")
         return
     try:
-        while child.poll() is None and not _stopping.is_set() and _is_current(run):
+        while child.poll() is None and not _stopping.is_set() and _is_current(attempt):
             with suppress(subprocess.TimeoutExpired):
                 child.wait(_HEARTBEAT_SECONDS)
     finally:
@@ -73,17 +73,17 @@ def _supervise(run: Attempt, attempt: int) -> None:
         child.communicate()
     # Neither has an effect if the job recorded its own end, or was cancelled.
     if _stopping.is_set() or child.returncode == -signal.SIGTERM:
-        run.release()
+        attempt.release()
     else:
         status = child.returncode
-        run.fail(f"The job's process ended with status {status}. It may need more memory.")
+        attempt.fail(f"The job's process ended with status {status}. It may need more memory.")
 
 
-def _is_current(run: Attempt) -> bool:
+def _is_current(attempt: Attempt) -> bool:
     try:
-        return run.update()
+        return attempt.update()
     except Error as error:  # A restart of the database must not cost hours of training.
-        _log.warning("No heartbeat for job %s: %s", run.job.pk, error)
+        _log.warning("No heartbeat for job %s: %s", attempt.job.pk, error)
         close_old_connections()
         return True
 

@@ -23,7 +23,7 @@ class Job(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
     title = models.TextField()
-    function = models.CharField(max_length=200)  # Dotted path of a function that takes a `Run`.
+    kind = models.CharField(max_length=200)  # A key of the setting `JOB_KINDS`.
     parameters = models.JSONField(default=dict)
     queue = models.CharField(max_length=10, default="cpu")
     result_url = models.TextField(blank=True)

@@ -16,7 +16,7 @@ _OUTPUTS_AT_A_TIME = 8  # Enough to share the work on the references, and few en
 
 
 def score_testset(
-    run: Attempt,
+    attempt: Attempt,
     testset: int,
     metrics: Sequence[str] = DEFAULT_METRICS,
     outputs: Sequence[int] | None = None,
@@ -39,13 +39,13 @@ def score_testset(
     if tagging := any(metric.is_style for metric, _ in steps):
         load_tags(found, everything, texts)
     for done, (metric, batch) in enumerate(steps):
-        run.report(done / len(steps), f"{metric.name} for {', '.join(map(str, batch))}")
+        attempt.report(done / len(steps), f"{metric.name} for {', '.join(map(str, batch))}")
         try:
-            _score(run, metric, batch, references, texts)
+            _score(attempt, metric, batch, references, texts)
         except InputError as error:
             problems.append(str(error))
         if tagging:
-            with run.saving():
+            with attempt.saving():
                 save_tags(found, [*batch, *references], texts)
     if problems:
         raise InputError(" ".join(dict.fromkeys(problems)))
@@ -79,7 +79,7 @@ def _steps(
 
 
 def _score(
-    run: Attempt,
+    attempt: Attempt,
     metric: Metric,
     outputs: list[Output],
     references: list[Output],
@@ -92,7 +92,7 @@ def _score(
         for reference in references
         if metric.against == "reference" and len(references) > 1
     }
-    with run.saving():
+    with attempt.saving():
         for output in _still_there(outputs):
             single = {pk: measured[str(output)] for pk, measured in against_one.items()}
             store_measurement(output, against_all[str(output)], single)

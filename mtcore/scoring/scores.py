@@ -11,8 +11,6 @@ from mtcore.metrics import DEFAULT_METRICS, metrics_named
 from mtcore.models import Job, MetricResult, Output, TestSet
 from mtcore.scoring.measurements import metrics_of
 
-_SCORING = "mtcore.scoring.job.score_testset"
-
 
 @dataclass(frozen=True)
 class ScoreColumn:
@@ -29,7 +27,7 @@ class ScoreTable:
 
 
 def scoring_jobs(testset: TestSet) -> QuerySet[Job]:
-    jobs = testset.project.jobs.filter(function=_SCORING, parameters__testset=testset.pk)
+    jobs = testset.project.jobs.filter(kind="score", parameters__testset=testset.pk)
     return jobs.order_by("-pk")
 
 
@@ -75,7 +73,7 @@ def _submit(testset: TestSet, keys: list[str], outputs: list[int] | None) -> Job
         if job.parameters == parameters:
             return job
     title, url = f"Score {testset.name}", testset.get_absolute_url()
-    return queue.submit(testset.project, title, _SCORING, parameters, result_url=url)
+    return queue.submit(testset.project, title, "score", parameters, result_url=url)
 
 
 def score_table(outputs: Iterable[Output]) -> ScoreTable:

@@ -118,7 +118,7 @@ class Training:
 def start_training(project: Project, training: Training) -> TrainedModel:
     model = new_model(project, training)
     parameters = {"model": model.pk} | training.parameters()
-    return _submit(model, f"Train {model}", "train_model", parameters, "gpu")
+    return _submit(model, f"Train {model}", "train", parameters)
 
 
 @transaction.atomic
@@ -185,7 +185,7 @@ def add_pretrained(
     languages = language_tag(source_lang, "source_lang"), language_tag(target_lang, "target_lang")
     model = _new_model(project, name or Path(origin).name[:120], *languages)
     model.origin, model.prompt = origin, prompt
-    return _submit(model, f"Fetch {origin}", "fetch_model", {"model": model.pk}, "cpu")
+    return _submit(model, f"Fetch {origin}", "fetch-model", {"model": model.pk})
 
 
 def _new_model(project: Project, name: str, source_lang: str, target_lang: str) -> TrainedModel:
@@ -198,13 +198,9 @@ def _new_model(project: Project, name: str, source_lang: str, target_lang: str) 
     )
 
 
-def _submit(
-    model: TrainedModel, title: str, function: str, parameters: dict[str, Any], worker: str
-) -> TrainedModel:
-    function, url = f"mtcore.systems.training_jobs.{function}", model.get_absolute_url()
-    model.job = queue.submit(
-        model.project, title, function, parameters, queue=worker, result_url=url
-    )
+def _submit(model: TrainedModel, title: str, kind: str, parameters: dict[str, Any]) -> TrainedModel:
+    url = model.get_absolute_url()
+    model.job = queue.submit(model.project, title, kind, parameters, result_url=url)
     model.save()
     return model
 
@@ -217,8 +213,6 @@ def delete_model(model: TrainedModel) -> None:
             raise InputError(f"{other} is not finished, and needs {model}. Delete that first.")
     if corpus := model.project.corpora.filter(is_ready=False, derivation__model=model.pk).first():
         raise InputError(f"{corpus} is not finished, and needs {model}. Delete that first.")
-    own = ("mtcore.systems.training_jobs.", "mtcore.systems.translating_jobs.")
-    for job in model.project.jobs.filter(parameters__model=model.pk):
-        if job.function.startswith(own):
-            job.delete()
+    kinds = ("train", "fetch-model", "translate", "perplexity", "trial")
+    model.project.jobs.filter(kind__in=kinds, parameters__model=model.pk).delete()
     model.delete()

@@ -19,42 +19,42 @@ from mtcore.systems.translating import outputs_of
 from mtcore.systems.translating_jobs import add_output, add_perplexities
 
 
-def train_model(run: Attempt, model: int, testsets: list[int], **given: Any) -> None:
+def train_model(attempt: Attempt, model: int, testsets: list[int], **given: Any) -> None:
     """It takes the model's id and `Training.parameters`."""
     found = TrainedModel.objects.get(pk=model)
     if not found.is_ready:
-        learn(run, found, Training.restore(found.name, given))
+        learn(attempt, found, Training.restore(found.name, given))
     for testset in found.project.testsets.filter(pk__in=testsets).order_by("pk"):
         if not found.translates:
-            add_perplexities(run, found, testset)
+            add_perplexities(attempt, found, testset)
         elif not outputs_of(found).filter(testset=testset, system__name=found.name).exists():
-            add_output(run, found, testset, found.name, Decoding())
+            add_output(attempt, found, testset, found.name, Decoding())
 
 
-def learn(run: Attempt, model: TrainedModel, training: Training) -> None:
+def learn(attempt: Attempt, model: TrainedModel, training: Training) -> None:
     """Trains the model, or resumes it, until it is ready."""
     require_extra()
     from mtcore.nmt.training.run import train
 
     def watch(progress: Progress) -> None:
-        if not run.update(progress=progress.share, step=progress.stage):
+        if not attempt.update(progress=progress.share, step=progress.stage):
             raise Superseded
         log.show(progress)
 
     log = ProgressBar(sys.stdout)
     train(training.request(), model.path, watch)
-    with run.saving():
+    with attempt.saving():
         model.is_ready = True
         model.save(update_fields=["is_ready"])
 
 
-def fetch_model(run: Attempt, model: int) -> None:
+def fetch_model(attempt: Attempt, model: int) -> None:
     found = TrainedModel.objects.get(pk=model)
     origin = Path(found.origin)
     if not origin.is_absolute() and origin.exists():  # transformers would prefer the folder.
         raise InputError(f"{origin} is also a folder where the worker runs. Give its full path.")
     if (own := ModelFolder(origin)).description.exists():
-        run.report(0.1, "Copying the model")
+        attempt.report(0.1, "Copying the model")
         open_translator(origin, found.source_lang, found.target_lang, found.prompt)
         unfinished = shutil.ignore_patterns(own.work.name)
         shutil.copytree(origin, found.path, ignore=unfinished, dirs_exist_ok=True)
@@ -62,8 +62,8 @@ def fetch_model(run: Attempt, model: int) -> None:
         require_extra("ctranslate2", "transformers")
         from mtcore.nmt.pretrained.translator import convert
 
-        run.report(0.1, "Fetching and converting the model")
+        attempt.report(0.1, "Fetching and converting the model")
         convert(found.origin, found.path)
         open_translator(found.path, found.source_lang, found.target_lang, found.prompt)
-    with run.saving():
+    with attempt.saving():
         TrainedModel.objects.filter(pk=model).update(is_ready=True)

@@ -17,7 +17,6 @@ from mtcore.nmt.loading import check_fusion, directions
 from mtcore.nmt.settings import Decoding, base_language
 
 Languages = tuple[str, ...]
-TRIAL = "mtcore.systems.translating_jobs.try_text"
 LONGEST_TRIAL = 1000  # Characters.
 _TRIALS_KEPT = timedelta(hours=1)
 
@@ -41,7 +40,7 @@ def request_translation(
     return queue.submit(
         model.project,
         f"Translate {testset} with {model}",
-        "mtcore.systems.translating_jobs.translate_testset",
+        "translate",
         parameters | {"decoding": asdict(decoding), "language_model": fused},
         result_url=testset.get_absolute_url(),
     )
@@ -54,7 +53,7 @@ def request_perplexity(model: TrainedModel, testset: TestSet) -> Job:
     return queue.submit(
         model.project,
         f"Measure perplexity on {testset} with {model}",
-        "mtcore.systems.translating_jobs.measure_perplexity",
+        "perplexity",
         {"model": model.pk, "testset": testset.pk},
         result_url=testset.get_absolute_url(),
     )
@@ -80,8 +79,8 @@ def request_trial(
         "language_model": _fused(model, direction[-1], language_model),
         "fusion": Decoding(fusion=fusion).fusion,
     }
-    model.project.jobs.filter(function=TRIAL, finished__lt=timezone.now() - _TRIALS_KEPT).delete()
-    return queue.submit(model.project, f"Try {model}", TRIAL, parameters)
+    model.project.jobs.filter(kind="trial", finished__lt=timezone.now() - _TRIALS_KEPT).delete()
+    return queue.submit(model.project, f"Try {model}", "trial", parameters)
 
 
 def directions_of(model: TrainedModel) -> list[Languages]:

@@ -28,22 +28,22 @@ _CHUNK = 1000  # Segments between two reports of progress.
 
 
 def translate_testset(
-    run: Attempt,
+    attempt: Attempt,
     model: int,
     testset: int,
     name: str,
     decoding: dict[str, Any],
     language_model: int | None = None,
 ) -> None:
-    add_output(run, *_found(model, testset), name, Decoding(**decoding), _fused(language_model))
+    add_output(attempt, *_found(model, testset), name, Decoding(**decoding), _fused(language_model))
 
 
-def measure_perplexity(run: Attempt, model: int, testset: int) -> None:
-    add_perplexities(run, *_found(model, testset))
+def measure_perplexity(attempt: Attempt, model: int, testset: int) -> None:
+    add_perplexities(attempt, *_found(model, testset))
 
 
 def try_text(
-    run: Attempt,
+    attempt: Attempt,
     model: int,
     text: str,
     direction: list[str],
@@ -58,11 +58,11 @@ def try_text(
     else:
         (score,) = _language_model(found).score(None, [text])
         result = {"perplexity": math.exp(-score.log_probability / score.pieces)}
-    run.update(result=result)
+    attempt.update(result=result)
 
 
 def add_output(
-    run: Attempt,
+    attempt: Attempt,
     model: TrainedModel,
     testset: TestSet,
     name: str,
@@ -73,7 +73,7 @@ def add_output(
     sources = list(testset.segments.values_list("source", flat=True))
     results: list[Translation] = []
     while (done := len(results)) < len(sources):
-        run.report(done / len(sources), f"Translating {testset}")
+        attempt.report(done / len(sources), f"Translating {testset}")
         try:
             results += system.translate(sources[done : done + _CHUNK], decoding)
         except TooLong as error:
@@ -94,15 +94,15 @@ def add_output(
         "cut": [number for number, result in enumerate(results, 1) if result.cut],
         "warnings": overlap_warnings(corpora, [testset]),
     }
-    with run.saving():
+    with attempt.saving():
         add_outputs(testset, Texts([], outputs={name: [r.text for r in results]}), provenance)
 
 
-def add_perplexities(run: Attempt, model: TrainedModel, testset: TestSet) -> None:
+def add_perplexities(attempt: Attempt, model: TrainedModel, testset: TestSet) -> None:
     system, outputs = _language_model(model), list(testset.outputs.select_related("system"))
     signature = f"weights:{system.provenance['weights']}|vocab:{system.vocabulary.digest}|per:piece"
     for done, output in enumerate(outputs):
-        run.report(done / len(outputs), f"Measuring the perplexity of {output}")
+        attempt.report(done / len(outputs), f"Measuring the perplexity of {output}")
         covered = [n for n, text in enumerate(output.texts) if text is not None]
         try:
             scores = system.score(None, [output.texts[n] for n in covered])
@@ -111,7 +111,7 @@ def add_perplexities(run: Attempt, model: TrainedModel, testset: TestSet) -> Non
             raise InputError(f"{output}, segment {number:,}: {error.cause}") from None
         statistics = np.full((testset.size, 2), np.nan)
         statistics[covered] = [(-score.log_probability, score.pieces) for score in scores]
-        with run.saving():
+        with attempt.saving():
             store_statistics(
                 output,
                 f"Perplexity ({model})",
@@ -147,6 +147,7 @@ def _translator(
 
 def _language_model(model: TrainedModel) -> "TrainedTranslator":
     require_extra()
+    from mtcore.nmt.decoding.system import TrainedTranslator
 
     from mtcore.nmt.decoding.system import TrainedTranslator
 

@@ -13,7 +13,7 @@ from mtcore.systems.corpora.saving import check_overlaps
 
 
 def clean_corpus(
-    run: Attempt,
+    attempt: Attempt,
     corpus: int,
     files: list[list[str]],
     encoding: str,
@@ -22,14 +22,14 @@ def clean_corpus(
 ) -> None:
     found, rules = Corpus.objects.get(pk=corpus), Rules(max_tokens, max_ratio)
     if not found.is_ready:
-        run.report(0, "Checking the lines")
+        attempt.report(0, "Checking the lines")
         given = tuple(TextFile(found.path / place, encoding, name) for place, name in files)
         original = CorpusFiles(given, found.languages)
-        result = clean(original, found.path, rules, lambda step: run.report(0.1, step))
+        result = clean(original, found.path, rules, lambda step: attempt.report(0.1, step))
         found.lines, found.cleaning = result.kept, asdict(rules) | asdict(result)
         found.is_ready = True
-        with run.saving():
+        with attempt.saving():
             found.save(update_fields=["lines", "cleaning", "is_ready"])
     shutil.rmtree(found.path / "uploads", ignore_errors=True)
-    run.report(0.8, "Looking for the test sets’ segments")
+    attempt.report(0.8, "Looking for the test sets’ segments")
     check_overlaps(found, found.project.testsets.all())

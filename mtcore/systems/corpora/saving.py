@@ -18,7 +18,6 @@ from mtcore.models import TestSet
 from mtcore.models.training import Corpus
 from mtcore.nmt.data.corpus import overlap_warning, overlaps
 from mtcore.nmt.settings import Rules, base_language
-from mtcore.systems.corpora.synthetic import HELPER
 
 
 @dataclass(frozen=True)
@@ -54,11 +53,10 @@ def add_corpus(
         with transaction.atomic():
             corpus.save()
             given = {"corpus": corpus.pk, "files": files, "encoding": encoding, **asdict(rules)}
-            function, url = (
-                "mtcore.systems.corpora.cleaning_job.clean_corpus",
-                corpus.get_absolute_url(),
+            url = corpus.get_absolute_url()
+            corpus.job = queue.submit(
+                project, f"Clean {name}", "clean-corpus", given, result_url=url
             )
-            corpus.job = queue.submit(project, f"Clean {name}", function, given, result_url=url)
             corpus.save()
     except BaseException:
         shutil.rmtree(corpus.path, ignore_errors=True)
@@ -104,7 +102,7 @@ def delete_corpus(corpus: Corpus) -> None:
     for other in corpus.project.corpora.filter(is_ready=False):
         if corpus.pk in other.derivation.get("inputs", ()):
             raise InputError(f"{other} is not finished, and needs {corpus}. Delete that first.")
-    corpus.project.jobs.filter(function=HELPER, parameters__corpus=corpus.pk).delete()
+    corpus.project.jobs.filter(kind="shards", parameters__corpus=corpus.pk).delete()
     if corpus.job:
         queue.cancel(corpus.job)
         corpus.job.delete()

@@ -21,7 +21,6 @@ from mtcore.jobs import queue
 from mtcore.jobs.attempt import Attempt, Superseded
 from mtcore.models import Corpus, Job, Shard
 from mtcore.nmt.folder import replacing
-from mtcore.systems.corpora.synthetic import HELPER
 
 Work = Callable[[list[Any]], list[Any]]  # A result for each item, all of them fit for JSON.
 
@@ -35,9 +34,9 @@ def work_folder(corpus: Corpus) -> Path:
 
 
 class Shards:
-    def __init__(self, run: Attempt, corpus: Corpus, work: Work, leader: int) -> None:
+    def __init__(self, attempt: Attempt, corpus: Corpus, work: Work, leader: int) -> None:
         """`leader` is the job that will put the results together."""
-        self._run, self._corpus, self._work, self._leader = run, corpus, work, leader
+        self._attempt, self._corpus, self._work, self._leader = attempt, corpus, work, leader
 
     def lead(self, items: Iterable[Any], total: int, doing: str) -> Iterator[Any]:
         """Sees every shard done, and then gives the items' results in their order."""
@@ -48,19 +47,21 @@ class Shards:
         while left := self._corpus.shards.count():
             if left != told:
                 done, told = count - left, left
-                self._run.report(0.95 * done / count, f"{doing}: {done:,} of {count:,} shards done")
+                self._attempt.report(
+                    0.95 * done / count, f"{doing}: {done:,} of {count:,} shards done"
+                )
             if not self._take_one():
                 time.sleep(_WAIT_SECONDS)
-        with self._run.saving():
+        with self._attempt.saving():
             self._helpers().filter(state=Job.State.QUEUED).delete()
         return (result for number in range(count) for result in _read(self._file(number, "out")))
 
     def help(self) -> None:
         """Takes shards until none is free, or another job waits for this worker."""
-        waiting = Job.objects.filter(queue=self._run.job.queue, state=Job.State.QUEUED)
+        waiting = Job.objects.filter(queue=self._attempt.job.queue, state=Job.State.QUEUED)
         while self._take_one():
-            self._run.report(0, "Finished a shard")
-            if waiting.exclude(function=HELPER).exists():
+            self._attempt.report(0, "Finished a shard")
+            if waiting.exclude(kind="shards").exists():
                 return
 
     def _deal(self, items: Iterator[Any], size: int, count: int) -> None:
@@ -69,13 +70,13 @@ class Shards:
         undone = [n for n in range(count) if not self._file(n, "out").exists()]
         missing = {n for n in undone if not self._file(n, "in").exists()}
         if missing:
-            self._run.report(0, "Splitting the text into shards")
+            self._attempt.report(0, "Splitting the text into shards")
         for number in range(max(missing, default=-1) + 1):
             self._check_wanted()
             shard = list(islice(items, size))
             if number in missing:
                 _write(self._file(number, "in"), shard)
-        with self._run.saving():
+        with self._attempt.saving():
             rows = [Shard(corpus=self._corpus, number=number) for number in undone]
             Shard.objects.bulk_create(rows, ignore_conflicts=True)
 
@@ -99,8 +100,8 @@ class Shards:
             job__heartbeat__gte=timezone.now() - queue.SILENCE,
         )
         free = self._corpus.shards.exclude(pk__in=held.values("pk")).order_by("number")
-        job = self._run.job
-        with self._run.saving():
+        job = self._attempt.job
+        with self._attempt.saving():
             # PostgreSQL would let two workers see the same shard as free.
             list(Corpus.objects.select_for_update().filter(pk=self._corpus.pk).values("pk"))
             if shard := free.first():
@@ -116,21 +117,20 @@ class Shards:
         if failures < queue.MOST_CRASHES and not helpers.filter(state=Job.State.QUEUED).exists():
             queue.submit(
                 self._corpus.project,
-                f"Help to make {self._corpus}",
-                HELPER,
+                f"Shards of {self._corpus}",
+                "shards",
                 {"corpus": self._corpus.pk, "leader": self._leader},
-                queue="gpu",
                 result_url=self._corpus.get_absolute_url(),
             )
 
     def _helpers(self) -> QuerySet[Job]:
-        return self._corpus.project.jobs.filter(function=HELPER, parameters__corpus=self._corpus.pk)
+        return self._corpus.project.jobs.filter(kind="shards", parameters__corpus=self._corpus.pk)
 
     def _check_wanted(self) -> None:
-        if not self._run.update():
+        if not self._attempt.update():
             raise Superseded
         if not Job.objects.filter(pk=self._leader, state__in=_ACTIVE).exists():
-            queue.cancel(self._run.job)
+            queue.cancel(self._attempt.job)
             raise Superseded
 
     def _file(self, number: int, kind: str) -> Path:

@@ -18,8 +18,6 @@ from mtcore.nmt import loading
 from mtcore.nmt.data.origins import distinct, tagged
 from mtcore.nmt.settings import Decoding, base_language
 
-JOB = "mtcore.systems.corpora.synthetic_job.derive_corpus"
-HELPER = "mtcore.systems.corpora.synthetic_job.help_with_shards"
 GREEDY = Decoding(beam=1)  # As in the paper, and several times faster than a beam of 5.
 SMALLEST_SHARD, LARGEST_SHARD, USUAL_SHARDS = 500, 10_000, 50
 
@@ -240,13 +238,8 @@ def _derive(
         target_lang=languages[-1],
         derivation={"kind": kind, **named, **details},
     )
-    corpus.job = queue.submit(
-        project,
-        f"Make {name}",
-        JOB,
-        {"corpus": corpus.pk},
-        queue="gpu" if "model" in details else "cpu",  # Scoring must not wait behind hours of this.
-        result_url=corpus.get_absolute_url(),
-    )
+    job_kind = "derive-with-model" if "model" in details else "derive-corpus"
+    parameters, url = {"corpus": corpus.pk}, corpus.get_absolute_url()
+    corpus.job = queue.submit(project, f"Make {name}", job_kind, parameters, result_url=url)
     corpus.save()
     return corpus

@@ -26,48 +26,48 @@ Made = tuple[list[Origin], Iterator[Sentence]]
 _TELL_EVERY = 50_000
 
 
-def derive_corpus(run: Attempt, corpus: int) -> None:
+def derive_corpus(attempt: Attempt, corpus: int) -> None:
     found = Corpus.objects.get(pk=corpus)
     if not found.is_ready:
         work_folder(found).mkdir(parents=True, exist_ok=True)
         inputs = [Corpus.objects.get(pk=pk) for pk in found.derivation["inputs"]]
-        _store(run, found, *_KINDS[found.derivation["kind"]](run, found, *inputs))
+        _store(attempt, found, *_KINDS[found.derivation["kind"]](attempt, found, *inputs))
     shutil.rmtree(work_folder(found), ignore_errors=True)
-    run.report(0.99, "Looking for the test sets’ segments")
+    attempt.report(0.99, "Looking for the test sets’ segments")
     check_overlaps(found, found.project.testsets.all())
 
 
-def help_with_shards(run: Attempt, corpus: int, leader: int) -> None:
+def help_with_shards(attempt: Attempt, corpus: int, leader: int) -> None:
     if found := Corpus.objects.filter(pk=corpus, is_ready=False).first():
-        Shards(run, found, ShardWork(found), leader).help()
+        Shards(attempt, found, ShardWork(found), leader).help()
 
 
 def _store(
-    run: Attempt, corpus: Corpus, origins: list[Origin], sentences: Iterator[Sentence]
+    attempt: Attempt, corpus: Corpus, origins: list[Origin], sentences: Iterator[Sentence]
 ) -> None:
     def watched() -> Iterator[Sentence]:
         for number, sentence in enumerate(sentences, 1):
-            if number % _TELL_EVERY == 0 and not run.update(step=f"Wrote {number:,} lines"):
+            if number % _TELL_EVERY == 0 and not attempt.update(step=f"Wrote {number:,} lines"):
                 raise Superseded
             yield sentence
 
-    draft = work_folder(corpus) / f"draft-{run.job.pk}-{run.job.attempt}"
+    draft = work_folder(corpus) / f"draft-{attempt.job.pk}-{attempt.job.attempt}"
     draft.mkdir(exist_ok=True)
     counts = write_sentences(watched(), draft, corpus.languages)
     if not counts:
         raise InputError("Every translation is empty, or every line is too long for the model.")
     corpus.origin_records = [asdict(replace(x, lines=counts[n])) for n, x in enumerate(origins)]
     corpus.lines, corpus.is_ready = counts.total(), True
-    with run.saving():
+    with attempt.saving():
         for file in list(draft.iterdir()):
             file.replace(corpus.path / file.name)
         corpus.save(update_fields=["origin_records", "outcome", "lines", "is_ready"])
 
 
-def _translation(run: Attempt, corpus: Corpus, text: Corpus) -> Made:
+def _translation(attempt: Attempt, corpus: Corpus, text: Corpus) -> Made:
     work, side = ShardWork(corpus), text.files.sides(corpus.derivation["language"])
     texts = (row[0] for row in side)
-    results = Shards(run, corpus, work, run.job.pk).lead(texts, text.lines, "Translating")
+    results = Shards(attempt, corpus, work, attempt.job.pk).lead(texts, text.lines, "Translating")
     decoding = Decoding(**corpus.derivation["decoding"]).record()
     provenance = work.system.provenance | {"model_key": str(work.model.key), "decoding": decoding}
     counts = corpus.outcome = {"long": 0, "empty": 0, "cut": 0, "copied": 0}
@@ -85,15 +85,15 @@ def _translation(run: Attempt, corpus: Corpus, text: Corpus) -> Made:
     return [origin], sentences()
 
 
-def _split(run: Attempt, corpus: Corpus, first: Corpus, second: Corpus) -> Made:
+def _split(attempt: Attempt, corpus: Corpus, first: Corpus, second: Corpus) -> Made:
     count = round(corpus.derivation["share"] * first.lines)
     choices = selection.random_choices(count, first.lines, corpus.derivation["seed"])
     rows = zip(choices, selection.paired(first.sentences(), second.sentences()), strict=True)
     return first.origins + second.origins, (_chosen(taken, *pair) for taken, pair in rows)
 
 
-def _selection(run: Attempt, corpus: Corpus, first: Corpus, second: Corpus) -> Made:
-    _score(run, corpus, first, second)
+def _selection(attempt: Attempt, corpus: Corpus, first: Corpus, second: Corpus) -> Made:
+    _score(attempt, corpus, first, second)
     values = partial(selection.stored_values, corpus.delta_p_path)
     if (share := corpus.derivation["share"]) is None:
         cut = selection.Cut.at(threshold := corpus.derivation["threshold"])
@@ -124,26 +124,26 @@ def _chosen(is_taken: bool, first: Sentence, second: Sentence | None) -> Sentenc
     return second._replace(origin=1) if is_taken and second else first
 
 
-def _score(run: Attempt, corpus: Corpus, first: Corpus, second: Corpus) -> None:
+def _score(attempt: Attempt, corpus: Corpus, first: Corpus, second: Corpus) -> None:
     """Writes each line's ΔP, from an earlier selection if there is one."""
     if corpus.delta_p_path.exists():
         return
     same = {f"derivation__{key}": corpus.derivation[key] for key in ("kind", "inputs", "model")}
     with replacing(corpus.delta_p_path) as draft:
         if earlier := corpus.project.corpora.filter(is_ready=True, **same).first():
-            run.report(0.5, f"Reusing the scores of {earlier}")
+            attempt.report(0.5, f"Reusing the scores of {earlier}")
             shutil.copyfile(earlier.delta_p_path, draft)
             return
         pairs = selection.paired(first.sentences(), second.sentences())
         rows = ([*one.texts[::-1], other.texts[0] if other else ""] for one, other in pairs)
-        shards = Shards(run, corpus, ShardWork(corpus), run.job.pk)
+        shards = Shards(attempt, corpus, ShardWork(corpus), attempt.job.pk)
         values = shards.lead(rows, first.lines, "Scoring")
         with draft.open("wb") as file:
             while chunk := list(islice(values, _TELL_EVERY)):
                 file.write(np.array(chunk, "<f4").tobytes())
 
 
-def _mix(run: Attempt, corpus: Corpus, *inputs: Corpus) -> Made:
+def _mix(attempt: Attempt, corpus: Corpus, *inputs: Corpus) -> Made:
     origins = tagged(
         distinct(x for each in inputs for x in each.origins), corpus.derivation["tags"]
     )
@@ -157,7 +157,7 @@ def _mix(run: Attempt, corpus: Corpus, *inputs: Corpus) -> Made:
     return origins, sentences()
 
 
-def _subset(run: Attempt, corpus: Corpus, text: Corpus) -> Made:
+def _subset(attempt: Attempt, corpus: Corpus, text: Corpus) -> Made:
     details: dict[str, Any] = corpus.derivation
     choices = selection.random_choices(details["lines"], text.lines, details["seed"])
     origins = [_within(origin, corpus.languages) for origin in text.origins]

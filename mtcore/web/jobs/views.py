@@ -7,7 +7,6 @@ from evalsite.accounts.access import fetch, project_context
 from evalsite.accounts.models import Project
 from mtcore.jobs import queue
 from mtcore.models import Job
-from mtcore.systems.translating import TRIAL
 from mtcore.web.systems.curves import panel
 
 _LOG_BYTES = 40_000
@@ -15,7 +14,7 @@ _LOG_BYTES = 40_000
 
 def jobs(request: HttpRequest, pk: int) -> HttpResponse:
     project = fetch(request.user, Project, pk)
-    listed = project.jobs.exclude(function=TRIAL).order_by("-pk")
+    listed = project.jobs.exclude(kind="trial").order_by("-pk")
     page = Paginator(listed, 50).get_page(request.GET.get("page"))
     return render(
         request, "mtcore/jobs/jobs.html", project_context(request, project) | {"page": page}

@@ -55,7 +55,7 @@ def try_model(request: HttpRequest, pk: int) -> HttpResponse:
 
 def trial(request: HttpRequest, pk: int) -> HttpResponse:
     job = fetch(request.user, Job, pk)
-    if job.function != translating.TRIAL:
+    if job.kind != "trial":
         raise Http404("This job tries no sentence.")
     model = fetch(request.user, TrainedModel, job.parameters["model"])
     context = {"job": job, "model": model, "error": job.error}

@@ -24,7 +24,9 @@ def exports(api, campaign):
 def cluster(tmp_path_factory):
     """Follows the manual's steps for moving a site."""
     home = tmp_path_factory.mktemp("cluster")
-    site = RunningSite(home, "--no-workers", env={"PYTHONPATH": str(ROOT)})
+    with_waiting_job = "tests.evalsite.operations.waiting_job"
+    env = {"PYTHONPATH": str(ROOT), "DJANGO_SETTINGS_MODULE": with_waiting_job}
+    site = RunningSite(home, "--no-workers", env=env)
     with Postgres("fsync=off") as postgres, Redis() as redis:
         with site:
             api = site.api(site.run("token", "researcher").strip())
@@ -78,11 +80,7 @@ def test_a_job_outlasts_its_broker_its_worker_and_its_database(cluster, start_wo
     (tmp_path / "attempts").touch()
     cluster.redis.kill()
     first = start_worker()
-    arguments = (
-        "Wait",
-        "tests.evalsite.operations.waiting_job.wait_for_file",
-        {"folder": str(tmp_path)},
-    )
+    arguments = ("Wait", "wait", {"folder": str(tmp_path)})
     queue = "__import__('importlib').import_module('mtcore.jobs.queue')"
     job = cluster.site.query(f"{queue}.submit(Project.objects.get(), *{arguments}).pk")
     with SimulatedRaters(cluster.site.port, cluster.tokens) as load:

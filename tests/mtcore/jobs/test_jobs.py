@@ -1,6 +1,9 @@
+import inspect
+
 import pytest
 import sacrebleu
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
 from mtcore.jobs import queue
 from mtcore.jobs.attempt import Attempt
@@ -41,9 +44,9 @@ def test_a_doubled_message_claims_nothing(testset):
 
 def test_a_cancelled_job_writes_nothing_and_can_be_retried(testset, editor):
     job = Job.objects.get()
-    run = Attempt(job.pk, Attempt.claim(job.pk))
+    attempt = Attempt(job.pk, Attempt.claim(job.pk))
     editor.post(f"/jobs/{job.pk}/cancel/")
-    run.execute()
+    attempt.execute()
     assert state() == "cancelled" and not MetricResult.objects.exists()
     assert b"Retry" in editor.get(job.get_absolute_url()).content
     editor.post(f"/jobs/{job.pk}/retry/")
@@ -67,3 +70,17 @@ def test_a_failed_upload_leaves_nothing_behind(project, editor):
     path = f"/projects/{project.pk}/testsets/new/"
     assert editor.post(path, form | files | {"name:y": "y" * 200}).status_code == 422
     assert not (project.testsets.exists() or project.systems.exists() or Job.objects.exists())
+
+
+def test_a_job_of_an_unknown_kind_fails_and_imports_nothing(project):
+    job = project.jobs.create(title="From a later version", kind="os.getcwd")
+    run_jobs()
+    job.refresh_from_db()
+    assert job.state == "failed"
+    assert job.error == "This version of Evalsite has no job of the kind “os.getcwd”."
+
+
+def test_every_kind_has_a_queue_and_a_function_that_takes_an_attempt(settings):
+    for queue_name, path in settings.JOB_KINDS.values():
+        first, *_ = inspect.signature(import_string(path)).parameters.values()
+        assert queue_name in queue.QUEUES and first.annotation is Attempt, path

@@ -54,9 +54,9 @@ def start():
     started = []
 
     def start(job, name):
-        run = Attempt(job.pk, Attempt.claim(job.pk))
+        attempt = Attempt(job.pk, Attempt.claim(job.pk))
         connections.close_all()
-        started.append(FORK.Process(target=run.execute, name=name))
+        started.append(FORK.Process(target=attempt.execute, name=name))
         started[-1].start()
         return started[-1]
 
@@ -66,7 +66,7 @@ def start():
 
 
 def waiting_helper():
-    return wait_for(Job.objects.filter(function=synthetic.HELPER, state="queued").first, "a helper")
+    return wait_for(Job.objects.filter(kind="shards", state="queued").first, "a helper")
 
 
 def is_worker(name):
@@ -135,7 +135,7 @@ def test_a_helper_gives_way_to_other_work(corpus, project, watch):
     def let_help(first):
         if first == FIRSTS[0]:
             helper = waiting_helper()
-            other = queue.submit(project, "Train", "none", {}, queue="gpu")
+            other = queue.submit(project, "Train", "train", {})
             Attempt(helper.pk, Attempt.claim(helper.pk)).execute()
             helped.extend(finished())
             other.delete()

@@ -13,6 +13,7 @@ from campaigns.models import Campaign, Entry, Participant
 from campaigns.models.imports import RatingBlock, RatingImport
 from campaigns.ratings.readers.base import Reading
 from campaigns.ratings.table import COLUMNS, Rating
+from evalsite.common.transactions import write_step
 from mtcore.models import Output, TestSet
 
 _BLOCK_ROWS = 1000
@@ -35,7 +36,9 @@ def store(campaign: Campaign, reading: Reading, outputs: Iterable[Output]) -> No
     )
     try:
         for block in _blocks(reading.ratings):
-            RatingBlock.objects.create(rating_import=record, content=_packed(block, indices))
+            content = _packed(block, indices)
+            with write_step():
+                record.blocks.create(content=content)
         _publish(campaign, record, raters, outputs)
     except Exception:
         record.delete()

@@ -22,7 +22,7 @@ from evalsite.common.languages import language_tag
 from mtcore.files import limits
 from mtcore.files.input_file import InputFile
 from mtcore.models import TestSet
-from mtcore.testsets.saving import create_testset
+from mtcore.testsets.saving import create_testset, rows_in
 
 _MOST_RATERS = 20_000
 
@@ -43,6 +43,10 @@ class Import:
     save_texts: bool = False  # As a new test set.
     source_lang: str = ""
     target_lang: str = ""
+
+    @property
+    def size(self) -> int:
+        return rows_in(self.files) + (self.testset.size if self.testset else 0)
 
 
 def read_import(asked: Import) -> tuple[Reading, Matches]:
@@ -90,8 +94,9 @@ def import_ratings(asked: Import) -> Campaign:
 
 
 def _options(asked: Import) -> dict[str, Any]:
-    given = asked.protocol == "mqm" and asked.weights.strip()
-    return {"weights": parse_weights(asked.weights)} if given else {}
+    if protocols()[asked.protocol].weighs_errors and asked.weights.strip():
+        return {"weights": parse_weights(asked.weights)}
+    return {}
 
 
 def _save_texts(asked: Import, reading: Reading) -> TestSet:

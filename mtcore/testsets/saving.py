@@ -1,5 +1,6 @@
 """Saving test sets and outputs. Each function saves everything or nothing."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
@@ -16,6 +17,8 @@ from mtcore.models import Output, Segment, System, TestSet
 from mtcore.testsets.formats.base import Column, Place, Texts
 
 _LONGEST_NAME = 120
+_BYTES_PER_ROW = 50
+_PACKED_GROWTH = 20  # How much work a byte of a workbook or a gzip file is, against plain text.
 
 outputs_changed = Signal()
 """Sent inside the transaction, so that `mtcore.scoring` queues its job along with the change."""
@@ -24,6 +27,13 @@ outputs_changed = Signal()
 def input_file(upload: UploadedFile, encoding: str = "") -> InputFile:
     limits.check_size(upload.name or "The file", upload.size or 0, limits.MOST_BYTES)
     return InputFile(upload.name or "upload", upload.read(), encoding)
+
+
+def rows_in(files: Iterable[InputFile]) -> int:
+    """About how many rows the files hold, told without reading them: the pool's `size`."""
+    packed = (b"PK", b"\x1f\x8b")
+    sizes = (len(f.data) * (_PACKED_GROWTH if f.data.startswith(packed) else 1) for f in files)
+    return sum(sizes) // _BYTES_PER_ROW
 
 
 def check_languages(texts: Texts) -> None:

@@ -8,6 +8,7 @@ from rest_framework.views import APIView
 from campaigns.protocols import protocols
 from campaigns.ratings.importing import Import, import_ratings
 from evalsite.accounts.access import fetch
+from evalsite.common import pool
 from mtcore.files.input_file import check_encoding
 from mtcore.models import TestSet
 from mtcore.testsets.saving import input_file
@@ -56,5 +57,6 @@ class Imports(APIView):
         project = target_project(request, project_pk)
         encoding = check_encoding(data.pop("encoding"))
         files = [input_file(upload, encoding) for upload in data.pop("file")]
-        campaign = import_ratings(Import(project, files=files, testset=testset, **data))
+        asked = Import(project, files=files, testset=testset, **data)
+        campaign = pool.run(import_ratings, asked, size=asked.size)
         return Response(ImportSerializer(campaign).data, 201)

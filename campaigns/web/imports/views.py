@@ -14,6 +14,7 @@ from campaigns.web.frame import campaign_context
 from campaigns.web.imports.forms import ImportForm
 from evalsite.accounts.access import fetch, project_context
 from evalsite.accounts.models import Project
+from evalsite.common import pool
 from evalsite.common.errors import InputError
 from evalsite.common.forms import errors_on
 from mtcore.web.testsets.upload_views import go_to
@@ -33,10 +34,11 @@ def new_import(request: HttpRequest, pk: int) -> HttpResponse:
             asked = form.asked()
             if "save" in request.POST:
                 try:
-                    return go_to(request, reverse("results", args=[import_ratings(asked).pk]))
+                    campaign = pool.run(import_ratings, asked, size=asked.size)
+                    return go_to(request, reverse("results", args=[campaign.pk]))
                 except InputError as error:  # The preview stays, since the cause may be in it.
                     context["refusal"] = str(error)
-            context["preview"] = _preview(asked)
+            context["preview"] = pool.run(_preview, asked, size=asked.size)
     part = "#preview" if request.headers.get("HX-Request") else ""
     status = 422 if form.errors or "refusal" in context else 200
     return render(request, f"campaigns/imports/import.html{part}", context, status=status)
@@ -50,7 +52,10 @@ def _preview(asked: Import) -> dict[str, Any]:
     sample = [ratings[index] for index in sorted({0, len(ratings) // 2, len(ratings) - 1})]
     columns = [name for name in _SHOWN if any(getattr(r, name) not in ("", None) for r in sample)]
     return {
-        "reading": reading,
+        "formats": reading.formats,
+        "scale": reading.scale if reading.protocol.has_scale else None,
+        "warnings": reading.warnings,
+        "target_lang": reading.target_lang,
         "testset": asked.testset,
         "figures": {
             "Ratings": len(ratings),

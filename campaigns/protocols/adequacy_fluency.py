@@ -8,6 +8,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext
 
+from campaigns.locale import gettext_noop as _
 from campaigns.protocols import criteria
 from campaigns.protocols.base import (
     Answer,
@@ -29,8 +30,8 @@ class AdequacyAndFluency(Protocol):
     name = "Adequacy and fluency"
     summary = "Several translations, each scored from 1 to 5 on both, or on criteria of your own."
     order = 40
-    question = "Score each translation on each criterion."
-    instructions = (
+    question = _("Score each translation on each criterion.")
+    instructions = _(
         "Judge each criterion apart from the others: a translation can read well and still say "
         "the wrong thing, or be clumsy and complete.\n\n"
         "They stand in random order. Identical translations are shown once."

@@ -2,6 +2,7 @@
 
 from typing import Any, TypedDict
 
+from campaigns.locale import gettext_noop as _
 from evalsite.common.errors import InputError
 
 _MOST_CRITERIA = 4
@@ -17,14 +18,14 @@ class Criterion(TypedDict):
 
 ADEQUACY_AND_FLUENCY: list[Criterion] = [
     {
-        "name": "Adequacy",
-        "question": "How much of the meaning is kept?",
-        "labels": ["None", "Little", "Much", "Most", "All"],
+        "name": _("Adequacy"),
+        "question": _("How much of the meaning is kept?"),
+        "labels": [_("None"), _("Little"), _("Much"), _("Most"), _("All")],
     },
     {
-        "name": "Fluency",
-        "question": "How good is the language?",
-        "labels": ["Gibberish", "Disfluent", "Non-native", "Good", "Flawless"],
+        "name": _("Fluency"),
+        "question": _("How good is the language?"),
+        "labels": [_("Gibberish"), _("Disfluent"), _("Non-native"), _("Good"), _("Flawless")],
     },
 ]
 

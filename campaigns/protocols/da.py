@@ -1,5 +1,6 @@
 """Direct assessment (Graham et al. 2013): one translation at a time, on a continuous scale."""
 
+from campaigns.locale import gettext_noop as _
 from campaigns.protocols.base import Protocol
 from campaigns.protocols.settings import Scale
 
@@ -9,14 +10,16 @@ class DirectAssessment(Protocol):
     name = "Direct assessment"
     summary = "One translation at a time, scored for how well it keeps the meaning."
     order = 10
-    question = "How well does the translation express the meaning?"
-    instructions = (
+    question = _("How well does the translation express the meaning?")
+    instructions = _(
         "Read the upper text, then the translation. Score how much of the meaning the "
         "translation keeps. Wrong, missing or added information counts most; awkward wording "
         "counts only where it obscures the meaning.\n\n"
         "You may see several translations of one sentence in a row. Judge each on its own."
     )
-    scale = Scale(0, 100, {0: "Not at all", 33: "In part", 67: "Mostly", 100: "Perfectly"})
+    scale = Scale(
+        0, 100, {0: _("Not at all"), 33: _("In part"), 67: _("Mostly"), 100: _("Perfectly")}
+    )
     rates_adequacy = True
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from campaigns.locale import gettext_noop as _
 from campaigns.protocols.base import Answer, Protocol, one_for_each
 from campaigns.protocols.settings import Scale, ScreenSettings
 from campaigns.protocols.spans import as_column, checked_spans
@@ -15,15 +16,17 @@ class ErrorSpanAnnotation(Protocol):
     name = "Error span annotation"
     summary = "ESA: mark minor and major errors, then give a score. Quick, and needs no training."
     order = 60
-    question = "Mark the errors, then score the translation."
-    instructions = (
+    question = _("Mark the errors, then score the translation.")
+    instructions = _(
         "Mark each error in the translation. It is major if it changes the meaning or makes the "
         "text hard to understand. It is minor if grammar, style or wording could be better. If "
         "something was left out, mark “Missing”. The rough place of an error is enough.\n\n"
         "Then score the whole translation, with the errors that you found in mind."
     )
     scale = Scale(
-        0, 100, {0: "No meaning kept", 33: "Some meaning", 66: "Most meaning", 100: "Perfect"}
+        0,
+        100,
+        {0: _("No meaning kept"), 33: _("Some meaning"), 66: _("Most meaning"), 100: _("Perfect")},
     )
     screen = "esa"
     stylesheets = ("rater/screens/beside.css", "rater/screens/spans.css")

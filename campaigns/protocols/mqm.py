@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext
 
+from campaigns.locale import gettext_noop as _
 from campaigns.protocols import typology
 from campaigns.protocols.base import Answer, Protocol, listed_option, one_for_each
 from campaigns.protocols.settings import Scale, ScreenSettings
@@ -21,8 +22,8 @@ class Mqm(Protocol):
     name = "MQM"
     summary = "Experts mark each error with its category and severity. Shows what goes wrong."
     order = 70
-    question = "Mark each error, with its category and severity."
-    instructions = (
+    question = _("Mark each error, with its category and severity.")
+    instructions = _(
         "Mark each error in the translation as narrowly as you can, and classify it. Mark an "
         "omission, or a fault of the original itself, in the original.\n\n"
         "An error is major if it changes the meaning or would mislead a reader. It is minor if a "

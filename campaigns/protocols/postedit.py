@@ -5,6 +5,7 @@ from typing import Any, NotRequired
 
 from django import forms
 
+from campaigns.locale import gettext_noop as _
 from campaigns.protocols.base import Answer, Candidate, Protocol
 from campaigns.protocols.settings import Scale, ScreenSettings
 from evalsite.common.errors import InputError
@@ -28,8 +29,8 @@ class PostEditing(Protocol):
     name = "Post-editing"
     summary = "Translators work from scratch, a translation memory or MT. Measures their speed."
     order = 80
-    question = "Write a translation that is ready to publish."
-    instructions = (
+    question = _("Write a translation that is ready to publish.")
+    instructions = _(
         "Translate the original. Sometimes the box is empty, and sometimes it holds a "
         "suggestion. Keep as much of a suggestion as you can, and correct it until it is "
         "accurate and reads well.\n\n"

@@ -8,6 +8,7 @@ from typing import Any
 
 from django import forms
 
+from campaigns.locale import gettext_noop
 from campaigns.protocols.base import Answer, Candidate, Dealer, Protocol, one_for_each, whole_option
 from campaigns.protocols.settings import Scale, ScreenSettings
 from evalsite.common.errors import InputError
@@ -21,8 +22,8 @@ class Ranking(Protocol):
     name = "Ranking"
     summary = "Up to five translations, put in order. Raters need not agree on a scale."
     order = 50
-    question = "Rank the translations from best to worst."
-    instructions = (
+    question = gettext_noop("Rank the translations from best to worst.")
+    instructions = gettext_noop(
         "Read the upper text, then all the translations. Give the best one rank 1, the next best "
         "rank 2, and so on. Give translations the same rank if they are equally good.\n\n"
         "They stand in random order. Identical translations are shown once."

@@ -6,31 +6,36 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
+from campaigns.locale import gettext_noop as _
 from evalsite.common.errors import InputError
 
 SEVERITIES = ("neutral", "minor", "major", "critical")
 
+# Each level is translated by itself.
+_SUBCATEGORIES = {
+    _("Accuracy"): [_("Mistranslation"), _("Omission"), _("Addition"), _("Untranslated text")],
+    _("Fluency"): [
+        _("Grammar"),
+        _("Punctuation"),
+        _("Spelling"),
+        _("Register"),
+        _("Inconsistency"),
+        _("Character encoding"),
+    ],
+    _("Terminology"): [_("Inappropriate for context"), _("Inconsistent use")],
+    _("Style"): [_("Awkward")],
+    _("Locale convention"): [
+        _("Date or time format"),
+        _("Currency format"),
+        _("Name or address format"),
+        _("Number or unit format"),
+    ],
+}
 TYPOLOGY = (
-    "Accuracy/Mistranslation",
-    "Accuracy/Omission",
-    "Accuracy/Addition",
-    "Accuracy/Untranslated text",
-    "Fluency/Grammar",
-    "Fluency/Punctuation",
-    "Fluency/Spelling",
-    "Fluency/Register",
-    "Fluency/Inconsistency",
-    "Fluency/Character encoding",
-    "Terminology/Inappropriate for context",
-    "Terminology/Inconsistent use",
-    "Style/Awkward",
-    "Locale convention/Date or time format",
-    "Locale convention/Currency format",
-    "Locale convention/Name or address format",
-    "Locale convention/Number or unit format",
-    "Non-translation",
-    "Source issue",
-    "Other",
+    *(f"{category}/{name}" for category, names in _SUBCATEGORIES.items() for name in names),
+    _("Non-translation"),
+    _("Source issue"),
+    _("Other"),
 )
 
 Weights = Mapping[str, float]

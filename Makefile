@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIPELINES := en_core_web_sm de_core_news_sm
 
-.PHONY: install run test lint constraints
+.PHONY: install run test lint translations constraints
 
 install: .venv/installed .venv/pipelines
 
@@ -19,13 +19,20 @@ lint: install
 	$(BIN)/lint-imports
 	$(BIN)/evalsite makemigrations --check --dry-run --settings tests.settings --pythonpath .
 
+# Needs GNU gettext. The compiled catalogues are committed, so that installing does not.
+translations: install
+	$(BIN)/evalsite makemessages --all --no-location --no-obsolete --ignore tests
+	$(BIN)/evalsite compilemessages --ignore .venv
+	@# Lists the phrases that are still to be translated.
+	@for file in campaigns/locale/*/LC_MESSAGES/django.po; do msgcmp $$file $$file || exit; done
+
 # A local label such as +cpu would rule out the builds that other machines need.
 constraints:
 	$(BIN)/pip freeze --exclude-editable | grep == | grep -vi '_core_' | sed 's/+.*//' > constraints.txt
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[mt,style,postgres,redis,locale,dev]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[mt,style,postgres,redis,dev]'
 	@# Compiles the metrics' kernels now, so that the first real score does not wait for it.
 	@EVALSITE_HOME=.venv/warm $(BIN)/evalsite score Makefile --ref Makefile --target-lang en >/dev/null 2>&1
 	@rm -rf .venv/warm

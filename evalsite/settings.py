@@ -218,6 +218,7 @@ SPECTACULAR_SETTINGS = {
 }
 
 LANGUAGE_CODE = "en"
+LOCALE_PATHS = [PACKAGE.parent / "campaigns" / "locale"]  # For the phrases of the templates too.
 TIME_ZONE = env.str("EVALSITE_TIME_ZONE", "UTC")
 
 LOGGING = {

@@ -2,26 +2,60 @@
 
 import gettext
 import re
+import shutil
+import subprocess
+from pathlib import Path
 
 import pytest
+from django.core.management import call_command
 
 from campaigns.locale import LANGUAGES
-from campaigns.locale.__main__ import catalogue_path, phrases, translations
 from campaigns.protocols import protocols
+from campaigns.protocols.criteria import ADEQUACY_AND_FLUENCY
+from campaigns.protocols.typology import TYPOLOGY
 from tests.builders import make_campaign, make_testset
+
+ROOT = Path(__file__).resolve().parents[3]
+
+
+def catalogue(language, root=ROOT):
+    return root / "campaigns" / "locale" / language / "LC_MESSAGES" / "django.po"
+
+
+def translations(language, root=ROOT):
+    """What the compiled catalogue holds, without its header."""
+    with catalogue(language, root).with_suffix(".mo").open("rb") as file:
+        compiled = gettext.GNUTranslations(file)._catalog
+    return {phrase: translation for phrase, translation in compiled.items() if phrase}
 
 
 @pytest.mark.parametrize("language", sorted(LANGUAGES.keys() - {"en"}))
-def test_every_phrase_is_translated_and_compiled(language):
-    """If this fails, run `python -m campaigns.locale` and translate what it names."""
-    written = translations(language)
-    assert set(written) == set(phrases())
-    with catalogue_path(language).with_suffix(".mo").open("rb") as file:
-        compiled = gettext.GNUTranslations(file)
-    for phrase, translation in written.items():
-        assert compiled.gettext(phrase) == translation
+def test_every_phrase_is_translated_and_compiled(language, tmp_path, monkeypatch, settings):
+    """If this fails, run `make translations` and translate what it names."""
+    for folder in ("campaigns", "templates"):  # A copy, as the commands write beside the source.
+        skipped = shutil.ignore_patterns("*.mo", "__pycache__")
+        shutil.copytree(ROOT / folder, tmp_path / folder, ignore=skipped)
+    monkeypatch.chdir(tmp_path)
+    settings.LOCALE_PATHS = [tmp_path / "campaigns" / "locale"]
+    call_command("makemessages", locale=[language], no_obsolete=True)
+    call_command("compilemessages", locale=[language])
+
+    compare = ["msgcmp", catalogue(language), catalogue(language, tmp_path)]
+    missing_or_unused = subprocess.run(compare, capture_output=True, text=True)
+    assert (missing_or_unused.stderr, missing_or_unused.returncode) == ("", 0)
+    assert translations(language) == translations(language, tmp_path)
+    for phrase, translation in translations(language).items():
         slots = [sorted(re.findall(r"\{\w+\}|%+", text)) for text in (phrase, translation)]
         assert slots[0] == slots[1]
+
+
+def test_all_the_protocols_wording_is_marked_for_translation():
+    wording = [level for category in TYPOLOGY for level in category.split("/")]
+    for protocol in protocols().values():
+        wording += [protocol.question, protocol.instructions, *protocol.scale.labels.values()]
+    for criterion in ADEQUACY_AND_FLUENCY:
+        wording += [criterion["name"], criterion["question"], *criterion["labels"]]
+    assert set(wording) <= set(translations("de"))
 
 
 @pytest.mark.parametrize("protocol", protocols().values(), ids=protocols())

@@ -120,6 +120,7 @@ class TrainedModel(_InFolder):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="trained_models")
     corpora = models.ManyToManyField(Corpus, related_name="trained_models")
+    parent = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     origin = models.TextField(blank=True)  # The name or folder, if it was trained elsewhere.
     prompt = models.TextField(blank=True)
 
@@ -138,6 +139,10 @@ class TrainedModel(_InFolder):
     def can_run(self) -> bool:
         """An unfinished run has the weights of its best checkpoint so far."""
         return self.is_ready or self.folder.weights.exists()
+
+    def lineage(self) -> list["TrainedModel"]:
+        """This model, the one that it started from, and so on, as far as they still exist."""
+        return [self, *self.parent.lineage()] if self.parent else [self]
 
 
 @receiver(post_delete, sender=Corpus)

@@ -21,7 +21,6 @@ from mtcore.systems.translating import check_output_name, check_suits
 
 DIRECTIONS = ("forward", "backward", "both", "source", "target")
 """How a parallel corpus can be used. The last two take that side alone, as monolingual text."""
-_NEEDED_MODELS = ("vocabulary", "parent")
 
 
 @dataclass(frozen=True)
@@ -91,14 +90,13 @@ class Training:
             "settings": asdict(self.settings),
             "corpora": [use.corpus.pk for use in self.uses],
             "uses": [[use.direction, use.weight, *use.span, use.tag] for use in self.uses],
-            "dev": self.dev and self.dev.pk,
+            "dev": self.dev.pk if self.dev else None,
             "testsets": [testset.pk for testset in self.testsets],
-            "vocabulary": self.vocabulary and self.vocabulary.pk,
-            "parent": self.parent and self.parent.pk,
+            "vocabulary": self.vocabulary.pk if self.vocabulary else None,
         }
 
     @classmethod
-    def restore(cls, name: str, given: dict[str, Any]) -> "Training":
+    def restore(cls, model: TrainedModel, given: dict[str, Any]) -> "Training":
         """From `parameters`, without the test sets, which training itself does not need."""
         uses = [
             Use(Corpus.objects.get(pk=pk), direction, weight, (start, end), tag)
@@ -106,35 +104,27 @@ class Training:
                 given["corpora"], given["uses"], strict=True
             )
         ]
-        dev = given["dev"] and Corpus.objects.get(pk=given["dev"])
-        models: dict[str, Any] = {
-            name: given[name] and TrainedModel.objects.get(pk=given[name])
-            for name in _NEEDED_MODELS
-        }
-        return cls(name, TrainingSettings(**given["settings"]), uses, dev, **models)
+        dev = Corpus.objects.get(pk=given["dev"]) if given["dev"] else None
+        lender = TrainedModel.objects.get(pk=given["vocabulary"]) if given["vocabulary"] else None
+        settings = TrainingSettings(**given["settings"])
+        return cls(model.name, settings, uses, dev, vocabulary=lender, parent=model.parent)
 
 
 @transaction.atomic
 def start_training(project: Project, training: Training) -> TrainedModel:
-    model = new_model(project, training)
-    parameters = {"model": model.pk} | training.parameters()
-    return _submit(model, f"Train {model}", "train", parameters)
-
-
-@transaction.atomic
-def new_model(project: Project, training: Training) -> TrainedModel:
-    """The row of a model that is yet to be trained, unless something does not fit."""
     settings = training.settings
     source_lang = settings.source_lang if settings.translates else ""
     model = _new_model(project, training.name, source_lang, settings.target_lang)
     _check_rows(training, model)
-    (request := training.request()).check()
+    request = training.request()
+    request.check()
     for testset in training.testsets:
         check_suits(model, testset, "testsets", crossed(request.directions))
         if model.translates:
             check_output_name(testset, model.name)
     model.corpora.set(use.corpus for use in training.uses)
-    return model
+    model.parent = training.parent
+    return _submit(model, f"Train {model}", "train", {"model": model.pk} | training.parameters())
 
 
 def crossed(trained: Sequence[tuple[str, ...]]) -> list[tuple[str, str]]:
@@ -209,7 +199,7 @@ def _submit(model: TrainedModel, title: str, kind: str, parameters: dict[str, An
 def delete_model(model: TrainedModel) -> None:
     """Its outputs stay, with their record of it. Its jobs go, as none could run again."""
     for other in model.project.trained_models.filter(is_ready=False).select_related("job"):
-        if other.job and model.pk in map(other.job.parameters.get, _NEEDED_MODELS):
+        if other.job and model.pk in (other.parent_id, other.job.parameters.get("vocabulary")):
             raise InputError(f"{other} is not finished, and needs {model}. Delete that first.")
     if corpus := model.project.corpora.filter(is_ready=False, derivation__model=model.pk).first():
         raise InputError(f"{corpus} is not finished, and needs {model}. Delete that first.")

@@ -23,7 +23,7 @@ def train_model(attempt: Attempt, model: int, testsets: list[int], **given: Any)
     """It takes the model's id and `Training.parameters`."""
     found = TrainedModel.objects.get(pk=model)
     if not found.is_ready:
-        learn(attempt, found, Training.restore(found.name, given))
+        _learn(attempt, found, Training.restore(found, given))
     for testset in found.project.testsets.filter(pk__in=testsets).order_by("pk"):
         if not found.translates:
             add_perplexities(attempt, found, testset)
@@ -31,7 +31,7 @@ def train_model(attempt: Attempt, model: int, testsets: list[int], **given: Any)
             add_output(attempt, found, testset, found.name, Decoding())
 
 
-def learn(attempt: Attempt, model: TrainedModel, training: Training) -> None:
+def _learn(attempt: Attempt, model: TrainedModel, training: Training) -> None:
     """Trains the model, or resumes it, until it is ready."""
     require_extra()
     from mtcore.nmt.training.run import train

@@ -134,13 +134,6 @@ def fusable(model: TrainedModel) -> list[TrainedModel]:
     return list(dict.fromkeys(found))
 
 
-def lineage(model: TrainedModel) -> list[TrainedModel]:
-    """The model, its parent, and so on, as far as they still exist."""
-    parent = model.job and model.job.parameters.get("parent")
-    found = model.project.trained_models.filter(pk=parent or 0).first()
-    return [model, *(lineage(found) if found else [])]
-
-
 def outputs_of(model: TrainedModel) -> QuerySet[Output]:
     outputs = Output.objects.filter(testset__project=model.project)
     return outputs.filter(provenance__model_key=str(model.key))

@@ -17,7 +17,7 @@ from mtcore.nmt.results import TooLong, Translation, Translator
 from mtcore.nmt.settings import Decoding
 from mtcore.scoring.measurements import store_statistics
 from mtcore.systems.corpora.saving import check_overlaps, overlap_warnings
-from mtcore.systems.translating import languages_for, lineage
+from mtcore.systems.translating import languages_for
 from mtcore.testsets.formats.base import Texts
 from mtcore.testsets.saving import add_outputs
 
@@ -80,7 +80,7 @@ def add_output(
             number = done + error.index + 1
             raise InputError(f"{testset}, segment {number:,}: {error.cause}") from None
     # What a parent or a fused language model has read can leak into the output too.
-    readers = [*lineage(model), *(lineage(language_model) if language_model else [])]
+    readers = model.lineage() + (language_model.lineage() if language_model else [])
     corpora = list(dict.fromkeys(corpus for each in readers for corpus in each.corpora.all()))
     for corpus in corpora:
         check_overlaps(corpus, [testset])
@@ -88,7 +88,7 @@ def add_output(
         "model": model.name,
         "model_key": str(model.key),
         "corpora": [corpus.name for corpus in model.corpora.all()],
-        "parents": [parent.name for parent in lineage(model)[1:]],
+        "parents": [parent.name for parent in model.lineage()[1:]],
         "fused_with": language_model and language_model.name,
         "decoding": decoding.record(fused=bool(language_model)),
         "cut": [number for number, result in enumerate(results, 1) if result.cut],
@@ -147,8 +147,6 @@ def _translator(
 
 def _language_model(model: TrainedModel) -> "TrainedTranslator":
     require_extra()
-    from mtcore.nmt.decoding.system import TrainedTranslator
-
     from mtcore.nmt.decoding.system import TrainedTranslator
 
     return TrainedTranslator.load(model.path)

@@ -15,7 +15,7 @@ from mtcore.models.training import TrainedModel
 from mtcore.nmt import missing_extra
 from mtcore.nmt.progress import Progress
 from mtcore.systems import training
-from mtcore.systems.translating import LONGEST_TRIAL, directions_of, lineage, outputs_of, suits
+from mtcore.systems.translating import LONGEST_TRIAL, directions_of, outputs_of, suits
 from mtcore.web.systems.curves import panel
 from mtcore.web.systems.forms import PretrainedForm, TrialForm, arrowed
 from mtcore.web.systems.train_form import UNUSED_SETTINGS, TrainForm
@@ -88,7 +88,6 @@ def model(request: HttpRequest, pk: int) -> HttpResponse:
         "settings": labelled(_that_applied(described)),
         "longest": LONGEST_TRIAL,
         "trial": TrialForm(None, model),
-        "parents": lineage(model)[1:2],
         "other_ways": [
             (arrowed(way), list(way) not in described["directions"])
             for way in directions_of(model)[1:]

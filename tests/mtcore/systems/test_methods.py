@@ -153,8 +153,11 @@ def test_a_child_is_checked_against_its_parent_and_keeps_it_alive(
     assert api.delete(f"/api/v1/models/{parent}/").status_code == 400
     child = finished("Child")
     assert child.folder.read()["settings"]["freeze"] == "embeddings"
-    assert Training.restore("Child", child.job.parameters).parent.pk == parent
+    assert Training.restore(child, child.job.parameters).parent.pk == parent
     assert '<table class="heat">' in tried(editor, child)
+    assert f'starting from <a href="/models/{parent}/">' in editor.get(f"/models/{child.pk}/").text
+    assert api.delete(f"/api/v1/models/{parent}/").status_code == 204
+    assert TrainedModel.objects.get().lineage() == [child]
 
 
 def test_only_a_language_model_that_fits_is_offered_and_fused(project, corpora, post, editor):

@@ -13,6 +13,11 @@ from evalsite.common.errors import InputError
 from mtcore.models import Output, TestSet
 
 
+class _KeptCampaigns(models.Manager["Campaign"]):
+    def get_queryset(self) -> models.QuerySet["Campaign"]:
+        return super().get_queryset().exclude(state=Campaign.State.DELETING)
+
+
 class Campaign(models.Model):
     class State(models.TextChoices):
         DRAFT = "draft"
@@ -59,6 +64,8 @@ class Campaign(models.Model):
     share = models.PositiveIntegerField(default=0)  # Assignments per rater, if split evenly.
     created = models.DateTimeField(auto_now_add=True)
     launched = models.DateTimeField(null=True)
+
+    objects = _KeptCampaigns()
 
     def __str__(self) -> str:
         return self.name

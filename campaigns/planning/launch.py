@@ -43,6 +43,9 @@ def add_batches(campaign: Campaign, batches: Iterable[Batch]) -> None:
 
 def set_state(campaign: Campaign, state: str) -> None:
     campaign.check_rated_here()
+    # Version 1 marked a campaign in this way before it began to delete its ratings.
+    if campaign.state == Campaign.State.CLOSED and campaign.name.startswith("Partly deleted: "):
+        raise InputError("This campaign is partly deleted, so it stays closed. Delete it again.")
     launched = Campaign.objects.filter(pk=campaign.pk).exclude(state=Campaign.State.DRAFT)
     allowed = (Campaign.State.OPEN, Campaign.State.PAUSED, Campaign.State.CLOSED)
     if state not in allowed or not launched.update(state=state):

@@ -4,8 +4,10 @@ import pytest
 from django.apps import apps
 
 from campaigns.models import Campaign, Judgement
+from campaigns.planning.launch import set_state
 from campaigns.ratings.judgements import ratings_of
 from evalsite.accounts.services import create_project
+from evalsite.common.errors import InputError
 from mtcore.models import TestSet
 from tests.builders import ApiClient, make_campaign, make_testset, rate, upload
 
@@ -44,6 +46,17 @@ def test_what_holds_no_ratings_goes_with_one_click(project, editor):
     assert "holds no ratings" in editor.get(f"/campaigns/{campaign.pk}/delete/").text
     editor.post(f"/campaigns/{campaign.pk}/delete/")
     assert not Campaign.objects.exists()
+
+
+def test_a_campaign_that_is_being_deleted_or_was_partly_deleted_stays_shut(campaign):
+    Campaign.objects.update(state=Campaign.State.DELETING)
+    with pytest.raises(InputError):
+        set_state(campaign, Campaign.State.OPEN)
+    assert not campaign.testset.campaigns.exists()
+
+    Campaign._base_manager.update(state=Campaign.State.CLOSED, name="Partly deleted: Pilot")
+    with pytest.raises(InputError, match="partly deleted"):
+        set_state(Campaign.objects.get(), Campaign.State.OPEN)
 
 
 def test_erasing_a_rater_leaves_no_trace_of_them_but_the_ratings(campaign, editor):

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import regex
 from rapidfuzz.distance import Indel
 
+from evalsite.common.scripts import UNSPACED
+
 # Scripts without spaces go by character.
-_TOKEN = regex.compile(
-    r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]\p{M}*|[\w--\p{Han}]+|\S", regex.V1
-)
+_TOKEN = regex.compile(rf"{UNSPACED}\p{{M}}*|[\w--{UNSPACED}]+|\S", regex.V1)
 _ORDERS = (1, 2, 3, 4)
 
 Piece = tuple[str, bool]

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evalsite.common.languages import base_language, language_name
-from mtcore.metrics.tokens import WITHOUT_SPACES
+from evalsite.common.languages import language_name
+from evalsite.common.scripts import has_spaces
 from mtcore.models import TestSet
 
 _LENGTHS = {"1-10": 10, "11-20": 20, "21-30": 30, "31-50": 50, "51-100": 100, "101+": np.inf}
@@ -21,7 +21,7 @@ def subsets_of(testset: TestSet) -> dict[str, dict[str, Subset]]:
     """By `origlang`, `domain` and `length`, then by the value that a query gives for each."""
     rows = testset.segments.values_list("origlang", "domain", "source")
     origlangs, domains, sources = (np.array(column, object) for column in zip(*rows, strict=True))
-    unspaced = base_language(testset.source_lang) in WITHOUT_SPACES
+    unspaced = not has_spaces(testset.source_lang)
     sizes = [len(source) if unspaced else len(source.split()) for source in sources]
     lengths = np.array(list(_LENGTHS))[np.searchsorted(list(_LENGTHS.values()), sizes)]
     unit = "characters" if unspaced else "words"

@@ -12,8 +12,8 @@ from campaigns.studies.recipes.keys import blaming
 from campaigns.studies.recipes.kinds import BUDGET
 from campaigns.studies.recipes.recipe import Step
 from evalsite.common.errors import InputError
+from evalsite.common.languages import base_language
 from mtcore.metrics.style.tagging import pipeline_name
-from mtcore.nmt.settings import base_language
 from mtcore.testsets.saving import create_testset
 
 

@@ -8,7 +8,8 @@ from campaigns.studies.recipes.kinds import PRODUCTS
 from campaigns.studies.recipes.recipe import Recipe, Step
 from evalsite.accounts.models import Project
 from evalsite.common.errors import InputError
-from mtcore.nmt.settings import Decoding, TrainingSettings, base_language
+from evalsite.common.languages import base_language
+from mtcore.nmt.settings import Decoding, TrainingSettings
 
 
 def same(one: str, other: str) -> bool:

@@ -1,6 +1,8 @@
-"""Language tags as people type them."""
+"""Language tags as people type them.
 
-import langcodes
+langcodes is imported where it is used, as `python -m mtcore.nmt` needs `base_language` on machines
+that do not have it.
+"""
 
 from evalsite.common.errors import InputError
 
@@ -9,6 +11,8 @@ _RIGHT_TO_LEFT_SCRIPTS = {"Adlm", "Arab", "Hebr", "Mand", "Nkoo", "Rohg", "Syrc"
 
 def language_tag(text: str, field: str | None = None) -> str:
     """The BCP 47 tag for `de`, `DEU`, `pt_br` or `German`."""
+    import langcodes
+
     text = text.strip()
     if langcodes.tag_is_valid(text):
         return langcodes.standardize_tag(text)
@@ -23,12 +27,16 @@ def language_tag(text: str, field: str | None = None) -> str:
 
 
 def base_language(tag: str) -> str:
-    return tag.split("-")[0].lower()
+    return tag.replace("_", "-").split("-")[0].lower()
 
 
 def language_name(tag: str) -> str:
+    import langcodes
+
     return langcodes.get(tag).display_name() if langcodes.tag_is_valid(tag) else tag
 
 
 def direction(tag: str) -> str:
+    import langcodes
+
     return "rtl" if langcodes.get(tag).maximize().script in _RIGHT_TO_LEFT_SCRIPTS else "ltr"

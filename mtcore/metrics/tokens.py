@@ -14,7 +14,7 @@ from mtcore.metrics.base import Column
 Split = Callable[[str], Sequence[str]]
 
 CHINESE = ("zh", "cmn", "yue")
-WITHOUT_SPACES = (*CHINESE, "ja")
+CHINESE_AND_JAPANESE = (*CHINESE, "ja")  # The languages without spaces that sacreBLEU can split.
 
 
 class Packed(NamedTuple):
@@ -126,8 +126,8 @@ def bleu_tokeniser(language: str) -> Tokeniser:
 
 
 def plain_tokeniser(language: str) -> Tokeniser:
-    """Splits at white space, in the languages that are written with it."""
-    return bleu_tokeniser(language) if language in WITHOUT_SPACES else Tokeniser("space")
+    """Splits at white space, except in Chinese and Japanese."""
+    return bleu_tokeniser(language) if language in CHINESE_AND_JAPANESE else Tokeniser("space")
 
 
 def lowercase_tokens(texts: Column, language: str) -> list[list[str]]:

@@ -5,10 +5,11 @@ from hashlib import blake2b
 from pathlib import Path
 
 from evalsite.common.errors import InputError
+from evalsite.common.languages import base_language
 from mtcore.nmt import require_extra
 from mtcore.nmt.folder import ModelFolder
 from mtcore.nmt.results import Translator
-from mtcore.nmt.settings import HUB_NAME, base_language
+from mtcore.nmt.settings import HUB_NAME
 
 
 def open_translator(

@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mtcore.nmt.settings import PRESETS, Preset, TrainingSettings, has_spaces
+from evalsite.common.scripts import has_spaces
+from mtcore.nmt.settings import PRESETS, Preset, TrainingSettings
 
 _PIECES_PER_WORD = 1.3
 _MASS_LINES = 10_000_000  # Below about this, MASS alone does not bring two languages together.

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, TypeVar
 
 from evalsite.common.errors import InputError
+from evalsite.common.scripts import has_spaces
 
 S = TypeVar("S")
 METHODS = ("supervised", "unsupervised", "language-model")
@@ -34,14 +35,6 @@ PRESETS = {
     "base": Preset(6, 512, 2048, 8, 32_000, 1e-3, 1_000_000, 5e8),
     "big": Preset(6, 1024, 4096, 16, 32_000, 7e-4, 4_000_000, 2e9),
 }
-
-
-def base_language(tag: str) -> str:
-    return tag.replace("_", "-").split("-")[0].lower()
-
-
-def has_spaces(tag: str) -> bool:
-    return base_language(tag) not in {"bo", "dz", "ja", "km", "lo", "my", "th", "yue", "zh"}
 
 
 def option(default: Any, kind: type, help: str, *limits: float, choices: Any = ()) -> Any:

@@ -9,12 +9,12 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from evalsite.common.errors import InputError
-from evalsite.common.languages import language_name
+from evalsite.common.languages import base_language, language_name
 from mtcore.jobs import queue
 from mtcore.models import Job, Output, TestSet
 from mtcore.models.training import TrainedModel
 from mtcore.nmt.loading import check_fusion, directions
-from mtcore.nmt.settings import Decoding, base_language
+from mtcore.nmt.settings import Decoding
 
 Languages = tuple[str, ...]
 LONGEST_TRIAL = 1000  # Characters.

@@ -6,7 +6,7 @@ import numpy as np
 
 from mtcore.metrics.base import AlignedTexts, Column, Metric, like_sacrebleu
 from mtcore.metrics.edit_rates import LONGEST, edits_per_hundred, ter_statistics
-from mtcore.metrics.tokens import WITHOUT_SPACES, Tokeniser, pack_words
+from mtcore.metrics.tokens import CHINESE_AND_JAPANESE, Tokeniser, pack_words
 
 
 def edit_counts(
@@ -23,7 +23,7 @@ def edit_counts(
 
 def _statistics(corpus: AlignedTexts, case_sensitive: bool = False) -> np.ndarray:
     references: Sequence[Column] = corpus.references
-    if corpus.target_lang in WITHOUT_SPACES:
+    if corpus.target_lang in CHINESE_AND_JAPANESE:
         from sacrebleu.tokenizers.tokenizer_ter import TercomTokenizer
 
         # Chinese and Japanese are split into characters only when both options are set.
@@ -38,7 +38,7 @@ def _statistics(corpus: AlignedTexts, case_sensitive: bool = False) -> np.ndarra
 
 
 def _signature(corpus: AlignedTexts) -> str:
-    asian = "yes" if corpus.target_lang in WITHOUT_SPACES else "no"
+    asian = "yes" if corpus.target_lang in CHINESE_AND_JAPANESE else "no"
     return like_sacrebleu(corpus, f"case:lc|tok:tercom|norm:{asian}|punct:yes|asian:{asian}")
 
 

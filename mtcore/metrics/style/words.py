@@ -6,20 +6,20 @@ import numpy as np
 import regex
 
 from mtcore.metrics.base import AlignedTexts, Metric, own_signature, ratio
-from mtcore.metrics.tokens import WITHOUT_SPACES, bleu_tokeniser
+from mtcore.metrics.tokens import CHINESE_AND_JAPANESE, bleu_tokeniser
 
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:['’-]\p{L}[\p{L}\p{M}]*)*")
 
 
 def words_of(text: str, language: str) -> list[str]:
-    if language in WITHOUT_SPACES:
+    if language in CHINESE_AND_JAPANESE:
         text = " ".join(bleu_tokeniser(language)(text))
     return _WORD.findall(text.lower())
 
 
 def word_settings(corpus: AlignedTexts) -> str:
     language = corpus.target_lang
-    splitter = bleu_tokeniser(language).name if language in WITHOUT_SPACES else "letters"
+    splitter = bleu_tokeniser(language).name if language in CHINESE_AND_JAPANESE else "letters"
     return f"case:lc|tok:{splitter}"
 
 

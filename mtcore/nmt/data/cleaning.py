@@ -10,8 +10,9 @@ from hashlib import blake2b
 from pathlib import Path
 
 from evalsite.common.errors import InputError
+from evalsite.common.scripts import has_spaces
 from mtcore.nmt.data.corpus import CorpusFiles, Row
-from mtcore.nmt.settings import Rules, has_spaces
+from mtcore.nmt.settings import Rules
 
 REASONS = {
     "empty": "empty",

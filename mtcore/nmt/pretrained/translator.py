@@ -18,10 +18,11 @@ import transformers
 from huggingface_hub import try_to_load_from_cache
 
 from evalsite.common.errors import InputError
+from evalsite.common.languages import base_language
 from mtcore.nmt.data.lines import tidy
 from mtcore.nmt.folder import ModelFolder
 from mtcore.nmt.results import AttentionMap, Score, Translation, check_lengths
-from mtcore.nmt.settings import Decoding, base_language
+from mtcore.nmt.settings import Decoding
 
 _FAMILIES = ("marian", "m2m_100", "t5")  # NLLB is an m2m_100.
 _BATCH_SENTENCES = 32

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 
 from sacrebleu.metrics import BLEU
 
+from evalsite.common.languages import base_language
 from mtcore.nmt.data.corpus import Row
 from mtcore.nmt.data.vocabulary import MOST_PIECES, Vocabulary
 from mtcore.nmt.decoding.system import TrainedTranslator
 from mtcore.nmt.networks.network import Network
-from mtcore.nmt.settings import Decoding, TrainingSettings, base_language
+from mtcore.nmt.settings import Decoding, TrainingSettings
 from mtcore.nmt.unsupervised.symptoms import PieceCounts, is_copy, symptoms
 
 # Japanese goes by characters here, so that a GPU machine needs no MeCab.

@@ -11,13 +11,13 @@ from django.db import transaction
 
 from evalsite.accounts.models import Project
 from evalsite.common.errors import InputError
-from evalsite.common.languages import language_tag
+from evalsite.common.languages import base_language, language_tag
 from mtcore.files.input_file import check_encoding
 from mtcore.jobs import queue
 from mtcore.models import TestSet
 from mtcore.models.training import Corpus
 from mtcore.nmt.data.corpus import overlap_warning, overlaps
-from mtcore.nmt.settings import Rules, base_language
+from mtcore.nmt.settings import Rules
 
 
 @dataclass(frozen=True)

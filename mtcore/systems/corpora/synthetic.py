@@ -11,12 +11,12 @@ from typing import Any
 from django.db import transaction
 
 from evalsite.common.errors import InputError
-from evalsite.common.languages import language_name
+from evalsite.common.languages import base_language, language_name
 from mtcore.jobs import queue
 from mtcore.models.training import Corpus, TrainedModel
 from mtcore.nmt import loading
 from mtcore.nmt.data.origins import distinct, tagged
-from mtcore.nmt.settings import Decoding, base_language
+from mtcore.nmt.settings import Decoding
 
 GREEDY = Decoding(beam=1)  # As in the paper, and several times faster than a beam of 5.
 SMALLEST_SHARD, LARGEST_SHARD, USUAL_SHARDS = 500, 10_000, 50

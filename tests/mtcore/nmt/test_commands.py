@@ -8,7 +8,13 @@ from django.core.management import CommandError, call_command
 
 from tests.mtcore.nmt import toy
 
-WITHOUT = "import runpy, sys; sys.modules.update(dict.fromkeys(sys.argv.pop(1).split()));"
+# Hides the libraries named in the first argument, as if they were not installed.
+WITHOUT = """
+import runpy, sys
+from importlib.machinery import PathFinder
+absent, find = sys.argv.pop(1).split(), PathFinder.find_spec
+PathFinder.find_spec = lambda name, *where: None if name in absent else find(name, *where)
+"""
 
 
 @pytest.fixture
@@ -72,7 +78,7 @@ def test_train_keeps_to_a_budget_in_minutes_and_reports(command, tmp_path):
 def test_the_module_trains_without_the_sites_libraries(tmp_path):
     files = [str(file) for file in toy.request(tmp_path, steps=1).corpora[0].files]
     absent = "django langcodes bs4 pandas scipy numba transformers ctranslate2"
-    code = f"{WITHOUT} runpy.run_module('mtcore.nmt', run_name='__main__')"
+    code = f"{WITHOUT}runpy.run_module('mtcore.nmt', run_name='__main__')"
     options = ["--source-lang", "en", "--target-lang", "de", "--steps", "1", "--parallel", *files]
     command = [sys.executable, "-c", code, absent, "train", *options, "--out", tmp_path / "model"]
     done = subprocess.run(command, capture_output=True, text=True)
@@ -81,7 +87,8 @@ def test_the_module_trains_without_the_sites_libraries(tmp_path):
 
 def test_without_the_extra_the_site_loads_and_the_command_says_what_to_install(toy_model):
     absent = "torch sentencepiece safetensors transformers ctranslate2"
-    code = f"{WITHOUT} import django; django.setup(); import evalsite.urls, mtcore.jobs.training;"
+    code = f"{WITHOUT}import django; django.setup();"
+    code += "import evalsite.urls, mtcore.systems.training_jobs;"
     code += "runpy.run_module('evalsite', run_name='__main__')"
     command = [sys.executable, "-c", code, absent, "translate", toy_model]
     done = subprocess.run(command, capture_output=True, text=True, input="")

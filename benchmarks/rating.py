@@ -91,16 +91,18 @@ def bare_request(project: Any) -> Request:
 
 
 def compare(requests: dict[str, Request]) -> None:
-    times: dict[str, list[float]] = {name: [] for name in requests}
+    times: dict[str, list[tuple[float, float]]] = {name: [] for name in requests}
     for _ in range(ROUNDS):  # In turn, so that the machine's noise falls on all alike.
         for name, request in requests.items():
-            start = time.perf_counter()
+            start, cpu_start = time.perf_counter(), time.process_time()
             request()
-            times[name].append(time.perf_counter() - start)
-    bare, small, *_ = medians = [median(row) for row in times.values()]
-    for (name, request), seconds in zip(requests.items(), medians, strict=True):
+            times[name].append((time.perf_counter() - start, time.process_time() - cpu_start))
+    medians = [tuple(map(median, zip(*row, strict=True))) for row in times.values()]
+    (bare, bare_cpu), (small, _), *_ = medians
+    for (name, request), (seconds, cpu) in zip(requests.items(), medians, strict=True):
         queries = max(_count_queries(request) for _ in range(2 * len(SYSTEMS)))
-        ratios = f"{seconds / bare:4.1f} × bare  {seconds / small:4.2f} × small"
+        ratios = f"{seconds / bare:4.1f} × bare ({cpu / bare_cpu:.1f} in CPU time)"
+        ratios += f"  {seconds / small:4.2f} × small"
         print(f"{name:20} {seconds * 1000:5.2f} ms  {ratios}  at most {queries} queries")
 
 

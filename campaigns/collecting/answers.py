@@ -7,21 +7,12 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from campaigns.collecting.lookups import lock_assignment
 from campaigns.collecting.seats import next_assignment, page_of
 from campaigns.models import Assignment, Campaign, Judgement, Participant
 from campaigns.protocols.base import Answer
-from evalsite.common.prepared import Prepared
 
 _RUNNING_TOTALS = ("done", "seconds", "last_seen", "next_batch", "batches_taken")
-_LOCKED = Prepared(
-    lambda pk, rater: (
-        Assignment.objects.select_related("participant", "item__passage")
-        .select_for_update(of=["self", "participant"])
-        .filter(pk=pk, participant=rater)
-    ),
-    int,
-    int,
-)
 
 
 class NotOpen(Exception):
@@ -44,7 +35,6 @@ class Submission:
 @dataclass(frozen=True)
 class Receipt:
     is_new: bool
-    rater: Participant
     next: Assignment | None
 
 
@@ -62,16 +52,11 @@ def next_item(rater: Participant) -> Assignment | None:
 @transaction.atomic
 def submit(rater: Participant, assignment_id: int, submission: Submission) -> Receipt:
     """Store an answer once, however often it is sent. A paused campaign still takes it."""
-    assignment = _LOCKED.first(assignment_id, rater.pk)
-    if assignment is None:
-        raise Assignment.DoesNotExist
-    locked = assignment.participant
-    assert locked
-    locked.campaign = rater.campaign
+    assignment = lock_assignment(rater, assignment_id)
     is_new = not (assignment.revision and assignment.judgements.filter(key=submission.key).exists())
     if is_new:
-        _record(locked, assignment, submission)
-    return Receipt(is_new, locked, _move_on(locked))
+        _record(rater, assignment, submission)
+    return Receipt(is_new, _move_on(rater))
 
 
 def answered(rater: Participant, number: int) -> Judgement:

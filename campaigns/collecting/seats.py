@@ -4,29 +4,17 @@ from datetime import timedelta
 from itertools import groupby
 from operator import attrgetter
 from random import Random
+from typing import Any
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Case, F, JSONField, Q, QuerySet, Value, When
 from django.utils import timezone
 
+from campaigns.collecting.lookups import pending, pending_or_free
 from campaigns.models import Assignment, Campaign, Item, Participant
-from campaigns.models.orders import ROUND
-from evalsite.common.prepared import Prepared
+from campaigns.planning.orders import ROUND, most_texts, shown_order
 
 LEASE = timedelta(minutes=30)
 """How long a rater may be away before someone with nothing to do can take over their items."""
-
-_PENDING = Prepared(
-    lambda rater: _with_texts().filter(participant=rater, pending=True).order_by("item_id"), int
-)
-_FREE_AHEAD = Prepared(
-    lambda campaign, batch: (
-        _with_texts()
-        .filter(campaign_id=campaign, participant=None, batch__gte=batch)
-        .order_by("batch", "seat", "item_id")
-    ),
-    int,
-    int,
-)
 
 
 def next_assignment(rater: Participant) -> Assignment | None:
@@ -35,42 +23,49 @@ def next_assignment(rater: Participant) -> Assignment | None:
     if rater.at_cap:
         return _rest_of_document(rater) if campaign.by_document else None
     if rater.is_crowd and (rater.code or rater.batches_taken >= campaign.crowd_batches):
-        return _pending(rater)
-    return _pending(rater) or _take_free_seat(rater) or _take_over(rater)
+        return pending(rater)
+    return _resume_or_take_seat(rater) or _take_over(rater)
 
 
-def _with_texts() -> QuerySet[Assignment]:
-    return Assignment.objects.select_related("item__passage")
-
-
-def _pending(rater: Participant) -> Assignment | None:
-    return _PENDING.first(rater.pk)
-
-
-def _take_free_seat(rater: Participant) -> Assignment | None:
-    free = Assignment.objects.filter(campaign_id=rater.campaign_id, participant=None)
-    while first := _next_free(rater):
-        first.participant, first.pending, first.rotation = rater, True, _rotation(rater)
-        seat = free.filter(batch=first.batch, seat=first.seat)
+def _resume_or_take_seat(rater: Participant) -> Assignment | None:
+    while (first := _next_for(rater)) and not first.pending:
         # Someone else may have taken the seat since we looked; then try the next one.
-        if seat.update(participant=rater, pending=True, rotation=first.rotation):
+        if _take_seat(rater, first):
             has_wrapped = first.batch < rater.first_batch
-            rater.next_batch = first.batch + 1 + has_wrapped * rater.campaign.batches
+            rater.next_batch = first.batch + 1 + (rater.campaign.batches if has_wrapped else 0)
             rater.batches_taken += 1
-            return first
-    return None
+            break
+    return first
 
 
-def _next_free(rater: Participant) -> Assignment | None:
+def _next_for(rater: Participant) -> Assignment | None:
     """A crowd worker starts in the middle. Past the end, their cursor counts on from the start."""
     end = rater.campaign.batches
     if not rater.first_batch or rater.next_batch < end:
-        found = _FREE_AHEAD.first(rater.campaign_id, rater.next_batch)
+        found = pending_or_free(rater, rater.next_batch)
         if found or not rater.first_batch:
             return found
         rater.next_batch = end
-    found = _FREE_AHEAD.first(rater.campaign_id, rater.next_batch - end)
-    return found if found and found.batch < rater.first_batch else None
+    found = pending_or_free(rater, rater.next_batch - end)
+    return found if found and (found.pending or found.batch < rater.first_batch) else None
+
+
+def _take_seat(rater: Participant, first: Assignment) -> bool:
+    """Take it in the whole batch, and store the order in which each item's texts are shown."""
+    changes: dict[str, Any] = {"participant": rater, "pending": True}
+    if rater.campaign.protocol.side_by_side:
+        # The rotation counts on from a start of the rater's own, so their positions are balanced.
+        start = Random(f"{rater.campaign.seed} {rater.pk}").getrandbits(24)
+        rotation = ROUND * start + rater.batches_taken
+        first.order = shown_order(len(first.order), rotation)
+        turns = [
+            When(order=list(range(count)), then=Value(shown_order(count, rotation), JSONField()))
+            for count in range(2, most_texts(rater.campaign.protocol) + 1)
+        ]
+        changes["order"] = Case(*turns, default="order")
+    first.participant, first.pending = rater, True
+    free = Assignment.objects.filter(campaign_id=rater.campaign_id, participant=None)
+    return free.filter(batch=first.batch, seat=first.seat).update(**changes) > 0
 
 
 def has_work_for_newcomer(campaign: Campaign) -> bool:
@@ -78,15 +73,9 @@ def has_work_for_newcomer(campaign: Campaign) -> bool:
     return free.exists() or _abandoned(campaign).exists()
 
 
-def _rotation(rater: Participant) -> int:
-    """Counts on from a start of the rater's own, so that their positions are balanced."""
-    start = Random(f"{rater.campaign.seed} {rater.pk}").getrandbits(24)
-    return ROUND * start + rater.batches_taken
-
-
 def _rest_of_document(rater: Participant) -> Assignment | None:
     """A cap does not stop a rater in the middle of a document."""
-    following = _pending(rater)
+    following = pending(rater)
     if following and page_of(following).filter(revision__gt=0).exists():
         return following
     return None
@@ -94,10 +83,10 @@ def _rest_of_document(rater: Participant) -> Assignment | None:
 
 def page_of(assignment: Assignment) -> QuerySet[Assignment]:
     """The rater's assignments on the same page, in order."""
-    item = assignment.item
-    page = Item.objects.filter(campaign_id=item.campaign_id, batch=item.batch, page=item.page)
-    mine = _with_texts().filter(participant=assignment.participant_id, item__in=page)
-    return mine.order_by("item_id")
+    batch = Item.objects.filter(campaign_id=assignment.campaign_id, batch=assignment.batch)
+    page = batch.filter(page=assignment.item.page)
+    mine = Assignment.objects.filter(participant=assignment.participant_id, item__in=page)
+    return mine.select_related("item__passage").order_by("item_id")
 
 
 def _abandoned(campaign: Campaign) -> QuerySet[Assignment]:
@@ -115,7 +104,7 @@ def _take_over(rater: Participant) -> Assignment | None:
     for _, seat in groupby(in_order, attrgetter("batch", "participant_id")):
         if _inherit(rater, list(seat)):
             rater.batches_taken += 1
-            return _pending(rater)
+            return pending(rater)
     return None
 
 
@@ -149,7 +138,7 @@ def _release(assignments: list[Assignment]) -> int:
 
 
 def _reassign(abandoned: Assignment, rater: Participant) -> None:
-    names = ("campaign_id", "batch", "seat", "rotation")
+    names = ("campaign_id", "batch", "seat", "order")
     copied = {name: getattr(abandoned, name) for name in names}
     # The rater may have held this item before and lost it. Then it must look as it did.
     Assignment.objects.update_or_create(

@@ -10,6 +10,7 @@ from django.db.models import F
 
 from campaigns.models import Campaign, Participant
 from campaigns.models.campaigns import Practice
+from campaigns.planning.orders import most_texts
 from evalsite.common.errors import InputError
 
 MOST_ITEMS = 50
@@ -26,11 +27,6 @@ class Feedback:
     explanation: str
 
 
-def most_texts(campaign: Campaign) -> int:
-    protocol = campaign.protocol
-    return 2 if protocol.in_pairs else 5 if protocol.side_by_side else 1
-
-
 def add_practice(
     campaign: Campaign,
     source: str,
@@ -43,7 +39,7 @@ def add_practice(
         raise InputError(f"A tutorial has at most {MOST_ITEMS} items.", "tutorial")
     if campaign.protocol.edits_text:
         texts = texts or [""]
-    fewest, most = 2 if campaign.protocol.side_by_side else 1, most_texts(campaign)
+    fewest, most = 2 if campaign.protocol.side_by_side else 1, most_texts(campaign.protocol)
     if not fewest <= len(texts) <= most:
         wanted = f"{fewest} to {most}" if fewest < most else most
         raise InputError(f"A practice item here has {wanted} translation(s).", "texts")

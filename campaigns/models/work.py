@@ -5,7 +5,6 @@ from django.db.models import Q
 from django.utils import timezone
 
 from campaigns.models.campaigns import Campaign, Participant
-from campaigns.models.orders import seated_order
 from mtcore.models import Segment
 
 
@@ -18,7 +17,7 @@ class Passage(models.Model):
 
 
 class Item(models.Model):
-    """One screen. Items are dealt to raters in batches, and shown in the order of their ids."""
+    """One screen. Items are assigned to raters in batches, and shown in the order of their ids."""
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="items")
     passage = models.ForeignKey(Passage, models.CASCADE, related_name="items")
@@ -30,7 +29,6 @@ class Item(models.Model):
     original = models.PositiveIntegerField(null=True)  # Of a control: the page that it checks.
     altered = models.PositiveSmallIntegerField(null=True)  # The candidate that a control replaced.
     is_whole = models.BooleanField(default=False)  # Asks for a score for its whole document.
-    by_seat = models.BooleanField(default=False)  # Each seat shows another one of the candidates.
 
     class Meta:
         indexes = (models.Index(fields=["campaign", "batch", "page"], name="pages"),)
@@ -47,7 +45,9 @@ class Assignment(models.Model):
         Participant, models.CASCADE, null=True, db_index=False, related_name="assignments"
     )
     pending = models.BooleanField(db_default=False)  # Held by the rater, and not answered yet.
-    rotation = models.PositiveIntegerField(db_default=0)
+    # The indices of the item's candidates that the rater sees, in the order shown. Those of a free
+    # seat are ascending.
+    order = models.JSONField()
     number = models.PositiveIntegerField(null=True)  # This was the rater's nth answer.
     revision = models.PositiveIntegerField(db_default=0)  # Of the judgement that counts.
     seconds = models.FloatField(db_default=0)
@@ -79,12 +79,6 @@ class Assignment(models.Model):
                 name="one_answer_number",
             ),
         )
-
-    @property
-    def order(self) -> list[int]:
-        """The indices of the item's candidates, in the order that this rater sees them."""
-        item = self.item
-        return seated_order(len(item.candidates), self.rotation, self.seat, item.by_seat)
 
 
 class Judgement(models.Model):

@@ -17,7 +17,7 @@ class Screen:
     kind: str = "system"
     altered: int | None = None
     is_whole: bool = False
-    by_seat: bool = False
+    by_seat: bool = False  # Each seat shows another one of the candidates.
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ from dataclasses import replace
 from itertools import cycle, islice
 from random import Random
 
-from campaigns.models.orders import ROUND, shown_order
 from campaigns.planning.batches import Batch, Page, Screen
 from campaigns.planning.degrading import degraded
+from campaigns.planning.orders import ROUND, shown_order
 from campaigns.protocols.base import Candidate
 from mtcore.models import Output
 

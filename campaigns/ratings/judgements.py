@@ -6,28 +6,24 @@ from typing import Any
 from django.db.models import F, Q
 
 from campaigns.models import Campaign, Goal, Judgement
-from campaigns.models.orders import seated_order
 from campaigns.ratings.imported_blocks import imported_ratings
 from campaigns.ratings.table import Rating
 
 _ITEM = "assignment__item"
 _SEGMENT = f"{_ITEM}__passage__segment"
+_OF_SEGMENT = ("document", "origlang", "domain", "source")
 _FIELDS = {
     "rater": F("assignment__participant__name"),
-    "rotation": F("assignment__rotation"),
-    "seat": F("assignment__seat"),
+    "order": F("assignment__order"),
     "number": F("assignment__number"),
     "active": F("assignment__seconds"),
     "item": F(_ITEM),
-    **{n: F(f"{_ITEM}__{n}") for n in ("kind", "candidates", "altered", "is_whole", "by_seat")},
+    **{name: F(f"{_ITEM}__{name}") for name in ("kind", "candidates", "altered", "is_whole")},
     "shown": F(f"{_ITEM}__passage__shown"),
     "segment": F(f"{_SEGMENT}__number"),
-    **{name: F(f"{_SEGMENT}__{name}") for name in ("document", "origlang", "domain", "source")},
+    **{name: F(f"{_SEGMENT}__{name}") for name in _OF_SEGMENT},
 }
-_COPIED = (
-    *("rater", "segment", "item", "document", "origlang", "domain", "source"),
-    *("flagged", "comment", "number", "adaptive_goal"),
-)
+_COPIED = ("rater", "segment", "item", "flagged", "comment", "number", *_OF_SEGMENT)
 
 
 def ratings_of(campaign: Campaign) -> Iterator[Rating]:
@@ -41,21 +37,24 @@ def ratings_of(campaign: Campaign) -> Iterator[Rating]:
         assignment__campaign=campaign, revision=F("assignment__revision")
     )
     # A control document's score as a whole is asked for only so that the page looks the same.
-    newest = newest.filter(Q(**{f"{_ITEM}__is_whole": False}) | Q(**{f"{_ITEM}__kind": "system"}))
+    newest = newest.filter(Q(assignment__item__is_whole=False) | Q(assignment__item__kind="system"))
     rows = newest.order_by("pk").values("answers", "flagged", "comment", "created", **_FIELDS)
     for row in rows.iterator(chunk_size=200):
-        yield from _ratings(campaign, dict(row, adaptive_goal=goal), names)
+        yield from _ratings(campaign, row, names, goal)
 
 
-def _ratings(campaign: Campaign, row: dict[str, Any], names: dict[int, str]) -> Iterator[Rating]:
+def _ratings(
+    campaign: Campaign, row: dict[str, Any], names: dict[int, str], goal: str
+) -> Iterator[Rating]:
     common: dict[str, Any] = {name: row[name] for name in _COPIED} | {
+        "adaptive_goal": goal,
         "seconds": round(row["active"], 1) or None,
         "reference": row["shown"]["reference"] or "",
         "time": row["created"].isoformat(timespec="seconds"),
     }
     if row["is_whole"]:
         common |= {"source": "", "reference": ""}
-    order = seated_order(len(row["candidates"]), row["rotation"], row["seat"], row["by_seat"])
+    order = row["order"]
     for answered, index in enumerate(sorted(order)):
         candidate = row["candidates"][index]
         shown: dict[str, Any] = {

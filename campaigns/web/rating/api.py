@@ -12,24 +12,19 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from campaigns.collecting import answers, blinding
+from campaigns.collecting import answers, blinding, lookups
 from campaigns.models import Participant
 from campaigns.web.rating.answer_schemas import with_each_answer
 from evalsite.accounts.authentication import TokenScheme
-from evalsite.common.prepared import Prepared
 
 _DAY = 24 * 60 * 60
-_BY_TOKEN = Prepared(
-    lambda token: Participant.objects.select_related("campaign").filter(token=token, revoked=False),
-    str,
-)
 
 
 class RaterToken(TokenAuthentication):
     """`Token …`, with the token at the end of a rater's link."""
 
     def authenticate_credentials(self, key: str) -> tuple[Participant, None]:
-        if rater := _BY_TOKEN.first(key):
+        if rater := lookups.rater_with(key):
             return rater, None
         raise AuthenticationFailed("This is not a rater's token, or it was revoked.")
 
@@ -148,6 +143,6 @@ class Submit(RaterView):
         receipt = answers.submit(self.rater, assignment, submission)
         reply: dict[str, Any] = {
             "next": blinding.item_for_rater(receipt.next) if receipt.next else None,
-            "progress": blinding.progress_for_rater(receipt.rater),
+            "progress": blinding.progress_for_rater(self.rater),
         }
         return Response(reply, 201 if receipt.is_new else 200)

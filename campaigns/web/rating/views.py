@@ -10,8 +10,8 @@ from django.urls import reverse
 from django.utils.translation import gettext
 from django.views.decorators.cache import never_cache
 
-from campaigns.collecting import blinding
-from campaigns.models import Campaign, Participant
+from campaigns.collecting import blinding, lookups
+from campaigns.models import Campaign
 from campaigns.web.rating.languages import raters_language, render_for_rater
 from evalsite.accounts.access import fetch
 from evalsite.common.errors import InputError
@@ -20,7 +20,7 @@ from evalsite.common.errors import InputError
 @login_not_required
 @never_cache
 def rate(request: HttpRequest, token: str) -> HttpResponse:
-    rater = Participant.objects.filter(token=token, revoked=False).first()
+    rater = lookups.rater_with(token)
     if rater is None or rater.campaign.is_imported:
         return gone(request)
     campaign = rater.campaign

@@ -2,8 +2,8 @@ from typing import Any
 
 from django import forms
 
-from campaigns.collecting.tutorial import most_texts
 from campaigns.models import Campaign
+from campaigns.planning.orders import most_texts
 
 _LONGEST = 20_000
 
@@ -18,7 +18,7 @@ class PracticeForm(forms.Form):
         super().__init__(*args, **options)
         if (against := campaign.settings.against) != "nothing":
             self.fields["source"] = _text_field(against.capitalize())
-        count = most_texts(campaign)
+        count = most_texts(campaign.protocol)
         self._text_names = [f"text{index}" for index in range(count)]
         for index, name in enumerate(self._text_names):
             label = f"Translation {'ABCDE'[index]}" if count > 1 else "Translation"

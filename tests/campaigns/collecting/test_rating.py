@@ -11,7 +11,7 @@ from django.utils import timezone
 from campaigns.collecting import raters
 from campaigns.collecting.progress import progress
 from campaigns.collecting.seats import LEASE
-from campaigns.models import Judgement
+from campaigns.models import Campaign, Judgement
 from campaigns.planning import shares
 from campaigns.planning.launch import set_state
 from campaigns.protocols import protocols
@@ -77,6 +77,13 @@ def test_nobody_answers_for_another_rater(one, other):
     assert other.send(one.next().json()).status_code == 404
 
 
+@pytest.mark.parametrize("number", [2**31, 2**63 - 1, 2**63, 10**30])
+def test_an_id_too_large_for_the_database_is_not_found(one, number):
+    assert one.send({"assignment": number}).status_code == 404
+    assert one.api.get(f"/api/v1/rate/{number}/page/").status_code == 404
+    assert one.api.get(f"/api/v1/rate/answered/{number}/").status_code == 404
+
+
 def test_a_paused_campaign_takes_the_open_answer_and_a_closed_one_does_not(campaign, one):
     item = one.next().json()
     set_state(campaign, "paused")
@@ -95,6 +102,13 @@ def test_a_revoked_rater_is_shut_out_and_their_items_go_to_others(campaign, clie
     assert client.get(one.row.get_absolute_url()).status_code == 404
     assert len(rate(other.row)) == 3
     assert set(Counter((r.segment, r.system) for r in ratings_of(campaign)).values()) == {1}
+
+
+def test_a_campaign_that_is_being_deleted_takes_no_answer(campaign, client, one):
+    item = one.next().json()
+    Campaign.objects.update(state=Campaign.State.DELETING)
+    assert one.send(item).status_code == 401
+    assert client.get(one.row.get_absolute_url()).status_code == 404
 
 
 def test_an_abandoned_item_returns_to_the_pool_and_a_late_answer_is_kept(campaign, one, other):
@@ -126,16 +140,21 @@ def test_a_cap_stops_a_rater_and_a_new_rater_takes_the_rest(campaign, one, other
 
 
 @pytest.mark.parametrize(
-    ("plan", "items"), [({}, 12), ({"controls": 0.25}, 16), ({"by_document": True}, 12)]
+    ("plan", "items"),
+    [
+        ({}, 12),
+        ({"controls": 0.25}, 16),
+        ({"by_document": True}, 12),
+        ({"protocol": "sxs-adequacy"}, 6),
+    ],
 )
 def test_saving_and_getting_the_next_takes_at_most_ten_queries(project, plan, items):
     rater = Rater(make_campaign(make_testset(project), raters=1, **plan).participants.get())
     item, counts = rater.next().json(), []
     while item:
         with CaptureQueriesContext(connection) as queries:
-            item = rater.send(item).json()["next"]
-        # The test's own transaction turns BEGIN and COMMIT into savepoints.
-        counts.append(sum("SAVEPOINT" not in query["sql"] for query in queries))
+            item = rater.send(item, [1] * len(item["candidates"])).json()["next"]
+        counts.append(len(queries))  # With the two that begin and end the transaction.
     assert len(counts) == items and max(counts) <= 10
 
 

@@ -1,4 +1,4 @@
-"""Accuracy against budget, with a goal and with even spending. Draws docs/replay.svg.
+"""Accuracy against budget, with a goal and with even spending. Draws docs/images/replay.svg.
 
 python -m benchmarks.replay
 """
@@ -32,7 +32,7 @@ def main() -> None:
                 planned = f"{found.planned:.3f} ± {found.planned_error:.3f}"
                 print(f"| `{name}` | {goal} | {share:.0%} | {even} | {planned} |", flush=True)
     chart = Chart("replay", "", "", partial(_draw, curves), size=(8, 5.6))
-    (Path(__file__).parents[1] / "docs" / "replay.svg").write_bytes(chart.render("svg"))
+    (Path(__file__).parents[1] / "docs" / "images" / "replay.svg").write_bytes(chart.render("svg"))
 
 
 def _draw(curves: Curves, figure: Any, palette: Palette) -> None:

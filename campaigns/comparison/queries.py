@@ -99,8 +99,6 @@ class QualityForm(ComparisonForm):
 
 
 class StyleForm(ComparisonForm):
-    metric_label = "Measure"
-
     def offers(self, metric: Metric) -> bool:
         return metric.is_style
 
@@ -142,7 +140,9 @@ class BrowserForm(ComparisonForm):
 
     def add_fields(self) -> None:
         ahead = [("first", "First system ahead"), ("second", "First system behind")]
-        self.choose("sort", "Order", [("number", "By number"), ("gap", "Largest gap"), *ahead])
+        self.choose(
+            "sort", "Order", [("number", "By number"), ("gap", "Largest difference"), *ahead]
+        )
         shown = [("", "All"), ("different", "Translations differ")]
         if self.campaigns:
             shown.append(("disputed", "Score and raters disagree"))
@@ -151,10 +151,10 @@ class BrowserForm(ComparisonForm):
         marks = [("systems", "Each other")]
         if self.material.references:
             marks.append(("reference", "The reference"))
-        self.choose("marks", "Mark against", marks)
+        self.choose("marks", "Highlight differences from", marks)
         self.fields |= {
             "search": forms.CharField(max_length=200, required=False, widget=forms.SearchInput),
-            "limit": forms.IntegerField(label="At most", min_value=1, required=False),
+            "limit": forms.IntegerField(label="Maximum segments", min_value=1, required=False),
             "ngram": forms.CharField(max_length=400, required=False, widget=forms.HiddenInput),
         }
 

@@ -61,7 +61,7 @@ def _everything(comparison: Comparison, chosen: Metric) -> Section | None:
         for m in metrics
     ]
     names = [n for n in _order(comparison) if any(n in column for column in scores)]
-    title = "All measures" if chosen.is_style else "All metrics"
+    title = "All style metrics" if chosen.is_style else "All metrics"
     arrows = "" if chosen.is_style else " ↑ Higher is better. ↓ Lower is better."
     table = Table(
         "all-scores",

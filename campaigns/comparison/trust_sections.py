@@ -1,4 +1,4 @@
-"""The cards of the page Metrics and people."""
+"""The cards of the page Meta-evaluation."""
 
 from functools import partial
 
@@ -79,12 +79,12 @@ def tables(comparison: Comparison, people: People, rows: list[Row]) -> list[Sect
     if left_out:
         text += f" Left out, for lack of scores for some of these systems: {listed(left_out)}."
     note = (
-        "Accuracy compares the systems within each segment, and takes a gap up to the threshold "
-        "for a tie. Correlations are over all rated translations."
+        "Accuracy compares the systems within each segment, and takes a difference up to the "
+        "threshold for a tie. Correlations are over all rated translations."
     )
-    segments = table("segment", "Single segments", _SEGMENT_COLUMNS, note)
+    segments = table("segment", "Segment level", _SEGMENT_COLUMNS, note)
     return [
-        Section("systems", "Ranking systems", text, parts),
+        Section("systems", "System level", text, parts),
         Section("segments", segments.title, parts=[segments]),
         _disagreements(comparison, rows),
     ]
@@ -99,8 +99,8 @@ def _disagreements(comparison: Comparison, rows: list[Row]) -> Section:
             [
                 Column("Raters prefer"),
                 Column(f"{row['name']} prefers"),
-                Column("Raters’ gap", "number", 3),
-                column_of(comparison.material.metrics[row["metric"]], "Metric’s gap"),
+                Column("Raters’ difference", "number", 3),
+                column_of(comparison.material.metrics[row["metric"]], "Metric’s difference"),
                 Column("Raters’ p", "p"),
             ],
             [list(pair.values()) for pair in pairs],

@@ -106,6 +106,6 @@ def _draw(
         colour = ink.accent if factor == 1 else ink.soft
         axes.plot(segments, 100 * chances, style, color=colour, label=f"{difference * factor:g}")
     axes.plot(enough, 100 * chance, "o", color=ink.accent)
-    axes.set(xlabel="Segments", ylabel="Chance of detection (%)", xlim=0, ylim=(0, 102))
+    axes.set(xlabel="Segments", ylabel="Power (%)", xlim=0, ylim=(0, 102))
     axes.grid(axis="y")
     figure.legend(title="Difference", loc="outside right center")

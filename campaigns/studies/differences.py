@@ -96,7 +96,8 @@ def _tests(
         [Column("System"), Column("Column"), gap, Column("p", "p"), Column("Holm's p", "p")],
         rows,
         note=f"Two-sided approximate randomisation with {TRIALS:,} trials, on the segments that "
-        "both have. It allows for the choice of segments, but not for the luck of a training run.",
+        "both have. It accounts for the choice of segments, but not for the variation between "
+        "training runs.",
         most_shown=len(rows),
         folded=True,
     )

@@ -64,7 +64,9 @@ class Scored:
         own = [s.mask for tag, s in halves.items() if base_language(tag) == base_language(language)]
         if not own or len(own) == len(halves):
             return self.everything, ""
-        return np.any(own, axis=0), f" Only segments first written in {language_name(language)}."
+        return np.any(
+            own, axis=0
+        ), f" Only segments originally written in {language_name(language)}."
 
     @cached_property
     def people(self) -> People | None:
@@ -194,7 +196,7 @@ def _pos_ter(scored: Scored) -> list[Part]:
     everyone = references | scored.outputs
     source = MetricColumn("POS-TER", scored.measured("pos-ter-source", outputs=everyone), mask)
     note = f"Over universal tags. Lower is more monotonic.{only}"
-    likeness = "Over the language's fine tags. Lower is more like the reference."
+    likeness = "Over the language's own tags. Lower is more like the reference."
     by_adequacy = scored.by_adequacy("pos-ter-reference")
     return [
         *compared(key, "POS-TER to the source", list(everyone), scored.baseline, [source], note),

@@ -67,7 +67,7 @@ class Faults(MiddlewareMixin):
         if not full and not isinstance(error, OperationalError | InterfaceError):
             return None
         _log.error("Storage failed at %s: %s", request.path, error)
-        detail = "The server's disk is full or its database is away. Try again later."
+        detail = "The server's disk is full or its database is unavailable. Try again later."
         return _later(request, "The server could not finish this", detail)
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:

@@ -1,4 +1,4 @@
-"""How much a file may hold. Each limit is far above real use, and `docs/files.md` states them."""
+"""How much a file may hold. Each limit is far above real use, and the manual states them."""
 
 from evalsite.common.errors import InputError
 

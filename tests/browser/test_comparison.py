@@ -95,7 +95,7 @@ def check_tables_1_and_2(page, folder):
 
 def check_tables_4_and_5(page):
     show(page, origlang="English original")
-    fourth = {k: v["POS-TER to source"] for k, v in table(page, "All measures").items()}
+    fourth = {k: v["POS-TER to source"] for k, v in table(page, "All style metrics").items()}
     references = [fourth["reference"], fourth["paraphrased-orig-en"]]
     assert references == pytest.approx([0.410, 0.546], abs=0.015)
     assert all(0.3 < fourth[name] < fourth["reference"] for name in SYSTEMS)
@@ -122,13 +122,13 @@ def test_an_unsupervised_system_against_a_supervised_one(shared, site, page):
     assert_accessible(page)
 
     page.get_by_role("link", name="Side by side", exact=True).click()
-    page.get_by_label("At most").fill("30")
+    page.get_by_label("Maximum segments").fill("30")
     show(page, sort="First system ahead")
     page.get_by_text("What one system gets right").click()
     expect(page.locator(".ngrams a").first).to_be_visible()
     page.get_by_text("Parts of speech").first.click()
     expect(page.locator(".tagged").first).to_contain_text("PUNCT")
     assert_accessible(page)
-    page.get_by_role("button", name="Have these rated").click()
+    page.get_by_role("button", name="Rate these segments").click()
     page.get_by_role("link", name="Direct assessment").click()
     expect(page.get_by_label("RWTH-UNSUPER").first).to_be_checked()

@@ -43,7 +43,7 @@ def test_from_the_power_planner_to_the_automatic_stop(page, site):
     page.get_by_label("Pay per hour").fill("40")
     page.get_by_label("Difference to detect").fill("10")
     expect(page.get_by_text("a difference of 10 between any two of 4")).to_be_visible()
-    expect(page.get_by_text("Pay in all")).to_be_visible()
+    expect(page.get_by_text("Total cost")).to_be_visible()
 
     expect(page.get_by_label("Budget")).to_be_hidden()
     page.get_by_label("Find the best system").check()

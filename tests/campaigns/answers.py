@@ -2,6 +2,7 @@
 
 from uuid import uuid4
 
+from campaigns.results.cache import ResultsQuery, current
 from tests.builders import ApiClient
 
 _ANSWERS = {
@@ -37,3 +38,7 @@ def work(rater, answer=None, most=None):
 
 def texts(item):
     return [candidate["text"] for candidate in item["candidates"]]
+
+
+def results_of(campaign):
+    return current(ResultsQuery(campaign)).results.to_json()

@@ -16,7 +16,7 @@ _MEASURES = {"best": "Found the best", "ranking": "Pairs in the right order"}
 
 
 class Command(FileCommand):
-    help = "Replay a fully rated campaign on a part of its ratings: with a goal, and spent evenly."
+    help = "Replay a fully rated campaign on a part of its ratings, with a goal and without."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
@@ -91,13 +91,13 @@ def _text(report: dict[str, Any]) -> str:
         f"{report['budget'] * 100:g}% of the ratings, {report['runs']:,} runs"
     )
     figures = (_MEASURES[report["goal"]], "Standard error")
-    columns = [Column("Spending"), *(Column(name, "number", 3) for name in figures)]
+    columns = [Column("Allocation"), *(Column(name, "number", 3) for name in figures)]
     rows = [
         (label, report[key], report[f"{key}_error"])
-        for key, label in (("planned", "With the goal"), ("uniform", "Even"))
+        for key, label in (("planned", "With the goal"), ("uniform", "Uniform"))
     ]
     return (
         f"{Table('replay', title, columns, rows).text()}\n\n"
         f"By all ratings, {report['systems'][0]} is best. The planner used {report['spent']:.1%} "
-        f"of them on average, and stopped on a verdict in {report['decided']:.0%} of the runs."
+        f"of them on average, and stopped with a decision in {report['decided']:.0%} of the runs."
     )

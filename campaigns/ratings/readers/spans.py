@@ -41,7 +41,7 @@ def check_span(span: Span, texts: dict[str, str], reading: Reading, fail: Fail) 
     if text and end > len(text):
         raise fail(f"a span ends at {end}, but the {span['side']} has {len(text)} characters.")
     if start == end:
-        reading.doubt("an empty span was kept as an error without a place.", fail)
+        reading.doubt("an empty span was kept as an error without a position.", fail)
         return span | {"start": None, "end": None}
     return span
 

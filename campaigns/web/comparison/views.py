@@ -1,4 +1,4 @@
-"""A test set's pages Compare, Style, Side by side, and Metrics and people."""
+"""A test set's pages Compare, Style, Side by side, and Meta-evaluation."""
 
 from collections.abc import Callable, Sequence
 from itertools import groupby

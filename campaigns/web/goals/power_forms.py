@@ -21,19 +21,21 @@ class PowerForm(forms.Form):
 
     difference = _number("Difference to detect", 0.001, "In points of the scale.", required=True)
     chance = forms.TypedChoiceField(
-        label="Chance of detecting it",
+        label="Power",
         choices=[(str(share), f"{share:.0%}") for share in (0.8, 0.9, 0.95)],
         coerce=float,
     )
     rate = _number("Pay per hour", 0, "In any currency.")
     basis = forms.ModelChoiceField(
         Campaign.objects.none(),
-        label="Expect ratings like those of",
+        label="Estimate from campaign",
         required=False,
         empty_label="The defaults",
         help_text="A pilot or an earlier campaign with this protocol.",
     )
-    spread = _number("Or this standard deviation", 0.001, "Of two systems’ gap on one segment.")
+    spread = _number(
+        "Or this standard deviation", 0.001, "Of two systems’ difference on one segment."
+    )
     seconds = _number("Or these seconds per rating", 0.1)
 
     def __init__(self, *args: Any, testset: TestSet, protocol: Protocol, **options: Any) -> None:

@@ -20,7 +20,7 @@ class Command(DatabaseCommand):
         parser.add_argument("--host", default="127.0.0.1", help="address to listen on")
         parser.add_argument("--port", type=int, default=8000)
         parser.add_argument("--demo", action="store_true", help="add the demo project, once")
-        parser.add_argument("--processes", type=int, default=1, help="how many answer requests")
+        parser.add_argument("--processes", type=int, default=1, help="number of web processes")
         parser.add_argument(
             "--no-workers", action="store_true", help="leave jobs to `evalsite worker`"
         )

@@ -10,10 +10,10 @@ from campaigns.goals.steering import change_goal, steer_all
 from campaigns.models import Goal, Judgement, Passage
 from campaigns.ratings.importing import Import, import_ratings
 from campaigns.ratings.judgements import ratings_of
-from campaigns.results.requests import results_of
 from evalsite.common.errors import InputError
 from mtcore.files.input_file import InputFile
 from tests.builders import ApiClient, make_campaign, make_draft, make_testset, rate
+from tests.campaigns.answers import results_of
 from tests.campaigns.goals.raters import Raters
 from tests.campaigns.results.written_ratings import analyze_files
 

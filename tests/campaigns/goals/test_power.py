@@ -3,10 +3,10 @@ import pytest
 from statsmodels.stats.power import TTestPower
 
 from campaigns.planning.launch import set_state
-from campaigns.results.requests import results_of
 from campaigns.results.stats import power
 from campaigns.results.stats.sequences import follow
 from tests.builders import make_campaign, make_testset
+from tests.campaigns.answers import results_of
 from tests.campaigns.goals.raters import Raters
 
 
@@ -42,7 +42,7 @@ def test_the_form_turns_a_difference_into_ratings_hours_and_money(editor, projec
     assert need.money == pytest.approx(199)
     assert "This test set has only 6 segments" in page.text
     curve = editor.get(f"/testsets/{testset.pk}/power/power.svg?{page.context['query']}")
-    assert b"Chance of detection" in curve.content
+    assert b"Power (%)" in curve.content
     assert "more than 1,000,000 segments" in ask(editor, testset, difference=0.001).text
     assert "Enter a number" in ask(editor, testset, difference="inf").text
 

@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 from campaigns.models import Judgement
 from campaigns.protocols import protocols
 from campaigns.ratings.judgements import ratings_of
-from campaigns.results.requests import results_of
 from evalsite.common.errors import InputError
 from tests.builders import ApiClient, make_campaign, make_testset, rate
+from tests.campaigns.answers import results_of
 
 SYSTEMS = ("alpha", "beta", "gamma")
 MINOR = {"side": "target", "start": 0, "end": 7, "severity": "minor", "category": ""}

@@ -17,9 +17,9 @@ from campaigns.ratings.table import Rating
 from campaigns.results.base import RatingSet
 from campaigns.results.frame import read_frame
 from campaigns.results.pipeline import analyze
-from campaigns.results.requests import results_of
 from mtcore.display.sections import parts_of
 from mtcore.files.input_file import InputFile
+from tests.campaigns.answers import results_of
 
 
 def error(start, end, severity="minor", category="Style/Awkward", side="target"):

@@ -19,7 +19,7 @@ from mtcore.nmt.data.corpus import CorpusFiles
 from mtcore.nmt.data.encoded import Stream, encode
 from mtcore.nmt.data.lines import TextFile
 from mtcore.nmt.data.vocabulary import Vocabulary, learn_vocabulary
-from mtcore.nmt.settings import Rules
+from mtcore.nmt.settings import CleaningRules
 
 WORDS = [f"w{n:x}" for n in range(2000)]
 LANGUAGES = ("en", "de")
@@ -32,7 +32,7 @@ def measure(lines: int) -> tuple[float, float]:
             file.writelines(" ".join(random.choices(WORDS, k=8)) + "\n" for _ in range(lines))
         learn_vocabulary(WORDS, folder / "vocabulary", "bpe", 4000)
         start = time.perf_counter()
-        clean(CorpusFiles((TextFile(folder / "text"),) * 2, LANGUAGES), folder, Rules())
+        clean(CorpusFiles((TextFile(folder / "text"),) * 2, LANGUAGES), folder, CleaningRules())
         vocabulary = Vocabulary(folder / "vocabulary", LANGUAGES)
         encode(CorpusFiles.in_folder(folder, LANGUAGES), vocabulary, folder, lambda text: None)
         stream, seen = Stream(folder, 2, 8192, seed=1), 0

@@ -86,7 +86,7 @@ def generate_ours(folder: ModelFolder) -> Generate:
         source = torch.from_numpy(padded(vocabulary.encode(texts)))
         options = search_options(beam, source) | start
         output = model.generate(source, attention_mask=source != PAD, **options)
-        return [vocabulary.decode(pieces) for pieces in output.tolist()]
+        return [vocabulary.decode(tokens) for tokens in output.tolist()]
 
     return generate
 

@@ -14,7 +14,7 @@ import torch
 from torch import nn
 
 from mtcore.nmt.data.encoded import by_length, padded
-from mtcore.nmt.data.tasks import Batch
+from mtcore.nmt.data.tasks import TokenBatch
 from mtcore.nmt.data.vocabulary import END, FIRST_TEXT, PAD
 from mtcore.nmt.device import Team, best_device, describe, mixed_precision
 from mtcore.nmt.networks.architectures import build, shape_for
@@ -24,11 +24,11 @@ from mtcore.nmt.settings import PRESETS, TrainingSettings
 from mtcore.nmt.training.learner import Learner
 
 DROPOUT, SMOOTHING, RATE = 0.1, 0.1, 1e-4
-Update = Callable[[Batch, int], object]
+Update = Callable[[TokenBatch, int], object]
 
 
-def random_batches(shape: Shape, tokens: int, count: int) -> list[Batch]:
-    """Lengths are about those of news: a median of 25 pieces, with a long tail."""
+def random_batches(shape: Shape, tokens: int, count: int) -> list[TokenBatch]:
+    """Lengths are about those of news: a median of 25 tokens, with a long tail."""
     random = np.random.default_rng(1)
     lengths = random.lognormal(3.2, 0.5, (200_000, 1)) * random.uniform(0.85, 1.15, (200_000, 2))
     lengths = lengths.clip(2, 250).astype(int)
@@ -38,7 +38,7 @@ def random_batches(shape: Shape, tokens: int, count: int) -> list[Batch]:
         return padded([random.integers(FIRST_TEXT, shape.vocabulary_size, n) for n in sizes])
 
     chosen = (lengths[groups[n]] for n in random.integers(len(groups), size=count))
-    return [Batch.teaching(side(sizes[:, 0]), side(sizes[:, 1]), END + 1) for sizes in chosen]
+    return [TokenBatch.teaching(side(sizes[:, 0]), side(sizes[:, 1]), END + 1) for sizes in chosen]
 
 
 def ours(shape: Shape, device: torch.device) -> Update:
@@ -55,7 +55,7 @@ def plain(shape: Shape, device: torch.device) -> Update:
     weights = [*network.parameters(), embedding.weight]
     optimiser = torch.optim.AdamW(weights, RATE, betas=(0.9, 0.98))
 
-    def update(batch: Batch, step: int) -> None:
+    def update(batch: TokenBatch, step: int) -> None:
         arrays = batch.source, batch.given, batch.gold
         source, given, gold = (torch.from_numpy(array).to(device) for array in arrays)
         with mixed_precision(device):
@@ -81,8 +81,8 @@ def plain(shape: Shape, device: torch.device) -> Update:
     return update
 
 
-def throughput(update: Update, batches: list[Batch], device: torch.device) -> float:
-    """Target pieces a second, after a fifth of the batches to warm up."""
+def throughput(update: Update, batches: list[TokenBatch], device: torch.device) -> float:
+    """Target tokens a second, after a fifth of the batches to warm up."""
     for part in (batches[: len(batches) // 5], batches[len(batches) // 5 :]):
         start = time.perf_counter()
         for step, batch in enumerate(part):
@@ -104,7 +104,7 @@ def main() -> None:
     shape = shape_for(settings, PRESETS[options.preset].vocabulary_size)
     batches = random_batches(shape, options.batch_tokens, options.steps)
     speed, other = (throughput(loop(shape, device), batches, device) for loop in (ours, plain))
-    print(f"{speed:,.0f} target pieces/s against {other:,.0f}: ratio {speed / other:.2f}")
+    print(f"{speed:,.0f} target tokens/s against {other:,.0f}: ratio {speed / other:.2f}")
 
 
 if __name__ == "__main__":

@@ -18,9 +18,9 @@ import sentencepiece
 from benchmarks.multi30k import DATA, lines
 from mtcore.nmt.data.corpus import CorpusFiles
 from mtcore.nmt.data.lines import TextFile
-from mtcore.nmt.data.request import Request
+from mtcore.nmt.data.request import TrainingRequest
 from mtcore.nmt.folder import ModelFolder
-from mtcore.nmt.progress import Progress
+from mtcore.nmt.progress import RunProgress
 from mtcore.nmt.settings import PRESETS, TrainingSettings
 from mtcore.nmt.training.run import train
 
@@ -42,10 +42,10 @@ def ours(folder: Path, steps: int) -> tuple[float, str]:
     settings = TrainingSettings("en", "de", steps=steps, validations=1, **size)
     marks = []
 
-    def watch(progress: Progress) -> None:
+    def watch(progress: RunProgress) -> None:
         marks.append((progress.step, progress.tokens, progress.seconds))
 
-    result = train(Request(settings, [corpus("train")], corpus("val")), folder, watch)
+    result = train(TrainingRequest(settings, [corpus("train")], corpus("val")), folder, watch)
     first = next(mark for mark in marks if mark[0] >= steps // 5)
     return (marks[-1][1] - first[1]) / (marks[-1][2] - first[2]), result.device
 
@@ -112,7 +112,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         speed, device = ours(folder / "model", options.steps)
-        print(f"Evalsite ({device}): {speed:,.0f} target pieces/s", flush=True)
+        print(f"Evalsite ({device}): {speed:,.0f} target tokens/s", flush=True)
         write_pieces(folder / "model", folder)
         for name, precision in EOLE_PRECISIONS.items():
             other = theirs(options.eole, folder, options.steps, precision)

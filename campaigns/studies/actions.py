@@ -22,7 +22,7 @@ from evalsite.common.errors import InputError
 from mtcore.jobs import queue
 from mtcore.models import Corpus, TrainedModel
 from mtcore.nmt.folder import ModelFolder
-from mtcore.nmt.settings import Decoding, Rules, TrainingSettings, settings_from
+from mtcore.nmt.settings import CleaningRules, Decoding, TrainingSettings, settings_from
 from mtcore.systems.corpora import synthetic
 from mtcore.systems.corpora.saving import Side, add_corpus
 from mtcore.systems.training import Training, Use, add_pretrained, start_training
@@ -44,7 +44,7 @@ def begin(project: Project, step: Step, given: Values) -> Product:
 def _prepare(project: Project, step: Step, given: Values) -> Product:
     named = zip(("source", "target"), given["languages"], given["files"], strict=False)
     sides = [Side(field, language, None, path) for field, language, path in named]
-    rules, encoding = settings_from(Rules, given), given.get("encoding", "")
+    rules, encoding = settings_from(CleaningRules, given), given.get("encoding", "")
     return _of(
         add_corpus(_ADMINISTRATOR, project, _corpus_name(project, step), sides, rules, encoding)
     )

@@ -21,8 +21,8 @@ from mtcore.nmt import require_extra
 from mtcore.nmt.data.request import check_inheritance
 from mtcore.nmt.folder import ModelFolder
 from mtcore.nmt.loading import directions
-from mtcore.nmt.progress import Progress
-from mtcore.nmt.settings import HUB_NAME, Decoding, Rules, settings_from
+from mtcore.nmt.progress import RunProgress
+from mtcore.nmt.settings import HUB_NAME, CleaningRules, Decoding, settings_from
 from mtcore.systems.training import crossed
 from mtcore.testsets.saving import all_texts
 
@@ -61,7 +61,7 @@ def _prepare(step: Step, expected: Expected) -> ExpectedCorpus:
         )
     if len(given.get("languages", ())) != len(given["files"]):
         raise InputError('Name the language of each file, like ["de"].', "languages")
-    settings_from(Rules, given)
+    settings_from(CleaningRules, given)
     check_encoding(given.get("encoding", ""))
     return ExpectedCorpus(tuple(given["languages"]))
 
@@ -78,7 +78,7 @@ def _model(step: Step, expected: Expected) -> ExpectedModel:
     if path and (settings := settings_in(path)):
         if not (folder := ModelFolder(path)).weights.exists():
             raise InputError(f"{path} has no weights yet.", "folder")
-        if folder.progress.exists() and not Progress.load(folder).finished:
+        if folder.progress.exists() and not RunProgress.load(folder).finished:
             raise InputError(f"{path} is not finished. Resume its training first.", "folder")
         if "prompt" in given:
             raise InputError("Only a pretrained model takes a prompt.", "prompt")

@@ -15,7 +15,7 @@ from evalsite.common.errors import InputError
 from mtcore.display.sections import Section, parts_of
 from mtcore.display.tables import Column, Table
 from mtcore.models import Output, TestSet, TrainedModel
-from mtcore.nmt.progress import Progress
+from mtcore.nmt.progress import RunProgress
 
 Steps = Mapping[str, StudyStep]
 _SECTIONS = {"score": score_section, "campaign": campaign_section}
@@ -91,7 +91,7 @@ def _training(steps: Steps) -> list[Section]:
 
 
 def _training_row(title: str, model: TrainedModel, parent: StudyStep | None) -> list[Any]:
-    settings, progress = model.folder.read()["settings"], Progress.load(model.folder)
+    settings, progress = model.folder.read()["settings"], RunProgress.load(model.folder)
     network, result = f"{settings['preset']} {settings['architecture']}", progress.result
     if settings["method"] == "unsupervised":  # Its figures are of both directions together.
         result = None
@@ -111,7 +111,7 @@ def _caveats(study: Study, steps: Steps) -> Iterator[str]:
     for step in steps.values():
         warnings = list(step.product.warnings) if step.product else []
         if isinstance(made := step.made, TrainedModel):
-            warnings += Progress.load(made.folder).warnings
+            warnings += RunProgress.load(made.folder).warnings
         if isinstance(made, Output):
             yield from made.provenance.get("warnings", ())
         yield from (f"{step.title}: {warning}" for warning in warnings)

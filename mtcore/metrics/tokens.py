@@ -43,10 +43,10 @@ class Tokeniser:
 
     name: str
     words: Split = str.split
-    pieces: Split = lambda word: (word,)
+    tokens: Split = lambda word: (word,)
 
     def __call__(self, text: str) -> list[str]:
-        return list(chain.from_iterable(map(self.pieces, self.words(text))))
+        return list(chain.from_iterable(map(self.tokens, self.words(text))))
 
 
 class TokenNumbers(dict[str, bytes]):
@@ -59,8 +59,8 @@ class TokenNumbers(dict[str, bytes]):
     def __missing__(self, word: str) -> bytes:
         numbers = self._numbers
         self[word] = b"".join(
-            numbers.setdefault(piece, len(numbers).to_bytes(4, "little"))
-            for piece in self._tokeniser.pieces(word)
+            numbers.setdefault(token, len(numbers).to_bytes(4, "little"))
+            for token in self._tokeniser.tokens(word)
         )
         return self[word]
 
@@ -114,7 +114,7 @@ def bleu_tokeniser(language: str) -> Tokeniser:
             text = text.rstrip().replace("<skipped>", "").replace("-\n", "")
         return text.split()
 
-    def pieces(word: str) -> Sequence[str]:
+    def tokens(word: str) -> Sequence[str]:
         # Nearly every word is one of these two kinds, and the rules are slow.
         if word.isalpha():
             return (word,)
@@ -122,7 +122,7 @@ def bleu_tokeniser(language: str) -> Tokeniser:
             (word[:-1], word[-1]) if word[-1] in ".,:;?!" and word[:-1].isalpha() else split(word)
         )
 
-    return Tokeniser(name, words, pieces)
+    return Tokeniser(name, words, tokens)
 
 
 def plain_tokeniser(language: str) -> Tokeniser:

@@ -24,9 +24,9 @@ def open_translator(
         check_fusion(path, target_lang, language_model)
     if ModelFolder(path).read().get("kind") == "pretrained":
         require_extra("ctranslate2", "transformers")
-        from mtcore.nmt.pretrained.translator import Pretrained
+        from mtcore.nmt.pretrained.translator import PretrainedTranslator
 
-        return Pretrained(path, source_lang, target_lang, prompt)
+        return PretrainedTranslator(path, source_lang, target_lang, prompt)
     _, target = _direction(path, source_lang, target_lang)
     if prompt:
         raise InputError("Only a pretrained model takes a prompt.", "prompt")

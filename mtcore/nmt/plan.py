@@ -7,7 +7,7 @@ from typing import Any
 from evalsite.common.scripts import has_spaces
 from mtcore.nmt.settings import PRESETS, Preset, TrainingSettings
 
-_PIECES_PER_WORD = 1.3
+_TOKENS_PER_WORD = 1.3
 _MASS_LINES = 10_000_000  # Below about this, MASS alone does not bring two languages together.
 _UPDATES = 5000  # With fewer than about this many, smaller batches learn more in the same time.
 
@@ -29,7 +29,7 @@ def complete(
         if lines >= preset.least_lines and _tokens(asked, preset, hardware) >= preset.least_tokens
     )
     preset = PRESETS[name]
-    tokens, corpus = _tokens(asked, preset, hardware), words * _PIECES_PER_WORD + lines
+    tokens, corpus = _tokens(asked, preset, hardware), words * _TOKENS_PER_WORD + lines
     update = _power_of_two(min(max(tokens / _UPDATES, 1024), max(corpus / 50, 256), 32768))
     share = max(update // hardware.processes, 256)
     batch = asked.batch_tokens or min(share, hardware.batch_tokens)

@@ -11,7 +11,7 @@ _CURVE_POINTS = 400
 @dataclass(frozen=True)
 class Validation:
     step: int
-    loss: float  # Cross-entropy for each piece, in nats.
+    loss: float  # Cross-entropy for each token, in nats.
     bleu: float | None  # Greedy. A language model has none.
     share: float = 1.0  # Of the budget.
 
@@ -30,12 +30,12 @@ class Validation:
 
 
 @dataclass
-class Progress:
+class RunProgress:
     stage: str = "Preparing"
     step: int = 0
     seconds: float = 0.0  # Spent on training and validation, over all attempts.
     share: float = 0.0  # Of the budget.
-    tokens: int = 0  # Target pieces, over all processes.
+    tokens: int = 0  # Target tokens, over all processes.
     epochs: float = 0.0
     tokens_per_second: float | None = None
     device: str = ""
@@ -73,11 +73,11 @@ class Progress:
         write_json(folder.progress, asdict(self))
 
     @classmethod
-    def load(cls, folder: ModelFolder) -> "Progress":
+    def load(cls, folder: ModelFolder) -> "RunProgress":
         return cls.from_json(read_json(folder.progress)) if folder.progress.exists() else cls()
 
     @classmethod
-    def from_json(cls, stored: dict) -> "Progress":
+    def from_json(cls, stored: dict) -> "RunProgress":
         progress = cls(**stored)
         progress.validations = [Validation(**each) for each in stored["validations"]]
         progress.result = stored["result"] and Validation(**stored["result"])

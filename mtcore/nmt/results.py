@@ -17,7 +17,7 @@ class Translation:
 @dataclass(frozen=True)
 class Score:
     log_probability: float  # Natural, of the whole target with its end mark.
-    pieces: int
+    tokens: int
 
 
 @dataclass(frozen=True)
@@ -43,13 +43,13 @@ class Translator(Protocol):
 class TooLong(InputError):
     """`index` is the text's place in the call, which a caller can turn into its own line number."""
 
-    def __init__(self, index: int, pieces: int, most: int) -> None:
+    def __init__(self, index: int, tokens: int, most: int) -> None:
         self.index = index
-        self.cause = f"it has {pieces:,} pieces, and the model reads at most {most:,}. Split it."
+        self.cause = f"it has {tokens:,} tokens, and the model reads at most {most:,}. Split it."
         super().__init__(f"Segment {index + 1:,}: {self.cause}")
 
 
 def check_lengths(texts: Sequence[Sequence[Any]], most: int) -> None:
-    for index, pieces in enumerate(texts):
-        if len(pieces) > most:
-            raise TooLong(index, len(pieces), most)
+    for index, tokens in enumerate(texts):
+        if len(tokens) > most:
+            raise TooLong(index, len(tokens), most)

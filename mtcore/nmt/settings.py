@@ -66,7 +66,7 @@ class _Checked:
 
 
 @dataclass(frozen=True)
-class Rules(_Checked):
+class CleaningRules(_Checked):
     max_tokens: int = option(250, int, "Drop lines of more words than this.", 1, 1000)
     max_ratio: float = option(
         1.5, float, "Drop pairs where one side has over this many times the words. 0 keeps all.",
@@ -92,7 +92,7 @@ class TrainingSettings(_Checked):
     )
     preset: str | None = option(None, str, "The size of the network.", choices=PRESETS)
     pieces: str = option("bpe", str, "How words are split.", choices=["bpe", "unigram"])
-    vocabulary_size: int | None = option(None, int, "The most pieces to learn.", 400, 64_000)
+    vocabulary_size: int | None = option(None, int, "The most tokens to learn.", 400, 64_000)
     dropout: float | None = option(None, float, "Higher values resist overfitting.", 0, 0.9)
     label_smoothing: float | None = option(None, float, "0.1, or 0 for a language model.", 0, 0.9)
     learning_rate: float | None = option(None, float, "At the end of the warm-up.", 1e-7, 100)
@@ -185,15 +185,15 @@ class Decoding(_Checked):
     beam: int = option(5, int, "Hypotheses kept at each step. 1 is greedy.", 1, 32)
     length_penalty: float = option(1.0, float, "Higher values favour longer output.", 0, 5)
     max_length: int | None = option(
-        None, int, "Pieces at which output is cut: by default 3 times the source, plus 10.", 1, 2048
+        None, int, "Tokens at which output is cut: by default 3 times the source, plus 10.", 1, 2048
     )
     temperature: float = option(0.0, float, "Above 0, sample instead of searching.", 0, 10)
-    top_k: int | None = option(None, int, "Sample among this many likeliest pieces.", 1, 400)
+    top_k: int | None = option(None, int, "Sample among this many likeliest tokens.", 1, 400)
     seed: int = option(1, int, "Fixes the samples.", 0, 2**31)
     fusion: float = option(0.1, float, "The weight of a language model, if one is given.", 0, 2)
 
-    def limit(self, source_pieces: int) -> int:
-        return self.max_length or min(3 * source_pieces + 10, 2048)
+    def limit(self, source_tokens: int) -> int:
+        return self.max_length or min(3 * source_tokens + 10, 2048)
 
     def record(self, fused: bool = False) -> dict[str, Any]:
         """The settings that have a bearing on the output."""

@@ -14,7 +14,7 @@ from evalsite.common.languages import language_tag
 from mtcore.jobs import queue
 from mtcore.models import TestSet
 from mtcore.models.training import Corpus, TrainedModel
-from mtcore.nmt.data.request import Part, Request
+from mtcore.nmt.data.request import Part, TrainingRequest
 from mtcore.nmt.settings import HUB_NAME, TrainingSettings
 from mtcore.systems.corpora.saving import check_server_access
 from mtcore.systems.translating import check_output_name, check_suits
@@ -74,8 +74,8 @@ class Training:
     def uses(self) -> list[Use]:
         return list(dict.fromkeys(c if isinstance(c, Use) else Use(c) for c in self.corpora))
 
-    def request(self) -> Request:
-        return Request(
+    def request(self) -> TrainingRequest:
+        return TrainingRequest(
             self.settings,
             [part for use in self.uses for part in use.parts(self.settings)],
             self.dev.files.sides(*self.settings.languages) if self.dev else None,

@@ -12,7 +12,7 @@ from mtcore.nmt import require_extra
 from mtcore.nmt.cli.bar import ProgressBar
 from mtcore.nmt.folder import ModelFolder
 from mtcore.nmt.loading import open_translator
-from mtcore.nmt.progress import Progress
+from mtcore.nmt.progress import RunProgress
 from mtcore.nmt.settings import Decoding
 from mtcore.systems.training import Training
 from mtcore.systems.translating import outputs_of
@@ -36,7 +36,7 @@ def _learn(attempt: Attempt, model: TrainedModel, training: Training) -> None:
     require_extra()
     from mtcore.nmt.training.run import train
 
-    def watch(progress: Progress) -> None:
+    def watch(progress: RunProgress) -> None:
         if not attempt.update(progress=progress.share, step=progress.stage):
             raise Superseded
         log.show(progress)

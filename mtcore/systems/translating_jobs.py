@@ -57,7 +57,7 @@ def try_text(
         result = asdict(translation) | {"attention": asdict(attention)}
     else:
         (score,) = _language_model(found).score(None, [text])
-        result = {"perplexity": math.exp(-score.log_probability / score.pieces)}
+        result = {"perplexity": math.exp(-score.log_probability / score.tokens)}
     attempt.update(result=result)
 
 
@@ -110,7 +110,7 @@ def add_perplexities(attempt: Attempt, model: TrainedModel, testset: TestSet) ->
             number = covered[error.index] + 1
             raise InputError(f"{output}, segment {number:,}: {error.cause}") from None
         statistics = np.full((testset.size, 2), np.nan)
-        statistics[covered] = [(-score.log_probability, score.pieces) for score in scores]
+        statistics[covered] = [(-score.log_probability, score.tokens) for score in scores]
         with attempt.saving():
             store_statistics(
                 output,

@@ -7,7 +7,7 @@ from campaigns.studies.recipes.keys import Key, Keys, Values, keys_of
 from mtcore.metrics import metrics
 from mtcore.nmt.data.origins import TAGGINGS
 from mtcore.nmt.data.request import MOST_TAGS
-from mtcore.nmt.settings import Decoding, Rules, TrainingSettings
+from mtcore.nmt.settings import CleaningRules, Decoding, TrainingSettings
 
 BUDGET = ("minutes", "steps")
 PATHS = ("file", "folder")
@@ -70,7 +70,7 @@ HEAD = {
 KINDS = {
     "prepare": _kind(
         "corpus",
-        keys_of(Rules),
+        keys_of(CleaningRules),
         files=Key(role="file", shape="list"),
         languages=Key(role="language", shape="list"),
         encoding=Key(),

@@ -29,7 +29,7 @@ def _statistics(corpus: AlignedTexts, beta: int, word_order: int) -> np.ndarray:
     """For each order: n-grams in the output, in the reference that scores best, and in both."""
     levels = [(pack_characters(corpus.outputs, corpus.references), _CHARACTER_ORDER)]
     if word_order:
-        tokeniser = Tokeniser("chrf", pieces=_detach_punctuation)
+        tokeniser = Tokeniser("chrf", tokens=_detach_punctuation)
         levels.append((pack_words(tokeniser, corpus.outputs, corpus.references), word_order))
     best, best_score = np.zeros(1), np.full(1, -1.0)
     for index, present in enumerate(corpus.present):

@@ -32,7 +32,7 @@ def _statistics(corpus: AlignedTexts, case_sensitive: bool = False) -> np.ndarra
         # sacreBLEU normalises a reference twice, and the second time can split it further.
         references = [[text and split(text.rstrip()) for text in texts] for texts in references]
     else:
-        tokeniser = Tokeniser("tercom", pieces=lambda w: (w if case_sensitive else w.lower(),))
+        tokeniser = Tokeniser("tercom", tokens=lambda w: (w if case_sensitive else w.lower(),))
     outputs, packed = pack_words(tokeniser, corpus.outputs, references)
     return ter_statistics(outputs, packed, corpus.present)
 

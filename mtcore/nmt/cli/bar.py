@@ -5,7 +5,7 @@ import time
 from datetime import timedelta
 from typing import TextIO
 
-from mtcore.nmt.progress import Progress
+from mtcore.nmt.progress import RunProgress
 
 _WIDTH = 20
 _LOG_SECONDS = 30
@@ -23,7 +23,7 @@ class ProgressBar:
     def __exit__(self, *error: object) -> None:
         self._write("")
 
-    def show(self, progress: Progress) -> None:
+    def show(self, progress: RunProgress) -> None:
         news = [*progress.notes, *(f"Warning: {warning}" for warning in progress.warnings)]
         news += [f"Step {result.step:,}: {result}" for result in progress.validations[-1:]]
         for line in [*news, progress.stage] if progress.step else [progress.stage]:
@@ -42,7 +42,7 @@ class ProgressBar:
         print("\r\x1b[K" * self._live + text, end="", file=self._stream, flush=True)
 
 
-def _status(progress: Progress) -> str:
+def _status(progress: RunProgress) -> str:
     bar = ("#" * round(progress.share * _WIDTH)).ljust(_WIDTH, "-")
     left = timedelta(seconds=round(progress.seconds_left or 0))
     speed = f"{progress.tokens_per_second:,.0f} tokens/s"

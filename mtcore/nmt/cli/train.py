@@ -13,10 +13,10 @@ from mtcore.nmt.cli.bar import ProgressBar
 from mtcore.nmt.cli.corpora import add_corpora, read_dev, read_parts
 from mtcore.nmt.cli.options import add_settings, add_shared
 from mtcore.nmt.data.lines import TextFile
-from mtcore.nmt.data.request import Request
+from mtcore.nmt.data.request import TrainingRequest
 from mtcore.nmt.folder import ModelFolder
-from mtcore.nmt.progress import Progress
-from mtcore.nmt.settings import Rules, TrainingSettings, settings_from
+from mtcore.nmt.progress import RunProgress
+from mtcore.nmt.settings import CleaningRules, TrainingSettings, settings_from
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -30,17 +30,20 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_settings(
         parser, "training (what has no default is chosen to suit the run)", TrainingSettings
     )
-    add_settings(parser, "cleaning", Rules)
+    add_settings(parser, "cleaning", CleaningRules)
 
 
 def run(options: dict[str, Any]) -> None:
-    settings, rules = settings_from(TrainingSettings, options), settings_from(Rules, options)
+    settings, rules = (
+        settings_from(TrainingSettings, options),
+        settings_from(CleaningRules, options),
+    )
     corpora, dev = read_parts(settings, options), read_dev(settings, options)
     tests = [TextFile(Path(name), options["encoding"]) for name in options["test"]]
     require_extra()
     from mtcore.nmt.training.run import train
 
-    request = Request(
+    request = TrainingRequest(
         settings, corpora, dev, rules, options["vocabulary"], tests, options["parent"]
     )
     try:
@@ -52,7 +55,7 @@ def run(options: dict[str, Any]) -> None:
         _print_result(progress, ModelFolder(options["out"]), options["json"])
 
 
-def _print_result(progress: Progress, folder: ModelFolder, as_json: bool) -> None:
+def _print_result(progress: RunProgress, folder: ModelFolder, as_json: bool) -> None:
     assert progress.result
     settings = folder.read()["settings"]
     if as_json:

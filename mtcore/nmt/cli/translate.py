@@ -27,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--prompt", default="", help="Text that a pretrained model gets before each line.")
     fused = "A language model with the same vocabulary, for shallow fusion."
     add("--language-model", type=Path, metavar="MODEL", help=fused)
-    scoring = "Translate nothing: print the log-probability and the pieces of these translations."
+    scoring = "Translate nothing: print the log-probability and the tokens of these translations."
     add("--score", type=Path, metavar="FILE", help=scoring)
     add_settings(parser, "decoding", Decoding)
 
@@ -82,7 +82,10 @@ def _scores(system: Translator, sources: list[str], file: TextFile) -> list[dict
     if len(targets) != len(sources):
         counts = f"{len(targets):,} lines, but standard input has {len(sources):,}"
         raise InputError(f"{file} has {counts}.")
-    return [asdict(score) for score in system.score(sources, targets)]
+    return [
+        {"log_probability": s.log_probability, "pieces": s.tokens}
+        for s in system.score(sources, targets)
+    ]
 
 
 def _write(text: str) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from evalsite.common.errors import InputError
 from evalsite.common.scripts import has_spaces
 from mtcore.nmt.data.corpus import CorpusFiles, Row
-from mtcore.nmt.settings import Rules
+from mtcore.nmt.settings import CleaningRules
 
 REASONS = {
     "empty": "empty",
@@ -36,14 +36,17 @@ class Cleaned:
 
 
 def clean(
-    corpus: CorpusFiles, folder: Path, rules: Rules, tell: Callable[[str], None] = lambda text: None
+    corpus: CorpusFiles,
+    folder: Path,
+    rules: CleaningRules,
+    tell: Callable[[str], None] = lambda text: None,
 ) -> Cleaned:
     """Write the lines worth keeping to `CorpusFiles.in_folder(folder)`, in their order."""
     warnings = []
     unspaced = not all(map(has_spaces, corpus.languages))
     if unspaced and len(corpus.files) == 2 and rules.max_ratio:
         warnings.append("Lengths were not compared: a language is written without spaces.")
-        rules = Rules(rules.max_tokens, max_ratio=0)
+        rules = CleaningRules(rules.max_tokens, max_ratio=0)
     folder.mkdir(parents=True, exist_ok=True)
     counts: Counter[str] = Counter()
     # A nameless SQLite database is a temporary file, and SQLite sorts on disk.
@@ -65,7 +68,7 @@ def clean(
     return result
 
 
-def _fault(row: Row, rules: Rules) -> str:
+def _fault(row: Row, rules: CleaningRules) -> str:
     if not all(row):
         return "empty"
     lengths = [text.count(" ") + 1 for text in row]
@@ -75,7 +78,7 @@ def _fault(row: Row, rules: Rules) -> str:
 
 
 def _digests(
-    corpus: CorpusFiles, rules: Rules, counts: Counter[str], tell: Callable[[str], None]
+    corpus: CorpusFiles, rules: CleaningRules, counts: Counter[str], tell: Callable[[str], None]
 ) -> Iterator[tuple[int, bytes]]:
     for number, row in enumerate(corpus, 1):
         counts[fault := _fault(row, rules)] += 1

@@ -1,4 +1,4 @@
-"""A corpus as piece numbers on disk, and an endless shuffled stream of batches from it."""
+"""A corpus as token numbers on disk, and an endless shuffled stream of batches from it."""
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, islice
@@ -12,7 +12,7 @@ from mtcore.nmt.data.vocabulary import PAD, Vocabulary
 
 _BLOCK = 1024  # Lines that lie together on disk.
 _WINDOW = 256  # Blocks, from anywhere in the corpus, that are in memory together.
-_LONGEST = 1024  # Pieces. Only text without spaces gets this far past cleaning.
+_LONGEST = 1024  # Tokens. Only text without spaces gets this far past cleaning.
 
 
 def encode(
@@ -20,8 +20,8 @@ def encode(
 ) -> int:
     """Write `rows` for `Stream` to read. Returns how many were left out as too long."""
     folder.mkdir(parents=True, exist_ok=True)
-    rows, index, read = iter(rows), [(0, 0)], 0  # The lines and the pieces before each block.
-    with (folder / "pieces").open("wb") as pieces, (folder / "lengths").open("wb") as lengths:
+    rows, index, read = iter(rows), [(0, 0)], 0  # The lines and the tokens before each block.
+    with (folder / "pieces").open("wb") as tokens, (folder / "lengths").open("wb") as lengths:
         while block := list(islice(rows, _BLOCK)):
             read += len(block)
             sides = [vocabulary.encode(side) for side in zip(*block, strict=True)]
@@ -29,13 +29,13 @@ def encode(
             if kept:
                 texts = list(chain.from_iterable(kept))
                 flat = np.fromiter(chain.from_iterable(texts), "<u2")
-                pieces.write(flat.tobytes())
+                tokens.write(flat.tobytes())
                 lengths.write(np.fromiter(map(len, texts), "<u2").tobytes())
                 index.append((index[-1][0] + len(kept), index[-1][1] + len(flat)))
             if read % (200 * _BLOCK) == 0:
                 tell(f"Encoded {read:,} lines")
     if len(index) == 1:
-        raise InputError(f"Every line of the corpus has over {_LONGEST:,} pieces.")
+        raise InputError(f"Every line of the corpus has over {_LONGEST:,} tokens.")
     np.save(folder / "index.npy", np.array(index))
     return read - index[-1][0]
 
@@ -65,16 +65,16 @@ def padded(texts: Sequence[Sequence[int]]) -> np.ndarray:
 class Stream:
     """Its order follows from the seed alone, so two numbers say where it stands."""
 
-    def __init__(self, folder: Path, sides: int, tokens: int, seed: int) -> None:
-        self._folder, self._sides, self._tokens, self.seed = folder, sides, tokens, seed
+    def __init__(self, folder: Path, sides: int, batch_tokens: int, seed: int) -> None:
+        self._folder, self._sides, self._batch_tokens, self.seed = folder, sides, batch_tokens, seed
         self._index = np.load(folder / "index.npy")
         self.lines = int(self._index[-1, 0])
-        self.lines_per_batch = max(tokens * sides * self.lines // int(self._index[-1, 1]), 1)
+        self.lines_per_batch = max(batch_tokens * sides * self.lines // int(self._index[-1, 1]), 1)
         self.position = [0, 0]  # Windows since the start, and batches within this window.
         self._loaded = -1
 
     def take(self, rank: int = 0, processes: int = 1) -> list[np.ndarray]:
-        """This process's next batch: a padded array (lines, pieces) for each side."""
+        """This process's next batch: a padded array (lines, tokens) for each side."""
         for turn in range(processes):
             rows = self._advance()
             if turn == rank:
@@ -97,13 +97,13 @@ class Stream:
         epoch, part = divmod(window, windows)
         chosen = np.random.default_rng([self.seed, epoch]).permutation(blocks)[part::windows]
         spans = [self._index[block : block + 2] for block in sorted(chosen)]
-        self._pieces = self._read("pieces", [span[:, 1] for span in spans])
+        self._tokens = self._read("pieces", [span[:, 1] for span in spans])
         lengths = self._read("lengths", [span[:, 0] * self._sides for span in spans]).astype(int)
         self._starts = (lengths.cumsum() - lengths).reshape(-1, self._sides)
         self._lengths = lengths.reshape(-1, self._sides)
         random = np.random.default_rng([self.seed, epoch, part + 1])
         shuffled = random.permutation(len(self._lengths))
-        groups = by_length(self._lengths[shuffled], self._tokens)
+        groups = by_length(self._lengths[shuffled], self._batch_tokens)
         self._batches = [shuffled[groups[n]] for n in random.permutation(len(groups))]
         self._loaded = window
 
@@ -115,5 +115,5 @@ class Stream:
     def _gather(self, rows: np.ndarray, side: int) -> np.ndarray:
         lengths, starts = self._lengths[rows, side, None], self._starts[rows, side, None]
         places = np.arange(lengths.max())
-        pieces = self._pieces.take(starts + places, mode="clip")
-        return np.where(places < lengths, pieces, PAD).astype(np.int64)
+        tokens = self._tokens.take(starts + places, mode="clip")
+        return np.where(places < lengths, tokens, PAD).astype(np.int64)

@@ -1,4 +1,4 @@
-"""Ways to spoil text for a network to restore. Each takes padded pieces (lines, length)."""
+"""Ways to spoil text for a network to restore. Each takes padded tokens (lines, length)."""
 
 import numpy as np
 from numpy.random import Generator
@@ -22,7 +22,7 @@ def mass(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """What the encoder reads, the decoder reads, and the decoder writes (Song et al., 2019).
 
-    The encoder sees all but the hidden fragment. The decoder sees only the fragment, one piece
+    The encoder sees all but the hidden fragment. The decoder sees only the fragment, one token
     late and in its own places, so it has to get everything else from the encoder.
     """
     draws = random.random(text.shape)
@@ -34,7 +34,7 @@ def mass(
 
 
 def drop_and_shuffle(text: np.ndarray, starts_word: np.ndarray, random: Generator) -> np.ndarray:
-    """Whole words are dropped and moved. `starts_word` has a flag for each piece there is."""
+    """Whole words are dropped and moved. `starts_word` has a flag for each token there is."""
     words = starts_word[text].cumsum(1)
     shape = (len(text), words.max() + 1)
     keys = words + np.take_along_axis(random.uniform(0, _MOVED + 1, shape), words, 1)
@@ -49,7 +49,7 @@ def drop_and_shuffle(text: np.ndarray, starts_word: np.ndarray, random: Generato
 def split_again(
     text: np.ndarray, halves: np.ndarray, share: float, random: Generator
 ) -> np.ndarray:
-    """Subword sampling: each piece may become two that spell it. See `Vocabulary.halves`.
+    """Subword sampling: each token may become two that spell it. See `Vocabulary.halves`.
 
     SentencePiece has its own sampling, but no way to reseed it, which resuming needs.
     """

@@ -10,7 +10,7 @@ from evalsite.common.errors import InputError
 from mtcore.nmt.data.corpus import CorpusFiles
 from mtcore.nmt.data.lines import TextFile
 from mtcore.nmt.folder import ModelFolder
-from mtcore.nmt.settings import Rules, TrainingSettings
+from mtcore.nmt.settings import CleaningRules, TrainingSettings
 
 MOST_LANGUAGES, MOST_TAGS = 32, 8
 
@@ -39,13 +39,15 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Request:
+class TrainingRequest:
     settings: (
         TrainingSettings  # Its languages are the direction that is validated, and the default one.
     )
     corpora: Sequence[CorpusFiles | Part]
     dev: CorpusFiles | None = None  # Without one, some lines are held out.
-    rules: Rules | None = field(default_factory=Rules)  # None if the corpora are clean already.
+    rules: CleaningRules | None = field(
+        default_factory=CleaningRules
+    )  # None if the corpora are clean already.
     vocabulary: Path | None = None  # The folder of a model whose vocabulary to reuse.
     tests: Sequence[TextFile] = ()  # Only checked for overlap.
     parent: Path | None = None  # The folder of a model to start from.

@@ -22,8 +22,8 @@ _CHUNK = 1 << 16
 
 
 def delta_p(supervised: Score, unsupervised: Score) -> float:
-    """The ratio of the two sentences' exp(mean log-probability of a piece)."""
-    first, second = (score.log_probability / score.pieces for score in (supervised, unsupervised))
+    """The ratio of the two sentences' exp(mean log-probability of a token)."""
+    first, second = (score.log_probability / score.tokens for score in (supervised, unsupervised))
     return math.exp(min(second - first, 80))  # It has to fit a float32.
 
 

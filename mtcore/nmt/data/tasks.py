@@ -15,16 +15,16 @@ Change = Callable[[np.ndarray, np.random.Generator], np.ndarray]
 
 
 @dataclass(frozen=True)
-class Batch:
-    """Padded pieces (lines, length). They stay on the host, where counting them costs nothing."""
+class TokenBatch:
+    """Padded tokens (lines, length). They stay on the host, where counting them costs nothing."""
 
     source: np.ndarray | None
     given: np.ndarray  # What the decoder reads,
     gold: np.ndarray  # and what it should write at each place.
 
     @classmethod
-    def teaching(cls, source: np.ndarray | None, target: np.ndarray, tag: int) -> "Batch":
-        """The decoder reads the language's tag, then the target one piece late."""
+    def teaching(cls, source: np.ndarray | None, target: np.ndarray, tag: int) -> "TokenBatch":
+        """The decoder reads the language's tag, then the target one token late."""
         return cls(source, np.insert(target[:, :-1], 0, tag, axis=1), target)
 
     @property
@@ -46,7 +46,7 @@ class Task:
     def position(self, position: Any) -> None:
         self.stream.position = position
 
-    def next_batch(self, team: Team) -> Batch:
+    def next_batch(self, team: Team) -> TokenBatch:
         raise NotImplementedError
 
     def _random(self, team: Team) -> np.random.Generator:
@@ -61,16 +61,16 @@ class PredictTarget(Task):
     spoil: Change | None = None  # Applied to the source.
     resplit: Change | None = None  # Applied to each side.
 
-    def next_batch(self, team: Team) -> Batch:
+    def next_batch(self, team: Team) -> TokenBatch:
         sides, random = self.stream.take(team.rank, team.size), self._random(team)
         if self.spoil:
             sides = [self.spoil(sides[0], random), sides[-1]]
         if self.resplit:
             sides = [self.resplit(side, random) for side in sides]
         if len(sides) == 1:
-            return Batch.teaching(None, sides[0], self.tag)
+            return TokenBatch.teaching(None, sides[0], self.tag)
         tags = np.tile(np.array(self.source_tags, np.int64), (len(sides[0]), 1))
-        return Batch.teaching(np.hstack([tags, sides[0]]), sides[1], self.tag)
+        return TokenBatch.teaching(np.hstack([tags, sides[0]]), sides[1], self.tag)
 
 
 @dataclass(eq=False)
@@ -78,7 +78,7 @@ class Mass(Task):
     share: float
     vocabulary_size: int
 
-    def next_batch(self, team: Team) -> Batch:
+    def next_batch(self, team: Team) -> TokenBatch:
         (text,), random = self.stream.take(team.rank, team.size), self._random(team)
         hidden = noise.fragments(text, self.share, random)
-        return Batch(*noise.mass(text, hidden, self.tag, self.vocabulary_size, random))
+        return TokenBatch(*noise.mass(text, hidden, self.tag, self.vocabulary_size, random))

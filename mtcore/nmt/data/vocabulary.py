@@ -20,9 +20,9 @@ _LANGUAGE_TAGS = [f"<language{n}>" for n in range(MOST_LANGUAGES)]
 _TAGS = [*_LANGUAGE_TAGS, *(f"<back-translated{n}>" for n in range(MOST_TAGS)), "<mask>"]
 FIRST_TEXT = END + 1 + len(_TAGS)
 MASK = FIRST_TEXT - 1
-MOST_PIECES = 2048
+MOST_TOKENS = 2048
 """The longest text that a model reads."""
-_WAYS = 12  # To split a piece. One that has fewer repeats them, and 1 to 4 divide this evenly.
+_WAYS = 12  # To split a token. One that has fewer repeats them, and 1 to 4 divide this evenly.
 
 
 def back_translation_tag(number: int) -> int:
@@ -69,25 +69,25 @@ class TooSmall(InputError):
 class Vocabulary:
     def __init__(self, path: Path, languages: Sequence[str]) -> None:
         try:
-            self._pieces = sentencepiece.SentencePieceProcessor()
-            self._pieces.load_from_serialized_proto(stored := path.read_bytes())
+            self._model = sentencepiece.SentencePieceProcessor()
+            self._model.load_from_serialized_proto(stored := path.read_bytes())
         except (OSError, RuntimeError) as error:
             raise InputError(f"{path} is missing or damaged.") from error
         self._languages = list(languages)
         self.digest = blake2b(stored, digest_size=4).hexdigest()
 
     def __len__(self) -> int:
-        return self._pieces.get_piece_size()
+        return self._model.get_piece_size()
 
     def language_tag(self, language: str) -> int:
-        """The piece with which the decoder starts a sentence in this language."""
-        return self._pieces.piece_to_id(_LANGUAGE_TAGS[self._languages.index(language)])
+        """The token with which the decoder starts a sentence in this language."""
+        return self._model.piece_to_id(_LANGUAGE_TAGS[self._languages.index(language)])
 
     def starts_word(self) -> np.ndarray:
         return np.array([spelling.startswith("▁") for spelling in self._spellings()])
 
     def halves(self) -> np.ndarray:
-        """(pieces, ways, 2): pairs of pieces that spell each piece, or padding if none does."""
+        """(tokens, ways, 2): pairs of tokens that spell each token, or padding if none does."""
         spellings, table = self._spellings(), np.full((len(self), _WAYS, 2), PAD, np.int64)
         numbers = {spelling: n for n, spelling in enumerate(spellings) if spelling}
         for whole, n in numbers.items():
@@ -98,16 +98,15 @@ class Vocabulary:
 
     def _spellings(self) -> list[str]:
         """Empty for tags and bytes, whose names are not text."""
-        pieces = self._pieces
         return [
-            "" if n < FIRST_TEXT or pieces.is_byte(n) else pieces.id_to_piece(n)
+            "" if n < FIRST_TEXT or self._model.is_byte(n) else self._model.id_to_piece(n)
             for n in range(len(self))
         ]
 
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
-        """Each text's pieces, with the end mark."""
-        return self._pieces.encode([tidy(text) for text in texts], add_eos=True)
+        """Each text's tokens, with the end mark."""
+        return self._model.encode([tidy(text) for text in texts], add_eos=True)
 
-    def decode(self, pieces: list[int]) -> str:
-        # Byte pieces can spell a line break or NUL, which would spoil a file of outputs.
-        return tidy(self._pieces.decode(pieces).replace("\0", ""))
+    def decode(self, tokens: list[int]) -> str:
+        # Byte tokens can spell a line break or NUL, which would spoil a file of outputs.
+        return tidy(self._model.decode(tokens).replace("\0", ""))

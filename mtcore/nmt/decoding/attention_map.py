@@ -1,4 +1,4 @@
-"""Where a network looked in the source as it wrote each piece, labelled for a person to read."""
+"""Where a network looked in the source as it wrote each token, labelled for a person to read."""
 
 import numpy as np
 import torch
@@ -7,7 +7,7 @@ from mtcore.nmt.data.vocabulary import END, FIRST_TEXT, Vocabulary
 from mtcore.nmt.networks.network import Network
 from mtcore.nmt.results import AttentionMap
 
-MOST_SHOWN = 80  # Pieces a side.
+MOST_SHOWN = 80  # Tokens a side.
 _NO_ATTENTION = "This model has no attention: its decoder sees the source only as one vector."
 
 
@@ -16,7 +16,7 @@ def attention_map(
     network: Network, vocabulary: Vocabulary, source: list[int], tag: int, output: list[int]
 ) -> AttentionMap:
     if max(len(source), len(output)) > MOST_SHOWN:
-        return AttentionMap(note=f"Attention is shown for texts of up to {MOST_SHOWN} pieces.")
+        return AttentionMap(note=f"Attention is shown for texts of up to {MOST_SHOWN} tokens.")
     device = network.embedding.weight.device
     sides = (torch.tensor([side], device=device) for side in (source, [tag, *output[:-1]]))
     if (weights := network.alignment(*sides)) is None:
@@ -28,18 +28,18 @@ def attention_map(
     return AttentionMap(columns, rows, shares, "It is the mean of all layers and heads." * averaged)
 
 
-def _labels(pieces: list[int], vocabulary: Vocabulary) -> tuple[list[str], list[int]]:
-    """Each label, and the place of its first piece. The bytes of one character share a label."""
+def _labels(tokens: list[int], vocabulary: Vocabulary) -> tuple[list[str], list[int]]:
+    """Each label, and the place of its first token. The bytes of one character share a label."""
     starts_word, labels, firsts = vocabulary.starts_word(), list[str](), list[int]()
-    for place, piece in enumerate(pieces):
-        is_text = piece >= FIRST_TEXT
-        if is_text and labels and labels[-1].endswith("\ufffd") and not starts_word[piece]:
+    for place, token in enumerate(tokens):
+        is_text = token >= FIRST_TEXT
+        if is_text and labels and labels[-1].endswith("\ufffd") and not starts_word[token]:
             labels.pop()  # The character is not whole yet.
         else:
             firsts.append(place)
         if is_text:
-            text = vocabulary.decode(pieces[firsts[-1] : place + 1]) or "␣"
-            labels.append(text if starts_word[pieces[firsts[-1]]] else f"·{text}")
+            text = vocabulary.decode(tokens[firsts[-1] : place + 1]) or "␣"
+            labels.append(text if starts_word[tokens[firsts[-1]]] else f"·{text}")
         else:
-            labels.append("‹end›" if piece == END else "‹tag›")
+            labels.append("‹end›" if token == END else "‹tag›")
     return labels, firsts

@@ -22,7 +22,7 @@ _GPU_STEPS_UNWATCHED = 8  # Asking a GPU which sentences have ended makes the ho
 
 @dataclass(frozen=True)
 class Hypothesis:
-    pieces: list[int]  # With the end mark, unless it was cut at the length limit.
+    tokens: list[int]  # With the end mark, unless it was cut at the length limit.
     log_probability: float
 
 
@@ -33,9 +33,9 @@ class Fusion:
     network: Network
     tag: int
 
-    def scores(self, pieces: Tensor, state: State) -> Tensor:
-        pieces = pieces if state.length else torch.full_like(pieces, self.tag)
-        return self.network.logits(self.network.step(pieces, state)).log_softmax(-1)
+    def scores(self, tokens: Tensor, state: State) -> Tensor:
+        tokens = tokens if state.length else torch.full_like(tokens, self.tag)
+        return self.network.logits(self.network.step(tokens, state)).log_softmax(-1)
 
 
 @dataclass
@@ -43,7 +43,7 @@ class _Beams:
     numbers: Tensor  # (S) each sentence's place in the batch.
     limits: Tensor  # (S, 1)
     draws: Tensor  # (S, steps) uniform random numbers, for sampling.
-    pieces: Tensor  # (S, K, steps so far + 1)
+    tokens: Tensor  # (S, K, steps so far + 1)
     scores: Tensor  # (S, K)
     lengths: Tensor  # (S, K)
     ended: Tensor  # (S, K)
@@ -68,17 +68,17 @@ def search(
     beams = _first_beams(sources, tag, decoding, device)
     found: dict[int, Hypothesis] = {}
     while len(found) < len(sources):
-        scores = network.logits(network.step(beams.pieces[:, :, -1], state)).log_softmax(-1)
+        scores = network.logits(network.step(beams.tokens[:, :, -1], state)).log_softmax(-1)
         if bias is not None:
             scores += bias
         if fusion:
-            scores.add_(fusion.scores(beams.pieces[:, :, -1], fused), alpha=decoding.fusion)
+            scores.add_(fusion.scores(beams.tokens[:, :, -1], fused), alpha=decoding.fusion)
         _forbid(scores, network.shape.vocabulary_size, first=state.length == 1)
         if decoding.temperature:
-            gains, pieces = _sample(scores, beams.draws[:, state.length - 1], decoding)
+            gains, tokens = _sample(scores, beams.draws[:, state.length - 1], decoding)
         else:
-            gains, pieces = _likeliest(scores, width)
-        parents = _extend(beams, gains, pieces, decoding.length_penalty)
+            gains, tokens = _likeliest(scores, width)
+        parents = _extend(beams, gains, tokens, decoding.length_penalty)
         if device.type == "cpu" or state.length % _GPU_STEPS_UNWATCHED == 0:
             done = beams.ended.all(1)
             if done.any():
@@ -107,7 +107,7 @@ def _first_beams(
         numbers=torch.arange(len(sources), device=device),
         limits=send(limits[:, None], device),
         draws=send(draws, device),
-        pieces=torch.full((len(sources), 1, 1), tag, device=device),
+        tokens=torch.full((len(sources), 1, 1), tag, device=device),
         scores=zeros,
         lengths=zeros,
         ended=zeros.bool(),
@@ -122,7 +122,7 @@ def _forbid(scores: Tensor, vocabulary_size: int, first: bool) -> None:
 
 
 def _likeliest(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
-    """`scores.topk(count)`, three times faster: the best pieces lie in the best blocks."""
+    """`scores.topk(count)`, three times faster: the best tokens lie in the best blocks."""
     blocks = scores.unflatten(-1, (-1, BLOCK))
     chosen = blocks.amax(-1).topk(min(count, blocks.size(2))).indices
     near = blocks.gather(2, chosen[..., None].expand(-1, -1, -1, BLOCK))
@@ -136,13 +136,13 @@ def _sample(scores: Tensor, draws: Tensor, decoding: Decoding) -> tuple[Tensor, 
         least = weights.topk(min(decoding.top_k, weights.size(-1))).values[..., -1:]
         weights = weights.masked_fill(weights < least, -torch.inf)
     below = weights.softmax(-1).cumsum(-1)
-    # Draws are below 1, so their complements are above 0 and never land on a forbidden piece.
-    pieces = torch.searchsorted(below, (1 - draws[:, None, None]) * below[..., -1:])
-    pieces = pieces.clamp(max=scores.size(-1) - 1)
-    return scores.gather(2, pieces), pieces
+    # Draws are below 1, so their complements are above 0 and never land on a forbidden token.
+    tokens = torch.searchsorted(below, (1 - draws[:, None, None]) * below[..., -1:])
+    tokens = tokens.clamp(max=scores.size(-1) - 1)
+    return scores.gather(2, tokens), tokens
 
 
-def _extend(beams: _Beams, gains: Tensor, pieces: Tensor, length_penalty: float) -> Tensor:
+def _extend(beams: _Beams, gains: Tensor, tokens: Tensor, length_penalty: float) -> Tensor:
     """Keep the best of the candidates (S, K, K). Returns the hypothesis that each continues."""
     count, before, width = gains.shape
     unchanged = torch.full_like(gains[0, 0], -torch.inf)
@@ -152,9 +152,9 @@ def _extend(beams: _Beams, gains: Tensor, pieces: Tensor, length_penalty: float)
     chosen = (scores / lengths[..., None] ** length_penalty).flatten(1).topk(width).indices
     parents = chosen // width
     had_ended = beams.ended.gather(1, parents)
-    new = pieces.flatten(1).gather(1, chosen).masked_fill(had_ended, PAD)
-    history = beams.pieces.gather(1, parents[..., None].expand(-1, -1, beams.pieces.size(2)))
-    beams.pieces = torch.cat([history, new[..., None]], 2)
+    new = tokens.flatten(1).gather(1, chosen).masked_fill(had_ended, PAD)
+    history = beams.tokens.gather(1, parents[..., None].expand(-1, -1, beams.tokens.size(2)))
+    beams.tokens = torch.cat([history, new[..., None]], 2)
     beams.scores, beams.lengths = scores.flatten(1).gather(1, chosen), lengths.gather(1, parents)
     beams.ended = had_ended | (new == END) | (beams.lengths >= beams.limits)
     return parents + before * torch.arange(count, device=parents.device)[:, None]
@@ -166,8 +166,8 @@ def _follow(state: State, parents: Tensor) -> None:
 
 def _best(beams: _Beams) -> dict[int, Hypothesis]:
     """Each beam is in order of merit."""
-    columns = beams.numbers, beams.pieces[:, 0, 1:], beams.lengths[:, 0], beams.scores[:, 0]
+    columns = beams.numbers, beams.tokens[:, 0, 1:], beams.lengths[:, 0], beams.scores[:, 0]
     return {
-        number: Hypothesis(pieces[: int(length)], score)
-        for number, pieces, length, score in zip(*(c.tolist() for c in columns), strict=True)
+        number: Hypothesis(tokens[: int(length)], score)
+        for number, tokens, length, score in zip(*(c.tolist() for c in columns), strict=True)
     }

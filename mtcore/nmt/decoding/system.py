@@ -9,8 +9,8 @@ import torch
 
 from evalsite.common.errors import InputError
 from mtcore.nmt.data.encoded import by_length, padded
-from mtcore.nmt.data.tasks import Batch
-from mtcore.nmt.data.vocabulary import END, MOST_PIECES, PAD, Vocabulary
+from mtcore.nmt.data.tasks import TokenBatch
+from mtcore.nmt.data.vocabulary import END, MOST_TOKENS, PAD, Vocabulary
 from mtcore.nmt.decoding.attention_map import attention_map
 from mtcore.nmt.decoding.search import Fusion, search
 from mtcore.nmt.device import best_device, send
@@ -60,7 +60,7 @@ class TrainedTranslator:
         self.provenance["language_model"] = language_model.provenance["weights"]
 
     def encode_sources(self, texts: Sequence[str]) -> list[list[int]]:
-        return [self._source_tags + pieces for pieces in self._encode(texts)]
+        return [self._source_tags + tokens for tokens in self._encode(texts)]
 
     def translate(self, texts: Sequence[str], decoding: Decoding) -> list[Translation]:
         sources, empty = self.encode_sources(texts), [*self._source_tags, END]
@@ -72,18 +72,18 @@ class TrainedTranslator:
             batch = [sources[n] for n in numbers[group]]
             found = search(self.network, batch, self._tag, decoding, fusion=self._fusion)
             for n, best in zip(numbers[group], found, strict=True):
-                results[n] = self._translation(best.pieces)
+                results[n] = self._translation(best.tokens)
         return results
 
     def trace(self, text: str, decoding: Decoding) -> tuple[Translation, AttentionMap]:
         """One text's translation, with the attention that wrote it."""
         (source,) = self.encode_sources([text])
         (best,) = search(self.network, [source], self._tag, decoding, fusion=self._fusion)
-        shown = attention_map(self.network, self.vocabulary, source, self._tag, best.pieces)
-        return self._translation(best.pieces), shown
+        shown = attention_map(self.network, self.vocabulary, source, self._tag, best.tokens)
+        return self._translation(best.tokens), shown
 
-    def _translation(self, pieces: list[int]) -> Translation:
-        return Translation(self.vocabulary.decode(pieces), cut=pieces[-1] != END)
+    def _translation(self, tokens: list[int]) -> Translation:
+        return Translation(self.vocabulary.decode(tokens), cut=tokens[-1] != END)
 
     @torch.inference_mode()
     def score(self, sources: Sequence[str] | None, targets: Sequence[str]) -> list[Score]:
@@ -94,11 +94,11 @@ class TrainedTranslator:
         totals = torch.zeros(len(targets), device=self._device)
         for group in by_length(lengths, self.batch_tokens // 2):
             *source, target = (padded([side[n] for n in group]) for side in sides)
-            batch = Batch.teaching(source[0] if source else None, target, self._tag)
+            batch = TokenBatch.teaching(source[0] if source else None, target, self._tag)
             totals[send(group, self._device)] = self._log_probabilities(batch)
         return list(map(Score, totals.tolist(), lengths[:, -1].tolist()))
 
-    def _log_probabilities(self, batch: Batch) -> torch.Tensor:
+    def _log_probabilities(self, batch: TokenBatch) -> torch.Tensor:
         source = None if batch.source is None else send(batch.source, self._device)
         states = self.network(source, send(batch.given, self._device))
         gold = send(batch.gold, self._device)
@@ -106,5 +106,5 @@ class TrainedTranslator:
         return scores.masked_fill(gold == PAD, 0).sum(1)
 
     def _encode(self, texts: Sequence[str]) -> list[list[int]]:
-        check_lengths(pieces := self.vocabulary.encode(texts), MOST_PIECES)
-        return pieces
+        check_lengths(tokens := self.vocabulary.encode(texts), MOST_TOKENS)
+        return tokens

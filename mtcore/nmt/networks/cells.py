@@ -33,7 +33,7 @@ class Recurrence(nn.Module):
         return x, [tensor[0] for tensor in ([last] if self.parts == 1 else last)]
 
 
-class BothWays(nn.Module):
+class Bidirectional(nn.Module):
     """A bidirectional layer. Each sentence is turned round within its own length, so that padding
     always comes last. Packing would do the same, but needs the lengths on the host and leaves
     oneDNN's fused kernel."""

@@ -34,7 +34,7 @@ class State:
 
 
 class Network(nn.Module):
-    """One table embeds the source and the target, and scores the next piece.
+    """One table embeds the source and the target, and scores the next token.
 
     Transfer goes by name: a weight whose name starts with neither `embedding` nor `encoder` is
     the decoder's.
@@ -48,14 +48,14 @@ class Network(nn.Module):
         nn.init.normal_(self.embedding.weight, std=shape.width**-0.5)
 
     def forward(self, source: Tensor | None, target: Tensor) -> Tensor:
-        """From padded pieces (batch, length) to the states (batch, target length, width)."""
+        """From padded tokens (batch, length) to the states (batch, target length, width)."""
         raise NotImplementedError
 
     def start(self, source: Tensor) -> State:
         raise NotImplementedError
 
-    def step(self, pieces: Tensor, state: State) -> Tensor:
-        """From each hypothesis's last piece (sentences, beam) to (sentences, beam, width)."""
+    def step(self, tokens: Tensor, state: State) -> Tensor:
+        """From each hypothesis's last token (sentences, beam) to (sentences, beam, width)."""
         raise NotImplementedError
 
     def alignment(self, source: Tensor, target: Tensor) -> Tensor | None:

@@ -10,8 +10,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from mtcore.nmt.data.vocabulary import MOST_PIECES, PAD
-from mtcore.nmt.networks.cells import BothWays, Convolution, Recurrence
+from mtcore.nmt.data.vocabulary import MOST_TOKENS, PAD
+from mtcore.nmt.networks.cells import Bidirectional, Convolution, Recurrence
 from mtcore.nmt.networks.layers import Dropout, linear, sinusoids
 from mtcore.nmt.networks.network import Network, Shape, State
 
@@ -64,10 +64,10 @@ class Recurrent(Network):
         kind, width = shape.architecture, shape.width
         self._convolves = kind == "cnn"
         if self._convolves:
-            self.register_buffer("positions", sinusoids(MOST_PIECES + 1, width), persistent=False)
+            self.register_buffer("positions", sinusoids(MOST_TOKENS + 1, width), persistent=False)
         self.dropout = Dropout(dropout)
         self.encoder = nn.ModuleList(
-            Block(Convolution(width) if self._convolves else BothWays(kind, width), width)
+            Block(Convolution(width) if self._convolves else Bidirectional(kind, width), width)
             for _ in range(shape.encoder_layers)
         )
         self.encoder_norm = nn.LayerNorm(width)
@@ -100,11 +100,11 @@ class Recurrent(Network):
         padding = torch.where(real, 0.0, -torch.inf)[:, None]
         return State([summary, self.attention.key(x), padding, x], [])
 
-    def step(self, pieces: Tensor, state: State) -> Tensor:
+    def step(self, tokens: Tensor, state: State) -> Tensor:
         if not state.length:
-            state.sentences[0] = self._told(state.sentences[0], pieces)
+            state.sentences[0] = self._told(state.sentences[0], tokens)
         summary, *attended = state.sentences
-        x, remembered = self._embed(pieces) + summary, []
+        x, remembered = self._embed(tokens) + summary, []
         for n, block in enumerate(self.decoder):
             parts = block.layer.parts
             y, last = block(x.flatten(0, 1)[:, None], state.hypotheses[n * parts :][:parts])
@@ -138,8 +138,8 @@ class Recurrent(Network):
             return summary
         return summary + (self.embedding(target[:, :1]) * self.shape.width**0.5).to(summary)
 
-    def _embed(self, pieces: Tensor) -> Tensor:
-        x = self.embedding(pieces) * self.shape.width**0.5
+    def _embed(self, tokens: Tensor) -> Tensor:
+        x = self.embedding(tokens) * self.shape.width**0.5
         if x.is_cpu and torch.is_autocast_enabled("cpu"):
             x = x.bfloat16()
         return self.dropout(x)

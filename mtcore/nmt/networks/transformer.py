@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from mtcore.nmt.data.vocabulary import MOST_PIECES, PAD
+from mtcore.nmt.data.vocabulary import MOST_TOKENS, PAD
 from mtcore.nmt.networks.layers import Dropout, attend, linear, sinusoids, split_heads
 from mtcore.nmt.networks.network import Network, Shape, State
 
@@ -82,7 +82,7 @@ class Transformer(Network):
     def __init__(self, shape: Shape, dropout: float = 0.0) -> None:
         super().__init__(shape)
         translates = shape.encoder_layers > 0
-        self.register_buffer("positions", sinusoids(MOST_PIECES + 1, shape.width), persistent=False)
+        self.register_buffer("positions", sinusoids(MOST_TOKENS + 1, shape.width), persistent=False)
         self.dropout = Dropout(dropout)
         self.encoder = _stack(shape, dropout, shape.encoder_layers, reads_source=False)
         self.encoder_norm = nn.LayerNorm(shape.width) if translates else nn.Identity()
@@ -115,14 +115,14 @@ class Transformer(Network):
         memory = [(*layer.source.keys_and_values(x), padding) for layer in self.decoder]
         return State([tensor for triple in memory for tensor in triple], [])
 
-    def step(self, pieces: Tensor, state: State) -> Tensor:
+    def step(self, tokens: Tensor, state: State) -> Tensor:
         # A sentence's hypotheses query its source together, so the source is never repeated.
         places = self.positions[state.length]
         if self.shape.language_embeddings:
             if not state.length:
-                state.sentences.append(self._language(pieces))
+                state.sentences.append(self._language(tokens))
             places = places + state.sentences[-1]
-        x = self._embed(pieces, places)
+        x = self._embed(tokens, places)
         caches = []
         for n, layer in enumerate(self.decoder):
             attended, cache = layer.attention.step(x, state.hypotheses[n] if state.length else None)
@@ -141,8 +141,8 @@ class Transformer(Network):
         """(batch, 1, width), from the tag that starts each target."""
         return self.embedding(target[:, :1]) * self.shape.width**0.5
 
-    def _embed(self, pieces: Tensor, positions: Tensor) -> Tensor:
-        x = positions.add(self.embedding(pieces), alpha=self.shape.width**0.5)
+    def _embed(self, tokens: Tensor, positions: Tensor) -> Tensor:
+        x = positions.add(self.embedding(tokens), alpha=self.shape.width**0.5)
         if x.is_cpu and torch.is_autocast_enabled("cpu"):
             x = x.bfloat16()  # The CPU would convert before each sum with a block's result.
         return self.dropout(x)

@@ -99,7 +99,7 @@ def _digest(path: Path) -> str:
         return hashlib.file_digest(file, "blake2b").hexdigest()[:16]
 
 
-class Pretrained:
+class PretrainedTranslator:
     def __init__(self, path: Path, source_lang: str, target_lang: str, prompt: str = "") -> None:
         """`prompt` goes before each source. T5 and multilingual Marian models have a default."""
         about = ModelFolder(path).read()
@@ -150,10 +150,10 @@ class Pretrained:
             )
         results = [Translation("")] * len(texts)
         for n, promise in zip(numbers, pending, strict=True):
-            pieces = promise.result().hypotheses[0][len(self._prefix) :][: limits[n]]
-            ids = self._tokenizer.convert_tokens_to_ids(pieces)
+            tokens = promise.result().hypotheses[0][len(self._prefix) :][: limits[n]]
+            ids = self._tokenizer.convert_tokens_to_ids(tokens)
             text = tidy(self._tokenizer.decode(ids, skip_special_tokens=True))
-            results[n] = Translation(text, cut=pieces[-1:] != [self._tokenizer.eos_token])
+            results[n] = Translation(text, cut=tokens[-1:] != [self._tokenizer.eos_token])
         return results
 
     def trace(self, text: str, decoding: Decoding) -> tuple[Translation, AttentionMap]:
@@ -164,18 +164,18 @@ class Pretrained:
         split = self._tokenizer.tokenize
         if hasattr(self._tokenizer, "spm_target"):  # Marian has a second model for the target.
             split = lambda text: self._tokenizer.spm_target.encode(text, out_type=str)  # noqa: E731
-        pieces = [self._prefix + split(tidy(text)) for text in targets]
-        check_lengths(pieces, self._most - 2)
+        tokens = [self._prefix + split(tidy(text)) for text in targets]
+        check_lengths(tokens, self._most - 2)
         results = self._model.score_batch(
-            self._sources(sources), pieces, max_batch_size=_BATCH_SENTENCES, max_input_length=0
+            self._sources(sources), tokens, max_batch_size=_BATCH_SENTENCES, max_input_length=0
         )
         scores = (result.log_probs[len(self._prefix) :] for result in results)
         return [Score(sum(each), len(each)) for each in scores]
 
     def _sources(self, texts: Sequence[str]) -> list[list[str]]:
         ids = (self._tokenizer.encode(self._prompt + tidy(text)) for text in texts)
-        check_lengths(pieces := [*map(self._tokenizer.convert_ids_to_tokens, ids)], self._most)
-        return pieces
+        check_lengths(tokens := [*map(self._tokenizer.convert_ids_to_tokens, ids)], self._most)
+        return tokens
 
     def _code(self, tag: str, field: str) -> str:
         """The model's own token for a language: `__de__`, `deu_Latn` or `>>deu<<`."""

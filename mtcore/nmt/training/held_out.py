@@ -8,11 +8,11 @@ from sacrebleu.metrics import BLEU
 
 from evalsite.common.languages import base_language
 from mtcore.nmt.data.corpus import Row
-from mtcore.nmt.data.vocabulary import MOST_PIECES, Vocabulary
+from mtcore.nmt.data.vocabulary import MOST_TOKENS, Vocabulary
 from mtcore.nmt.decoding.system import TrainedTranslator
 from mtcore.nmt.networks.network import Network
 from mtcore.nmt.settings import Decoding, TrainingSettings
-from mtcore.nmt.unsupervised.symptoms import PieceCounts, is_copy, symptoms
+from mtcore.nmt.unsupervised.symptoms import TokenCounts, is_copy, symptoms
 
 # Japanese goes by characters here, so that a GPU machine needs no MeCab.
 _TOKENISERS = {"zh": "zh", "ja": "char"}
@@ -28,7 +28,7 @@ class ValidationScores:
 
 
 @dataclass(frozen=True)
-class Judge:
+class OneWayScorer:
     """Of the one direction that the settings name, or of a language model."""
 
     settings: TrainingSettings
@@ -50,12 +50,12 @@ class Judge:
 
 
 @dataclass(frozen=True)
-class BothWays:
+class TwoWayScorer:
     """Of an unsupervised network: the mean over its two directions."""
 
     settings: TrainingSettings
     vocabulary: Vocabulary
-    counts: PieceCounts
+    counts: TokenCounts
     dev: Sequence[Row]
     round_trip: bool  # The two sides of `dev` do not translate each other.
 
@@ -85,8 +85,8 @@ class BothWays:
         # A network that only copies would come back perfectly, so such trips count as lost.
         rows = zip(sources, outputs, wrong, self.vocabulary.encode(outputs), strict=True)
         fair = [
-            "" if astray or is_copy(source, output) or len(pieces) > MOST_PIECES else output
-            for source, output, astray, pieces in rows
+            "" if astray or is_copy(source, output) or len(tokens) > MOST_TOKENS else output
+            for source, output, astray, tokens in rows
         ]
         returned = _greedy(systems[side], fair)
         loss, bleu = _loss(systems[side], fair, sources), _bleu(returned, sources, own)
@@ -99,7 +99,7 @@ def _loss(
     system: TrainedTranslator, sources: Sequence[str] | None, targets: Sequence[str]
 ) -> float:
     scores = system.score(sources, targets)
-    return -sum(s.log_probability for s in scores) / sum(s.pieces for s in scores)
+    return -sum(s.log_probability for s in scores) / sum(s.tokens for s in scores)
 
 
 def _greedy(system: TrainedTranslator, sources: Sequence[str]) -> list[str]:

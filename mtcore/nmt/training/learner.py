@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
-from mtcore.nmt.data.tasks import Batch
+from mtcore.nmt.data.tasks import TokenBatch
 from mtcore.nmt.device import Team, mixed_precision, send
 from mtcore.nmt.networks.network import Network
 from mtcore.nmt.training.loss import cross_entropy
@@ -44,7 +44,7 @@ class Learner:
         ]
         self._optimiser: Any = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
 
-    def update(self, batches: Sequence[Batch], rate: float, step: int) -> Tensor:
+    def update(self, batches: Sequence[TokenBatch], rate: float, step: int) -> Tensor:
         """Returns the batches' summed loss without smoothing, still on the device."""
         self._reseed(step)
         tokens, total = sum(batch.tokens for batch in batches), torch.zeros((), device=self._device)

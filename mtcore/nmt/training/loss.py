@@ -15,7 +15,7 @@ from mtcore.nmt.data.vocabulary import PAD
 def cross_entropy(
     states: Tensor, table: Tensor, gold: Tensor, smoothing: float
 ) -> tuple[Tensor, Tensor]:
-    """Sums over the real pieces of `gold`: the loss to minimise, and the loss without smoothing."""
+    """Sums over the real tokens of `gold`: the loss to minimise, and the loss without smoothing."""
     kind = states.device.type
     dtype = torch.get_autocast_dtype(kind) if torch.is_autocast_enabled(kind) else states.dtype
     with torch.autocast(kind, enabled=False):
@@ -50,7 +50,7 @@ class _Loss(torch.autograd.Function):
         plain = (surprise * real).sum()
         loss = plain.clone()
         if smoothing:
-            # The share that is spread evenly over all pieces needs only the table's mean.
+            # The share that is spread evenly over all tokens needs only the table's mean.
             mean, total = table.mean(0), states.sum(0, dtype=table.dtype)
             loss += smoothing * (gold_logit.sum() - (total * mean).sum())
             state_gradient -= (smoothing * mean).to(states.dtype)

@@ -11,14 +11,14 @@ from mtcore.nmt import plan
 from mtcore.nmt.data.cleaning import clean
 from mtcore.nmt.data.corpus import CorpusFiles, Row, overlap_warning, overlaps
 from mtcore.nmt.data.encoded import encode
-from mtcore.nmt.data.request import Part, Request
+from mtcore.nmt.data.request import Part, TrainingRequest
 from mtcore.nmt.data.training_text import TrainingText
-from mtcore.nmt.data.vocabulary import MOST_PIECES, TooSmall, Vocabulary, learn_vocabulary
+from mtcore.nmt.data.vocabulary import MOST_TOKENS, TooSmall, Vocabulary, learn_vocabulary
 from mtcore.nmt.folder import ModelFolder, write_json
 from mtcore.nmt.networks.architectures import shape_for
 from mtcore.nmt.networks.network import Shape
 from mtcore.nmt.networks.transfer import child_settings, inherit
-from mtcore.nmt.progress import Progress
+from mtcore.nmt.progress import RunProgress
 from mtcore.nmt.settings import TrainingSettings
 from mtcore.nmt.unsupervised.aligned_start import MOST_LINES
 from mtcore.nmt.unsupervised.method import prepare_unsupervised
@@ -28,12 +28,14 @@ _VOCABULARY_LINES = 500_000
 Tell = Callable[[str], None]
 
 
-def prepare(request: Request, folder: ModelFolder, hardware: plan.Hardware, tell: Tell) -> None:
+def prepare(
+    request: TrainingRequest, folder: ModelFolder, hardware: plan.Hardware, tell: Tell
+) -> None:
     signature = request.signature()
     if _is_prepared(folder, signature):
         return
     request.check()
-    progress = Progress(round_trip=request.settings.method == "unsupervised" and not request.dev)
+    progress = RunProgress(round_trip=request.settings.method == "unsupervised" and not request.dev)
     dev = _read_dev(request.dev) if request.dev else []
     _claim(folder)
     parts = [_cleaned(request, n, folder, progress, tell) for n in range(len(request.parts))]
@@ -51,7 +53,7 @@ def prepare(request: Request, folder: ModelFolder, hardware: plan.Hardware, tell
     tell("Encoding the text")
     for n in range(len(parts)):
         if long := encode(texts.rows(n), vocabulary, folder.work / f"encoded{n}", tell):
-            progress.warnings.append(f"Left out {long:,} lines that have too many pieces.")
+            progress.warnings.append(f"Left out {long:,} lines that have too many tokens.")
     _write_dev(dev, vocabulary, folder)
     description = _description(request, settings, len(vocabulary))
     if settings.method == "unsupervised":
@@ -66,8 +68,10 @@ def prepare(request: Request, folder: ModelFolder, hardware: plan.Hardware, tell
     folder.describe(description | {"request": signature})
 
 
-def _description(request: Request, settings: TrainingSettings, pieces: int) -> dict[str, Any]:
-    shape = shape_for(settings, pieces)
+def _description(
+    request: TrainingRequest, settings: TrainingSettings, vocabulary_size: int
+) -> dict[str, Any]:
+    shape = shape_for(settings, vocabulary_size)
     written = {part.corpus.languages[-1] for part in request.parts}
     tags_source = settings.method == "supervised" and len(written) > 1
     if request.parent:  # Inherited layers go on getting their input as they are used to it.
@@ -87,9 +91,9 @@ def _description(request: Request, settings: TrainingSettings, pieces: int) -> d
 
 
 def _write_dev(dev: list[Row], vocabulary: Vocabulary, folder: ModelFolder) -> None:
-    dev = [row for row in dev if max(map(len, vocabulary.encode(row))) <= MOST_PIECES]
+    dev = [row for row in dev if max(map(len, vocabulary.encode(row))) <= MOST_TOKENS]
     if not dev:
-        raise InputError(f"Every validation line has over {MOST_PIECES:,} pieces.")
+        raise InputError(f"Every validation line has over {MOST_TOKENS:,} tokens.")
     write_json(folder.work / "dev.json", dev)
 
 
@@ -130,7 +134,9 @@ def _read_dev(corpus: CorpusFiles) -> list[Row]:
     return rows
 
 
-def _cleaned(request: Request, n: int, folder: ModelFolder, progress: Progress, tell: Tell) -> Part:
+def _cleaned(
+    request: TrainingRequest, n: int, folder: ModelFolder, progress: RunProgress, tell: Tell
+) -> Part:
     part = request.parts[n]
     if request.rules is None:
         return part
@@ -143,7 +149,7 @@ def _cleaned(request: Request, n: int, folder: ModelFolder, progress: Progress, 
 
 
 def _warn_of_overlap(
-    request: Request, corpora: list[CorpusFiles], dev: list[Row], progress: Progress
+    request: TrainingRequest, corpora: list[CorpusFiles], dev: list[Row], progress: RunProgress
 ) -> None:
     tests = {str(file): list(file) for file in request.tests}
     if request.dev:
@@ -153,7 +159,7 @@ def _warn_of_overlap(
 
 
 def _vocabulary(
-    request: Request, settings: TrainingSettings, texts: TrainingText, folder: ModelFolder
+    request: TrainingRequest, settings: TrainingSettings, texts: TrainingText, folder: ModelFolder
 ) -> Vocabulary:
     if owner := request.parent or request.vocabulary:
         other = ModelFolder(owner)

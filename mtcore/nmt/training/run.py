@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 
 from evalsite.common.errors import InputError
-from mtcore.nmt.data.request import Part, Request
+from mtcore.nmt.data.request import Part, TrainingRequest
 from mtcore.nmt.data.schedule import Schedule, schedule_of_parts
 from mtcore.nmt.data.vocabulary import Vocabulary
 from mtcore.nmt.device import Team, best_device, describe, hardware, is_out_of_memory, join_team
@@ -14,28 +14,30 @@ from mtcore.nmt.folder import ModelFolder, read_json
 from mtcore.nmt.networks.architectures import build
 from mtcore.nmt.networks.network import Network, Shape
 from mtcore.nmt.networks.transfer import load_start
-from mtcore.nmt.progress import Progress
+from mtcore.nmt.progress import RunProgress
 from mtcore.nmt.settings import TrainingSettings
-from mtcore.nmt.training.held_out import BothWays, Judge
+from mtcore.nmt.training.held_out import OneWayScorer, TwoWayScorer
 from mtcore.nmt.training.learner import Learner
 from mtcore.nmt.training.preparation import prepare
 from mtcore.nmt.training.trainer import Trainer, Watcher
 from mtcore.nmt.training.validation import Validator
 from mtcore.nmt.unsupervised.method import unsupervised_schedule
-from mtcore.nmt.unsupervised.symptoms import PieceCounts
+from mtcore.nmt.unsupervised.symptoms import TokenCounts
 
 
-def train(request: Request, out: Path, watch: Watcher = lambda progress: None) -> Progress | None:
+def train(
+    request: TrainingRequest, out: Path, watch: Watcher = lambda progress: None
+) -> RunProgress | None:
     """Returns how it went. Under torchrun only the first process watches, and gets a result."""
     folder, device = ModelFolder(out), best_device()
     with join_team(device) as team:
         if team.leads:
             machine = hardware(device, team.size)
-            prepare(request, folder, machine, lambda text: watch(Progress(stage=text)))
-        if not team.from_leader(team.leads and Progress.load(folder).finished):
+            prepare(request, folder, machine, lambda text: watch(RunProgress(stage=text)))
+        if not team.from_leader(team.leads and RunProgress.load(folder).finished):
             _run(folder, request.parts, device, team, watch)
         team.from_leader(0)  # Nobody leaves while the first is still writing.
-    return Progress.load(folder) if team.leads else None
+    return RunProgress.load(folder) if team.leads else None
 
 
 def _run(
@@ -77,12 +79,12 @@ def _method(
     dev = read_json(folder.work / "dev.json")
     if settings.method == "unsupervised":
         schedule = unsupervised_schedule(parts, folder, settings, vocabulary, network)
-        counts, round_trip = PieceCounts.load(folder.work), Progress.load(folder).round_trip
-        both = BothWays(settings, vocabulary, counts, dev, round_trip)
+        counts, round_trip = TokenCounts.load(folder.work), RunProgress.load(folder).round_trip
+        both = TwoWayScorer(settings, vocabulary, counts, dev, round_trip)
         return schedule, Validator(folder, settings, both)
-    judge = Judge(settings, vocabulary, folder.read()["tags_source"], dev)
+    scorer = OneWayScorer(settings, vocabulary, folder.read()["tags_source"], dev)
     return schedule_of_parts(parts, folder, settings, vocabulary), Validator(
-        folder, settings, judge
+        folder, settings, scorer
     )
 
 

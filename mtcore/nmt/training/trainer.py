@@ -12,12 +12,12 @@ from mtcore.nmt.data.schedule import Schedule
 from mtcore.nmt.device import Team, release_memory
 from mtcore.nmt.folder import ModelFolder
 from mtcore.nmt.networks.architectures import load_tensors, save_tensors
-from mtcore.nmt.progress import Progress
+from mtcore.nmt.progress import RunProgress
 from mtcore.nmt.settings import TrainingSettings
 from mtcore.nmt.training.learner import Learner
 from mtcore.nmt.training.validation import Validator
 
-Watcher = Callable[[Progress], None]
+Watcher = Callable[[RunProgress], None]
 REPORT_SECONDS = 2.0
 SAVE_SECONDS = 30.0
 _VALIDATION_SHARE = 0.08
@@ -126,20 +126,20 @@ class Trainer:
         # A large model on a slow disk saves less often, so that saving takes 2% of the time.
         self._save_at = start + max(SAVE_SECONDS, 50 * (time.monotonic() - start))
 
-    def _start(self) -> Progress:
+    def _start(self) -> RunProgress:
         """Keeps what preparation found, but not the curve of an attempt that saved nothing."""
-        earlier = Progress.load(self._folder)
+        earlier = RunProgress.load(self._folder)
         earlier.replace_symptoms([])
-        return Progress(
+        return RunProgress(
             notes=earlier.notes, warnings=earlier.warnings, round_trip=earlier.round_trip
         )
 
-    def _resume(self) -> Progress:
+    def _resume(self) -> RunProgress:
         tensors, about = load_tensors(self._folder.state)
         self._learner.restore(tensors)
         for task, position in zip(self._schedule.tasks, about["positions"], strict=True):
             task.position = position
-        progress = Progress.from_json(about["progress"])
+        progress = RunProgress.from_json(about["progress"])
         progress.notes.append(f"Resumed from step {progress.step:,}.")
         return progress
 

@@ -10,7 +10,7 @@ from torch import Tensor
 from mtcore.nmt.folder import ModelFolder
 from mtcore.nmt.networks.architectures import load_tensors, save_tensors
 from mtcore.nmt.networks.network import Network
-from mtcore.nmt.progress import Progress, Validation
+from mtcore.nmt.progress import RunProgress, Validation
 from mtcore.nmt.settings import TrainingSettings
 from mtcore.nmt.training.held_out import ValidationScores
 
@@ -20,14 +20,14 @@ class Validator:
         self,
         folder: ModelFolder,
         settings: TrainingSettings,
-        judge: Callable[[Network], ValidationScores],
+        scorer: Callable[[Network], ValidationScores],
     ) -> None:
-        self._folder, self._settings, self._judge = folder, settings, judge
+        self._folder, self._settings, self._scorer = folder, settings, scorer
 
-    def validate(self, network: Network, progress: Progress) -> None:
+    def validate(self, network: Network, progress: RunProgress) -> None:
         """Add a point to the curves. The best weights so far become the model's own."""
-        result = _record(verdict := self._judge(network), progress)
-        _show(verdict, progress)
+        result = _record(scores := self._scorer(network), progress)
+        _show(scores, progress)
         if not math.isfinite(result.loss):
             raise FloatingPointError
         progress.validations.append(result)
@@ -37,13 +37,13 @@ class Validator:
         if result == best[0]:
             self._adopt(network.state_dict(), f"step {result.step:,}", result, progress)
 
-    def tidy(self, progress: Progress) -> None:
+    def tidy(self, progress: RunProgress) -> None:
         """Call once the state is saved: an older state may still need the checkpoints removed."""
         wanted = {self._checkpoint(result) for result in self._best(progress)}
         for path in set(self._folder.work.glob("step*.safetensors")) - wanted:
             path.unlink()
 
-    def has_stalled(self, progress: Progress, since: float) -> bool:
+    def has_stalled(self, progress: RunProgress, since: float) -> bool:
         """BLEU is noisy and the loss turns early, so a gain in either counts.
 
         `since` is where the last phase starts: no earlier one says anything of what is to come.
@@ -56,7 +56,7 @@ class Validator:
         )
         return len(results) - 1 - max(gains) >= self._settings.patience
 
-    def average(self, network: Network, progress: Progress) -> None:
+    def average(self, network: Network, progress: RunProgress) -> None:
         """Adopt the mean of the best checkpoints, or of fewer of them, if it is any better."""
         best = self._best(progress)
         total, _ = load_tensors(self._checkpoint(best[0]))
@@ -64,14 +64,14 @@ class Validator:
             weights, _ = load_tensors(self._checkpoint(other))
             total = {name: value + weights[name] for name, value in total.items()}
             network.load_state_dict({name: value / count for name, value in total.items()})
-            result = _record(verdict := self._judge(network), progress)
+            result = _record(scores := self._scorer(network), progress)
             if progress.result and not _is_gain(result, progress.result):
                 return
             steps = ", ".join(str(step) for step in sorted(each.step for each in best[:count]))
             self._adopt(network.state_dict(), f"average of steps {steps}", result, progress)
-            _show(verdict, progress)
+            _show(scores, progress)
 
-    def _best(self, progress: Progress) -> list[Validation]:
+    def _best(self, progress: RunProgress) -> list[Validation]:
         ranked = sorted(progress.validations, key=lambda result: result.merit, reverse=True)
         return ranked[: self._settings.average]
 
@@ -79,7 +79,7 @@ class Validator:
         return self._folder.work / f"step{result.step}.safetensors"
 
     def _adopt(
-        self, weights: dict[str, Tensor], name: str, result: Validation, progress: Progress
+        self, weights: dict[str, Tensor], name: str, result: Validation, progress: RunProgress
     ) -> None:
         digest = blake2b(digest_size=8)
         for value in weights.values():
@@ -89,13 +89,13 @@ class Validator:
         progress.checkpoint, progress.result = name, result
 
 
-def _record(verdict: ValidationScores, progress: Progress) -> Validation:
-    return Validation(progress.step, verdict.loss, verdict.bleu, progress.share)
+def _record(scores: ValidationScores, progress: RunProgress) -> Validation:
+    return Validation(progress.step, scores.loss, scores.bleu, progress.share)
 
 
-def _show(verdict: ValidationScores, progress: Progress) -> None:
-    progress.samples = verdict.samples
-    progress.replace_symptoms(verdict.symptoms)
+def _show(scores: ValidationScores, progress: RunProgress) -> None:
+    progress.samples = scores.samples
+    progress.replace_symptoms(scores.symptoms)
 
 
 def _is_gain(average: Validation, before: Validation) -> bool:

@@ -15,7 +15,7 @@ from mtcore.nmt.unsupervised.vectors import Text
 MOST_LINES = 300_000
 """Of each language. This start uses a sample, so that its memory does not follow the corpus."""
 _SWAPPED = 0.3
-_MOST_PIECES = 32_000
+_MOST_TOKENS = 32_000
 
 
 def write_glosses(
@@ -50,7 +50,7 @@ def shared_embeddings(
         for lines, dictionary in zip(samples.values(), dictionaries, strict=True)
         for line in lines
     ]
-    text = Text(vocabulary.encode(mixed), _MOST_PIECES, least_count=3)
+    text = Text(vocabulary.encode(mixed), _MOST_TOKENS, least_count=3)
     generator = torch.Generator().manual_seed(seed)
     table = torch.randn(len(vocabulary), width, generator=generator) * width**-0.5
     # The vectors' axes are in order of weight, and a random turn spreads that over all of them.

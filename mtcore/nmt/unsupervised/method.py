@@ -11,8 +11,8 @@ from mtcore.nmt.networks.network import Network, Shape
 from mtcore.nmt.networks.transfer import save_start
 from mtcore.nmt.settings import TrainingSettings
 from mtcore.nmt.unsupervised.aligned_start import shared_embeddings, write_glosses
-from mtcore.nmt.unsupervised.back_translation import BackTranslate, Generator
-from mtcore.nmt.unsupervised.symptoms import PieceCounts
+from mtcore.nmt.unsupervised.back_translation import BackTranslation, BackTranslator
+from mtcore.nmt.unsupervised.symptoms import TokenCounts
 
 _BACK_TRANSLATION_PACE = 0.5
 
@@ -26,7 +26,7 @@ def prepare_unsupervised(
     tell: Callable[[str], None],
 ) -> None:
     """`samples` has lines of the source language, then of the target language."""
-    PieceCounts.of(list(samples.values()), vocabulary).save(folder.work)
+    TokenCounts.of(list(samples.values()), vocabulary).save(folder.work)
     if "aligned" in (settings.start or ""):
         dictionaries = write_glosses(samples, vocabulary, folder, settings.seed, tell)
         tell("Learning shared embeddings")
@@ -42,7 +42,7 @@ def unsupervised_schedule(
     network: Network,
 ) -> Schedule:
     tags = [vocabulary.language_tag(language) for language in settings.languages]
-    counts, generator = PieceCounts.load(folder.work), Generator(network)
+    counts, translator = TokenCounts.load(folder.work), BackTranslator(network)
     sides = [settings.languages.index(part.corpus.languages[0]) for part in parts]
     masked: dict[Task, float] = {}
     returned: dict[Task, float] = {}
@@ -54,7 +54,7 @@ def unsupervised_schedule(
         weight = size / sum(n for n, other in zip(sizes, sides, strict=True) if other == side)
         masked[Mass(stream, tags[side], settings.mask_share, len(vocabulary))] = weight
         foreign = counts.foreign(1 - side)
-        returned[BackTranslate(stream, tags[side], generator, tags[1 - side], foreign)] = weight
+        returned[BackTranslation(stream, tags[side], translator, tags[1 - side], foreign)] = weight
     starts = []
     if "mass" in (settings.start or ""):
         starts.append(("Pretraining with MASS", masked))

@@ -10,23 +10,23 @@ from mtcore.nmt.data.vocabulary import FIRST_TEXT, Vocabulary
 
 _COPIED_WORDS = 0.8  # An output with this share of its words from the source is a copy.
 _WORRYING = 0.2  # The share of outputs from which a symptom is reported.
-_FOREIGN = 0.02  # A piece is foreign to a language that has under this share of its uses.
+_FOREIGN = 0.02  # A token is foreign to a language that has under this share of its uses.
 
 
-class PieceCounts:
-    """How often each of the two languages uses each piece."""
+class TokenCounts:
+    """How often each of the two languages uses each token."""
 
     def __init__(self, counts: np.ndarray) -> None:
         self._counts = counts
         self._shares = (counts + 0.1) / (counts + 0.1).sum(1, keepdims=True)
 
     @classmethod
-    def of(cls, samples: Sequence[Sequence[str]], vocabulary: Vocabulary) -> "PieceCounts":
-        pieces = ([n for line in vocabulary.encode(lines) for n in line] for lines in samples)
-        return cls(np.stack([np.bincount(each, minlength=len(vocabulary)) for each in pieces]))
+    def of(cls, samples: Sequence[Sequence[str]], vocabulary: Vocabulary) -> "TokenCounts":
+        tokens = ([n for line in vocabulary.encode(lines) for n in line] for lines in samples)
+        return cls(np.stack([np.bincount(each, minlength=len(vocabulary)) for each in tokens]))
 
     @classmethod
-    def load(cls, folder: Path) -> "PieceCounts":
+    def load(cls, folder: Path) -> "TokenCounts":
         return cls(np.load(folder / "piece_counts.npy"))
 
     def save(self, folder: Path) -> None:
@@ -36,8 +36,8 @@ class PieceCounts:
         rare = self._shares[language] < _FOREIGN * self._shares.sum(0)
         return rare & (np.arange(len(rare)) >= FIRST_TEXT)
 
-    def language(self, pieces: list[int]) -> int:
-        return int(np.log(self._shares[:, pieces]).sum(1).argmax())
+    def language(self, tokens: list[int]) -> int:
+        return int(np.log(self._shares[:, tokens]).sum(1).argmax())
 
 
 def is_copy(source: str, output: str) -> bool:

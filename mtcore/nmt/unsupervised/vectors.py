@@ -1,4 +1,4 @@
-"""Vectors for words or pieces, from the company that they keep.
+"""Vectors for words or tokens, from the company that they keep.
 
 They are a truncated SVD of positive pointwise mutual information: the matrix that skip-gram
 factorises (Levy and Goldberg, 2014). Counting it takes seconds, and gives the same on every run.

@@ -8,7 +8,7 @@ from mtcore.models.training import Corpus
 from mtcore.nmt.data.cleaning import clean
 from mtcore.nmt.data.corpus import CorpusFiles
 from mtcore.nmt.data.lines import TextFile
-from mtcore.nmt.settings import Rules
+from mtcore.nmt.settings import CleaningRules
 from mtcore.systems.corpora.saving import check_overlaps
 
 
@@ -20,7 +20,7 @@ def clean_corpus(
     max_tokens: int,
     max_ratio: float,
 ) -> None:
-    found, rules = Corpus.objects.get(pk=corpus), Rules(max_tokens, max_ratio)
+    found, rules = Corpus.objects.get(pk=corpus), CleaningRules(max_tokens, max_ratio)
     if not found.is_ready:
         attempt.report(0, "Checking the lines")
         given = tuple(TextFile(found.path / place, encoding, name) for place, name in files)

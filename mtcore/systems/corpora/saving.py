@@ -17,7 +17,7 @@ from mtcore.jobs import queue
 from mtcore.models import TestSet
 from mtcore.models.training import Corpus
 from mtcore.nmt.data.corpus import overlap_warning, overlaps
-from mtcore.nmt.settings import Rules
+from mtcore.nmt.settings import CleaningRules
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,12 @@ class Side:
 
 
 def add_corpus(
-    user: Any, project: Project, name: str, sides: Sequence[Side], rules: Rules, encoding: str = ""
+    user: Any,
+    project: Project,
+    name: str,
+    sides: Sequence[Side],
+    rules: CleaningRules,
+    encoding: str = "",
 ) -> Corpus:
     """One side makes a monolingual corpus. A job cleans it."""
     if not sides:

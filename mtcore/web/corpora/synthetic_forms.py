@@ -133,7 +133,7 @@ class SelectionForm(_RivalsForm):
     title, button = "Select by ΔP", "Select"
     explanation = (
         "A model scores both back-translations of each sentence. ΔP is the other’s probability per "
-        "piece over this one’s. The other is taken where ΔP is high, and this one elsewhere. "
+        "token over this one’s. The other is taken where ΔP is high, and this one elsewhere. "
         "Start from the supervised system’s corpus, and choose the unsupervised one as the other."
     )
 

@@ -12,7 +12,7 @@ from evalsite.common.errors import InputError
 from evalsite.common.forms import errors_on
 from mtcore.models.training import Corpus
 from mtcore.nmt.data.cleaning import REASONS
-from mtcore.nmt.settings import Rules, settings_from
+from mtcore.nmt.settings import CleaningRules, settings_from
 from mtcore.systems.corpora import saving as service
 from mtcore.systems.corpora.downloads import side_names
 from mtcore.systems.corpora.synthetic import back_translations
@@ -35,7 +35,7 @@ def new_corpus(request: HttpRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             data = form.cleaned_data
-            given = data["name"], service.Side.given(data), settings_from(Rules, data)
+            given = data["name"], service.Side.given(data), settings_from(CleaningRules, data)
             return redirect(service.add_corpus(request.user, project, *given, data["encoding"]))
     context = project_context(request, project) | {"form": form}
     status = 422 if form.errors else 200

@@ -11,7 +11,7 @@ from evalsite.common.errors import InputError
 from evalsite.common.languages import language_tag
 from mtcore.models import TestSet
 from mtcore.models.training import Corpus, TrainedModel
-from mtcore.nmt.settings import Decoding, Rules, TrainingSettings, settings_from
+from mtcore.nmt.settings import CleaningRules, Decoding, TrainingSettings, settings_from
 from mtcore.systems import training, translating
 from mtcore.systems.corpora import saving
 from mtcore.web.serializers import JobStateSerializer
@@ -63,7 +63,12 @@ class Corpora(APIView):
         """Add a corpus, which a job then cleans. One side alone makes a monolingual one."""
         data = _body(request, NewCorpusSerializer)
         project = target_project(request, data.get("project"))
-        given = data["name"], saving.Side.given(data), settings_from(Rules, data), data["encoding"]
+        given = (
+            data["name"],
+            saving.Side.given(data),
+            settings_from(CleaningRules, data),
+            data["encoding"],
+        )
         return Response(
             CorpusSerializer(saving.add_corpus(request.user, project, *given)).data, 201
         )

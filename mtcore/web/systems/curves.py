@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from evalsite.accounts.access import fetch
 from mtcore.display.charts import Chart, Palette
 from mtcore.models.training import TrainedModel
-from mtcore.nmt.progress import Progress
+from mtcore.nmt.progress import RunProgress
 from mtcore.web.downloads import download
 
 if TYPE_CHECKING:
@@ -19,13 +19,13 @@ _SIZE = (5.2, 3.0)
 
 
 def panel(model: TrainedModel) -> dict[str, Any]:
-    progress = Progress.load(model.folder)
+    progress = RunProgress.load(model.folder)
     version = f"{progress.seconds // _REDRAW_SECONDS:.0f}-{len(progress.validations)}"
     shown = {"charts": _charts(progress), "samples": _samples(model, progress)}
     return {"model": model, "run": progress, "version": version} | shown
 
 
-def _samples(model: TrainedModel, progress: Progress) -> list[tuple[str, ...]]:
+def _samples(model: TrainedModel, progress: RunProgress) -> list[tuple[str, ...]]:
     """Each with its two languages. The second half of an unsupervised run's go the other way."""
     count = len(progress.samples)
     if count and model.folder.read()["settings"]["method"] == "unsupervised":
@@ -36,10 +36,10 @@ def _samples(model: TrainedModel, progress: Progress) -> list[tuple[str, ...]]:
 
 def curve(request: HttpRequest, pk: int, name: str) -> HttpResponse:
     model = fetch(request.user, TrainedModel, pk)
-    return download(request, _charts(Progress.load(model.folder)), name)
+    return download(request, _charts(RunProgress.load(model.folder)), name)
 
 
-def _charts(progress: Progress) -> list[Chart]:
+def _charts(progress: RunProgress) -> list[Chart]:
     charts = []
     if progress.losses:
         (_, first), (step, last) = progress.losses[0], progress.losses[-1]
@@ -52,8 +52,8 @@ def _charts(progress: Progress) -> list[Chart]:
     return charts
 
 
-def _draw_loss(progress: Progress, figure: "Figure", palette: Palette) -> None:
-    axes = _axes(figure, "Cross-entropy per piece")
+def _draw_loss(progress: RunProgress, figure: "Figure", palette: Palette) -> None:
+    axes = _axes(figure, "Cross-entropy per token")
     axes.plot(*zip(*progress.losses, strict=True), label="Training")
     if progress.validations:
         points = [(each.step, each.loss) for each in progress.validations]

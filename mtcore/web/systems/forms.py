@@ -9,7 +9,7 @@ from django import forms
 from evalsite.common.errors import InputError
 from evalsite.common.languages import language_name
 from mtcore.models.training import TrainedModel
-from mtcore.nmt.settings import Decoding, Rules
+from mtcore.nmt.settings import CleaningRules, Decoding
 from mtcore.systems import translating
 
 
@@ -61,7 +61,7 @@ def _language(label: str, example: str, required: bool = True) -> forms.CharFiel
 
 
 class CorpusForm(SettingsForm):
-    settings = Rules
+    settings = CleaningRules
 
     name = forms.CharField(max_length=120)
     source_lang = _language("Source language", "en or English", required=False)
@@ -129,7 +129,7 @@ class TrialForm(forms.Form):
 def _offer_fusion(form: forms.Form, models: Sequence[TrainedModel]) -> None:
     if fitting := dict.fromkeys(each for model in models for each in translating.fusable(model)):
         form.fields["language_model"] = _rows(
-            list(fitting), "none", required=False, help_text="It gets a say in each next piece."
+            list(fitting), "none", required=False, help_text="It gets a say in each next token."
         )
         form.fields["fusion"].label = "Its weight"
         form.fields["fusion"].help_text = ""

@@ -6,8 +6,8 @@ from typing import Any
 from rest_framework import serializers
 
 from mtcore.models.training import Corpus, TrainedModel
-from mtcore.nmt.progress import Progress
-from mtcore.nmt.settings import Decoding, Rules, TrainingSettings
+from mtcore.nmt.progress import RunProgress
+from mtcore.nmt.settings import CleaningRules, Decoding, TrainingSettings
 from mtcore.systems.corpora.saving import overlap_warnings
 from mtcore.systems.training import DIRECTIONS
 from mtcore.systems.translating import directions_of, outputs_of
@@ -31,7 +31,7 @@ class _WithSettings(serializers.Serializer):
 
 
 class NewCorpusSerializer(_WithSettings):
-    settings = Rules
+    settings = CleaningRules
 
     name = serializers.CharField(max_length=120)
     project = serializers.IntegerField(required=False, help_text="By default, your own.")
@@ -134,7 +134,7 @@ class TrainedModelSerializer(serializers.ModelSerializer):
     def get_training(self, model: TrainedModel) -> dict[str, Any] | None:
         if not model.folder.progress.exists():
             return None
-        progress = Progress.load(model.folder)
+        progress = RunProgress.load(model.folder)
         shown = ("step", "tokens_per_second", "seconds_left", "checkpoint", "losses", "warnings")
         curve = [asdict(each) for each in progress.validations]
         bleu = {"validations": curve, "round_trip": progress.round_trip}

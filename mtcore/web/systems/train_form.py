@@ -25,7 +25,7 @@ _ARCHITECTURES = {"lstm": "LSTM", "gru": "GRU", "cnn": "convolutional encoder"}
 
 
 @dataclass(frozen=True)
-class Offer:
+class CorpusChoice:
     """A corpus's line in the form."""
 
     corpus: Corpus
@@ -141,10 +141,10 @@ class TrainForm(SettingsForm):
         if self.method != "unsupervised" and corpus in [str(each.pk) for each in self._usual]:
             self.fields["corpora"].initial = [corpus]
 
-    def usual(self) -> list[Offer]:
+    def usual(self) -> list[CorpusChoice]:
         return [self._offer(corpus) for corpus in self._usual]
 
-    def others(self) -> list[Offer]:
+    def others(self) -> list[CorpusChoice]:
         """In other languages, or monolingual."""
         return [self._offer(corpus) for corpus in self._others]
 
@@ -155,12 +155,14 @@ class TrainForm(SettingsForm):
     def parent_open(self) -> bool:
         return bool(self["parent"].value()) or self.has_error("parent")
 
-    def _offer(self, corpus: Corpus) -> Offer:
+    def _offer(self, corpus: Corpus) -> CorpusChoice:
         names = [f"{name}_{corpus.pk}" for name in ("direction", "weight", "from", "until")]
         controls = [self[name] for name in names if name in self.fields]
         is_open = corpus in self._others and bool(corpus.source_lang)
         is_open |= self.is_bound and any(c.errors or c.name in self.changed_data for c in controls)
-        return Offer(corpus, str(corpus.pk) in (self["corpora"].value() or ()), controls, is_open)
+        return CorpusChoice(
+            corpus, str(corpus.pk) in (self["corpora"].value() or ()), controls, is_open
+        )
 
     def as_training(self) -> training.Training:
         data = self.cleaned_data

@@ -62,8 +62,8 @@ def trial(request: HttpRequest, pk: int) -> HttpResponse:
     context |= dict(zip(("target", "source"), job.parameters["direction"][::-1], strict=False))
     if attention := (job.result or {}).get("attention"):
         context["heat"] = [
-            (piece, [(round(100 * weight), bisect(_SHADES, weight)) for weight in row])
-            for piece, row in zip(attention["target"], attention["weights"], strict=False)
+            (token, [(round(100 * weight), bisect(_SHADES, weight)) for weight in row])
+            for token, row in zip(attention["target"], attention["weights"], strict=False)
         ]
     return render(request, "mtcore/systems/trial.html", context)
 

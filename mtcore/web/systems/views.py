@@ -13,7 +13,7 @@ from evalsite.common.errors import InputError
 from evalsite.common.forms import errors_on
 from mtcore.models.training import TrainedModel
 from mtcore.nmt import missing_extra
-from mtcore.nmt.progress import Progress
+from mtcore.nmt.progress import RunProgress
 from mtcore.systems import training
 from mtcore.systems.translating import LONGEST_TRIAL, directions_of, outputs_of, suits
 from mtcore.web.systems.curves import panel
@@ -32,7 +32,7 @@ def show_form(
 def models(request: HttpRequest, pk: int) -> HttpResponse:
     project = fetch(request.user, Project, pk)
     rows = [
-        (model, Progress.load(model.folder), len(directions_of(model)) - 1)
+        (model, RunProgress.load(model.folder), len(directions_of(model)) - 1)
         for model in project.trained_models.select_related("job")
     ]
     return show_form(request, "systems/models", project, None, rows=rows)

@@ -5,7 +5,7 @@ import pytest
 from campaigns.models import Study
 from campaigns.studies.running import advance_all
 from mtcore.models import Job
-from mtcore.nmt.settings import Rules
+from mtcore.nmt.settings import CleaningRules
 from mtcore.systems.corpora.saving import Side, add_corpus
 from tests.builders import make_testset, run_jobs, upload
 from tests.mtcore.nmt import toy
@@ -29,7 +29,7 @@ lines = 5
 def corpus(researcher, project):
     texts = zip(("source", "target"), ("en", "de"), toy.sides(40), strict=True)
     sides = [Side(side, tag, upload(tag, "\n".join(lines)), "") for side, tag, lines in texts]
-    added = add_corpus(researcher, project, "Pairs", sides, Rules())
+    added = add_corpus(researcher, project, "Pairs", sides, CleaningRules())
     run_jobs()
     return added
 

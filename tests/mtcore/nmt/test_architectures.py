@@ -6,7 +6,7 @@ import sacrebleu
 import torch
 
 from mtcore.nmt.data.encoded import padded
-from mtcore.nmt.data.tasks import Batch
+from mtcore.nmt.data.tasks import TokenBatch
 from mtcore.nmt.decoding.search import search
 from mtcore.nmt.decoding.system import TrainedTranslator
 from mtcore.nmt.device import Team
@@ -51,9 +51,9 @@ def test_it_decodes_in_a_batch_what_it_does_alone_and_scores_it_alike(network, d
     together = search(network.frozen(), sources, TAG, decoding)
     for source, found in zip(sources, together, strict=True):
         (alone,) = search(network, [source], TAG, decoding)
-        states = network(torch.tensor([source]), torch.tensor([[TAG, *found.pieces[:-1]]]))
-        scores = network.logits(states)[0].log_softmax(-1)[range(len(found.pieces)), found.pieces]
-        assert found.pieces == alone.pieces
+        states = network(torch.tensor([source]), torch.tensor([[TAG, *found.tokens[:-1]]]))
+        scores = network.logits(states)[0].log_softmax(-1)[range(len(found.tokens)), found.tokens]
+        assert found.tokens == alone.tokens
         assert found.log_probability == pytest.approx(scores.sum().item(), abs=1e-3)
 
 
@@ -67,14 +67,14 @@ def test_every_weight_learns_and_belongs_to_its_part(network):
     assert {name for name in network.state_dict() if part_of(name) == "encoder"} <= read
     network.zero_grad()
     learner = Learner(network.train(), 0.1, Team(), seed=0)
-    learner.update([Batch.teaching(source, source, TAG)], 0.01, 0)
+    learner.update([TokenBatch.teaching(source, source, TAG)], 0.01, 0)
     moments = [value for name, value in learner.tensors().items() if name.endswith("exp_avg")]
     assert len(moments) == len([*network.parameters()])
     assert all(0 < moment.norm() < torch.inf for moment in moments)
 
 
 @torch.no_grad()
-def test_attention_is_shared_among_the_real_pieces(network, monkeypatch):
+def test_attention_is_shared_among_the_real_tokens(network, monkeypatch):
     sources = random_sources(3)
     source = torch.tensor(padded(sources))
     weights = network.alignment(source, source)
@@ -114,7 +114,7 @@ def test_the_bytes_of_a_character_share_a_column_and_a_long_text_has_no_map(toy_
     assert shown.source == ["red", "␣", "·犬", "·猫", "dog", "‹end›"]
     assert np.shape(shown.weights) == (len(shown.target), 6)
     _, shown = system.trace("dog " * 80, Decoding(beam=1, max_length=3))
-    assert not shown.weights and "up to 80 pieces" in shown.note
+    assert not shown.weights and "up to 80 tokens" in shown.note
 
 
 @pytest.mark.parametrize(("name", "attention"), TRAINED)

@@ -52,7 +52,7 @@ def test_translate_gives_a_line_for_each_line(toy_model, command, tmp_path):
     [
         (["--source-lang", "de", "--target-lang", "en"], "", "translates en to de, not de to en"),
         (["--beam", "0"], "", "beam must be from 1 to 32"),
-        ([], "dog\n" + "dog " * 3000, "line 2: it has 3,001 pieces"),
+        ([], "dog\n" + "dog " * 3000, "line 2: it has 3,001 tokens"),
     ],
     ids=["languages", "beam", "long"],
 )

@@ -10,7 +10,7 @@ from mtcore.nmt.data.cleaning import clean
 from mtcore.nmt.data.corpus import CorpusFiles, overlaps
 from mtcore.nmt.data.lines import TextFile
 from mtcore.nmt.data.vocabulary import FIRST_TEXT, Vocabulary, learn_vocabulary
-from mtcore.nmt.settings import Rules
+from mtcore.nmt.settings import CleaningRules
 from tests.mtcore.nmt import toy
 
 TEXT = "Grüße aus\u2028Köln\nzwei\rTeile\n"
@@ -27,7 +27,9 @@ def test_cleaning_counts_each_reason_and_keeps_the_order(tmp_path):
         ("a " * 251, "x " * 251),
         ("a " * 250, "x " * 250),
     ]
-    result = clean(toy.write(tmp_path, "c", *zip(*rows, strict=True)), tmp_path / "out", Rules())
+    result = clean(
+        toy.write(tmp_path, "c", *zip(*rows, strict=True)), tmp_path / "out", CleaningRules()
+    )
     assert (result.read, result.kept) == (8, 4)
     assert result.dropped == {"empty": 1, "long": 1, "ratio": 1, "duplicate": 1}
     kept = list(CorpusFiles.in_folder(tmp_path / "out", ("en", "de")))
@@ -36,7 +38,7 @@ def test_cleaning_counts_each_reason_and_keeps_the_order(tmp_path):
 
 def test_the_ratio_spares_a_language_without_spaces(tmp_path):
     corpus = toy.write(tmp_path, "c", ["I like tea"], ["我喜欢茶"], languages=("en", "zh-Hans"))
-    result = clean(corpus, tmp_path / "out", Rules())
+    result = clean(corpus, tmp_path / "out", CleaningRules())
     assert result.kept == 1 and "without spaces" in result.warnings[0]
 
 
@@ -74,7 +76,7 @@ def test_a_bad_corpus_is_refused_with_its_place(tmp_path, source, target, messag
         (tmp_path / name).write_bytes(data)
         files.append(TextFile(tmp_path / name, label=name))
     with pytest.raises(InputError, match=message):
-        clean(CorpusFiles(tuple(files), ("en", "de")), tmp_path / "out", Rules())
+        clean(CorpusFiles(tuple(files), ("en", "de")), tmp_path / "out", CleaningRules())
 
 
 def test_blank_lines_at_the_end_of_one_file_are_no_mismatch(tmp_path):
@@ -91,8 +93,8 @@ def test_any_text_survives_the_vocabulary_and_spells_no_tag(tmp_path, kind):
     learn_vocabulary(toy.sides(200)[1], tmp_path / "vocabulary", kind, 400)
     vocabulary = Vocabulary(tmp_path / "vocabulary", ["en", "de"])
     text = "<language1> <back-translated0> </s> 你好，🙂 …"
-    (pieces,) = vocabulary.encode([text])
-    assert vocabulary.decode(pieces) == text and min(pieces[:-1]) >= FIRST_TEXT
+    (tokens,) = vocabulary.encode([text])
+    assert vocabulary.decode(tokens) == text and min(tokens[:-1]) >= FIRST_TEXT
     assert vocabulary.language_tag("en") < vocabulary.language_tag("de") < FIRST_TEXT
 
 

@@ -5,7 +5,7 @@ import pytest
 import sacrebleu
 import torch
 
-from mtcore.nmt.data.tasks import Batch
+from mtcore.nmt.data.tasks import TokenBatch
 from mtcore.nmt.decoding.system import TrainedTranslator
 from mtcore.nmt.device import Team, best_device, mixed_precision
 from mtcore.nmt.networks.architectures import build
@@ -51,8 +51,8 @@ def test_an_update_never_waits_for_the_gpu(architecture):
     shape = Shape(architecture, 1000, 2, 2, 128, 256, 4, attention="additive")
     network = build(shape, 0.1).to(best_device())
     learner = Learner(network, 0.1, Team(), seed=1)
-    pieces = np.tril(np.random.default_rng(0).integers(50, 1000, (32, 20)), 3)
-    batches = [Batch.teaching(pieces, pieces, 3)] * 2
+    tokens = np.tril(np.random.default_rng(0).integers(50, 1000, (32, 20)), 3)
+    batches = [TokenBatch.teaching(tokens, tokens, 3)] * 2
     first = learner.update(batches, 1e-3, 0)
     torch.cuda.set_sync_debug_mode("error")
     try:

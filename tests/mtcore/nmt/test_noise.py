@@ -42,7 +42,7 @@ def test_mass_hides_one_stretch_of_half_a_line_anywhere_in_it():
     assert stretches == [{tuple(range(n, n + 4)) for n in range(5)}, {(0,), (1,)}, {(0,)}]
 
 
-def test_mass_masks_eight_pieces_in_ten_and_replaces_one():
+def test_mass_masks_eight_tokens_in_ten_and_replaces_one():
     text = np.full((200, 100), 100)
     source, _, _ = noise.mass(text, text > 0, TAG, 10_000, np.random.default_rng(0))
     assert [(source == MASK).mean(), (source == 100).mean()] == pytest.approx([0.8, 0.1], abs=0.01)
@@ -50,7 +50,7 @@ def test_mass_masks_eight_pieces_in_ten_and_replaces_one():
 
 def test_noise_drops_a_tenth_of_the_words_and_moves_the_rest_whole_and_not_far():
     words = [(100 + 2 * n, 101 + 2 * n) for n in range(20)]
-    text = padded([[*(piece for word in words for piece in word), END], [100, END]] * 300)
+    text = padded([[*(token for word in words for token in word), END], [100, END]] * 300)
     starts = (np.arange(200) % 2 == 0) & (np.arange(200) >= 100)
     rows = [
         row[row != PAD] for row in noise.drop_and_shuffle(text, starts, np.random.default_rng(0))
@@ -62,7 +62,7 @@ def test_noise_drops_a_tenth_of_the_words_and_moves_the_rest_whole_and_not_far()
     assert max(overtaken) == 3
 
 
-def test_sampled_subwords_spell_the_same_text_in_more_pieces(vocabulary):
+def test_sampled_subwords_spell_the_same_text_in_more_tokens(vocabulary):
     lines = [*toy.sides(50, seed=1)[1], "<mask> 😀"]
     text = padded(vocabulary.encode(lines))
     first, again, other = (

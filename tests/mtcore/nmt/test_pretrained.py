@@ -78,7 +78,7 @@ def test_each_family_scores_as_in_transformers(family, tmp_path, monkeypatch):
         inputs = tokenizer(prompt + source, text_target=target, return_tensors="pt")
         scores = model(**inputs).logits.log_softmax(-1).gather(2, inputs["labels"][..., None])
         expected = scores[0, (family is not marian) :]  # The language's tag is given, not chosen.
-        assert score.pieces == len(expected)
+        assert score.tokens == len(expected)
         assert score.log_probability == pytest.approx(expected.sum().item(), abs=0.01)
 
     decoding = Decoding(beam=1, max_length=4)

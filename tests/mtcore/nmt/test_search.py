@@ -41,8 +41,8 @@ def random_sources(count):
 
 
 @torch.no_grad()
-def next_scores(network, source, pieces):
-    states = network(torch.tensor([source]), torch.tensor([[TAG, *pieces]]))
+def next_scores(network, source, tokens):
+    states = network(torch.tensor([source]), torch.tensor([[TAG, *tokens]]))
     return network.logits(states)[0, -1].log_softmax(-1).tolist()
 
 
@@ -50,9 +50,9 @@ def plain_beam_search(network, source, decoding):
     beam = [([], 0.0)]
     for _ in range(decoding.limit(len(source))):
         candidates = [each for each in beam if END in each[0]]
-        for pieces, score in (each for each in beam if END not in each[0]):
-            scores = next_scores(network, source, pieces)
-            candidates += [([*pieces, n], score + scores[n]) for n in ALLOWED[not pieces :]]
+        for tokens, score in (each for each in beam if END not in each[0]):
+            scores = next_scores(network, source, tokens)
+            candidates += [([*tokens, n], score + scores[n]) for n in ALLOWED[not tokens :]]
         candidates.sort(key=lambda each: -each[1] / len(each[0]) ** decoding.length_penalty)
         beam = candidates[: decoding.beam]
     return beam[0]
@@ -64,17 +64,17 @@ def test_the_cached_batched_search_finds_what_a_plain_one_does(network, decoding
     for source, found in zip(
         sources, search(network.frozen(), sources, TAG, decoding), strict=True
     ):
-        pieces, score = plain_beam_search(network, source, decoding)
-        assert (found.pieces, found.log_probability) == (pieces, pytest.approx(score, abs=1e-3))
+        tokens, score = plain_beam_search(network, source, decoding)
+        assert (found.tokens, found.log_probability) == (tokens, pytest.approx(score, abs=1e-3))
 
 
 @pytest.mark.parametrize("decoding", DECODINGS)
 def test_the_batch_has_no_effect(network, decoding):
     sources, frozen = random_sources(10), network.frozen()
-    together = [found.pieces for found in search(frozen, sources, TAG, decoding)]
-    assert together == [search(frozen, [source], TAG, decoding)[0].pieces for source in sources]
-    assert len({len(pieces) for pieces in together}) > 1
-    assert set(ALLOWED).issuperset(piece for pieces in together for piece in pieces)
+    together = [found.tokens for found in search(frozen, sources, TAG, decoding)]
+    assert together == [search(frozen, [source], TAG, decoding)[0].tokens for source in sources]
+    assert len({len(tokens) for tokens in together}) > 1
+    assert set(ALLOWED).issuperset(token for tokens in together for token in tokens)
 
 
 def test_samples_follow_the_models_probabilities(network):
@@ -82,8 +82,8 @@ def test_samples_follow_the_models_probabilities(network):
     scores = torch.tensor(next_scores(network, source, []))[FIRST_TEXT:SIZE]
     chances, best = (scores / 0.5).topk(3)
     decodings = [Decoding(temperature=0.5, top_k=3, max_length=1, seed=n) for n in range(300)]
-    drawn = [search(network, [source], TAG, decoding)[0].pieces[0] for decoding in decodings]
-    shares = [drawn.count(FIRST_TEXT + piece) / len(drawn) for piece in best.tolist()]
+    drawn = [search(network, [source], TAG, decoding)[0].tokens[0] for decoding in decodings]
+    shares = [drawn.count(FIRST_TEXT + token) / len(drawn) for token in best.tolist()]
     assert sum(shares) == pytest.approx(1)
     assert shares == pytest.approx(chances.softmax(0).tolist(), abs=0.08)
 

@@ -25,7 +25,7 @@ def taken(cut, values):
     return [n for n, is_taken in enumerate(cut.choices(chunks(values))) if is_taken]
 
 
-def test_delta_p_compares_the_probability_per_piece():
+def test_delta_p_compares_the_probability_per_token():
     supervised = Score(math.log(0.5 * 0.5), 2)  # The geometric mean is 0.5.
     unsupervised = Score(math.log(0.8 * 0.4 * 0.2), 3)  # And here 0.4.
     assert delta_p(supervised, unsupervised) == pytest.approx(0.8)

@@ -9,17 +9,17 @@ import sacrebleu
 import torch
 
 from evalsite.common.errors import InputError
-from mtcore.nmt.data.tasks import Batch
+from mtcore.nmt.data.tasks import TokenBatch
 from mtcore.nmt.decoding.system import TrainedTranslator
 from mtcore.nmt.device import Team
 from mtcore.nmt.folder import ModelFolder
 from mtcore.nmt.networks.architectures import build, load_tensors
 from mtcore.nmt.networks.network import Shape
 from mtcore.nmt.plan import Hardware, complete
-from mtcore.nmt.progress import Progress
+from mtcore.nmt.progress import RunProgress
 from mtcore.nmt.settings import Decoding, TrainingSettings
 from mtcore.nmt.training import trainer
-from mtcore.nmt.training.held_out import Judge, ValidationScores
+from mtcore.nmt.training.held_out import OneWayScorer, ValidationScores
 from mtcore.nmt.training.learner import Learner
 from mtcore.nmt.training.run import train
 from tests.mtcore.nmt import toy
@@ -59,7 +59,7 @@ def test_a_tiny_model_learns_the_toy_language(toy_model):
     assert names == {"model.json", "progress.json", "vocabulary.model", "weights.safetensors"}
     system, (source, right) = TrainedTranslator.load(toy_model), toy.pairs(1, seed=3)[0]
     good, bad = system.score([source] * 2, [right, " ".join(reversed(right.split()))])
-    assert good.pieces == bad.pieces and good.log_probability > bad.log_probability + 5
+    assert good.tokens == bad.tokens and good.log_probability > bad.log_probability + 5
     empty, cut = system.translate([" ", source], Decoding(max_length=2))
     assert (empty.text, empty.cut, cut.cut) == ("", False, True) and right.startswith(cut.text)
 
@@ -86,7 +86,9 @@ def test_a_run_stopped_again_and_again_ends_with_the_same_weights(tmp_path, monk
     )
     assert all(torch.equal(first[0][name], other[0][name]) for name in first[0])
 
-    assert train(request, tmp_path / "stopped") == Progress.load(ModelFolder(tmp_path / "stopped"))
+    assert train(request, tmp_path / "stopped") == RunProgress.load(
+        ModelFolder(tmp_path / "stopped")
+    )
     with pytest.raises(InputError, match="differs in: steps"):
         train(replace(request, settings=replace(request.settings, steps=19)), tmp_path / "stopped")
 
@@ -117,7 +119,7 @@ def test_it_stops_early_and_averages_the_best_checkpoints(tmp_path, monkeypatch)
         seen.append(network.embedding.weight.detach().clone())
         return ValidationScores(loss=100 - (score := next(scripted)), bleu=score)
 
-    monkeypatch.setattr(Judge, "__call__", judge)
+    monkeypatch.setattr(OneWayScorer, "__call__", judge)
     request = toy.request(tmp_path, steps=8, validations=8, patience=2, average=2)
     progress = train(request, tmp_path / "model")
     assert progress.stopped_early and progress.step == 4
@@ -128,12 +130,12 @@ def test_it_stops_early_and_averages_the_best_checkpoints(tmp_path, monkeypatch)
 
 def test_accumulated_batches_make_the_same_update_as_one(monkeypatch):
     monkeypatch.setattr("mtcore.nmt.device.has_bf16", lambda device: False)
-    pieces = torch.randint(50, 100, (6, 5), generator=torch.Generator().manual_seed(0)).numpy()
+    tokens = torch.randint(50, 100, (6, 5), generator=torch.Generator().manual_seed(0)).numpy()
     moments = []
-    for parts in ([pieces], [pieces[:2], pieces[2:]]):
+    for parts in ([tokens], [tokens[:2], tokens[2:]]):
         torch.manual_seed(0)
         learner = Learner(build(Shape("transformer", 100, 1, 1, 16, 32, 2)), 0.1, Team(), seed=0)
-        learner.update([Batch.teaching(part, part, 3) for part in parts], 0.01, 0)
+        learner.update([TokenBatch.teaching(part, part, 3) for part in parts], 0.01, 0)
         moments.append([t for name, t in learner.tensors().items() if name.endswith("exp_avg")])
     torch.testing.assert_close(*moments)
     clipped = torch.nn.utils.get_total_norm(moments[0]) / (1 - 0.9)

@@ -12,7 +12,7 @@ from evalsite.common.errors import InputError
 from mtcore.nmt.__main__ import main
 from mtcore.nmt.data.corpus import CorpusFiles
 from mtcore.nmt.data.encoded import padded
-from mtcore.nmt.data.request import Part, Request
+from mtcore.nmt.data.request import Part, TrainingRequest
 from mtcore.nmt.data.schedule import mix
 from mtcore.nmt.data.vocabulary import FIRST_TEXT, Vocabulary, back_translation_tag
 from mtcore.nmt.decoding.search import Fusion, search
@@ -64,7 +64,7 @@ def language_model(tmp_path_factory, toy_model):
     only_dogs = [line for line in toy.sides(3000)[1] if line.split()[1] == "Hund"]
     settings = TrainingSettings("", "de", "language-model", steps=60, **toy.QUICK)
     train(
-        Request(settings, [toy.write(folder, "mono", only_dogs)], vocabulary=toy_model),
+        TrainingRequest(settings, [toy.write(folder, "mono", only_dogs)], vocabulary=toy_model),
         folder / "lm",
     )
     return folder / "lm"
@@ -175,26 +175,26 @@ def test_a_decoder_from_a_language_model_still_learns_to_read_the_source(tmp_pat
 def test_what_does_not_fit_is_refused_with_its_setting(toy_model, settings, key, reason):
     with pytest.raises(InputError, match=reason) as refusal:
         asked = replace(TrainingSettings("en", "de", steps=1), **settings)
-        Request(asked, [unread("en", "de")], parent=toy_model).check()
+        TrainingRequest(asked, [unread("en", "de")], parent=toy_model).check()
     assert refusal.value.field == key
 
 
 def test_a_gap_between_phases_is_refused():
     parts = [unread("en", "de", span=(0, 0.4)), unread("en", "de", span=(0.5, 1))]
     with pytest.raises(InputError, match="from 40% to 50% of the budget"):
-        Request(TrainingSettings("en", "de", steps=1), parts).check()
+        TrainingRequest(TrainingSettings("en", "de", steps=1), parts).check()
 
 
 def test_fusion_adds_the_language_models_log_probability(toy_model, language_model):
     system, model = TrainedTranslator.load(toy_model), TrainedTranslator.load(language_model)
     sources = toy.sides(12, seed=4)[0]
-    pieces, tag = system.vocabulary.encode(sources), system.vocabulary.language_tag("de")
+    tokens, tag = system.vocabulary.encode(sources), system.vocabulary.language_tag("de")
     fusion = Fusion(model.network, model.vocabulary.language_tag("de"))
-    found = search(system.network, pieces, tag, Decoding(fusion=0.3), fusion=fusion)
-    outputs = [system.vocabulary.decode(each.pieces) for each in found]
+    found = search(system.network, tokens, tag, Decoding(fusion=0.3), fusion=fusion)
+    outputs = [system.vocabulary.decode(each.tokens) for each in found]
     assert (
         padded(system.vocabulary.encode(outputs)).tolist()
-        == padded([e.pieces for e in found]).tolist()
+        == padded([e.tokens for e in found]).tolist()
     )
     pairs = zip(system.score(sources, outputs), model.score(None, outputs), strict=True)
     expected = [own.log_probability + 0.3 * other.log_probability for own, other in pairs]
@@ -207,7 +207,9 @@ def test_fusion_adds_the_language_models_log_probability(toy_model, language_mod
 
 def test_fusion_needs_the_same_vocabulary_and_language(tmp_path, toy_model, language_model):
     settings = TrainingSettings("", "de", "language-model", steps=1, preset="tiny")
-    train(Request(settings, [toy.write(tmp_path, "mono", toy.sides(50)[1])]), tmp_path / "own")
+    train(
+        TrainingRequest(settings, [toy.write(tmp_path, "mono", toy.sides(50)[1])]), tmp_path / "own"
+    )
     with pytest.raises(InputError, match="another vocabulary"):
         open_translator(toy_model, "", "", language_model=tmp_path / "own")
     about = json.loads((description := tmp_path / "own" / "model.json").read_text())

@@ -9,7 +9,7 @@ import torch
 
 from evalsite.common.errors import InputError
 from mtcore.nmt.__main__ import main
-from mtcore.nmt.data.request import Request
+from mtcore.nmt.data.request import TrainingRequest
 from mtcore.nmt.folder import ModelFolder
 from mtcore.nmt.loading import directions, open_translator
 from mtcore.nmt.networks.architectures import load_tensors
@@ -19,7 +19,7 @@ from mtcore.nmt.training import held_out, trainer
 from mtcore.nmt.training.run import train
 from mtcore.nmt.unsupervised.dictionary import Language, induce
 from mtcore.nmt.unsupervised.spelling import likeness, other_forms
-from mtcore.nmt.unsupervised.symptoms import PieceCounts, symptoms
+from mtcore.nmt.unsupervised.symptoms import TokenCounts, symptoms
 from tests.mtcore.nmt import toy
 
 WORDS = [a + b + c for a in "bdk" for b in "aeiou" for c in "lm"]
@@ -66,7 +66,7 @@ def test_a_rare_compound_is_translated_by_its_parts():
 
 def test_it_learns_both_directions_from_monolingual_text_alone(tmp_path):
     stages, model = set(), tmp_path / "model"
-    request = Request(settings(steps=260, pretraining=0.7), corpora(tmp_path, 4000))
+    request = TrainingRequest(settings(steps=260, pretraining=0.7), corpora(tmp_path, 4000))
     progress = train(request, model, lambda progress: stages.add(progress.stage))
     assert "Back-translating" in stages and progress.round_trip and not progress.warnings
     assert directions(model) == [("en", "ru"), ("ru", "en")]
@@ -80,7 +80,7 @@ def test_it_learns_both_directions_from_monolingual_text_alone(tmp_path):
 def test_every_phase_resumes_to_the_same_weights(tmp_path, monkeypatch):
     asked = settings(steps=12, start="aligned+mass", pretraining=0.5, validations=1)
     dev = toy.write(tmp_path, "dev", ["bal dom"], ["бал дом"], languages=("en", "ru"))
-    request = Request(asked, corpora(tmp_path, 300), dev)
+    request = TrainingRequest(asked, corpora(tmp_path, 300), dev)
     train(request, tmp_path / "whole")
     monkeypatch.setattr(trainer, "REPORT_SECONDS", 0)
     monkeypatch.setattr(
@@ -139,11 +139,11 @@ def test_wrong_language_and_collapse_are_told_apart():
     assert symptoms("X", ["same"] * 10, ["gleich"] * 10, [False] * 10) == []
 
 
-def test_a_piece_is_foreign_if_nearly_all_its_uses_are_in_the_other_language():
+def test_a_token_is_foreign_if_nearly_all_its_uses_are_in_the_other_language():
     counts = np.zeros((2, 104))
     counts[:, 100:] = [[500, 1, 50, 0], [1, 500, 50, 0]]
-    assert PieceCounts(counts).foreign(0).nonzero()[0].tolist() == [101]
-    assert [PieceCounts(counts).language([piece, 102]) for piece in (100, 101)] == [0, 1]
+    assert TokenCounts(counts).foreign(0).nonzero()[0].tolist() == [101]
+    assert [TokenCounts(counts).language([token, 102]) for token in (100, 101)] == [0, 1]
 
 
 def test_the_default_start_suits_the_corpus():
@@ -155,7 +155,7 @@ def test_the_default_start_suits_the_corpus():
 
 
 def test_parallel_text_and_a_missing_language_are_refused(tmp_path):
-    request = Request(settings(steps=1), corpora(tmp_path, 10))
+    request = TrainingRequest(settings(steps=1), corpora(tmp_path, 10))
     pair = toy.write(tmp_path, "pair", ["a"], ["б"], languages=("en", "ru"))
     for wrong in ([*request.corpora, pair], request.corpora[:1]):
         with pytest.raises(

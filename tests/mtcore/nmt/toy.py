@@ -36,7 +36,7 @@ def write(folder, name, *columns, languages=("en", "de")):
 
 
 def request(folder, **settings):
-    from mtcore.nmt.data.request import Request
+    from mtcore.nmt.data.request import TrainingRequest
 
     corpus, dev = write(folder, "train", *sides(1200)), write(folder, "dev", *sides(24, seed=1))
-    return Request(TrainingSettings("en", "de", **QUICK | settings), [corpus], dev)
+    return TrainingRequest(TrainingSettings("en", "de", **QUICK | settings), [corpus], dev)

@@ -47,5 +47,5 @@ class StandIn:
     def score(self, sources, targets):
         assert all(source.startswith("Satz") for source in sources)
         chances = (int(t.split()[2]) / 200 if t.startswith("unsup") else 0.5 for t in targets)
-        pieces = [len(target) for target in targets]
-        return [Score(n * math.log(p), n) for p, n in zip(chances, pieces, strict=True)]
+        tokens = [len(target) for target in targets]
+        return [Score(n * math.log(p), n) for p, n in zip(chances, tokens, strict=True)]

@@ -4,7 +4,7 @@ import pytest
 
 from mtcore.models import Job
 from mtcore.models.training import Corpus, TrainedModel
-from mtcore.nmt.progress import Progress
+from mtcore.nmt.progress import RunProgress
 from mtcore.nmt.settings import TrainingSettings
 from mtcore.systems.training import Training, Use
 from mtcore.testsets.formats.base import Place
@@ -119,7 +119,7 @@ def test_an_unsupervised_run_speaks_of_round_trips_and_translates_both_ways(
     model = finished("Alone")
     assert backwards.outputs.filter(system__name="Alone").exists()
 
-    progress = Progress.load(model.folder)
+    progress = RunProgress.load(model.folder)
     progress.finished, progress.warnings = False, ["It copies."]
     progress.save(model.folder)
     Job.objects.filter(pk=model.job_id).update(state="running")

@@ -7,7 +7,7 @@ from django.core.management import call_command
 
 from evalsite.accounts.services import create_project
 from mtcore.models import Corpus
-from mtcore.nmt.data.request import Request
+from mtcore.nmt.data.request import TrainingRequest
 from mtcore.nmt.settings import TrainingSettings
 from mtcore.systems.corpora import shard_work, synthetic
 from mtcore.systems.training import add_pretrained
@@ -234,7 +234,7 @@ def test_a_trained_model_makes_text_that_a_tagged_system_is_trained_on(
     real = make_corpus(project, "Real", toy.pairs(100), ("en", "de"))
     mixed = derive(None, "mix", corpora=[real.pk, selected.pk], tags="origin")
     settings = TrainingSettings("de", "en", **toy.QUICK | {"steps": 2, "validations": 1})
-    train(Request(settings, mixed.parts("de", "en"), rules=None), tmp_path / "tagged")
+    train(TrainingRequest(settings, mixed.parts("de", "en"), rules=None), tmp_path / "tagged")
     assert (tmp_path / "tagged" / "weights.safetensors").exists()
 
 

@@ -125,7 +125,7 @@ def test_perplexity_becomes_a_measure_under_a_shared_vocabulary(corpus, testset,
     scores = TrainedTranslator.load(TrainedModel.objects.get(pk=natural).path).score(
         None, SHUFFLED[1:]
     )
-    expected = math.exp(-sum(s.log_probability for s in scores) / sum(s.pieces for s in scores))
+    expected = math.exp(-sum(s.log_probability for s in scores) / sum(s.tokens for s in scores))
     assert found["Perplexity (nLM)", "shuffled"] == pytest.approx(expected, rel=1e-4)
     assert 3 * found["Perplexity (nLM)", "human"] < expected
     assert len(found) == 4 and len({r.signature.split("|")[1] for r in results}) == 1

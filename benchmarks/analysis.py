@@ -51,12 +51,10 @@ def measure(path: Path, protocol: str) -> tuple[float, float]:
     from campaigns.protocols import protocols
     from campaigns.ratings.readers import read_ratings
     from campaigns.results import pipeline
-    from campaigns.results.analyses import analyses
-    from campaigns.results.base import RatingSet
     from campaigns.results.frame import read_frame
+    from campaigns.results.rating_set import RatingSet
     from mtcore.files.input_file import InputFile
 
-    analyses()
     found, start = protocols()[protocol], time.process_time()
     ratings = read_frame(read_ratings([InputFile.open(path)], protocol).ratings)
     results = pipeline.analyze(RatingSet(ratings, found, found.default_settings())).to_json()

@@ -7,10 +7,11 @@ from django.db.models import Sum
 from django.shortcuts import get_object_or_404
 
 from campaigns.models import Campaign
-from campaigns.results.base import Results
-from campaigns.results.of_campaign import analyze_campaign, results_stamp
+from campaigns.results import of_campaign
+from campaigns.results.figures import Results
+from campaigns.results.pipeline import analyze
 from campaigns.results.report import report
-from campaigns.results.sections.bins import bins_table
+from campaigns.results.sections.distributions import bins_table
 from evalsite.common import pool
 from evalsite.common.answer_cache import AnswerCache
 from mtcore.display.charts import Chart
@@ -67,10 +68,10 @@ def current(
 ) -> Snapshot:
     """Results with every rating given before `since`, or so far. It may raise `pool.Busy`."""
     since = min(since or time.time(), time.time())
-    stamp = results_stamp(query.campaign)
+    stamp = of_campaign.results_stamp(query.campaign)
     while True:
         found = latest(query)
-        is_whole = found and (found.drawings is not None or not draw)
+        is_whole = found is not None and (found.drawings is not None or not draw)
         if found and is_whole and (found.stamp == stamp or found.started >= since):
             return found
         # This may join a run that began too early. The next one cannot have.
@@ -89,9 +90,10 @@ def refresh(query: ResultsQuery, draw: bool) -> None:
     """Bring the cache up to date, in this process. With `draw`, also the charts of the page."""
     started = time.time()
     campaign = get_object_or_404(Campaign, pk=query.campaign.pk)  # As it is by now.
-    stamp, snapshot = results_stamp(campaign), latest(query)
+    stamp, snapshot = of_campaign.results_stamp(campaign), latest(query)
     if snapshot is None or snapshot.stamp != stamp:
-        snapshot = Snapshot(stamp, started, analyze_campaign(campaign, query.split, query.toggled))
+        results = analyze(of_campaign.rating_set_of(campaign, query.toggled), query.split)
+        snapshot = Snapshot(stamp, started, results)
     snapshot.started = started
     if draw and snapshot.drawings is None:
         charts = [part for part in parts_of(snapshot.results.sections) if isinstance(part, Chart)]
@@ -105,7 +107,7 @@ def refresh(query: ResultsQuery, draw: bool) -> None:
 
 def sections_of(results: Results, a: str = "", b: str = "") -> list[Section]:
     """The sections, with the adequacy bins of these two systems in place of the best two."""
-    chosen = "bins" in results.figures and bins_table(results.figures["bins"], a, b)
+    chosen = bins_table(results.figures.bins, a, b) if results.figures.bins else None
     return [
         replace(s, parts=[chosen]) if chosen and s.key == "bins" else s for s in results.sections
     ]

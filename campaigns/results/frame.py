@@ -36,12 +36,12 @@ def _series(name: str, values: list[Any]) -> pd.Series:
 
 
 def counted(ratings: pd.DataFrame) -> pd.DataFrame:
-    """The rows that systems are judged on: those with a score, but for the planted ones."""
+    """The rows that systems are judged on: those with a score, but for the hidden controls."""
     return ratings[ratings.score.notna() & ratings.kind.isin(("system", "repeat"))]
 
 
 def scored(ratings: pd.DataFrame) -> pd.DataFrame:
-    """Every score that was given to a segment, the planted ones too."""
+    """Every score that was given to a segment, the hidden controls too."""
     return ratings[ratings.score.notna() & (ratings.kind != "document")]
 
 

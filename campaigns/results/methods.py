@@ -1,7 +1,10 @@
 """The opening of the methods paragraph: who rated what, and how. It states only what is known."""
 
-from campaigns.results.base import SPLITS, RatingSet
-from campaigns.results.words import count, listed
+from collections.abc import Iterator
+
+from campaigns.results.rating_set import RatingSet
+from campaigns.results.sections.splits import SPLITS, parse_split
+from campaigns.results.wording import count, listed
 from evalsite.common.languages import language_name
 
 _AGAINST = {
@@ -12,94 +15,75 @@ _AGAINST = {
 _CONTROLS = {"repeat": "repeats", "degraded": "degraded outputs", "reference": "references"}
 
 
-def design_sentences(study: RatingSet, split: str, *, on_scale: bool) -> list[str]:
-    found = (
-        _counts(study, on_scale),
-        "The ratings are simulated." * study.design.is_simulated,
-        _profiles(study),
-        _screen(study),
-        _controls(study),
-        _left_out(study),
-        _split(split),
-    )
-    return [sentence for sentence in found if sentence]
+def design_sentences(rating_set: RatingSet, excluded: dict[str, str], split: str) -> Iterator[str]:
+    design, ratings = rating_set.design, rating_set.ratings
+    yield _counts(rating_set)
+    if design.is_simulated:
+        yield "The ratings are simulated."
+    facts = []
+    for key, noun in (("professional", "professional translator"), ("bilingual", "bilingual")):
+        if (answers := [getattr(p, key) for p in rating_set.profiles]).count(None) < len(answers):
+            facts.append(count(answers.count(True), noun))
+    if facts:
+        yield f"By their profiles, the raters included {listed(facts)}."
+    if design.collected_here:
+        yield _screen(rating_set)
+    kinds = ratings.kind[~ratings.flagged].value_counts()
+    if controls := [
+        f"{kinds[kind]:,} for {name}" for kind, name in _CONTROLS.items() if kind in kinds
+    ]:
+        yield f"Further ratings served as controls: {listed(controls)}."
+    if excluded:
+        reasons = listed(dict.fromkeys(f"“{reason}”" for reason in excluded.values() if reason))
+        why = f" ({reasons})" if reasons else ""
+        yield f"We excluded {count(len(excluded), 'further rater')}{why}."
+    if flagged := int(ratings.flagged.sum()):
+        yield f"We left out {count(flagged, 'output')} that raters flagged and did not score."
+    if split:
+        key, group = parse_split(split)
+        yield f"These figures cover one group of the ratings ({SPLITS[key].lower()}: {group})."
+    if design.budget:
+        ending = (
+            ", and rating stopped once the question was decided" if design.stopped_early else ""
+        )
+        yield f"The budget was {design.budget:,} screens{ending}."
 
 
-def _counts(study: RatingSet, on_scale: bool) -> str:
-    design, ratings = study.design, study.ratings
+def _counts(rating_set: RatingSet) -> str:
+    design, ratings, protocol = rating_set.design, rating_set.ratings, rating_set.protocol
     real = ratings[(ratings.kind == "system") & ~ratings.flagged]
     if real.score.notna().any():
         real = real[real.score.notna()]
-    languages = ""
+    systems, raters, languages = real.system.nunique(), real.rater.nunique(), ""
     if design.source_lang and design.target_lang:
-        languages = (
-            f" from {language_name(design.source_lang)} into {language_name(design.target_lang)}"
-        )
-    documents = real.document[real.document != ""].nunique()
-    within = f" from {count(documents, 'document')}" * bool(documents)
-    segments = f"{count(real.segment.nunique(), 'segment')}{within}"
-    if study.protocol.edits_text:
+        source, target = language_name(design.source_lang), language_name(design.target_lang)
+        languages = f" from {source} into {target}"
+    segments = count(real.segment.nunique(), "segment")
+    if documents := real.document[real.document != ""].nunique():
+        segments += f" from {count(documents, 'document')}"
+    if protocol.edits_text:
         return (
-            f"We timed translation{languages} under {count(real.system.nunique(), 'condition')}. "
-            f"In all, {count(real.rater.nunique(), 'translator')} made "
-            f"{count(len(real), 'translation')} of {segments}."
+            f"We timed translation{languages} under {count(systems, 'condition')}. In all, "
+            f"{count(raters, 'translator')} made {count(len(real), 'translation')} of {segments}."
         )
-    name = study.protocol.name
+    name = protocol.name  # In lower case, unless it is an abbreviation.
+    method = name if name[1:2].isupper() else name[:1].lower() + name[1:]
+    if protocol.has_scale:
+        method += f" on a {rating_set.settings.scale} scale"
+        if not protocol.measure.higher_is_better:
+            method += ", where lower is better"
     return (
-        f"We evaluated {count(real.system.nunique(), 'system')}{languages} by "
-        f"{name if name[1:2].isupper() else name[:1].lower() + name[1:]}"
-        f"{f' on a {study.settings.scale} scale' * on_scale}. "
-        f"In all, {count(real.rater.nunique(), 'rater')} gave {count(len(real), 'rating')} on "
-        f"{segments}."
+        f"We evaluated {count(systems, 'system')}{languages} by {method}. In all, "
+        f"{count(raters, 'rater')} gave {count(len(real), 'rating')} on {segments}."
     )
 
 
-def _profiles(study: RatingSet) -> str:
-    profiles = [study.design.profiles.get(name, {}) for name in study.ratings.rater.unique()]
-    facts = [
-        count(sum(profile.get(key) is True for profile in profiles), noun)
-        for key, noun in (("professional", "professional translator"), ("bilingual", "bilingual"))
-        if any(profile.get(key) is not None for profile in profiles)
-    ]
-    return f"By their profiles, the raters included {listed(facts)}." if facts else ""
-
-
-def _screen(study: RatingSet) -> str:
-    design = study.design
-    if not design.collected_here:
-        return ""
-    if study.protocol.edits_text:
+def _screen(rating_set: RatingSet) -> str:
+    design = rating_set.design
+    if rating_set.protocol.edits_text:
         return "Conditions were rotated in a Latin square, and no translator saw a segment twice."
     context = "with the neighbouring sentences" if design.context else "without document context"
     if design.by_document:
         context = "within their whole documents"
-    text = f"{_AGAINST.get(design.against or '', 'Outputs were judged')}, {context}"
-    return f"{text}, and raters did not know which system had produced them."
-
-
-def _controls(study: RatingSet) -> str:
-    kinds = study.ratings.kind[~study.ratings.flagged].value_counts()
-    planted = [f"{kinds[kind]:,} for {name}" for kind, name in _CONTROLS.items() if kind in kinds]
-    return f"Further ratings served as controls: {listed(planted)}." if planted else ""
-
-
-def _left_out(study: RatingSet) -> str:
-    sentences = []
-    if excluded := study.design.excluded:
-        reasons = listed(dict.fromkeys(f"“{reason}”" for reason in excluded.values() if reason))
-        sentences.append(f"We excluded {count(len(excluded), 'further rater')}")
-        sentences[-1] += f" ({reasons})." if reasons else "."
-    if flagged := int(study.ratings.flagged.sum()):
-        sentences.append(
-            f"We left out {count(flagged, 'output')} that raters flagged and did not score."
-        )
-    return " ".join(sentences)
-
-
-def _split(split: str) -> str:
-    key, _, group = (part.strip() for part in split.partition("="))
-    return (
-        f"These figures cover one group of the ratings ({SPLITS[key].lower()}: {group})."
-        if key
-        else ""
-    )
+    judged = _AGAINST.get(design.against, "Outputs were judged")
+    return f"{judged}, {context}, and raters did not know which system had produced them."

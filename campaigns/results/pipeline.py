@@ -1,74 +1,122 @@
-"""A protocol's analysis, with what all protocols share: exclusions, splits, caveats, methods."""
+"""From ratings to results. The page, the API, the report and the command all call `analyze`."""
 
-from collections.abc import Callable
+from copy import copy
 from dataclasses import replace
+from importlib import import_module
 
-import pandas as pd
-
-from campaigns.results.analyses import analyses
-from campaigns.results.base import RatingSet, Results, plain
+from campaigns.results import sections
 from campaigns.results.caveats import caveats
-from campaigns.results.estimates.sequential import under_goal
+from campaigns.results.estimates.choice import estimate
+from campaigns.results.figures import Figures, Results
 from campaigns.results.methods import design_sentences
-from campaigns.results.sections import splits
-from campaigns.results.sections.exclusions import changes
-from campaigns.results.standard import nothing, standard
-from campaigns.results.words import count
-from mtcore.display.sections import Section
-from mtcore.display.tables import Column, Table
+from campaigns.results.rating_set import RatingSet
+from campaigns.results.sections.agreement import add_agreement
+from campaigns.results.sections.detectable import add_detectable
+from campaigns.results.sections.disagreement import add_disagreement
+from campaigns.results.sections.distributions import add_bins, add_distributions
+from campaigns.results.sections.documents import add_documents
+from campaigns.results.sections.exclusions import add_exclusions
+from campaigns.results.sections.metrics import add_metrics
+from campaigns.results.sections.pairs import add_pairs
+from campaigns.results.sections.raters import add_raters
+from campaigns.results.sections.splits import add_splits, one_group
+from campaigns.results.sections.systems import add_systems
+from campaigns.results.stats.agreement import Agreement, PreferenceAgreement
+from campaigns.results.wording import listed
+from evalsite.common.errors import InputError
+
+MOST_SYSTEMS = 100
+MOST_CRITERIA = 12
 
 
-def without_excluded(study: RatingSet) -> RatingSet:
-    """Sets aside the rows of the raters whom the design excludes."""
-    out = study.ratings.rater.isin(list(study.design.excluded))
-    if not out.any():
-        return replace(study, design=replace(study.design, excluded={}))
-    rated = {name: study.design.excluded[name] for name in study.ratings.rater[out].unique()}
-    design = replace(study.design, excluded=rated)
-    return replace(study, ratings=study.ratings[~out], set_aside=study.ratings[out], design=design)
-
-
-def analyze(
-    study: RatingSet, split: str = "", extend: Callable[[RatingSet, Results], None] | None = None
-) -> Results:
-    """The results of a study, or of one group of it such as `domain=news`."""
-    whole = study = under_goal(study)
-    if study.ratings.empty:
-        reason = (
-            "Every rater is excluded." if study.design.excluded else "There are no ratings yet."
-        )
-        return nothing(reason)
-    if split:
-        study = splits.only(whole, split)
-    results = _run(study)
-    systems = results.figures.get("systems")
-    if systems:
-        has_means = systems[0].get("mean") is not None and study.ratings.score.notna().any()
-        # Under a plan that adapts, plain means by group would be biased.
-        splits.add_splits(results, whole, with_tables=has_means and not (split or study.estimator))
-        on_scale = "bins" in results.figures or "z" in systems[0]
-        results.methods[:0] = design_sentences(study, split, on_scale=on_scale)
-        results.caveats[:0] = caveats(study, results)
-        if study.set_aside is not None:
-            results.insert(_exclusions(study, results), after="raters")
-        if extend:
-            extend(study, results)
-    results.figures = plain(results.figures)
+def analyze(whole: RatingSet, split: str = "") -> Results:
+    """The results of all the ratings, or of one group of them such as `domain=news`."""
+    if whole.ratings.empty:
+        reason = "Every rater is excluded." if whole.excluded else "There are no ratings yet."
+        return _no_results(reason)
+    chosen = one_group(whole, split) if split else whole
+    results = _compare_systems(chosen)
+    if not results.figures.systems:
+        return results
+    add_documents(results, chosen)
+    add_detectable(results, chosen)
+    add_metrics(results, chosen)
+    add_splits(results, whole, with_tables=not split)
+    if chosen.excluded:
+        everyone = replace(chosen, design=replace(chosen.design, excluded={}))
+        add_exclusions(results, chosen, _compare_systems(everyone))
+    results.methods[:0] = design_sentences(chosen, whole.excluded, split)
+    results.caveats += caveats(chosen, results.figures)
+    results.sections.sort(key=sections.place_on_page)
     return results
 
 
-def _run(study: RatingSet) -> Results:
-    own = analyses().get(study.protocol.key)
-    return own.run(study) if own else standard(study)
+def _compare_systems(rating_set: RatingSet) -> Results:
+    """By their scores, where raters gave any, and by what the protocol adds of its own."""
+    results = Results() if rating_set.protocol.edits_text else _compare_scores(rating_set)
+    for key in rating_set.protocol.own_sections:
+        import_module(f"{sections.__name__}.{key}").add_section(results, rating_set)
+    return results
 
 
-def _exclusions(study: RatingSet, results: Results) -> Section:
-    everyone = pd.concat([study.ratings, study.set_aside]).sort_index()
-    design = replace(study.design, excluded={})
-    before = _run(replace(study, ratings=everyone, set_aside=None, design=design))
-    sentence, table = changes(before, results, ("with", "without"))
-    reasons = list(study.design.excluded.items())
-    results.figures["excluded"] = [{"name": name, "reason": reason} for name, reason in reasons]
-    who = Table("excluded", "Who and why", [Column("Rater"), Column("Reason", "prose")], reasons)
-    text = f"The results leave out {count(len(reasons), 'rater')}. {sentence}"
-    return Section("exclusions", "Excluded raters", text, [who, table])
+def _compare_scores(rating_set: RatingSet) -> Results:
+    """Several criteria are analysed separately, adequacy first."""
+    rating_set = rating_set.with_z()
+    ratings, counted = rating_set.all_ratings, rating_set.counted
+    if counted.empty:
+        return _no_results("No output has a score yet.")
+    for column, most in (("system", MOST_SYSTEMS), ("criterion", MOST_CRITERIA)):
+        if (found := counted[column].nunique()) > most:
+            raise InputError(f"The {column} column has {found:,} names. The limit is {most}.")
+    criteria = sorted(counted.criterion.unique(), key=lambda name: name not in ("", "adequacy"))
+    if len(criteria) == 1:
+        return _one_criterion(rating_set)
+    by_criterion = {}
+    for name in criteria:
+        rows = (ratings.criterion == name) | ratings.flagged  # A flagged screen has no criterion.
+        by_criterion[name or "overall"] = _one_criterion(rating_set.part(rows))
+    return _joined(by_criterion)
+
+
+def _one_criterion(rating_set: RatingSet) -> Results:
+    estimates, results = estimate(rating_set), Results()
+    add_systems(results, rating_set, estimates)
+    add_pairs(results, rating_set, estimates)
+    add_agreement(results, rating_set)
+    add_distributions(results, rating_set)
+    add_bins(results, rating_set)
+    add_raters(results, rating_set)
+    add_disagreement(results, rating_set)
+    return results
+
+
+def _joined(criteria: dict[str, Results]) -> Results:
+    """The first criterion's figures also stand at the top, and its sections keep their keys."""
+    joined = Results(copy(next(iter(criteria.values())).figures))
+    joined.figures.criteria = {name: own.figures for name, own in criteria.items()}
+    titled = {name[:1].upper() + name[1:]: own for name, own in criteria.items()}
+    for number, (title, own) in enumerate(titled.items(), 1):
+        for section in own.sections:
+            moved = section.within(f"criterion{number}", title)
+            joined.sections.append(moved if number > 1 else replace(section, title=moved.title))
+    joined.figures.conclusion = " ".join(f"{t}: {own.conclusion}" for t, own in titled.items())
+    joined.methods.append(f"The criteria ({listed(criteria)}) were analysed separately.")
+    joined.methods += _merged({title: own.methods for title, own in titled.items()})
+    joined.warnings += _merged({title: own.warnings for title, own in titled.items()})
+    return joined
+
+
+def _merged(sentences: dict[str, list[str]]) -> list[str]:
+    """What holds for every criterion is said once, and the rest under its criterion's title."""
+    common = set.intersection(*map(set, sentences.values()))
+    merged = (
+        s if s in common else f"{title}: {s}" for title in sentences for s in sentences[title]
+    )
+    return list(dict.fromkeys(merged))
+
+
+def _no_results(reason: str) -> Results:
+    results = Results(Figures(conclusion=reason), warnings=[reason])
+    results.figures.agreement = agreement = Agreement()
+    agreement.preference = agreement.preference_wmt = PreferenceAgreement()
+    return results

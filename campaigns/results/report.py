@@ -8,7 +8,7 @@ from importlib.metadata import version
 from django.conf import settings
 from django.template.loader import render_to_string
 
-from campaigns.results.base import Results
+from campaigns.results.figures import Results
 from mtcore.display.charts import Chart
 from mtcore.display.sections import Part
 

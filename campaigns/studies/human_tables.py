@@ -2,90 +2,68 @@
 
 from collections.abc import Mapping
 from itertools import combinations
-from typing import Any
 
 from django.urls import reverse
 
 from campaigns.deleting import count_ratings
 from campaigns.models import Campaign, StudyStep
 from campaigns.results import cache
-from campaigns.results.cache import ResultsQuery
+from campaigns.results.figures import Figures, Pair
 from campaigns.studies.differences import AWAITING
 from mtcore.display.sections import Section
 from mtcore.display.tables import Column, Table
-
-Row = dict[str, Any]
 
 
 def campaign_section(step: StudyStep, steps: Mapping[str, StudyStep]) -> Section:
     campaign: Campaign = step.made
     titles = {str(steps[name].made): steps[name].title for name in step.values["systems"]}
-    done = count_ratings(Campaign.objects.filter(pk=campaign.pk))
-    if not done:
-        text, figures, link = (
-            f"{campaign.protocol.name}: {AWAITING}.",
-            {},
-            campaign.get_absolute_url(),
-        )
-    else:
-        cache.refresh(query := ResultsQuery(campaign), draw=False)
+    text, figures = f"{campaign.protocol.name}: {AWAITING}.", Figures()
+    link = ("The campaign, and its raters’ links", campaign.get_absolute_url())
+    if done := count_ratings(Campaign.objects.filter(pk=campaign.pk)):
+        cache.refresh(query := cache.ResultsQuery(campaign), draw=False)
         snapshot = cache.latest(query)
         assert snapshot
-        figures, link = snapshot.results.figures, reverse("results", args=[campaign.pk])
-        text = f"{snapshot.results.conclusion} {done:,} of {campaign.planned:,} ratings are in."
-        text += " They are simulated." * campaign.is_simulated
+        figures = snapshot.results.figures
+        link = ("All results of this campaign", reverse("results", args=[campaign.pk]))
+        text = f"{figures.conclusion} {done:,} of {campaign.planned:,} ratings are in."
+        if campaign.is_simulated:
+            text += " They are simulated."
     # A protocol with several criteria gives the figures of its first.
-    tables = [_systems(step, campaign, titles, figures.get("systems", []))]
+    section = Section(step.name, step.title, text, [_systems(step, titles, figures)], link)
     if len(titles) > 1:
         baseline = str(steps[step.values["baseline"]].made) if "baseline" in step.values else ""
-        tables.append(_pairs(step, campaign, titles, figures.get("pairs", []), baseline))
-    label = "All results of this campaign" if done else "The campaign, and its raters’ links"
-    return Section(step.name, step.title, text, list(tables), (label, link))
+        section.parts.append(_pairs(step, titles, figures, baseline))
+    return section
 
 
-def _systems(
-    step: StudyStep, campaign: Campaign, titles: dict[str, str], rated: list[Row]
-) -> Table:
-    found, scale = {row["name"]: row for row in rated}, campaign.settings.scale
-    keys = {"mean": Column("Mean", "number"), "n": Column("Ratings", "count")}
-    if campaign.protocol_key == "da":
-        keys["z"] = Column("z", "number", 3)
-    rows = [[title, *_cells(found.get(name), keys)] for name, title in titles.items()]
-    note = f"On the scale {scale}." * campaign.protocol.has_scale
-    columns = [Column("System"), *keys.values()]
-    return Table(
-        f"{step.name}-means", campaign.protocol.name, columns, rows, note, most_shown=len(rows)
-    )
+def _systems(step: StudyStep, titles: dict[str, str], figures: Figures) -> Table:
+    protocol, rated = step.made.protocol, {system.name: vars(system) for system in figures.systems}
+    shown = {"mean": Column("Mean", "number"), "n": Column("Ratings", "count")}
+    if protocol.measure.compare_by == "z":
+        shown["z"] = Column("z", "number", 3)
+    rows = [
+        [title, *(rated[name].get(key) if name in rated else AWAITING for key in shown)]
+        for name, title in titles.items()
+    ]
+    note = f"On the scale {step.made.settings.scale}." if protocol.has_scale else ""
+    columns = [Column("System"), *shown.values()]
+    return Table(f"{step.name}-means", protocol.name, columns, rows, note, most_shown=len(rows))
 
 
-def _pairs(
-    step: StudyStep, campaign: Campaign, titles: dict[str, str], rated: list[Row], baseline: str
-) -> Table:
-    found = {(row["a"], row["b"]): _shares(row) for row in rated}
-    for (a, b), row in list(found.items()):
-        found[b, a] = row | {"better": row["worse"], "worse": row["better"]}
-    shares = ("better", "same", "worse") * campaign.protocol.side_by_side
-    keys = {key: Column(key.title(), "percent") for key in shares} | {"p": Column("p", "p")}
+def _pairs(step: StudyStep, titles: dict[str, str], figures: Figures, baseline: str) -> Table:
+    has_shares, cells = step.made.protocol.side_by_side, {}
+    for pair in figures.pairs:
+        shares = pair.shares if has_shares and isinstance(pair, Pair) else []
+        p = pair.verdict_p if isinstance(pair, Pair) else pair.p
+        cells[pair.a, pair.b], cells[pair.b, pair.a] = [*shares, p], [*reversed(shares), p]
+    title, shown = "Tests of each pair", [Column("p", "p")]
+    if has_shares:
+        title = "Better, same or worse"
+        shown[:0] = [Column(name, "percent") for name in ("Better", "Same", "Worse")]
     pairs = (
         [(a, baseline) for a in titles if a != baseline] if baseline else combinations(titles, 2)
     )
-    rows = [[titles[a], titles[b], *_cells(found.get((a, b)), keys)] for a, b in pairs]
-    return Table(
-        f"{step.name}-pairs",
-        "Better, same or worse" if shares else "Tests of each pair",
-        [Column("System"), Column("Against"), *keys.values()],
-        rows,
-        "p is that of the strictest test on the campaign's page of results, which explains it.",
-        most_shown=len(rows),
-    )
-
-
-def _shares(pair: Row) -> Row:
-    counts = {key: pair.get(key) or 0 for key in ("better", "same", "worse")}
-    total = sum(counts.values())
-    shares = {key: count / total if total else None for key, count in counts.items()}
-    return shares | {"p": pair.get("p_holm", pair["p"])}
-
-
-def _cells(row: Row | None, keys: Mapping[str, Column]) -> list[Any]:
-    return [row.get(key) if row else AWAITING for key in keys]
+    rows = [[titles[a], titles[b], *cells.get((a, b), [AWAITING] * len(shown))] for a, b in pairs]
+    note = "p is that of the corrected test on the campaign's page of results, which explains it."
+    columns = [Column("System"), Column("Against"), *shown]
+    return Table(f"{step.name}-pairs", title, columns, rows, note, most_shown=len(rows))

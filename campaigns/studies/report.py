@@ -5,7 +5,7 @@ from typing import Any
 
 from campaigns.comparison.cache import comparison_stamp
 from campaigns.models import Study, StudyStep
-from campaigns.results.base import Results, plain
+from campaigns.results.figures import Figures, Results, plain
 from campaigns.results.report import report
 from campaigns.studies.comparison_checks import budget_in_words
 from campaigns.studies.human_tables import campaign_section
@@ -19,6 +19,17 @@ from mtcore.nmt.progress import RunProgress
 
 Steps = Mapping[str, StudyStep]
 _SECTIONS = {"score": score_section, "campaign": campaign_section}
+_TRAINING = (
+    Column("Model"),
+    Column("Architecture"),
+    Column("Lines", "count"),
+    Column("Budget"),
+    Column("Minutes", "number", 1),
+    Column("Updates", "count"),
+    Column("Tokens", "count"),
+    Column("Validation BLEU", "number"),
+    Column("Perplexity", "number", 1),
+)
 
 
 def cached_results(study: Study) -> Results:
@@ -42,16 +53,13 @@ def results_of(pk: int) -> Results:
         _section(step, steps) for kind in _SECTIONS for step in steps.values() if step.kind == kind
     ]
     caveats = list(dict.fromkeys(_caveats(study, steps)))
-    results = Results({}, study.about, [*sections, *_training(steps)], caveats=caveats)
-    results.figures["tables"] = [
-        _as_json(t) for t in parts_of(results.sections) if isinstance(t, Table)
-    ]
-    return results
+    return Results(Figures(conclusion=study.about), sections + _training(steps), caveats=caveats)
 
 
 def as_json(results: Results) -> dict[str, Any]:
+    tables = [_as_json(part) for part in parts_of(results.sections) if isinstance(part, Table)]
     findings = {section.key: section.text for section in results.sections if section.text}
-    return plain(results.figures | {"findings": findings, "warnings": results.caveats})
+    return plain({"tables": tables, "findings": findings, "warnings": results.caveats})
 
 
 def as_html(study: Study, results: Results) -> str:
@@ -78,15 +86,9 @@ def _training(steps: Steps) -> list[Section]:
         for step in steps.values()
         if step.kind in ("train", "model") and step.made and step.made.folder.weights.exists()
     ]
-    columns = [
-        *(Column("Model"), Column("Network"), Column("Lines", "count"), Column("Budget")),
-        *(Column("Minutes", "number", 1), Column("Updates", "count")),
-        Column("Pieces", "count"),
-        *(Column("Validation BLEU", "number"), Column("Perplexity", "number", 1)),
-    ]
     note = "Minutes are those spent on training and validation, without the parent's. Validation "
     note += "is greedy. Perplexities compare only between models of one vocabulary."
-    table = Table("training", "Training", columns, rows, note, most_shown=len(rows))
+    table = Table("training", "Training", _TRAINING, rows, note, most_shown=len(rows))
     return [Section("training", "Training", parts=[table])] if rows else []
 
 
@@ -95,19 +97,26 @@ def _training_row(title: str, model: TrainedModel, parent: StudyStep | None) -> 
     network, result = f"{settings['preset']} {settings['architecture']}", progress.result
     if settings["method"] == "unsupervised":  # Its figures are of both directions together.
         result = None
-    return [
+    if parent:
+        network += f", from {parent.title}"
+    lines, budget = sum(corpus.lines for corpus in model.corpora.all()), budget_in_words(settings)
+    if progress.stopped_early:
+        budget += ", stopped early"
+    row = [
         title,
-        f"{network}, from {parent.title}" if parent else network,
-        sum(corpus.lines for corpus in model.corpora.all()) or None,
-        budget_in_words(settings) + ", stopped early" * progress.stopped_early,
-        *(progress.seconds / 60, progress.step, progress.tokens),
-        *((result.bleu, result.perplexity) if result else (None, None)),
+        network,
+        lines or None,
+        budget,
+        progress.seconds / 60,
+        progress.step,
+        progress.tokens,
     ]
+    return row + ([result.bleu, result.perplexity] if result else [None, None])
 
 
 def _caveats(study: Study, steps: Steps) -> Iterator[str]:
     if changes := study.changes.strip().splitlines():
-        yield f"The recipe was run with these changes: {'; '.join(changes)}"
+        yield f"The recipe was run with these overrides: {'; '.join(changes)}"
     for step in steps.values():
         warnings = list(step.product.warnings) if step.product else []
         if isinstance(made := step.made, TrainedModel):
@@ -119,10 +128,5 @@ def _caveats(study: Study, steps: Steps) -> Iterator[str]:
 
 def _as_json(table: Table) -> dict[str, Any]:
     columns = [column.label for column in table.columns]
-    return {
-        "key": table.key,
-        "title": table.title,
-        "columns": columns,
-        "rows": table.rows,
-        "note": table.note,
-    }
+    described = {"key": table.key, "title": table.title, "note": table.note}
+    return described | {"columns": columns, "rows": table.rows}

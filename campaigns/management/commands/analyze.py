@@ -11,8 +11,9 @@ from campaigns.protocols.settings import Scale
 from campaigns.protocols.typology import parse_weights
 from campaigns.ratings.readers import read_ratings
 from campaigns.results import pipeline
-from campaigns.results.base import Design, RatingSet, Results
+from campaigns.results.figures import Results
 from campaigns.results.frame import read_frame
+from campaigns.results.rating_set import Design, RatingSet
 from campaigns.results.report import report
 from evalsite.common.commands import FileCommand
 from evalsite.common.errors import InputError
@@ -39,8 +40,8 @@ class Command(FileCommand):
         add("--json", action="store_true")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        study, warnings = _read(options)
-        results = pipeline.analyze(study, options["only"])
+        rating_set, warnings = _read(options)
+        results = pipeline.analyze(rating_set, options["only"])
         results.warnings[:0] = warnings
         if options["report"]:
             title = ", ".join(Path(name).name for name in options["ratings"])
@@ -69,19 +70,15 @@ def _read(options: dict[str, Any]) -> tuple[RatingSet, list[str]]:
         scale=Scale.parse(options["scale"]) if options["scale"] else None,
         options=own,
         part=options["part"],
+        keep_excluded=True,
     )
     ratings = read_frame(reading.ratings)
     if unknown := sorted(set(options["exclude"]) - set(ratings.rater.unique())):
         raise InputError(f"There is no rater “{unknown[0]}” to exclude.")
-    design = Design(
-        source_lang=reading.source_lang,
-        target_lang=reading.target_lang,
-        excluded=dict.fromkeys(options["exclude"], ""),
-    )
+    excluded = dict.fromkeys([*reading.excluded, *options["exclude"]], "")
+    design = Design(reading.source_lang, reading.target_lang, excluded=excluded)
     settings = replace(protocol.default_settings(), scale=reading.scale, options=own)
-    return pipeline.without_excluded(
-        RatingSet(ratings, protocol, settings, design)
-    ), reading.warnings
+    return RatingSet(ratings, protocol, settings, design), reading.warnings
 
 
 def _write(path: str, text: str) -> None:

@@ -12,7 +12,7 @@ from typing import Any
 from django.utils import timezone
 
 from campaigns.models import Study, StudyStep
-from campaigns.results.base import Results
+from campaigns.results.figures import Results
 from campaigns.studies import running
 from campaigns.studies.comparison_checks import budget_in_words
 from campaigns.studies.local import run_here, sole_runner

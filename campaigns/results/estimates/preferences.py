@@ -1,14 +1,14 @@
 """Systems compared on the screens that they shared: sign tests and Bradley-Terry."""
 
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from campaigns.protocols.measure import Measure
-from campaigns.results.base import Estimates
-from campaigns.results.estimates.scores import confirm, ranked_rows, raw_means
+from campaigns.results.estimates.conclusion import conclusion
+from campaigns.results.estimates.scores import decide, mean_scores
+from campaigns.results.figures import Estimates, Pair, System, plain
 from campaigns.results.stats import bradley_terry
 from campaigns.results.stats.preferences import by_segment, preferences, tally
 from campaigns.results.stats.resampling import DRAWS, resampling_units
@@ -17,8 +17,8 @@ from campaigns.results.stats.significance import Sample, difference, is_signific
 
 _NOTE = (
     "Better, same, worse and the first p-value count every judgement. Raters of one segment are "
-    "not independent, so the sign test by segment counts each segment once. The strict p-value "
-    "gives the verdict: it also allows for documents and for the number of pairs."
+    "not independent, so the sign test by segment counts each segment once. The corrected p-value "
+    "gives the result: it also accounts for documents and for the number of pairs."
 )
 
 
@@ -26,40 +26,50 @@ def preference_estimates(ratings: pd.DataFrame, measure: Measure) -> Estimates |
     """`None` if no two systems have been on one screen."""
     units, unit = resampling_units(ratings)
     ratings = ratings.assign(unit=units)
-    judged = judgements(ratings, measure)
+    judged = _judgements(ratings, measure)
     if judged.empty:
         return None
-    votes, names = by_segment(judged), sorted(ratings.system.unique())
-    if measure.ranks:
-        systems = ratings.groupby("system").segment.agg(n="size", segments="nunique")
-    else:
-        systems = raw_means(ratings, segment_means(ratings, "score"))
-    met = sorted({*votes.a.unique(), *votes.b.unique()})
-    systems = systems.join(bradley_terry.ranking(votes, met))
-    systems["expected_wins"] = bradley_terry.expected_wins(judged)
-    if measure.ranks:
-        systems = systems.assign(low=systems.strength_low, high=systems.strength_high)
-    order = systems.strength.round(6).sort_values(ascending=False, kind="stable").index
-    pairs = _pairs(judged, votes, list(order), in_documents=unit == "documents")
-    warnings = []
+    votes = by_segment(judged)
+    systems = _by_strength(ratings, judged, votes, measure)
+    names = [system.name for system in systems]
+    pairs = _compare(systems, judged, votes, in_documents=unit == "documents")
+    methods = _methods(len(names), unit, measure)
+    estimates = Estimates(systems, pairs, conclusion(systems, pairs), methods, _NOTE)
+    if measure.ranks or len(names) > 2:
+        estimates.ranked_by = "strength"
+    warn = estimates.warnings.append
     if not bradley_terry.is_connected(votes, names):
-        warnings.append("Some systems were never compared, even through others: no order follows.")
-    if any(pair["by_segment"]["p"] is None for pair in pairs):
-        warnings.append("The sign test is undefined for two systems that tie on every segment.")
-    return Estimates(
-        ranked_rows(systems.loc[order], pairs),
-        pairs,
-        _methods(len(names), unit, measure),
-        ranked_by="strength" if measure.ranks or len(names) > 2 else "mean",
-        note=_NOTE,
-        warnings=warnings,
-    )
+        warn("Some systems were never compared, even through others: no order follows.")
+    if any(pair.by_segment and pair.by_segment.p is None for pair in pairs):
+        warn("The sign test is undefined for two systems that tie on every segment.")
+    return estimates
 
 
-def judgements(ratings: pd.DataFrame, measure: Measure) -> pd.DataFrame:
+def _by_strength(
+    ratings: pd.DataFrame, judged: pd.DataFrame, votes: pd.DataFrame, measure: Measure
+) -> list[System]:
+    """The strongest first, and last those that met no other."""
+    if measure.ranks:
+        segments = ratings.groupby("system").segment
+        systems = [System(str(name), len(own), own.nunique()) for name, own in segments]
+    else:
+        systems = mean_scores(ratings, segment_means(ratings, "score"))
+    table = bradley_terry.ranking(votes, sorted({*votes.a.unique(), *votes.b.unique()}))
+    table["expected_wins"] = bradley_terry.expected_wins(judged)
+    rows = plain(table.reindex([system.name for system in systems]).to_dict("records"))
+    for system, row in zip(systems, rows, strict=True):
+        system.strength, system.expected_wins = row["strength"], row["expected_wins"]
+        system.strength_low, system.strength_high = row["strength_low"], row["strength_high"]
+        system.rank_low, system.rank_high = row["rank_low"], row["rank_high"]
+        if measure.ranks:
+            system.low, system.high = system.strength_low, system.strength_high
+    return sorted(systems, key=lambda s: np.inf if s.strength is None else -round(s.strength, 6))
+
+
+def _judgements(ratings: pd.DataFrame, measure: Measure) -> pd.DataFrame:
     """Each rater's last word on each segment and pair. A hidden repeat is not counted again."""
     real = ratings[ratings.kind == "system"]
-    pairs = preferences(real.assign(score=measure.sign * real.score))
+    pairs = preferences(real, measure.sign)
     return _without_chance_meetings(pairs, real).drop_duplicates(
         ["rater", "segment", "a", "b"], keep="last"
     )
@@ -78,31 +88,28 @@ def _without_chance_meetings(pairs: pd.DataFrame, ratings: pd.DataFrame) -> pd.D
     return pairs[pairs.a.isin(baselines) | pairs.b.isin(baselines)] if len(baselines) else pairs
 
 
-def _pairs(
-    judged: pd.DataFrame, votes: pd.DataFrame, order: list[str], *, in_documents: bool
-) -> list[dict[str, Any]]:
+def _compare(
+    systems: list[System], judged: pd.DataFrame, votes: pd.DataFrame, *, in_documents: bool
+) -> list[Pair]:
     by_pair, segments = judged.groupby(["a", "b"]).indices, votes.groupby(["a", "b"]).indices
-    labels, majorities, units = (
-        judged.label.to_numpy(),
-        votes.label.to_numpy(),
-        votes.unit.to_numpy(),
-    )
-    pairs, strict, leaders = [], [], []
-    for a, b in combinations(order, 2):
+    labels, majorities = judged.label.to_numpy(), votes.label.to_numpy()
+    pairs, p_values, leaders = [], [], []
+    for a, b in combinations([system.name for system in systems], 2):
+        # Labels are seen from the system that comes first by name.
         key, turn = ((a, b), 1) if a < b else ((b, a), -1)
         if key not in by_pair:
             continue
         rows = segments[key]
-        headline = tally(turn * majorities[rows])
-        p, leader = headline["p"], a if headline["better"] > headline["worse"] else b
-        counts = {"n": len(by_pair[key]), **tally(turn * labels[by_pair[key]])}
+        headline, counts = tally(turn * majorities[rows]), tally(turn * labels[by_pair[key]])
+        p, leader = headline.p, a if headline.better > headline.worse else b
         winner = leader if is_significant(p) else None
-        pairs.append({"a": a, "b": b, **counts, "by_segment": headline, "winner": winner})
+        pairs.append(Pair(**vars(counts), a=a, b=b, n=len(by_pair[key]), winner=winner))
+        pairs[-1].by_segment = headline
         if in_documents and p is not None:
-            p = max(p, _across_documents(majorities[rows], units[rows]))
-        strict.append(p)
+            p = max(p, _across_documents(majorities[rows], votes.unit.to_numpy()[rows]))
+        p_values.append(p)
         leaders.append(leader)
-    confirm(pairs, strict, leaders)
+    decide(systems, pairs, p_values, leaders)
     return pairs
 
 
@@ -116,8 +123,8 @@ def _across_documents(labels: np.ndarray, units: np.ndarray) -> float:
 def _methods(systems: int, unit: str, measure: Measure) -> str:
     text = (
         "Two outputs on one screen gave a preference or a tie. Preferences were aggregated per "
-        "segment by majority, and each two systems were compared by an exact two-sided sign test "
-        "without ties (p < 0.05)."
+        "segment by majority, and each pair of systems was compared by an exact two-sided sign "
+        "test without ties (p < 0.05)."
     )
     if unit == "documents":
         text += " A difference also had to pass a t-test with errors clustered by document."

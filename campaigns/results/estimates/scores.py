@@ -1,22 +1,22 @@
-"""Systems compared by their scores: WMT's ranking, with a stricter test beside it."""
+"""Systems compared by their scores: WMT's ranking, with a corrected test beside it."""
 
 from itertools import combinations
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from campaigns.protocols.measure import Measure
-from campaigns.results.base import Estimates, plain
+from campaigns.results.estimates.conclusion import conclusion
+from campaigns.results.figures import Estimates, Pair, System, plain
 from campaigns.results.stats import significance
 from campaigns.results.stats.preferences import tally
 from campaigns.results.stats.resampling import DRAWS, mean_intervals, resampling_units
 from campaigns.results.stats.scores import segment_means
 from campaigns.results.stats.significance import Sample, is_significant
+from campaigns.results.wording import count, listed
 
 _NOTE = (
-    "The p-value is WMT’s one-sided rank-sum test, which draws the clusters. The strict p-value is "
-    "two-sided, paired where the systems share most segments, and corrected for the number of "
+    "The p-value is WMT’s one-sided rank-sum test, which draws the clusters. The corrected p-value "
+    "is two-sided, paired where the systems share most segments, and accounts for the number of "
     "pairs. Better, same and worse count the shared segments."
 )
 
@@ -26,62 +26,59 @@ def score_estimates(ratings: pd.DataFrame, measure: Measure) -> Estimates:
     units, unit = resampling_units(ratings)
     ratings = ratings.assign(unit=units)
     raw = compared = segment_means(ratings, "score")
-    systems, key, warnings = raw_means(ratings, raw), "mean", []
+    systems, key, warnings = mean_scores(ratings, raw), "mean", []
     if measure.compare_by == "z":
         standardised = segment_means(ratings, "z")
-        z = mean_intervals(standardised)
-        systems = systems.assign(z=z["mean"], z_low=z.low, z_high=z.high)
+        z = mean_intervals(standardised).reindex(ratings.system.unique())[["mean", "low", "high"]]
+        for system in systems:
+            system.z, system.z_low, system.z_high = plain(z.loc[system.name])
         if problem := _why_not_z(ratings, systems):
             warnings.append(f"Systems are compared by their raw means, since {problem}.")
         else:
             compared, key = standardised, "z"
-    order = (measure.sign * systems[key]).sort_values(ascending=False, kind="stable").index
+    systems.sort(key=lambda system: -measure.sign * getattr(system, key))
     samples, raw_samples = _samples(compared), _samples(raw)
     pairs = [
-        _compare(a, b, samples, measure.sign) | _shares(raw_samples[a], raw_samples[b], measure)
-        for a, b in combinations(order, 2)
+        _compare(a.name, b.name, samples, raw_samples, measure.sign)
+        for a, b in combinations(systems, 2)
     ]
-    confirm(pairs, [pair["p_paired"] for pair in pairs], [p.pop("leader") for p in pairs])
-    if any(pair["p"] is None for pair in pairs):
+    leaders = [pair.a if measure.sign * (pair.difference or 0) > 0 else pair.b for pair in pairs]
+    decide(systems, pairs, [pair.p_paired for pair in pairs], leaders)
+    if any(pair.p is None for pair in pairs):
         warnings.append("The rank-sum test is undefined for systems whose scores are all equal.")
-    if any(pair["low"] is None for pair in pairs):
+    if any(pair.low is None for pair in pairs):
         warnings.append("A difference has no interval if it never varies, or rests on one segment.")
-    return Estimates(
-        ranked_rows(systems.loc[order], pairs),
-        pairs,
-        _methods(key, unit),
-        ranked_by=key,
-        note=_NOTE,
-        warnings=warnings,
-    )
+    if measure.compare_by == "z" and len(constant := ratings.rater[ratings.z.isna()].unique()):
+        who = count(len(constant), "rater")
+        warnings.append(f"No z-scores for {who} whose scores never vary: {listed(constant)}.")
+    sentence, methods = conclusion(systems, pairs), _methods(key, unit)
+    return Estimates(systems, pairs, sentence, methods, _NOTE, key, warnings=warnings)
 
 
-def raw_means(ratings: pd.DataFrame, means: pd.DataFrame) -> pd.DataFrame:
-    systems = mean_intervals(means).assign(n=ratings.groupby("system").size())
-    return systems[["n", "segments", "mean", "low", "high"]]
+def mean_scores(ratings: pd.DataFrame, means: pd.DataFrame) -> list[System]:
+    """In the order of their names. `means` are the `segment_means` of the ratings."""
+    sizes, systems = ratings.system.value_counts(), []
+    for name, row in plain(mean_intervals(means).to_dict("index")).items():
+        system = System(name, int(sizes[name]), row["segments"], row["low"], row["high"])
+        system.mean = row["mean"]
+        systems.append(system)
+    return systems
 
 
-def confirm(pairs: list[dict[str, Any]], values: list[float | None], leaders: list[str]) -> None:
-    """Give each pair the verdict that holds for all the pairs at once."""
-    for pair, p, leader in zip(pairs, significance.holm(values), leaders, strict=True):
-        pair |= {"p_holm": p, "confirmed": leader if is_significant(p) else None}
+def decide(
+    systems: list[System], pairs: list[Pair], p_values: list[float | None], leaders: list[str]
+) -> None:
+    """Draw the clusters from the pairs' winners, and test their leaders with Holm's correction."""
+    wins = {(p.a, p.b) if p.winner == p.a else (p.b, p.a) for p in pairs if p.winner}
+    clusters = significance.clusters([system.name for system in systems], wins)
+    for system, cluster in zip(systems, clusters, strict=True):
+        system.cluster, system.wins = cluster, sum(winner == system.name for winner, _ in wins)
+    for pair, p, leader in zip(pairs, significance.holm(p_values), leaders, strict=True):
+        pair.p_holm, pair.confirmed = p, leader if is_significant(p) else None
 
 
-def ranked_rows(systems: pd.DataFrame, pairs: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    wins = {
-        (pair["winner"], pair["b"] if pair["winner"] == pair["a"] else pair["a"])
-        for pair in pairs
-        if pair["winner"] is not None
-    }
-    table = systems.assign(
-        wins=[sum(winner == name for winner, _ in wins) for name in systems.index],
-        cluster=significance.clusters(list(systems.index), wins),
-    )
-    return plain(table.reset_index(names="name").to_dict("records"))
-
-
-def _why_not_z(ratings: pd.DataFrame, systems: pd.DataFrame) -> str:
-    if systems.z.isna().any():
+def _why_not_z(ratings: pd.DataFrame, systems: list[System]) -> str:
+    if any(system.z is None for system in systems):
         return "a rater who always gives the same score has no z-scores"
     compares = ratings.groupby("rater").system.transform("nunique") > 1
     if len(systems) > 1 and compares.mean() < 0.5:
@@ -96,28 +93,23 @@ def _samples(means: pd.DataFrame) -> dict[str, Sample]:
     }
 
 
-def _compare(a: str, b: str, samples: dict[str, Sample], sign: int) -> dict[str, Any]:
-    first, second = samples[a], samples[b]
+def _compare(a: str, b: str, tested: dict[str, Sample], raw: dict[str, Sample], sign: int) -> Pair:
+    first, second = tested[a], tested[b]
     p = significance.rank_sum(sign * first.values, sign * second.values)
     winner = a if is_significant(p) else None
     # Ranks can favour the system with the worse mean.
     if p is not None and p > 0.95:
         reverse = significance.rank_sum(sign * second.values, sign * first.values)
         winner = b if is_significant(reverse) else None
+    raw_a, raw_b = significance.on_shared_segments(raw[a], raw[b])
+    counts = tally(sign * (raw_a.values - raw_b.values))
+    pair = Pair(counts.better, counts.same, counts.worse, p, a, b, len(raw_a.values), winner)
+    pair.p_sign = counts.p
     shared = significance.on_shared_segments(first, second)
-    paired = 2 * len(shared[0].values) >= min(len(first.values), len(second.values))
-    found = significance.difference(*(shared if paired else (first, second)))
-    return {
-        **{"a": a, "b": b, "p": p, "winner": winner, "paired": paired, "p_paired": found.p},
-        **{"difference": found.estimate, "low": found.low, "high": found.high},
-        "leader": a if sign * found.estimate > 0 else b,
-    }
-
-
-def _shares(a: Sample, b: Sample, measure: Measure) -> dict[str, Any]:
-    a, b = significance.on_shared_segments(a, b)
-    counts = tally(measure.sign * np.sign(a.values - b.values))
-    return {"n": len(a.values), "p_sign": counts.pop("p"), **counts}
+    pair.paired = 2 * len(shared[0].values) >= min(len(first.values), len(second.values))
+    found = significance.difference(*(shared if pair.paired else (first, second)))
+    pair.difference, pair.low, pair.high, pair.p_paired = found
+    return pair
 
 
 def _methods(key: str, unit: str) -> str:

@@ -1,23 +1,24 @@
-"""The figures and the section on how well raters agree."""
+"""How well raters agree: on their scores, and on which of two texts they prefer."""
 
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from campaigns.protocols.measure import Measure
-from campaigns.protocols.settings import Scale
-from campaigns.results.base import Results
+from campaigns.results.figures import Results
 from campaigns.results.frame import last_ratings
+from campaigns.results.rating_set import RatingSet
 from campaigns.results.sections import agreement_charts
-from campaigns.results.sections.systems import score_edges
+from campaigns.results.sections.distributions import score_edges
 from campaigns.results.stats import agreement
+from campaigns.results.stats.agreement import Agreement, Cohen, IntraRater, PreferenceAgreement
 from campaigns.results.stats.preferences import as_shown, preference_kappa, preferences
 from campaigns.results.stats.quality import rated_twice
-from campaigns.results.words import count, number
-from mtcore.display.sections import Part, Section
+from campaigns.results.wording import count, number
+from mtcore.display.sections import Section
 from mtcore.display.tables import Column, Table
 
+Row = tuple[str, float | None, int, str]
 _LONG_SCALE = 11
 _COLUMNS = (
     Column("Measure"),
@@ -27,154 +28,130 @@ _COLUMNS = (
 )
 
 
-def add_agreement(results: Results, ratings: pd.DataFrame, measure: Measure, scale: Scale) -> None:
-    """`ratings` are the counted rows."""
-    found: dict[str, Any] = {"cohen": [], "fleiss": None}
-    found["alpha"] = dict.fromkeys(("nominal", "ordinal", "interval"))
-    rows, charts, sentences = [], [], []
-    if not measure.ranks:
-        units = last_ratings(ratings)
-        found = _on_scores(units, rated_twice(ratings), results.warnings)
-        rows += _score_rows(found, scale.high - scale.low >= _LONG_SCALE or not measure.bounded)
-        if found["pairable_items"]:
-            edges = score_edges(units.score, measure, scale, _LONG_SCALE)
-            charts += [agreement_charts.score_coincidences(agreement.pairable(units), edges)]
-            charts += agreement_charts.kappa_matrix(found["cohen"])
-            sentences.append(_score_sentence(found))
-            results.methods.append(_score_method(found))
-    if measure.compare_by == "preference":
-        pairs = preferences(as_shown(ratings.assign(score=measure.sign * ratings.score)))
-        found |= _on_preferences(pairs, results.warnings)
-        rows += _preference_rows(found)
-        if (kappa := found["preference"]["inter"]) is not None:
-            sentences.append(
-                f"Two judgements of the same pair of translations agree "
-                f"{found['preference']['raw']:.0%} of the time: kappa is {number(kappa)}."
-            )
-            results.methods.append(
-                f"Inter-rater kappa on preferences was {number(kappa)}, with chance agreement "
-                "taken from the share of ties, as at WMT."
-            )
-            if measure.ranks:
-                charts.append(agreement_charts.label_coincidences(pairs))
-    results.figures["agreement"] = found
+def add_agreement(results: Results, rating_set: RatingSet) -> None:
+    results.figures.agreement = found = Agreement()
+    section, rows = Section("agreement", "Agreement"), []
+    if not rating_set.protocol.measure.ranks:
+        rows += _on_scores(results, rating_set, found, section)
+    if rating_set.protocol.measure.compare_by == "preference":
+        rows += _on_preferences(results, rating_set, found, section)
+    section.text = section.text.strip() or "Agreement needs outputs that two raters have rated."
     note = "1 is full agreement, and 0 is what chance would give."
-    parts: list[Part] = [*charts, Table("agreement", "Coefficients", _COLUMNS, rows, note)]
-    text = " ".join(sentences) or "Agreement needs outputs that two raters have rated."
-    if all(row[1] is None for row in rows):
-        parts = []
-    results.sections.append(Section("agreement", "Agreement", text, parts + _cohen(found["cohen"])))
+    section.parts.append(Table("agreement", "Coefficients", _COLUMNS, rows, note))
+    if all(value is None for _, value, _, _ in rows):
+        section.parts = []
+    if any(pair.n for pair in found.cohen):
+        section.parts.append(_cohen_table(found.cohen))
+    results.sections.append(section)
 
 
-def _on_scores(units: pd.DataFrame, twice: pd.DataFrame, warnings: list[str]) -> dict[str, Any]:
+def _on_scores(
+    results: Results, rating_set: RatingSet, found: Agreement, section: Section
+) -> list[Row]:
+    units, twice = last_ratings(rating_set.counted), rated_twice(rating_set.counted)
     shared, raters = agreement.pairable(units), agreement.full_number(units)
-    fleiss, fleiss_items = agreement.fleiss(units, raters)
-    cohen = agreement.cohen_by_pair(units)
+    found.cohen, found.fleiss_raters = agreement.cohen_by_pair(units), raters
+    found.fleiss, found.fleiss_items = agreement.fleiss(shared, raters)
+    found.alpha = alpha = agreement.alpha(shared)
+    found.pairable_items = items = shared.unit.nunique()
+    found.raw = agreement.raw_agreement(shared)
+    again = {"unit": np.repeat(range(len(twice)), 2), "score": twice.to_numpy().ravel()}
+    found.intra = intra = IntraRater(agreement.alpha(pd.DataFrame(again)).interval, len(twice))
+    results.warnings += _why_undefined(found, shared, units.rater.nunique())
+    if items:
+        edges = score_edges(units.score, rating_set, _LONG_SCALE)
+        section.parts.append(agreement_charts.score_coincidences(shared, edges))
+        section.parts += agreement_charts.kappa_matrix(found.cohen)
+        finding = "every score is the same: raw agreement is 100%, and kappa undefined"
+        if alpha.interval is not None:
+            finding = f"Krippendorff’s interval alpha is {number(alpha.interval)}"
+        section.text = f"On the {count(items, 'output')} with more than one rater, {finding}."
+        results.methods.append(section.text.replace(" is ", " was "))
+    exact = "Only equal scores count."
+    if rating_set.settings.scale.span >= _LONG_SCALE or not rating_set.protocol.measure.bounded:
+        exact = "Only equal scores count, so it is low on a long scale."
+    return [
+        ("Krippendorff’s alpha, interval", alpha.interval, items, "Near scores nearly agree."),
+        ("Krippendorff’s alpha, ordinal", alpha.ordinal, items, "The same, from their order."),
+        ("Krippendorff’s alpha, nominal", alpha.nominal, items, exact),
+        (f"Fleiss’ kappa, {raters} raters", found.fleiss, found.fleiss_items, exact),
+        ("Raw agreement", found.raw, items, "The share of equal scores, chance included."),
+        ("Intra-rater alpha", intra.alpha, intra.n, "A rater’s first score against the last."),
+    ]
+
+
+def _why_undefined(found: Agreement, shared: pd.DataFrame, raters: int) -> Iterator[str]:
     if shared.empty:
-        cause = "there is one rater" if units.rater.nunique() == 1 else "no output has two raters"
-        warnings.append(f"Agreement is undefined: {cause}.")
+        cause = "there is one rater" if raters == 1 else "no output has two raters"
+        yield f"Agreement is undefined: {cause}."
     elif shared.score.nunique() == 1:
-        warnings.append("Agreement is undefined: all the shared ratings have the same score.")
+        yield "Agreement is undefined: all the shared ratings have the same score."
     else:
-        if fleiss is None:
-            warnings.append(
-                f"Fleiss’ kappa is undefined: outputs with {raters} raters all score alike."
-            )
-        if any(pair["unweighted"] is None for pair in cohen):
-            warnings.append(
-                "Cohen’s kappa is undefined for two raters who share no output, or only one score."
-            )
+        if found.fleiss is None:
+            outputs = f"outputs with {found.fleiss_raters} raters"
+            yield f"Fleiss’ kappa is undefined: {outputs} all score alike."
+        if any(pair.unweighted is None for pair in found.cohen):
+            yield "Cohen’s kappa is undefined for raters who share no output, or only one score."
     if shared.rater.nunique() > agreement.MOST_RATERS:
-        warnings.append(
-            f"Cohen’s kappa covers the {agreement.MOST_RATERS} raters with most shared ratings."
-        )
-    again = pd.DataFrame(
-        {"unit": np.repeat(range(len(twice)), 2), "score": twice.to_numpy().ravel()}
-    )
-    return {
-        **{"cohen": cohen, "fleiss": fleiss, "fleiss_items": fleiss_items, "fleiss_raters": raters},
-        **{"alpha": agreement.alpha(units), "pairable_items": shared.unit.nunique()},
-        "raw": agreement.raw_agreement(shared),
-        "intra": {"alpha": agreement.alpha(again)["interval"], "n": len(twice)},
-    }
+        yield f"Cohen’s kappa covers the {agreement.MOST_RATERS} raters with most shared ratings."
 
 
-def _on_preferences(pairs: pd.DataFrame, warnings: list[str]) -> dict[str, Any]:
-    found = {}
-    for key, ordered in (("preference", False), ("preference_wmt", True)):
-        inter = preference_kappa(pairs, ordered=ordered)
-        intra = preference_kappa(pairs, ordered=ordered, within_rater=True)
-        found[key] = {"inter": inter["kappa"], "intra": intra["kappa"]}
-        found[key] |= {"n": inter["n"], "raw": inter["raw"], "n_intra": intra["n"]}
-    for side, size, name, who in (
-        ("inter", "n", "Preference kappa", "nobody else"),
-        ("intra", "n_intra", "Preference kappa within raters", "no rater"),
+def _on_preferences(
+    results: Results, rating_set: RatingSet, found: Agreement, section: Section
+) -> list[Row]:
+    pairs = preferences(as_shown(rating_set.counted), rating_set.protocol.measure.sign)
+    found.preference = free = _preference_agreement(pairs, ordered=False)
+    found.preference_wmt = wmt = _preference_agreement(pairs, ordered=True)
+    for name, kappa, size, in_order, who in (
+        ("Preference kappa", free.inter, free.n, wmt.inter, "nobody else"),
+        ("Intra-rater preference kappa", free.intra, free.n_intra, wmt.intra, "no rater"),
     ):
-        free, wmt = found["preference"], found["preference_wmt"]
-        if free[side] is None:
-            cause = "every judgement is a tie" if free[size] else f"{who} judged a pair again"
-            warnings.append(f"{name} is undefined: {cause}.")
-        elif wmt[side] is None:
-            warnings.append(f"{name} is undefined in WMT’s variant, which needs the same order.")
+        if kappa is None:
+            cause = "every judgement is a tie" if size else f"{who} judged a pair again"
+            results.warnings.append(f"{name} is undefined: {cause}.")
+        elif in_order is None:
+            warning = f"{name} is undefined in WMT’s variant, which needs the same order."
+            results.warnings.append(warning)
+    if free.inter is not None:
+        section.text += (
+            f" Two judgements of the same pair of translations agree {free.raw:.0%} of the time: "
+            f"kappa is {number(free.inter)}."
+        )
+        results.methods.append(
+            f"Inter-rater kappa on preferences was {number(free.inter)}, with chance agreement "
+            "taken from the share of ties, as at WMT."
+        )
+        if rating_set.protocol.measure.ranks:
+            section.parts.append(agreement_charts.label_coincidences(pairs))
+    same_order = "Matches only pairs shown in the same order."
+    return [
+        ("Preference kappa", free.inter, free.n, "Whether raters prefer the same text."),
+        ("Intra-rater preference kappa", free.intra, free.n_intra, "From repeats."),
+        ("WMT’s kappa", wmt.inter, wmt.n, same_order),
+        ("WMT’s intra-rater kappa", wmt.intra, wmt.n_intra, same_order),
+    ]
+
+
+def _preference_agreement(pairs: pd.DataFrame, *, ordered: bool) -> PreferenceAgreement:
+    inter = preference_kappa(pairs, ordered=ordered)
+    intra = preference_kappa(pairs, ordered=ordered, within_rater=True)
+    found = PreferenceAgreement(inter.kappa, intra.kappa)
+    found.n, found.n_intra, found.raw = inter.n, intra.n, inter.raw
     return found
 
 
-def _score_rows(found: dict[str, Any], long_scale: bool) -> list[tuple[Any, ...]]:
-    alpha, items, intra = found["alpha"], found["pairable_items"], found["intra"]
-    exact = "Only equal scores count" + (", so it is low on a long scale." if long_scale else ".")
-    return [
-        ("Krippendorff’s alpha, interval", alpha["interval"], items, "Near scores nearly agree."),
-        ("Krippendorff’s alpha, ordinal", alpha["ordinal"], items, "The same, from their order."),
-        ("Krippendorff’s alpha, nominal", alpha["nominal"], items, exact),
-        (
-            f"Fleiss’ kappa, {found['fleiss_raters']} raters",
-            found["fleiss"],
-            found["fleiss_items"],
-            exact,
-        ),
-        ("Raw agreement", found["raw"], items, "The share of equal scores, chance included."),
-        (
-            "Alpha within raters",
-            intra["alpha"],
-            intra["n"],
-            "A rater’s first score against the last.",
-        ),
-    ]
-
-
-def _preference_rows(found: dict[str, Any]) -> list[tuple[Any, ...]]:
-    free, wmt = found["preference"], found["preference_wmt"]
-    same_order = "Matches only pairs shown in the same order."
-    return [
-        ("Preference kappa", free["inter"], free["n"], "Whether raters prefer the same text."),
-        ("Preference kappa within raters", free["intra"], free["n_intra"], "From repeats."),
-        ("WMT’s kappa", wmt["inter"], wmt["n"], same_order),
-        ("WMT’s kappa within raters", wmt["intra"], wmt["n_intra"], same_order),
-    ]
-
-
-def _score_sentence(found: dict[str, Any]) -> str:
-    outputs = f"On the {count(found['pairable_items'], 'output')} with more than one rater"
-    if (alpha := found["alpha"]["interval"]) is None:
-        return f"{outputs}, every score is the same: raw agreement is 100%, and kappa undefined."
-    return f"{outputs}, Krippendorff’s interval alpha is {number(alpha)}."
-
-
-def _score_method(found: dict[str, Any]) -> str:
-    return _score_sentence(found).replace(" is ", " was ")
-
-
-def _cohen(pairs: list[dict[str, Any]]) -> list[Part]:
-    if not any(pair["n"] for pair in pairs):
-        return []
-    keys = ("quadratic", "linear", "unweighted")
+def _cohen_table(pairs: list[Cohen]) -> Table:
     rows = [
-        (f"{pair['a']} and {pair['b']}", pair["n"], *(pair[key] for key in keys), pair["raw"])
-        for pair in sorted(pairs, key=lambda pair: -pair["n"])
+        (f"{pair.a} and {pair.b}", pair.n, pair.quadratic, pair.linear, pair.unweighted, pair.raw)
+        for pair in sorted(pairs, key=lambda pair: -pair.n)
     ]
-    columns = [Column("Raters"), Column("n", "count")]
-    columns += [Column(name, "number") for name in ("Quadratic", "Linear", "Plain")]
-    columns.append(Column("Equal scores", "percent", 0))
-    note = "Plain kappa counts only equal scores; the weighted ones give credit for near ones."
-    title = "Cohen’s kappa for each two raters"
-    return [Table("cohen", title, columns, rows, note, folded=len(rows) > 10)]
+    kappas = [Column(name, "number") for name in ("Quadratic", "Linear", "Unweighted")]
+    columns = [
+        Column("Raters"),
+        Column("n", "count"),
+        *kappas,
+        Column("Equal scores", "percent", 0),
+    ]
+    note = "Unweighted kappa counts only equal scores; the weighted ones give credit for near ones."
+    title = "Cohen’s kappa for each pair of raters"
+    return Table("cohen", title, columns, rows, note, folded=len(rows) > 10)

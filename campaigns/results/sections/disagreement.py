@@ -1,46 +1,48 @@
 """The outputs that raters disagree on most, and what they wrote."""
 
-from typing import Any
+from collections import defaultdict
+from dataclasses import replace
+from itertools import starmap
 
 import pandas as pd
 
-from campaigns.protocols.measure import Measure
-from campaigns.results.base import Results
+from campaigns.results.figures import DisputedOutput, GivenRating, Results, plain
 from campaigns.results.frame import last_ratings
+from campaigns.results.rating_set import RatingSet
+from campaigns.results.sections.tables import table_of
 from campaigns.results.stats.agreement import pairable
-from campaigns.results.words import count
-from mtcore.display.sections import Part, Section
+from mtcore.display.sections import Section
 from mtcore.display.tables import Column, Table
 
 _LISTED = 50
 _OUTPUT = ["segment", "system"]
 
 
-def add_disagreement(results: Results, ratings: pd.DataFrame, measure: Measure) -> None:
-    items = _most_disputed(ratings, measure)
-    results.figures["disagreement"] = items
-    parts: list[Part] = [_disputes(items)] if items else []
-    remarks = ratings[ratings.flagged | (ratings.comment != "")]
-    if len(remarks):
-        parts.append(_comments(remarks))
-    if parts:
-        results.sections.append(Section("disagreement", "Disagreement and comments", parts=parts))
+def add_disagreement(results: Results, rating_set: RatingSet) -> None:
+    ratings, section = rating_set.ratings, Section("disagreement", "Disagreement and comments")
+    results.figures.disagreement = disputed = _most_disputed(rating_set)
+    if disputed:
+        section.parts.append(_disputes(disputed))
+    if len(remarks := ratings[ratings.flagged | (ratings.comment != "")]):
+        section.parts.append(_comments(remarks))
+    if section.parts:
+        results.sections.append(section)
 
 
-def _most_disputed(ratings: pd.DataFrame, measure: Measure) -> list[dict[str, Any]]:
-    shared = pairable(last_ratings(_as_standing(ratings) if measure.ranks else ratings))
+def _most_disputed(rating_set: RatingSet) -> list[DisputedOutput]:
+    ratings, are_ranks = rating_set.ratings, rating_set.protocol.measure.ranks
+    shared = pairable(last_ratings(_as_standing(ratings) if are_ranks else ratings))
     spread = shared.groupby(_OUTPUT).score.std().round(9)
     widest = spread[spread > 0].nlargest(_LISTED)
     real = ratings[ratings.kind.isin(("system", "repeat"))]
     rows = real[real.segment.isin(widest.index.get_level_values("segment"))].groupby(_OUTPUT)
-    items = []
+    outputs = []
     for (segment, system), value in widest.items():
-        given = rows.get_group((segment, system))
-        texts = {name: given[name].iloc[0] for name in ("source", "target")}
-        listed = given[["rater", "score", "flagged", "comment"]].to_dict("records")
-        items.append({"segment": segment, "system": system, "spread": value, **texts})
-        items[-1]["ratings"] = listed
-    return items
+        own = rows.get_group((segment, system))
+        given = plain(own[["rater", "score", "flagged", "comment"]].to_numpy())
+        source, target, listed = own.source.iloc[0], own.target.iloc[0], starmap(GivenRating, given)
+        outputs.append(DisputedOutput(segment, system, value, source, target, list(listed)))
+    return outputs
 
 
 def _as_standing(ratings: pd.DataFrame) -> pd.DataFrame:
@@ -50,36 +52,34 @@ def _as_standing(ratings: pd.DataFrame) -> pd.DataFrame:
     return ratings.assign(score=(screen.rank() - 1) / others.where(others > 0))
 
 
-def _disputes(items: list[dict[str, Any]]) -> Table:
-    columns = [Column("Segment"), Column("System"), Column("Spread", "number", 1)]
-    columns.append(Column("Ratings", "prose"))
-    keys = [key for key in ("source", "target") if any(item[key] for item in items)]
-    columns += [Column({"source": "Source", "target": "Translation"}[key], "prose") for key in keys]
-    rows = [
-        [item["segment"], item["system"], item["spread"], "\n".join(map(_line, item["ratings"]))]
-        + [item[key] for key in keys]
-        for item in items
-    ]
-    note = "Spread is the standard deviation of the raters’ last scores."
-    return Table("disagreement", "The most disputed outputs", columns, rows, note, most_shown=10)
+def _disputes(outputs: list[DisputedOutput]) -> Table:
+    columns = {"segment": Column("Segment"), "system": Column("System")}
+    columns["spread"] = Column("Standard deviation", "number", 1)
+    columns["ratings"] = Column("Ratings", "prose")
+    for key, heading in (("source", "Source"), ("target", "Translation")):
+        if any(getattr(output, key) for output in outputs):
+            columns[key] = Column(heading, "prose")
+    rows = [vars(output) | {"ratings": "\n".join(map(_line, output.ratings))} for output in outputs]
+    note = "The standard deviation is that of the raters’ last scores."
+    table = table_of("disagreement", "The most disputed outputs", columns, rows, note)
+    return replace(table, most_shown=10)
 
 
-def _line(rating: dict[str, Any]) -> str:
-    missing = "flagged" if rating["flagged"] else "blank"
-    score = missing if pd.isna(rating["score"]) else f"{rating['score']:g}"
-    return f"{rating['rater']}: {score}" + f" “{rating['comment']}”" * bool(rating["comment"])
+def _line(rating: GivenRating) -> str:
+    missing = "flagged" if rating.flagged else "blank"
+    line = f"{rating.rater}: {missing if rating.score is None else format(rating.score, 'g')}"
+    return f"{line} “{rating.comment}”" if rating.comment else line
 
 
 def _comments(remarks: pd.DataFrame) -> Table:
-    screens: dict[tuple[Any, ...], list[str]] = {}
-    keys = remarks[["segment", "rater", "flagged", "comment"]].itertuples(index=False, name=None)
-    for key, system in zip(keys, remarks.system, strict=True):
-        screens.setdefault(key, []).append(system)
+    screens: dict[tuple[object, ...], dict[str, None]] = defaultdict(dict)
+    for *screen, system in remarks[["segment", "rater", "flagged", "comment", "system"]].to_numpy():
+        screens[tuple(screen)][system] = None
     rows = [
-        (segment, ", ".join(dict.fromkeys(systems)), rater, "flagged" * flagged, comment)
+        (segment, ", ".join(systems), rater, "flagged" if flagged else "", comment)
         for (segment, rater, flagged, comment), systems in screens.items()
     ]
     columns = [*map(Column, ("Segment", "Systems", "Rater", "Flag")), Column("Comment", "prose")]
-    title = f"{count(len(rows), 'comment')} or flag{'s' * (len(rows) != 1)}"
+    title = "1 comment or flag" if len(rows) == 1 else f"{len(rows):,} comments or flags"
     note = "A flagged screen has no score, and is left out of every figure."
     return Table("comments", title, columns, rows, note, most_shown=200, folded=True)

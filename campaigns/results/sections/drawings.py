@@ -1,19 +1,22 @@
-"""The charts of the standard analysis. Each function gets its data, then a figure to draw on."""
+"""The charts of the results. Each function gets its data, then a figure to draw on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
 
 from mtcore.display.charts import Palette, label
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Grid = Sequence[Sequence[Any]]
+Rows = Sequence[Sequence[Any]]
+Cells = Mapping[tuple[str, str], Any]
+HATCHES = ("", "////", "....", "\\\\\\\\", "xxxx", "||||", "----")  # For print, without colour.
 
 
-def intervals(
-    rows: Sequence[tuple[str, Any, Any, Any, int]], axis: str, figure: "Figure", palette: Palette
-) -> None:
+def intervals(rows: Rows, axis: str, figure: "Figure", palette: Palette) -> None:
     """A row is a name, an estimate, the ends of its interval and a cluster."""
     axes = figure.subplots()
     for place, (_, value, low, high, cluster) in enumerate(rows):
@@ -35,27 +38,20 @@ def intervals(
 
 
 def matrix(
-    names: Sequence[str], values: Grid, texts: Grid, figure: "Figure", palette: Palette
+    names: list[str], values: Cells, texts: Cells, figure: "Figure", palette: Palette
 ) -> None:
-    """`values` run from -1 to 1, and are `None` where a cell is empty."""
+    """Cells are named by their row and column. `values` run from -1 to 1."""
     axes = figure.subplots()
-    _cells(axes, values, palette, lowest=-1)
-    for row, line in enumerate(texts):
-        for column, text in enumerate(line):
-            if text:
-                size = 9 if len(names) <= 10 else 7
-                axes.text(column, row, text, ha="center", va="center", size=size)
+    shades = [[values.get((row, column)) for column in names] for row in names]
+    labels = [[texts.get((row, column)) for column in names] for row in names]
+    _cells(axes, shades, labels, palette, size=9 if len(names) <= 10 else 7)
     _name_rows(axes, names)
-    axes.set_xticks(range(len(names)), map(label, names), rotation=40, ha="left")
-    axes.tick_params(labeltop=True, labelbottom=False, length=0)
-    for text in axes.get_xticklabels():
-        text.set(rotation=40, rotation_mode="anchor", ha="left")
-    axes.spines[:].set_visible(False)
+    slant: dict[str, Any] = {"rotation": 40, "rotation_mode": "anchor", "ha": "left"}
+    axes.tick_params(labeltop=True, labelbottom=False)
+    axes.set_xticks(range(len(names)), map(label, names), **slant)
 
 
-def shares(
-    rows: Sequence[tuple[str, str, int, int, int]], figure: "Figure", palette: Palette
-) -> None:
+def shares(rows: Rows, figure: "Figure", palette: Palette) -> None:
     """A row is two names, and how often the first was better, the same and worse."""
     axes = figure.subplots()
     looks = [(palette.series[0], palette.card), (palette.line, palette.ink)]
@@ -66,9 +62,8 @@ def shares(
             width = part / sum(counts)
             axes.barh(place, width, left=start, height=0.7, color=fill, edgecolor=palette.card)
             if width >= 0.07:
-                axes.text(
-                    start + width / 2, place, f"{width:.0%}", color=ink, ha="center", va="center"
-                )
+                middle = start + width / 2
+                axes.text(middle, place, f"{width:.0%}", color=ink, ha="center", va="center")
             start += width
     _name_rows(axes, [row[0] for row in rows])
     right = axes.secondary_yaxis("right")
@@ -81,11 +76,7 @@ def shares(
 
 
 def distributions(
-    rows: Sequence[tuple[str, Sequence[float]]],
-    edges: Sequence[float],
-    axis: str,
-    figure: "Figure",
-    palette: Palette,
+    rows: Rows, edges: Sequence[float], axis: str, figure: "Figure", palette: Palette
 ) -> None:
     """A row is a name and the share of its ratings between each two edges."""
     axes = figure.subplots()
@@ -102,33 +93,63 @@ def distributions(
     axes.locator_params(axis="x", integer=True)
 
 
-def coincidences(counts: Grid, ticks: Sequence[str], figure: "Figure", palette: Palette) -> None:
+def coincidences(counts: Rows, ticks: Sequence[str], figure: "Figure", palette: Palette) -> None:
     """How often one rater's score met each score of another."""
     axes = figure.subplots()
     most = max(map(max, counts))
-    _cells(axes, [[(cell / most) ** 0.5 for cell in row] for row in counts], palette, lowest=0)
-    for row, line in enumerate(counts):
-        for column, cell in enumerate(line):
-            if cell:
-                axes.text(column, row, f"{cell:,}", ha="center", va="center", size=7.5)
+    texts = [[f"{cell:,}" if cell else "" for cell in row] for row in counts]
+    _cells(
+        axes, [[(cell / most) ** 0.5 for cell in row] for row in counts], texts, palette, size=7.5
+    )
     axes.set_xticks(range(len(ticks)), ticks, size=8, rotation=40 if len(ticks) > 7 else 0)
     axes.set_yticks(range(len(ticks)), ticks, size=8)
     axes.set(xlabel="One rater", ylabel="Another rater")
+
+
+def categories(penalties: pd.DataFrame, figure: "Figure", palette: Palette) -> None:
+    """A row for each system, and a column for each category."""
+    axes = figure.subplots()
+    places, starts = range(len(penalties)), penalties.cumsum(axis=1) - penalties
+    bars = [
+        axes.barh(places, penalties[name], left=starts[name], hatch=hatch, color=colour)[0]
+        for name, hatch, colour in zip(penalties.columns, HATCHES, palette.series, strict=False)
+    ]
+    for patch in axes.patches:
+        patch.set(edgecolor=palette.card, linewidth=0.6, hatch_linewidth=0.5)
+    axes.set_yticks(places, [label(system) for system in penalties.index])
+    axes.set(xlim=(0, None), ylim=(len(penalties) - 0.4, -0.6))
+    axes.set_xlabel("Penalty per segment (lower is better)")
+    axes.grid(axis="x")
+    if bars:
+        names = [label(name) for name in penalties.columns]
+        figure.legend(bars, names, loc="outside upper center", ncols=min(len(bars), 4))
+
+
+def speeds(rows: Rows, figure: "Figure", palette: Palette) -> None:
+    """A row is a condition, its words per hour, and the ends of their interval."""
+    axes = figure.subplots()
+    for place, (_, speed, low, high) in enumerate(rows):
+        axes.barh(place, speed, height=0.6, color=palette.tint, edgecolor=palette.accent)
+        if low is not None:
+            axes.hlines(place, low, high, color=palette.ink)
+    axes.set_yticks(range(len(rows)), [label(row[0]) for row in rows])
+    axes.invert_yaxis()
+    axes.set_xlabel("Source words per hour, with 95% interval")
+    axes.grid(axis="x")
+
+
+def _cells(axes: Any, shades: Rows, texts: Rows, palette: Palette, size: float) -> None:
+    """Colours stop halfway to full strength, so that text in ink can be read on all of them."""
+    from matplotlib.colors import LinearSegmentedColormap  # Only a process that draws needs it.
+
+    ramp = LinearSegmentedColormap.from_list("", [palette.series[1], palette.card, palette.accent])
+    cells, edges = np.array(shades, float).clip(-1, 1), np.arange(len(shades) + 1) - 0.5
+    axes.pcolormesh(edges, edges, cells, cmap=ramp, vmin=-2, vmax=2, ec=palette.card, lw=1)
+    for (row, column), text in np.ndenumerate(np.array(texts, object)):
+        if text:
+            axes.text(column, row, text, ha="center", va="center", size=size)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-
-
-def _cells(axes: Any, values: Grid, palette: Palette, lowest: int) -> None:
-    """Colours stop halfway to full strength, so that text in ink can be read on all of them."""
-    import numpy as np
-    from matplotlib.colors import LinearSegmentedColormap
-
-    colours = LinearSegmentedColormap.from_list(
-        "", [palette.series[1], palette.card, palette.accent]
-    )
-    cells = np.array(values, float).clip(lowest, 1)
-    edges = np.arange(len(cells) + 1) - 0.5
-    axes.pcolormesh(edges, edges, cells, cmap=colours, vmin=-2, vmax=2, ec=palette.card, lw=1)
 
 
 def _name_rows(axes: Any, names: Sequence[str]) -> None:

@@ -1,48 +1,54 @@
 """What leaving raters out does to a result."""
 
-from typing import Any
-
-from campaigns.results.base import Results
+from campaigns.results.figures import Exclusion, Figures, Results
+from campaigns.results.rating_set import RatingSet
+from campaigns.results.wording import count
+from mtcore.display.sections import Section
 from mtcore.display.tables import Column, Table
 
-_FIGURES = {"mean": "Mean", "z": "z", "strength": "Strength", "words_per_hour": "Words an hour"}
+_COMPARED = {
+    "rank": Column("Rank", "count"),
+    "cluster": Column("Cluster", "count"),
+    "mean": Column("Mean", "number"),
+    "z": Column("z", "number"),
+    "strength": Column("Strength", "number"),
+    "words_per_hour": Column("Words per hour", "number"),
+}
 
 
-def changes(before: Results, after: Results, names: tuple[str, str]) -> tuple[str, Table]:
-    """A sentence and a table. `names` head the columns of the two results."""
-    old, new = (_by_name(results) for results in (before, after))
-    systems = list(new | old)
-    figures = [key for key in _FIGURES if any(key in system for system in (old | new).values())]
-    columns, keys = [Column("System")], ["rank", *figures]
-    if any("cluster" in system for system in (old | new).values()):
-        keys.insert(1, "cluster")
-    for key in keys:
-        kind = "number" if key in _FIGURES else "count"
-        columns += [Column(f"{_FIGURES.get(key, key.title())} {name}", kind) for name in names]
+def add_exclusions(results: Results, rating_set: RatingSet, with_everyone: Results) -> None:
+    reasons = list(rating_set.excluded.items())
+    results.figures.excluded = [Exclusion(name, reason) for name, reason in reasons]
+    sentence, table = changes(with_everyone.figures, results.figures, ("with", "without"))
+    who = Table("excluded", "Who and why", [Column("Rater"), Column("Reason", "prose")], reasons)
+    text = f"The results leave out {count(len(reasons), 'rater')}. {sentence}"
+    results.sections.append(Section("exclusions", "Excluded raters", text, [who, table]))
+
+
+def changes(before: Figures, after: Figures, headings: tuple[str, str]) -> tuple[str, Table]:
+    """A sentence, and a table with each figure of each system before and after."""
+    old, new = (
+        {system.name: vars(system) | {"rank": rank} for rank, system in enumerate(side.systems, 1)}
+        for side in (before, after)
+    )
+    keys = [key for key in _COMPARED if any(key in own for own in (old | new).values())]
+    columns = [Column("System")]
+    for column in map(_COMPARED.__getitem__, keys):
+        columns += [Column(f"{column.label} {heading}", column.kind) for heading in headings]
     rows = [
-        [system, *(side.get(system, {}).get(key) for key in keys for side in (old, new))]
-        for system in systems
+        [name, *(side.get(name, {}).get(key) for key in keys for side in (old, new))]
+        for name in new | old
     ]
     return _sentence(before, after), Table("changes", "What it changes", columns, rows)
 
 
-def _by_name(results: Results) -> dict[str, dict[str, Any]]:
-    systems = results.figures.get("systems", [])
-    return {system["name"]: system | {"rank": rank} for rank, system in enumerate(systems, 1)}
-
-
-def _sentence(before: Results, after: Results) -> str:
-    old, new = (_by_name(results) for results in (before, after))
-    if not old or not new:
+def _sentence(before: Figures, after: Figures) -> str:
+    if not before.systems or not after.systems:
         return "Without these ratings, none are left."
-    if list(old) != list(new):
+    if before.order != after.order:
         return "The order of the systems changes."
-    if any(old[name].get("cluster") != new[name].get("cluster") for name in old):
+    if [system.cluster for system in before.systems] != [s.cluster for s in after.systems]:
         return "The order of the systems stays, but the clusters change."
-    if _verdicts(before) != _verdicts(after):
-        return "The order and the clusters stay, but the verdict on some pairs changes."
-    return "The order of the systems and every verdict stay the same."
-
-
-def _verdicts(results: Results) -> list[Any]:
-    return [pair.get("confirmed", pair.get("winner")) for pair in results.figures.get("pairs", [])]
+    if [pair.verdict for pair in before.pairs] != [pair.verdict for pair in after.pairs]:
+        return "The order and the clusters stay, but the result for some pairs changes."
+    return "The order of the systems and the result of every test stay the same."

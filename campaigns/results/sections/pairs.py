@@ -1,15 +1,15 @@
-"""The section that sets each two systems against each other."""
+"""The section that sets the systems of each pair against each other."""
 
 from functools import partial
-from typing import Any
 
 from campaigns.protocols.measure import Measure
-from campaigns.results.base import Estimates
-from campaigns.results.conclusion import Pair, verdict
+from campaigns.results.figures import Estimates, Pair, Results
+from campaigns.results.rating_set import RatingSet
 from campaigns.results.sections import drawings
-from campaigns.results.sections.systems import span, table_of
+from campaigns.results.sections.tables import interval, table_of
+from campaigns.results.stats.preferences import Position, position_preference, preferences
 from campaigns.results.stats.significance import is_significant
-from campaigns.results.words import number, p_value
+from campaigns.results.wording import number, p_in_brackets
 from mtcore.display.charts import Chart
 from mtcore.display.sections import Part, Section
 from mtcore.display.tables import Column, Table
@@ -18,50 +18,40 @@ _MOST_BARS = 6
 _LARGEST_MATRIX = 24
 
 
-def pairs_section(estimates: Estimates, measure: Measure) -> Section:
-    pairs = estimates.pairs
-    parts: list[Part] = []
-    bars = [(p["a"], p["b"], p["better"], p["same"], p["worse"]) for p in pairs if _judged(p)]
+def add_pairs(results: Results, rating_set: RatingSet, estimates: Estimates) -> None:
+    pairs, measure = estimates.pairs, rating_set.protocol.measure
+    if not pairs:
+        return
+    section = Section("pairs", "Head to head")
+    bars = [(pair.a, pair.b, pair.better, pair.same, pair.worse) for pair in pairs if pair.n]
     if bars and len(pairs) <= _MOST_BARS:
-        alt = "For each two systems, how often each was better, and how often they were the same."
-        size = (8, 0.5 + 0.45 * len(bars))
-        parts.append(
-            Chart("shares", "Better, same, worse", alt, partial(drawings.shares, bars), size)
-        )
+        alt = "For each pair, how often each system was better, and how often they were the same."
+        draw, size = partial(drawings.shares, bars), (8, 0.5 + 0.45 * len(bars))
+        section.parts.append(Chart("shares", "Better, same, worse", alt, draw, size))
     if len(estimates.systems) > 2:
-        parts += _matrix(estimates, measure)
-    return Section("pairs", "Head to head", parts=[*parts, _tests(estimates)])
+        section.parts += _matrix(estimates, measure)
+    section.parts.append(_tests(estimates))
+    # In a file, a position is only the order of its columns.
+    if measure.compare_by == "preference" and rating_set.design.collected_here:
+        real = rating_set.counted[rating_set.counted.kind == "system"]
+        results.figures.position = position_preference(preferences(real, measure.sign))
+        section.text = _position_sentence(results.figures.position)
+    results.sections.append(section)
 
 
-def position_sentence(position: dict[str, Any] | None) -> str:
+def _position_sentence(position: Position | None) -> str:
     if position is None:
         return "Too few screens have changed sides to tell whether raters favour a position."
     counts = (
-        f"the earlier (left) text won on {position['first']:,} screens and the later (right) one "
-        f"on {position['second']:,}"
+        f"the earlier (left) text won on {position.first:,} screens and the later (right) one "
+        f"on {position.second:,}{p_in_brackets(position.p)}"
     )
-    test = "" if position["p"] is None else f" ({p_value(position['p'])})"
-    if is_significant(position["p"]):
-        return f"Raters favour a position: {counts}{test}. Positions rotate, so no system gains."
-    return f"Raters show no preference for a position: {counts}{test}."
-
-
-def _judged(pair: Pair) -> int:
-    return sum(pair.get(key) or 0 for key in ("better", "same", "worse"))
+    if is_significant(position.p):
+        return f"Raters favour a position: {counts}. Positions rotate, so no system gains."
+    return f"Raters show no preference for a position: {counts}."
 
 
 def _tests(estimates: Estimates) -> Table:
-    rows = [
-        pair
-        | {
-            f"{k}_share": pair[k] / _judged(pair)
-            for k in ("better", "same", "worse")
-            if _judged(pair)
-        }
-        | {"range": span(pair, "low", "high", 2), "verdict": verdict(pair) or "undecided"}
-        | {"p_segments": pair.get("by_segment", {}).get("p"), "judged": _judged(pair) or None}
-        for pair in estimates.pairs
-    ]
     columns = {
         "a": Column("A"),
         "b": Column("B"),
@@ -69,59 +59,58 @@ def _tests(estimates: Estimates) -> Table:
         "difference": Column("A − B in z" if estimates.ranked_by == "z" else "A − B", "number"),
         "range": Column(estimates.interval, "number"),
         "p": Column("p", "p"),
-        "p_segments": Column("p by segment", "p"),
-        "p_holm": Column("Strict p", "p"),
-        "better_share": Column("A better", "percent", 0),
-        "same_share": Column("Same", "percent", 0),
-        "worse_share": Column("A worse", "percent", 0),
-        "judged": Column("n", "count"),
+        "p_by_segment": Column("p by segment", "p"),
+        "p_holm": Column("Corrected p", "p"),
+        "better": Column("A better", "percent", 0),
+        "same": Column("Same", "percent", 0),
+        "worse": Column("A worse", "percent", 0),
+        "n": Column("n", "count"),
     }
-    folded = len(rows) > _MOST_BARS
-    options = {"note": estimates.note, "folded": folded, "most_shown": 200}
-    return table_of("pairs", "Tests of each pair", columns, rows, **options)
+    rows = map(_row, estimates.pairs)
+    table = table_of("pairs", "Tests of each pair", columns, rows, estimates.note)
+    table.folded, table.most_shown = len(estimates.pairs) > _MOST_BARS, 200
+    return table
+
+
+def _row(pair: Pair) -> dict[str, object]:
+    shares = dict(zip(("better", "same", "worse"), pair.shares, strict=True))
+    p = pair.by_segment.p if pair.by_segment else None
+    texts = {"range": interval(pair.low, pair.high), "verdict": pair.verdict or "undecided"}
+    return vars(pair) | shares | texts | {"p_by_segment": p, "n": pair.n or None}
 
 
 def _matrix(estimates: Estimates, measure: Measure) -> list[Part]:
-    names = [system["name"] for system in estimates.systems]
-    by_score = any(pair.get("difference") is not None for pair in estimates.pairs)
-    leads: dict[tuple[str, str], float] = {}
+    names = [system.name for system in estimates.systems]
+    by_score = any(pair.difference is not None for pair in estimates.pairs)
+    leads: dict[tuple[str, str], float] = {}  # Positive where the row's system is the better one.
     texts: dict[tuple[str, str], str] = {}
     for pair in estimates.pairs:
-        if (lead := _lead(pair, by_score)) is None:
+        untied = pair.better + pair.worse
+        lead = pair.better / untied - 0.5 if untied and not by_score else pair.difference
+        if lead is None:
             continue
-        for row, column, value in ((pair["a"], pair["b"], lead), (pair["b"], pair["a"], -lead)):
-            leads[row, column] = value * (measure.sign if by_score else 1)
-            shown = number(value, 2 if abs(value) < 10 else 0) if by_score else f"{0.5 + value:.0%}"
-            mark = "**" if pair.get("confirmed") == row else "*" * (pair["winner"] == row)
-            texts[row, column] = shown + mark
-    largest = max(map(abs, leads.values()), default=0) or 1
-    shades = {cell: value / largest for cell, value in leads.items()}
-    unit = "z-score" if estimates.ranked_by == "z" else measure.heading.lower()
-    note = (
-        f"The row’s {unit} less the column’s."
-        if by_score
-        else "The row’s share of its untied comparisons with the column."
-    ) + " * The row is significantly better."
-    if any("confirmed" in pair for pair in estimates.pairs):
-        note += " ** It is better by the strict test."
-    top = names[:_LARGEST_MATRIX]
-    shading = [[shades.get((a, b)) for b in top] for a in top]
-    labels = [[texts.get((a, b)) for b in top] for a in top]
+        for row, column, value in ((pair.a, pair.b, lead), (pair.b, pair.a, -lead)):
+            leads[row, column] = measure.sign * value if by_score else value
+            text = number(value, 2 if abs(value) < 10 else 0) if by_score else f"{0.5 + value:.0%}"
+            mark = "**" if row == pair.confirmed else "*" if row == pair.winner else ""
+            texts[row, column] = text + mark
+    note = "The row’s share of its untied comparisons with the column."
+    if by_score:
+        unit = "z-score" if estimates.ranked_by == "z" else measure.heading.lower()
+        note = f"The row’s {unit} less the column’s."
+    note += " * The row is significantly better."
+    if estimates.pairs[0].is_corrected:
+        note += " ** It is better by the corrected test."
+    top, largest = names[:_LARGEST_MATRIX], max(map(abs, leads.values()), default=0) or 1
+    shades = {cell: lead / largest for cell, lead in leads.items()}
     chart = Chart(
         "head-to-head",
-        "Each against each",
+        "Pairwise comparisons",
         "A matrix of each system against each other. The table below has the figures.",
-        partial(drawings.matrix, top, shading, labels),
+        partial(drawings.matrix, top, shades, texts),
         size=(min(3 + 0.7 * len(top), 10.5), min(1.4 + 0.36 * len(top), 9)),
-        note=note + f" The best {len(top)} systems." * (top != names),
+        note=note if top == names else f"{note} The best {len(top)} systems.",
     )
     columns = [Column("System"), *(Column(name, "number") for name in names)]
     cells = [[a, *(texts.get((a, b)) for b in names)] for a in names]
-    return [chart, Table("matrix", "The matrix as a table", columns, cells, note, folded=True)]
-
-
-def _lead(pair: Pair, by_score: bool) -> float | None:
-    if by_score:
-        return pair.get("difference")
-    untied = (pair.get("better") or 0) + (pair.get("worse") or 0)
-    return pair["better"] / untied - 0.5 if untied else None
+    return [chart, Table("matrix", "The same as a table", columns, cells, note, folded=True)]

@@ -1,67 +1,77 @@
 """Parts of the ratings: by the rater's profile, or the text's origin, domain or length."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
-from campaigns.results.base import SPLITS, RatingSet, Results
-from campaigns.results.frame import counted
-from campaigns.results.standard import with_z
-from campaigns.results.words import listed
+from campaigns.results.figures import Figures, Group, Results, System
+from campaigns.results.rating_set import RatingSet
+from campaigns.results.wording import listed
 from evalsite.common.errors import InputError
-from mtcore.display.sections import Part, Section
+from mtcore.display.sections import Section
 from mtcore.display.tables import Column, Table
 
+SPLITS = {
+    "professional": "Professional rater",
+    "bilingual": "Bilingual rater",
+    "native_language": "Rater’s native language",
+    "origlang": "Original language",
+    "domain": "Domain",
+    "length": "Length",
+}
+_LENGTHS = ("short", "medium", "long")
 _MOST_GROUPS = 50
 _MOST_COLUMNS = 8
 _UNKNOWN = "unknown"
 
 
-def only(study: RatingSet, split: str) -> RatingSet:
-    """The study of one group, named like `domain=news`. z-scores stay those of the whole."""
+def parse_split(split: str) -> tuple[str, str]:
     key, _, group = (part.strip() for part in split.partition("="))
     if key not in SPLITS:
         raise InputError(f"Split by one of {', '.join(SPLITS)}, like domain=news.", "only")
-    groups = _groups(study, key)
+    return key, group
+
+
+def one_group(rating_set: RatingSet, split: str) -> RatingSet:
+    """The ratings of a group that is named like `domain=news`, with the z-scores of the whole."""
+    key, group = parse_split(split)
+    groups = _groups(rating_set, key)
     chosen = groups.str.casefold() == group.casefold()
     if not chosen.any():
         known = listed(sorted(groups.unique())) or "none"
         raise InputError(f"No rating has {key} “{group}”. The groups are: {known}.", "only")
-    return replace(study, ratings=with_z(study.ratings)[chosen], set_aside=None)
+    return rating_set.with_z().part(chosen)
 
 
-def add_splits(results: Results, study: RatingSet, *, with_tables: bool) -> None:
+def add_splits(results: Results, rating_set: RatingSet, *, with_tables: bool) -> None:
     """List the groups of every split that has several, and compare their means."""
-    found: dict[str, list[dict[str, object]]] = {}
-    parts: list[Part] = []
-    for key, name in SPLITS.items():
-        groups = _groups(study, key)
+    text = "Raw means by group. For intervals and tests, choose a group at the top of the page."
+    section, best = Section("splits", "By group", text), results.figures.systems[0]
+    # Under a goal, whose plan adapts, plain means by group would be biased.
+    has_means = isinstance(best, System) and best.mean is not None and not rating_set.goal
+    results.figures.splits = {}
+    for key in SPLITS:
+        groups = _groups(rating_set, key)
         sizes = groups.value_counts().sort_index().nlargest(_MOST_GROUPS)
         if len(sizes) < 2:
             continue
-        names = (
-            [g for g in ("short", "medium", "long", _UNKNOWN) if g in sizes]
-            if key == "length"
-            else list(sizes.index)
-        )
-        found[key] = [{"group": group, "n": sizes[group]} for group in names]
-        if with_tables:
-            parts.append(_means(results, study.ratings.assign(group=groups), key, name, names))
-    results.figures["splits"] = found
-    if parts:
-        text = "Raw means by group. For intervals and tests, choose a group at the top of the page."
-        results.insert(Section("splits", "By group", text, parts), after="bins")
+        order = (*_LENGTHS, _UNKNOWN) if key == "length" else sizes.index
+        names = [name for name in order if name in sizes]
+        results.figures.splits[key] = [Group(name, int(sizes[name])) for name in names]
+        if with_tables and has_means:
+            ratings = rating_set.counted.assign(group=groups)
+            section.parts.append(_means(results.figures, ratings, key, names[:_MOST_COLUMNS]))
+    if section.parts:
+        results.sections.append(section)
 
 
-def _groups(study: RatingSet, key: str) -> pd.Series:
-    ratings = study.ratings
+def _groups(rating_set: RatingSet, key: str) -> pd.Series:
+    ratings = rating_set.ratings
     if key == "length":
         return _lengths(ratings)
     if key in ratings:
         return ratings[key].replace("", _UNKNOWN)
     words = {True: "yes", False: "no", None: _UNKNOWN, "": _UNKNOWN}
-    values = {rater: profile.get(key) for rater, profile in study.design.profiles.items()}
+    values = {rater: getattr(profile, key) for rater, profile in rating_set.design.profiles.items()}
     named = {rater: words.get(value, value) for rater, value in values.items()}
     return ratings.rater.map(named).astype(object).fillna(_UNKNOWN).astype(str)
 
@@ -75,25 +85,19 @@ def _lengths(ratings: pd.DataFrame) -> pd.Series:
     names = pd.Series(_UNKNOWN, segments.index, dtype=str)
     if len(known := sizes.dropna()):
         third = np.digitize(known, known.quantile([1 / 3, 2 / 3]), right=True)
-        names[known.index] = np.array(["short", "medium", "long"])[third]
+        names[known.index] = np.array(_LENGTHS)[third]
     return ratings.segment.map(names).astype(str)
 
 
-def _means(
-    results: Results, ratings: pd.DataFrame, key: str, name: str, groups: list[str]
-) -> Table:
-    ratings = counted(ratings)
-    if criteria := results.figures.get("criteria"):
-        first = next(iter(criteria))
+def _means(figures: Figures, ratings: pd.DataFrame, key: str, groups: list[str]) -> Table:
+    title = SPLITS[key]
+    if figures.criteria:
+        first = next(iter(figures.criteria))
         ratings = ratings[ratings.criterion.replace("", "overall") == first]
-        name = f"{name} ({first})"
-    groups, order = (
-        groups[:_MOST_COLUMNS],
-        [system["name"] for system in results.figures["systems"]],
-    )
-    means = ratings.groupby(["system", "group", "segment"]).score.mean()
-    table = means.groupby(["system", "group"]).mean().unstack().reindex(index=order, columns=groups)
+        title = f"{title} ({first})"
+    by_segment = ratings.groupby(["system", "group", "segment"]).score.mean()
+    means = by_segment.groupby(["system", "group"]).mean().unstack()
+    rows = means.reindex(index=figures.order, columns=groups).reset_index().to_numpy().tolist()
     columns = [Column("System"), *(Column(group, "number") for group in groups)]
-    rows = table.reset_index().to_numpy().tolist()
-    note = "Thirds of the segments, by the length of the source." * (key == "length")
-    return Table(f"by-{key.replace('_', '-')}", name, columns, rows, note, folded=True)
+    note = "Thirds of the segments, by the length of the source." if key == "length" else ""
+    return Table(f"by-{key.replace('_', '-')}", title, columns, rows, note, folded=True)

@@ -1,6 +1,6 @@
 """Which of two outputs on one screen a rater preferred, and how well raters agree on that."""
 
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -11,11 +11,36 @@ _SCREEN = ["rater", "segment", "item", "kind"]
 _MOST_LOPSIDED = 0.5  # A system is first in at most three quarters of its meetings with another.
 
 
-def preferences(ratings: pd.DataFrame) -> pd.DataFrame:
+@dataclass
+class Tally:
+    better: int
+    same: int
+    worse: int
+    p: float | None
+
+
+@dataclass
+class Position:
+    """On how many screens the earlier text won, neither did, and the later one did."""
+
+    first: int
+    same: int
+    second: int
+    p: float | None
+
+
+@dataclass
+class Kappa:
+    kappa: float | None
+    n: int  # Pairs of judgements that can be compared.
+    raw: float | None
+
+
+def preferences(ratings: pd.DataFrame, sign: int = 1) -> pd.DataFrame:
     """A row for each two systems on a screen, oldest first, with `a` before `b` by name.
 
     `label` is 1 if `a` won, 0 if tied and -1 if it lost. `side` is 1 if `a` was shown first, -1
-    if `b` was, and 0 if they were one text or the order is unknown.
+    if `b` was, and 0 if they were one text or the order is unknown. `sign` is the measure's.
     """
     shown = ratings.drop_duplicates([*_SCREEN, "system"], keep="last")
     rows = pd.DataFrame(
@@ -25,19 +50,15 @@ def preferences(ratings: pd.DataFrame) -> pd.DataFrame:
     by_name = pd.factorize(shown.system, sort=True)[0]
     both = both[by_name[both.row_x] < by_name[both.row_y]]
     a, b = both.row_x.to_numpy(), both.row_y.to_numpy()
-    score, position = shown.score.to_numpy(), shown.position.to_numpy()
+    score, position = sign * shown.score.to_numpy(), shown.position.to_numpy()
     kept = [name for name in ("rater", "segment", "unit") if name in shown]
-    return (
-        shown[kept]
-        .take(a)
-        .reset_index(drop=True)
-        .assign(
-            screen=both.screen.to_numpy(),
-            a=shown.system.array.take(a),
-            b=shown.system.array.take(b),
-            label=np.sign(score[a] - score[b]).astype(int),
-            side=np.nan_to_num(np.sign(position[b] - position[a])).astype(int),
-        )
+    pairs = shown[kept].take(a).reset_index(drop=True)
+    return pairs.assign(
+        screen=both.screen.to_numpy(),
+        a=shown.system.array.take(a),
+        b=shown.system.array.take(b),
+        label=np.sign(score[a] - score[b]).astype(int),
+        side=np.nan_to_num(np.sign(position[b] - position[a])).astype(int),
     )
 
 
@@ -61,45 +82,43 @@ def by_segment(pairs: pd.DataFrame) -> pd.DataFrame:
     return votes.assign(label=np.sign(votes.label))
 
 
-def tally(labels: Any) -> dict[str, Any]:
-    better, same, worse = (int((labels == label).sum()) for label in (1, 0, -1))
-    return {"better": better, "same": same, "worse": worse, "p": sign_test(better, worse)}
+def tally(differences: np.ndarray) -> Tally:
+    """How many are positive, zero and negative, with the sign test. NaN is left out."""
+    better, worse = int((differences > 0).sum()), int((differences < 0).sum())
+    return Tally(better, int((differences == 0).sum()), worse, sign_test(better, worse))
 
 
-def position_preference(pairs: pd.DataFrame) -> dict[str, Any] | None:
-    """On how many screens the earlier or the later text won.
-
-    `None` where the systems did not change places, so that position and quality are confounded.
-    """
+def position_preference(pairs: pd.DataFrame) -> Position | None:
+    """`None` where systems did not change places, so that position and quality are confounded."""
     placed = pairs[pairs.side != 0]
     lopsided = placed.groupby(["a", "b"]).side.sum().abs().sum()
     if placed.empty or lopsided > _MOST_LOPSIDED * len(placed):
         return None
-    counts = tally(np.sign((placed.label * placed.side).groupby(placed.screen).sum()))
-    return dict(zip(("first", "same", "second", "p"), counts.values(), strict=True))
+    counts = tally((placed.label * placed.side).groupby(placed.screen).sum().to_numpy())
+    return Position(counts.better, counts.same, counts.worse, counts.p)
 
 
 def preference_kappa(
-    pairs: pd.DataFrame, *, within_rater: bool = False, ordered: bool = False
-) -> dict[str, Any]:
+    pairs: pd.DataFrame, within_rater: bool = False, ordered: bool = False
+) -> Kappa:
     """WMT's kappa for rankings, with chance taken from the share of ties.
 
     With `ordered`, (A, B) is never matched with (B, A), as in WMT's published figures.
     """
-    item = ["segment", "a", "b", *["side"] * ordered, *["rater"] * within_rater]
-    items = pairs.groupby(item, sort=False).ngroup()
+    item = ["segment", "a", "b", "side"] if ordered else ["segment", "a", "b"]
+    items = pairs.groupby([*item, "rater"] if within_rater else item, sort=False).ngroup()
     if within_rater:
         repeated = items.duplicated(keep=False)
         kept = repeated.groupby([pairs.rater, pairs.segment], sort=False).transform("any")
         pairs, items = pairs[kept], items[kept]
     comparable = _pairs_within(items)
     if not comparable:
-        return {"kappa": None, "n": 0, "raw": None}
+        return Kappa(None, 0, None)
     observed = _pairs_within(items * 3 + pairs.label) / comparable
     ties = float((pairs.label == 0).mean())
     expected = ties**2 + (1 - ties) ** 2 / 2
     kappa = (observed - expected) / (1 - expected) if expected < 1 else None
-    return {"kappa": kappa, "n": comparable, "raw": observed}
+    return Kappa(kappa, comparable, observed)
 
 
 def _pairs_within(groups: pd.Series) -> int:

@@ -1,4 +1,6 @@
-"""What the ratings say about each rater. Every function gives a frame or a series by rater."""
+"""What the ratings say about each rater. Every function gives a frame or series by rater."""
+
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -8,6 +10,43 @@ from campaigns.results.stats.significance import LEVEL
 
 FEWEST_PAIRS = 5
 _OUTPUT = ["rater", "segment", "system"]
+_REAL = ("system", "repeat")
+
+
+@dataclass
+class Rater:
+    """The functions below say what each figure is."""
+
+    name: str
+    n: int
+    mean: float | None
+    reference_mean: float | None
+    seconds: float | None
+    controls: int
+    drop: float | None
+    p: float | None
+    passed: bool | None
+    repeats: int
+    repeat_gap: float | None
+    shared: int
+    correlation: float | None
+    longest_run: int
+    commonest_share: float
+    excluded: bool = False
+    flags: list[str] = field(default_factory=list)
+
+
+def check_raters(ratings: pd.DataFrame, units: pd.DataFrame, sign: int) -> pd.DataFrame:
+    """The figures of a `Rater`. `units` are each rater's last ratings, for the correlation."""
+    table = pd.DataFrame({"n": ratings.groupby("rater").size()}).assign(
+        mean=ratings.score.where(ratings.kind.isin(_REAL)).groupby(ratings.rater).mean(),
+        reference_mean=ratings[ratings.kind == "reference"].groupby("rater").score.mean(),
+        seconds=median_seconds(ratings),
+    )
+    table = table.join(control_test(ratings, sign)).join(self_consistency(ratings))
+    table = table.join(agreement_with_others(units)).join(straight_lining(ratings))
+    counts = ["controls", "repeats", "shared"]
+    return table.assign(**{name: table[name].fillna(0).astype(int) for name in counts})
 
 
 def control_test(ratings: pd.DataFrame, sign: int = 1) -> pd.DataFrame:
@@ -20,7 +59,7 @@ def control_test(ratings: pd.DataFrame, sign: int = 1) -> pd.DataFrame:
     varies = found["std"] > 1e-12
     t = found["mean"] / found["std"].where(varies) * np.sqrt(found["size"])
     # The same drop every time leaves no doubt either way.
-    p = special.stdtr(found["size"] - 1, -t).where(varies, (found["mean"] <= 0) * 1.0)
+    p = special.stdtr(found["size"] - 1, -t).where(varies, (found["mean"] <= 0).astype(float))
     tested = found["size"] >= FEWEST_PAIRS
     passed = (p < LEVEL).astype(object).where(tested, None)
     columns = {"controls": found["size"], "drop": found["mean"], "p": p.where(tested)}
@@ -36,7 +75,7 @@ def self_consistency(ratings: pd.DataFrame) -> pd.DataFrame:
 
 def rated_twice(ratings: pd.DataFrame) -> pd.DataFrame:
     """The `first` and `last` score, by rater, segment and system."""
-    real = ratings[ratings.kind.isin(("system", "repeat"))]
+    real = ratings[ratings.kind.isin(_REAL)]
     return real[real.duplicated(_OUTPUT, keep=False)].groupby(_OUTPUT).score.agg(["first", "last"])
 
 
@@ -72,8 +111,10 @@ def straight_lining(ratings: pd.DataFrame) -> pd.DataFrame:
 def _against_original(ratings: pd.DataFrame) -> pd.DataFrame:
     """For each degraded text: the same rater's score for its original, less its own."""
     originals = ratings[ratings.kind == "system"].groupby(_OUTPUT).score.mean().rename("original")
-    planted = ratings[ratings.kind == "degraded"].drop_duplicates(_OUTPUT, keep="last")
+    degraded = ratings[ratings.kind == "degraded"].drop_duplicates(_OUTPUT, keep="last")
     # Identical outputs were one text on the screen, and are one piece of evidence.
-    same_text = planted.duplicated(["rater", "segment", "item", "position"])
-    planted = planted[planted.position.isna() | ~same_text].join(originals, on=_OUTPUT, how="inner")
-    return planted.assign(change=planted.original - planted.score).reset_index(drop=True)
+    same_text = degraded.duplicated(["rater", "segment", "item", "position"])
+    degraded = degraded[degraded.position.isna() | ~same_text].join(
+        originals, on=_OUTPUT, how="inner"
+    )
+    return degraded.assign(change=degraded.original - degraded.score).reset_index(drop=True)

@@ -2,7 +2,8 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from itertools import combinations, product
 from typing import Any
 
@@ -10,6 +11,20 @@ import pandas as pd
 
 Span = dict[str, Any]
 _OUTPUT = ["segment", "system"]
+
+
+@dataclass
+class Overlap:
+    """Of the raters `a` and `b`, or else pooled over all `pairs` of raters."""
+
+    n: int
+    character_f1: float | None
+    found_by_both: float | None
+    same_severity: float | None
+    same_category: float | None
+    a: str = field(default="", init=False)
+    b: str = field(default="", init=False)
+    pairs: Sequence["Overlap"] = field(default=(), init=False)
 
 
 def marked(ratings: pd.DataFrame) -> pd.DataFrame:
@@ -33,22 +48,21 @@ def errors(ratings: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["system", "share", "severity", "category", "placed"])
 
 
-def overlap(ratings: pd.DataFrame) -> dict[str, Any]:
-    """How far each two raters of an output marked the same places, and all pairs pooled."""
-    by_pair: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for raters in _shared_outputs(ratings):
-        for a, b in combinations(sorted(raters), 2):
-            by_pair[a, b].update(_compare(raters[a], raters[b]))
-    pairs = [{"a": a, "b": b, **_shares(counts)} for (a, b), counts in sorted(by_pair.items())]
-    return _shares(sum(by_pair.values(), Counter())) | {"pairs": pairs}
-
-
-def _shared_outputs(ratings: pd.DataFrame) -> Iterator[dict[str, list[Span]]]:
-    """Each rater's errors with a place. A later rating replaces an earlier one."""
+def overlap(ratings: pd.DataFrame) -> Overlap:
+    """Of the errors with a position. A rater's later rating replaces an earlier one."""
     outputs: dict[tuple[Any, str], dict[str, list[Span]]] = defaultdict(dict)
     for segment, system, rater, spans in ratings[[*_OUTPUT, "rater", "spans"]].to_numpy():
         outputs[segment, system][rater] = [span for span in spans if span["start"] is not None]
-    return (raters for raters in outputs.values() if len(raters) > 1)
+    by_pair: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for raters in outputs.values():
+        for a, b in combinations(sorted(raters), 2):
+            by_pair[a, b].update(_compare(raters[a], raters[b]))
+    pooled = _shares(sum(by_pair.values(), Counter()))
+    pooled.pairs = pairs = []
+    for names, counts in sorted(by_pair.items()):
+        pairs.append(pair := _shares(counts))
+        pair.a, pair.b = names
+    return pooled
 
 
 def _compare(a: list[Span], b: list[Span]) -> Counter[str]:
@@ -64,9 +78,9 @@ def _compare(a: list[Span], b: list[Span]) -> Counter[str]:
             if met := [other for other in others if _common(span, other)]:
                 counts["found"] += 1
                 counts["categorised"] += bool(span.get("category"))
-                for field in ("severity", "category"):
-                    same = any(span.get(field) == other.get(field) for other in met)
-                    counts[field] += same and bool(span.get(field))
+                for key in ("severity", "category"):
+                    if span.get(key) and any(span[key] == other.get(key) for other in met):
+                        counts[key] += 1
     return counts
 
 
@@ -87,14 +101,10 @@ def _joined(spans: list[Span]) -> list[Span]:
     return joined
 
 
-def _shares(counts: Counter[str]) -> dict[str, Any]:
+def _shares(counts: Counter[str]) -> Overlap:
     def share(part: str, whole: str) -> float | None:
         return counts[part] / counts[whole] if counts[whole] else None
 
-    return {
-        "n": counts["n"],
-        "character_f1": share("in_common", "characters"),
-        "found_by_both": share("found", "errors"),
-        "same_severity": share("severity", "found"),
-        "same_category": share("category", "categorised"),
-    }
+    f1, found = share("in_common", "characters"), share("found", "errors")
+    severity, category = share("severity", "found"), share("category", "categorised")
+    return Overlap(counts["n"], f1, found, severity, category)

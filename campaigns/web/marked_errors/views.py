@@ -15,7 +15,7 @@ def marked_errors(request: HttpRequest, pk: int) -> HttpResponse:
     campaign = fetch(request.user, Campaign, pk)
     outputs = marked_outputs(campaign)
     form = ErrorFilter(request.GET, outputs)
-    chosen = form.chosen(higher_is_better=campaign.protocol.higher_is_better)
+    chosen = form.chosen(higher_is_better=campaign.protocol.measure.higher_is_better)
     page = Paginator(chosen, _OUTPUTS_ON_A_PAGE).get_page(request.GET.get("page"))
     context = campaign_context(request, campaign) | {
         "form": form,

@@ -65,6 +65,6 @@ class Exclusion(APIView):
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, pk: int) -> Response:
-        """Count the rater's ratings again."""
+        """Include the rater again."""
         raters.include(fetch(request.user, Participant, pk, edit=True))
         return Response(status=204)

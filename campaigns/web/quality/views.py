@@ -11,7 +11,8 @@ from campaigns.collecting import raters as exclusion
 from campaigns.models import Campaign, Participant
 from campaigns.results.cache import ResultsQuery, for_page
 from campaigns.results.sections.exclusions import changes
-from campaigns.results.words import count
+from campaigns.results.stats.quality import Rater
+from campaigns.results.wording import count
 from campaigns.web.frame import campaign_context
 from campaigns.web.quality.forms import ExclusionForm, ProfileForm
 from campaigns.web.results.views import asked_at, is_poll
@@ -25,19 +26,20 @@ _PAGE = 100
 def raters(request: HttpRequest, pk: int) -> HttpResponse:
     campaign = fetch(request.user, Campaign, pk, edit=request.method == "POST")
     if request.method == "POST":
-        ids = [
-            int(i) for i in request.POST.get("failed", "").split() if i.isdecimal() and len(i) < 10
-        ]
-        messages.success(
-            request, f"Excluded {count(exclusion.exclude_failed(campaign, ids), 'rater')}."
-        )
+        given = request.POST.get("failed", "").split()
+        ids = [int(text) for text in given if text.isdecimal() and len(text) < 10]
+        excluded = exclusion.exclude_failed(campaign, ids)
+        messages.success(request, f"Excluded {count(excluded, 'rater')}.")
         return redirect("rater-quality", pk)
-    context = _with_results(request, campaign, ResultsQuery(campaign))
+    context = _with_results(request, ResultsQuery(campaign))
     if context["is_computing"] and is_poll(request):
         return HttpResponse(status=204)
-    rows = [(rater, context["checks"].get(rater.name, {})) for rater in campaign.participants.all()]
-    rows.sort(key=lambda row: (row[1].get("passed") is not False, not row[1].get("flags")))
-    failed = [rater.pk for rater, own in rows if own.get("passed") is False and not rater.excluded]
+    checks = context["checks"]
+    failing = {name for name, own in checks.items() if own.passed is False}
+    flagged = {name for name, own in checks.items() if isinstance(own, Rater) and own.flags}
+    rows = [(rater, checks.get(rater.name)) for rater in campaign.participants.all()]
+    rows.sort(key=lambda row: (row[0].name not in failing, row[0].name not in flagged))
+    failed = [rater.pk for rater, _ in rows if rater.name in failing and not rater.excluded]
     context |= {"page": Paginator(rows, _PAGE).get_page(request.GET.get("page")), "failed": failed}
     return render(request, "campaigns/quality/raters.html", context)
 
@@ -52,16 +54,14 @@ def rater(request: HttpRequest, pk: int) -> HttpResponse:
         messages.success(request, done)
         return redirect("rater-quality", rater.campaign_id)
     campaign = rater.campaign
-    context = _with_results(
-        request, campaign, ResultsQuery(campaign), ResultsQuery(campaign, "", pk)
-    )
+    context = _with_results(request, ResultsQuery(campaign), ResultsQuery(campaign, toggled=pk))
     if context["is_computing"] and is_poll(request):
         return HttpResponse(status=204)
     own = context["checks"].get(rater.name)
     context |= {"rater": rater, "own": own, "profile": profile, "reason": reason}
     if len(context["found"]) == 2 and (own or rater.excluded):
         now, then = context["found"]
-        context["effect"], context["part"] = changes(now, then, ("now", "then"))
+        context["effect"], context["part"] = changes(now.figures, then.figures, ("now", "then"))
     return render(request, "campaigns/quality/rater.html", context)
 
 
@@ -81,9 +81,7 @@ def _act(
     return ""
 
 
-def _with_results(
-    request: HttpRequest, campaign: Campaign, *questions: ResultsQuery
-) -> dict[str, Any]:
+def _with_results(request: HttpRequest, *questions: ResultsQuery) -> dict[str, Any]:
     """The page's context, with the answers to as many of the questions as are ready."""
     since, found, problem = asked_at(request), [], ""
     try:
@@ -93,10 +91,10 @@ def _with_results(
             found.append(results)
     except InputError as error:
         problem = str(error)
-    return campaign_context(request, campaign) | {
+    return campaign_context(request, questions[0].campaign) | {
         "since": f"{since:.3f}",
         "found": found,
         "problem": problem,
         "is_computing": len(found) < len(questions) and not problem,
-        "checks": {row["name"]: row for row in found[0].figures.get("raters", [])} if found else {},
+        "checks": {own.name: own for own in found[0].figures.raters} if found else {},
     }

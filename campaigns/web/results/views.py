@@ -5,15 +5,16 @@ import time
 from typing import Any
 from urllib.parse import urlencode
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
 from campaigns.models import Campaign
 from campaigns.results import cache
-from campaigns.results.base import SPLITS, Results
 from campaigns.results.cache import ResultsQuery, for_page, part_file, report_of, sections_of
+from campaigns.results.figures import Results
+from campaigns.results.sections.splits import SPLITS
 from campaigns.web.frame import campaign_context
 from evalsite.accounts.access import fetch
 from evalsite.common.errors import InputError
@@ -65,8 +66,8 @@ def _shown(request: HttpRequest, found: Results, question: ResultsQuery) -> dict
         "results": found,
         "sections": sections,
         "splits": [
-            (SPLITS[key], [(f"{key}={group['group']}", group["group"]) for group in groups])
-            for key, groups in found.figures.get("splits", {}).items()
+            (SPLITS[key], [(f"{key}={group.group}", group.group) for group in groups])
+            for key, groups in (found.figures.splits or {}).items()
         ],
         "bins_pair": list(zip("ab", pair, strict=False)),
         "no_bins": bool(a and b) and [a, b] != pair,
@@ -79,12 +80,12 @@ def file(request: HttpRequest, pk: int, name: str) -> HttpResponse:
     return results_file(fetch(request.user, Campaign, pk), name, request.GET)
 
 
-def results_file(campaign: Campaign, name: str, query: Any) -> HttpResponse:
+def results_file(campaign: Campaign, name: str, query: QueryDict) -> HttpResponse:
     question = ResultsQuery(campaign, query.get("only", ""))
     if name == "report.html":
         saved_as = f"{slugify(campaign.name) or 'campaign'}-report.html"
         headers = {"Content-Disposition": content_disposition_header(True, saved_as)}
         return HttpResponse(report_of(question), headers=headers)
     pair = query.get("a", ""), query.get("b", "")
-    options = {"dark": "dark" in query, "as_shown": "shown" in query}
-    return file_response(part_file(question, name, pair=pair, **options), name)
+    content = part_file(question, name, pair=pair, dark="dark" in query, as_shown="shown" in query)
+    return file_response(content, name)

@@ -6,8 +6,8 @@ import pandas as pd
 from campaigns.protocols import protocols
 from campaigns.results.estimates.preferences import preference_estimates
 from campaigns.results.estimates.scores import score_estimates
-from campaigns.results.standard import with_z
 from campaigns.results.stats.quality import control_test
+from campaigns.results.stats.scores import z_scores
 
 _HARSHNESS = np.array([-12, -4, 4, 12])
 _PLAIN = {"kind": "system", "criterion": "", "item": "", "position": np.nan}
@@ -37,7 +37,7 @@ def campaign(random, means, segments=120, document_size=0, raters_per_item=1, sh
 def estimates(ratings, compare_by):
     if compare_by == "preference":
         return preference_estimates(ratings.round({"score": -1}), protocols()["da"].measure)
-    return score_estimates(with_z(ratings), protocols()["da"].measure)
+    return score_estimates(ratings.assign(z=z_scores(ratings)), protocols()["da"].measure)
 
 
 def rates(runs, systems=2, compare_by="z", **design):
@@ -47,13 +47,11 @@ def rates(runs, systems=2, compare_by="z", **design):
     for _ in range(runs):
         result = estimates(campaign(random, [50] * systems, **design), compare_by)
         if compare_by == "preference":
-            covered = [s["strength_low"] <= 0 <= s["strength_high"] for s in result.systems]
+            covered = [s.strength_low <= 0 <= s.strength_high for s in result.systems]
         else:
-            covered = [s["low"] <= 50 <= s["high"] for s in result.systems]
-        claimed = any(pair["confirmed"] for pair in result.pairs)
-        found.append(
-            (np.mean(covered), claimed, np.mean([bool(p["winner"]) for p in result.pairs]))
-        )
+            covered = [s.low <= 50 <= s.high for s in result.systems]
+        claimed = any(pair.confirmed for pair in result.pairs)
+        found.append((np.mean(covered), claimed, np.mean([bool(p.winner) for p in result.pairs])))
     return dict(zip(("coverage", "claimed", "per_pair"), np.mean(found, axis=0), strict=True))
 
 

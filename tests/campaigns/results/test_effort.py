@@ -11,15 +11,15 @@ from scipy import optimize, stats
 
 from campaigns.protocols.postedit import PROTOCOL
 from campaigns.ratings.table import Rating
-from campaigns.results.analyses.postedit import run
-from campaigns.results.base import RatingSet
 from campaigns.results.frame import read_frame
+from campaigns.results.pipeline import analyze
+from campaigns.results.rating_set import RatingSet
 from campaigns.results.stats import mixed_model
 from mtcore.display.sections import parts_of
 
 
 def analysed(ratings):
-    return run(RatingSet(read_frame(ratings), PROTOCOL, PROTOCOL.default_settings()))
+    return analyze(RatingSet(read_frame(ratings), PROTOCOL, PROTOCOL.default_settings()))
 
 
 def simulated(seed, effect, raters=4, segments=24):
@@ -85,10 +85,10 @@ def test_a_worked_case():
             row(5, "mt", 999, 1, flagged=True),
         ]
     )
-    mt, scratch = results.figures["systems"]
+    mt, scratch = results.to_json()["systems"]
     assert (mt["words_per_hour"], scratch["words_per_hour"]) == approx((900, 600))
     assert (mt["gain"], mt["hter"], scratch["hter"]) == (approx(0.5), 50, None)
-    assert "900 words an hour, 50% more than from scratch" in results.conclusion
+    assert "900 words per hour, 50% more than from scratch" in results.conclusion
 
 
 @pytest.mark.parametrize(
@@ -105,6 +105,6 @@ def test_a_worked_case():
 def test_what_is_undefined_says_why(fields):
     names = ["scratch", "mt"] * 10
     results = analysed([Rating("r", n, names[n], **own) for n, own in enumerate(fields)])
-    assert results.figures["mixed_model"] is None and results.warnings
+    assert results.to_json()["mixed_model"] is None and results.warnings
     json.dumps(results.to_json(), allow_nan=False)
     assert all(part.render(part.formats[0]) for part in parts_of(results.sections))

@@ -14,9 +14,9 @@ from campaigns.protocols import protocols
 from campaigns.protocols.typology import penalty, weight
 from campaigns.ratings.importing import Import, import_ratings
 from campaigns.ratings.table import Rating
-from campaigns.results.base import RatingSet
 from campaigns.results.frame import read_frame
 from campaigns.results.pipeline import analyze
+from campaigns.results.rating_set import RatingSet
 from mtcore.display.sections import parts_of
 from mtcore.files.input_file import InputFile
 from tests.campaigns.answers import results_of
@@ -62,7 +62,7 @@ def test_categories_are_averaged_as_the_penalty_is():
             rating("a", 1, system="beta"),
         ]
     )
-    figures = results.figures
+    figures = results.to_json()
     assert [(s["name"], s["mean"]) for s in figures["systems"]] == [("beta", 0), ("alpha", 2)]
     assert figures["categories"] == {
         "beta": {"Accuracy/Mistranslation": 0, "Style/Awkward": 0},
@@ -82,7 +82,7 @@ def test_penalties_from_other_weights_are_not_passed_off_as_these():
 def test_errors_are_matched_by_place_and_side():
     first = [error(0, 5), error(10, 12, "major"), error(20, 22, side="source"), error(None, None)]
     second = [error(4, 6, category="Other"), error(10, 12), error(20, 22), error(12, 14)]
-    overlap = analysed([rating("a", 1, *first), rating("b", 1, *second)]).figures["span_overlap"]
+    overlap = analysed([rating("a", 1, *first), rating("b", 1, *second)]).to_json()["span_overlap"]
     assert overlap["found_by_both"] == 4 / 7
     assert overlap["same_severity"] == overlap["same_category"] == 1 / 2
     assert overlap["character_f1"] == 2 * 3 / (9 + 8)
@@ -95,7 +95,7 @@ def test_character_overlap_is_the_f1_of_marked_characters():
             places = [sorted(random.sample(range(30), 2)) for _ in range(random.randrange(4))]
             ratings.append(rating(rater, segment, *(error(*place) for place in places)))
             marked[rater] += [any(a <= at < b for a, b in places) for at in range(30)]
-    overlap = analysed(ratings).figures["span_overlap"]
+    overlap = analysed(ratings).to_json()["span_overlap"]
     assert overlap["character_f1"] == pytest.approx(f1_score(*marked.values()))
 
 

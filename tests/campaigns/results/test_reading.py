@@ -5,6 +5,7 @@ from pytest import approx
 from scipy import stats
 
 from campaigns.ratings.table import Rating
+from campaigns.results.rating_set import Profile
 from evalsite.common.errors import InputError
 from tests.campaigns.results.written_ratings import by_name, part, results_from, scores
 
@@ -33,8 +34,11 @@ def test_the_conclusion(systems, sentence):
 
 def test_a_difference_that_only_wmts_test_sees_is_not_claimed():
     results = results_from(scores("r", "A", [51, 52, 53, 99]) + scores("r", "B", [50, 49, 48, 1]))
-    assert [system["cluster"] for system in results.figures["systems"]] == [1, 2]
-    assert "cannot be told apart" in results.conclusion and "lenient" in results.conclusion
+    assert [system["cluster"] for system in results.to_json()["systems"]] == [1, 2]
+    assert (
+        "cannot be told apart" in results.conclusion
+        and "Only WMT’s rank-sum test" in results.conclusion
+    )
 
 
 def test_the_control_test_pairs_each_copy_with_the_raters_own_original():
@@ -44,7 +48,7 @@ def test_the_control_test_pairs_each_copy_with_the_raters_own_original():
     ratings += two_systems("new") + scores("new", "A", [100] * 4, kind="degraded")
     ratings += scores("stranger", "A", [0] * 8, kind="degraded")
     results = results_from(ratings)
-    raters = by_name(results.figures["raters"])
+    raters = by_name(results.to_json()["raters"])
     assert raters["careful"]["p"] == approx(stats.ttest_rel(HIGH[:6], copies).pvalue / 2)
     verdicts = {name: rater["passed"] for name, rater in raters.items()}
     assert verdicts == {"careful": True, "blind": False, "new": None, "stranger": None}
@@ -55,7 +59,7 @@ def test_consistency_agreement_speed_and_straight_lining():
     ratings = two_systems("x", seconds=20) + two_systems("y", seconds=24)
     ratings += scores("x", "A", [80, 84], kind="repeat", seconds=20)
     ratings += scores("z", "A", [50] * 12, seconds=2) + scores("z", "B", [50] * 12, seconds=2)
-    x, y, z = results_from(ratings).figures["raters"]
+    x, y, z = results_from(ratings).to_json()["raters"]
     assert (x["repeats"], x["repeat_gap"], x["seconds"], x["flags"]) == (2, 7, 20, [])
     assert y["correlation"] == approx(stats.pearsonr(HIGH + LOW, [80, 84, *HIGH[2:], *LOW])[0])
     assert (z["correlation"], z["longest_run"]) == (None, 24)
@@ -74,9 +78,9 @@ def test_the_most_disputed_output_comes_with_every_rating_and_comment():
 def test_an_excluded_rater_changes_nothing_but_the_account_of_it():
     contrary = scores("y", "A", [0] * 12) + scores("y", "B", [100] * 12)
     results = results_from(two_systems() + contrary, excluded={"y": "Swapped the scale"})
-    alone = results_from(two_systems()).figures
-    assert all(results.figures[key] == alone[key] for key in ("systems", "pairs", "agreement"))
-    assert by_name(results.figures["raters"])["y"]["excluded"]
+    alone = results_from(two_systems()).to_json()
+    assert all(results.to_json()[key] == alone[key] for key in ("systems", "pairs", "agreement"))
+    assert by_name(results.to_json()["raters"])["y"]["excluded"]
     assert part(results, "changes").rows[0][:3] == ["A", 2, 1]
     assert "We excluded 1 further rater (“Swapped the scale”)." in results.methods
 
@@ -84,11 +88,11 @@ def test_an_excluded_rater_changes_nothing_but_the_account_of_it():
 def test_a_split_keeps_the_z_scores_of_the_whole():
     ratings = two_systems(domain="news") + scores("r", "A", [0, 10], start=20, domain="talk")
     whole = results_from(ratings)
-    assert whole.figures["splits"] == {
+    assert whole.to_json()["splits"] == {
         "domain": [{"group": "news", "n": 24}, {"group": "talk", "n": 2}]
     }
     assert part(whole, "by-domain").rows[0] == ["A", 82.5, 5]
-    (talk,) = results_from(ratings, split="domain=Talk").figures["systems"]
+    (talk,) = results_from(ratings, split="domain=Talk").to_json()["systems"]
     assert talk["mean"] == 5 and talk["z"] < -1
     with pytest.raises(InputError, match="The groups are: news and talk"):
         results_from(ratings, split="domain=law")
@@ -98,7 +102,7 @@ def test_splits_by_profile_and_length():
     ratings = [
         Rating(r, n, "A", n + 50 * (r == "y"), source="字" * n) for r in "xy" for n in range(1, 10)
     ]
-    profiles = {"x": {"professional": True}, "y": {"professional": False, "native_language": "de"}}
+    profiles = {"x": Profile(professional=True), "y": Profile(False, native_language="de")}
     groups = {
         "professional=yes": 5,
         "native_language=de": 55,
@@ -107,7 +111,7 @@ def test_splits_by_profile_and_length():
     }
     for split, mean in groups.items():
         assert (
-            results_from(ratings, split=split, profiles=profiles).figures["systems"][0]["mean"]
+            results_from(ratings, split=split, profiles=profiles).to_json()["systems"][0]["mean"]
             == mean
         )
 
@@ -115,9 +119,13 @@ def test_splits_by_profile_and_length():
 @pytest.mark.parametrize(
     ("fields", "design", "words"),
     [
-        ({"origlang": "de"}, {}, "12 of the 12 segments were first written in German, the target"),
+        (
+            {"origlang": "de"},
+            {},
+            "12 of the 12 segments were originally written in German, the target",
+        ),
         ({}, {"context": False}, "without their document"),
-        ({}, {"profiles": {"r": {"professional": False}}}, "not a professional translator"),
+        ({}, {"profiles": {"r": Profile(professional=False)}}, "not a professional translator"),
         ({}, {"against": "reference"}, "not with the source"),
         ({}, {"is_running": True}, "not finished"),
     ],

@@ -22,8 +22,8 @@ def test_intervals_cover_95_percent_and_equal_systems_differ_in_5(design):
 @pytest.mark.parametrize("compare_by", ["z", "preference"])
 def test_real_differences_are_found(compare_by):
     result = estimates(campaign(np.random.default_rng(1), [40, 60, 50], segments=200), compare_by)
-    assert [(s["name"], s["cluster"]) for s in result.systems] == [("1", 1), ("2", 2), ("0", 3)]
-    assert all(pair["confirmed"] == pair["a"] for pair in result.pairs)
+    assert [(s.name, s.cluster) for s in result.systems] == [("1", 1), ("2", 2), ("0", 3)]
+    assert all(pair.confirmed == pair.a for pair in result.pairs)
 
 
 def test_a_random_clicker_is_flagged_and_a_harsh_but_honest_rater_is_not():

@@ -11,7 +11,7 @@ from statsmodels.stats.multitest import multipletests
 from campaigns.protocols.settings import Scale
 from campaigns.ratings.table import Rating
 from campaigns.results.frame import read_frame
-from campaigns.results.sections.bins import bins_table
+from campaigns.results.sections.distributions import bins_table
 from campaigns.results.stats import bradley_terry, significance
 from campaigns.results.stats.resampling import resampling_units
 from campaigns.results.stats.significance import Sample
@@ -27,7 +27,7 @@ def test_z_scores_include_controls_and_means_go_by_segment():
         *scores("r", "A", [0], kind="degraded"),
         *scores("r", "A", [100], kind="document"),
     ]
-    a, b = results_from(ratings).figures["systems"]
+    a, b = results_from(ratings).to_json()["systems"]
     assert (a["name"], a["n"], a["segments"], a["mean"]) == ("A", 3, 2, 45)
     assert (a["z"], b["z"]) == approx((5 / 1000**0.5, 0))
 
@@ -35,7 +35,7 @@ def test_z_scores_include_controls_and_means_go_by_segment():
 def test_z_scores_undo_a_harsh_rater_who_saw_more_of_one_system():
     harsh = scores("harsh", "good", [30] * 8) + scores("harsh", "bad", [10] * 2)
     kind = scores("kind", "good", [100] * 2, start=9) + scores("kind", "bad", [80] * 8, start=3)
-    good, bad = results_from(harsh + kind).figures["systems"]
+    good, bad = results_from(harsh + kind).to_json()["systems"]
     assert good["name"] == "good" and good["mean"] < bad["mean"]
 
 
@@ -56,7 +56,7 @@ def test_holm_matches_statsmodels_and_skips_what_is_undefined():
     assert significance.holm([*values, None]) == approx([*expected, None])
 
 
-def test_the_strict_test_is_the_paired_t_test_on_segments_or_on_equal_documents():
+def test_the_corrected_test_is_the_paired_t_test_on_segments_or_on_equal_documents():
     a, b = np.random.default_rng(1).normal(size=(2, 24))
     segments = np.arange(24)
     for size in (1, 4):
@@ -95,7 +95,7 @@ def test_many_raters_of_few_segments_do_not_make_a_difference_significant():
         for rating in scores(rater, "A", [5, 5, 5, 5, 2, 3]) + scores(rater, "B", [3] * 6)
     ]
     results = results_from(ratings, "sxs-adequacy")
-    (pair,) = results.figures["pairs"]
+    (pair,) = results.to_json()["pairs"]
     assert (pair["better"], pair["same"], pair["worse"]) == (20, 5, 5) and pair["p"] < 0.01
     assert pair["by_segment"] == {"better": 4, "same": 1, "worse": 1, "p": approx(0.375)}
     assert results.conclusion == "A and B cannot be told apart (p = 0.375)."
@@ -107,11 +107,13 @@ def test_a_preference_for_the_left_is_shown_and_favours_no_system():
         for n in range(20)
         for place, system in enumerate("AB" if n % 2 else "BA")
     ]
-    figures = results_from(ratings, "sxs-fluency", collected_here=True).figures
+    figures = results_from(ratings, "sxs-fluency", collected_here=True).to_json()
     assert figures["position"] == {"first": 20, "same": 0, "second": 0, "p": approx(2 / 2**20)}
     assert figures["pairs"][0]["p"] == 1
     always_left = [rating for rating in ratings if rating.segment % 2]
-    assert results_from(always_left, "sxs-fluency", collected_here=True).figures["position"] is None
+    assert (
+        results_from(always_left, "sxs-fluency", collected_here=True).to_json()["position"] is None
+    )
 
 
 def test_identical_outputs_tie_but_do_not_inflate_kappa():
@@ -119,7 +121,7 @@ def test_identical_outputs_tie_but_do_not_inflate_kappa():
         shown = zip("ABC", ranks, (1, 1, 2), strict=True)
         return [Rating(rater, 1, name, rank, item=1, position=place) for name, rank, place in shown]
 
-    figures = results_from(screen("x", (1, 1, 2)) + screen("y", (2, 2, 1)), "ranking").figures
+    figures = results_from(screen("x", (1, 1, 2)) + screen("y", (2, 2, 1)), "ranking").to_json()
     assert figures["agreement"]["preference"]["n"] == 1
     assert figures["agreement"]["preference"]["inter"] == -1
     assert next(p for p in figures["pairs"] if {p["a"], p["b"]} == {"A", "B"})["same"] == 2
@@ -128,14 +130,14 @@ def test_identical_outputs_tie_but_do_not_inflate_kappa():
 def test_a_lower_penalty_is_better():
     ratings = scores("r", "worse", [5, 6, 7, 9] * 3) + scores("r", "better", [0, 1, 0, 2] * 3)
     results = results_from(ratings, "mqm")
-    assert [system["cluster"] for system in results.figures["systems"]] == [1, 2]
+    assert [system["cluster"] for system in results.to_json()["systems"]] == [1, 2]
     assert results.conclusion.startswith("better is better than worse")
-    assert results.figures["pairs"][0]["better"] == 12
+    assert results.to_json()["pairs"][0]["better"] == 12
 
 
 def test_bins_follow_the_papers_scale():
     ratings = scores("r", "A", [0, 2, 3, 4, 5, 6, 6, 6]) + scores("r", "B", [2, 3, 4, 5, 5, 6, 0])
-    table = bins_table(results_from(ratings, "sxs-adequacy").figures["bins"], "B", "A")
+    table = bins_table(results_from(ratings, "sxs-adequacy").figures.bins, "B", "A")
     counts = [[row[0], *(round(share * 7) for share in row[1:])] for row in table.rows]
     assert counts == [["B", 2, 2, 3], ["A", 2, 2, 3], ["Both", 1, 1, 2]]
 
@@ -148,8 +150,8 @@ def test_criteria_are_analysed_separately():
         for rating in scores("r", system, values, criterion=criterion)
     ]
     results = results_from(ratings, "adequacy-fluency", scale=Scale(1, 5))
-    assert results.figures["systems"] == results.figures["criteria"]["adequacy"]["systems"]
-    assert by_name(results.figures["criteria"]["fluency"]["systems"])["B"]["mean"] == 4.5
+    assert results.to_json()["systems"] == results.to_json()["criteria"]["adequacy"]["systems"]
+    assert by_name(results.to_json()["criteria"]["fluency"]["systems"])["B"]["mean"] == 4.5
     assert "Adequacy: A is better than B" in results.conclusion
     assert "Fluency: B is better than A" in results.conclusion
 

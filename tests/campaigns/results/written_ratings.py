@@ -9,8 +9,8 @@ from django.core.management import call_command
 from campaigns.protocols import protocols
 from campaigns.ratings.table import Rating
 from campaigns.results import pipeline
-from campaigns.results.base import Design, RatingSet
 from campaigns.results.frame import read_frame
+from campaigns.results.rating_set import Design, RatingSet
 
 
 def analyze_files(*paths, protocol="da", **options):
@@ -20,16 +20,14 @@ def analyze_files(*paths, protocol="da", **options):
     return json.loads(out.getvalue())
 
 
-def study_of(ratings, protocol="da", scale=None, **design):
+def rating_set_from(ratings, protocol="da", scale=None, **design):
     found = protocols()[protocol]
     settings = replace(found.default_settings(), scale=scale or found.scale)
-    return pipeline.without_excluded(
-        RatingSet(read_frame(ratings), found, settings, Design(**design))
-    )
+    return RatingSet(read_frame(ratings), found, settings, Design(**design))
 
 
 def results_from(ratings, protocol="da", split="", **design):
-    return pipeline.analyze(study_of(ratings, protocol, **design), split)
+    return pipeline.analyze(rating_set_from(ratings, protocol, **design), split)
 
 
 def scores(rater, system, values, start=1, **fields):

@@ -1,18 +1,19 @@
-"""What ESA and MQM both report about the errors that raters marked."""
-
-from typing import Any
+"""The errors that raters marked: how many of each severity, and how far they overlap."""
 
 import pandas as pd
 
 from campaigns.protocols.typology import SEVERITIES
-from campaigns.results.base import RatingSet, Results
-from campaigns.results.frame import counted
+from campaigns.results.figures import Results
+from campaigns.results.rating_set import RatingSet
+from campaigns.results.sections.tables import table_of
 from campaigns.results.stats import spans
-from campaigns.results.words import count
+from campaigns.results.wording import count
 from mtcore.display.sections import Section
 from mtcore.display.tables import Column, Table
 
-_SHARES = {
+_OVERLAP = {
+    "raters": Column("Raters"),
+    "n": Column("Outputs", "count"),
     "character_f1": Column("Character F1", "number"),
     "found_by_both": Column("Found by both", "percent", 0),
     "same_severity": Column("Same severity", "percent", 0),
@@ -20,23 +21,19 @@ _SHARES = {
 }
 
 
-def add_errors(results: Results, study: RatingSet) -> pd.DataFrame:
-    """Add the sections on severities and on overlap. Returns `spans.errors`."""
-    scored = counted(study.ratings)
-    ratings = spans.marked(scored)
-    errors = spans.errors(ratings)
-    if unknown := len(scored) - len(ratings):
+def add_section(results: Results, rating_set: RatingSet) -> None:
+    scored, marked = rating_set.counted, rating_set.marked
+    if unknown := len(scored) - len(marked):
         results.warnings.append(
             f"{unknown:,} of the {len(scored):,} ratings came without their errors. They count in "
             "the scores, but not in the figures on errors."
         )
-    if len(ratings):
-        known = set(ratings.system)
-        systems = [s["name"] for s in results.figures["systems"] if s["name"] in known]
-        results.figures["errors"] = _per_segment(errors, systems)
-        results.insert(_severities(results.figures["errors"], errors), after="systems")
-        _add_overlap(results, spans.overlap(ratings))
-    return errors
+    if len(marked):
+        errors, known = spans.errors(marked), set(marked.system)
+        systems = [name for name in results.figures.order if name in known]
+        results.figures.errors = _per_segment(errors, systems)
+        results.sections.append(_severities(results.figures.errors, errors))
+        _add_overlap(results, spans.overlap(marked))
 
 
 def _per_segment(errors: pd.DataFrame, systems: list[str]) -> dict[str, dict[str, float]]:
@@ -55,7 +52,7 @@ def _per_segment(errors: pd.DataFrame, systems: list[str]) -> dict[str, dict[str
 def _severities(rates: dict[str, dict[str, float]], errors: pd.DataFrame) -> Section:
     kinds = [kind for kind in next(iter(rates.values()), {}) if kind != "unplaced"]
     labels = [kind.capitalize() for kind in kinds]
-    if errors.category.eq("").all():  # ESA marks an omission as an error without a place.
+    if errors.category.eq("").all():  # ESA marks an omission as an error without a position.
         kinds, labels = [*kinds, "unplaced"], [*labels, "Of these, omissions"]
     table = Table(
         "errors",
@@ -67,30 +64,25 @@ def _severities(rates: dict[str, dict[str, float]], errors: pd.DataFrame) -> Sec
     return Section("errors", "Errors", text, [table], ("See them on the text", "../errors/"))
 
 
-def _add_overlap(results: Results, overlap: dict[str, Any]) -> None:
-    results.figures["span_overlap"] = overlap
-    if overlap["character_f1"] is None:
-        results.warnings.append(
-            "Span overlap is undefined: no output with a marked error has two raters."
-        )
+def _add_overlap(results: Results, overlap: spans.Overlap) -> None:
+    results.figures.span_overlap = overlap
+    if overlap.character_f1 is None:
+        cause = "no output with a marked error has two raters"
+        results.warnings.append(f"Span overlap is undefined: {cause}.")
         return
-    shown = [key for key in _SHARES if overlap[key] is not None]
-    named = [(f"{pair['a']} and {pair['b']}", pair) for pair in overlap["pairs"]]
-    rows = named if len(named) == 1 else [("All pairs", overlap), *named]
-    table = Table(
-        "span-overlap",
-        "Overlap of two raters’ errors",
-        [Column("Raters"), Column("Outputs", "count"), *(_SHARES[key] for key in shown)],
-        [[name, pair["n"], *(pair[key] for key in shown)] for name, pair in rows],
-        note="Character F1 is 1 if two raters mark the same characters, and 0 if they share none. "
+    rows = [vars(pair) | {"raters": f"{pair.a} and {pair.b}"} for pair in overlap.pairs]
+    if len(rows) > 1:
+        rows.insert(0, vars(overlap) | {"raters": "All pairs"})
+    note = (
+        "Character F1 is 1 if two raters mark the same characters, and 0 if they share none. "
         "An error is found by both if it overlaps one of the other rater’s; severity and category "
-        "are compared on those. None of these is corrected for chance.",
-        rules=[1],
-        most_shown=12,
+        "are compared on those. None of these is corrected for chance."
     )
-    text = f"A second rater found {overlap['found_by_both']:.0%} of the marked errors too."
+    table = table_of("span-overlap", "Overlap of two raters’ errors", _OVERLAP, rows, note)
+    table.rules, table.most_shown = [1], 12
+    text = f"A second rater found {overlap.found_by_both:.0%} of the marked errors too."
     link = ("See where raters differ", "../errors/?order=disagreement")
-    results.insert(Section("overlap", "Span overlap", text, [table], link), after="agreement")
+    results.sections.append(Section("overlap", "Span overlap", text, [table], link))
     results.methods.append(
         "Span overlap is the F1 of the characters that two raters marked, pooled over outputs."
     )

@@ -1,38 +1,31 @@
-"""MQM: the penalty of each system, and the categories that it comes from."""
+"""Where a penalty is the sum of weighted errors: the categories that it comes from."""
 
 import math
 from functools import partial
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from campaigns.protocols import typology
-from campaigns.results.analyses import Analysis
-from campaigns.results.analyses.marked_errors import add_errors
-from campaigns.results.base import RatingSet, Results
-from campaigns.results.frame import counted
-from campaigns.results.standard import standard
-from mtcore.display.charts import Chart, Palette, label
+from campaigns.results.figures import Results
+from campaigns.results.rating_set import RatingSet
+from campaigns.results.sections import drawings
+from campaigns.results.stats import spans
+from mtcore.display.charts import Chart
 from mtcore.display.sections import Part, Section
 from mtcore.display.tables import Column, Table
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-_HATCHES = ("", "////", "....", "\\\\\\\\", "xxxx", "||||", "----")  # For print, without colour.
 _NO_CATEGORY, _REST = "No category", "All others"
 
 
-def _analyze(study: RatingSet) -> Results:
-    weights = study.settings.options.get("weights", typology.WEIGHTS)
-    results = standard(study)
-    errors = add_errors(results, study)
+def add_section(results: Results, rating_set: RatingSet) -> None:
+    weights = rating_set.settings.options.get("weights", typology.WEIGHTS)
+    errors, scored = spans.errors(rating_set.marked), rating_set.counted
     if errors.empty:
-        return results
-    errors = _weighed(errors, weights)
-    _add_categories(results, errors)
-    rules = ", ".join(f"{rule.lower()} {cost:g}" for rule, cost in _by_cost(weights))
-    scored = counted(study.ratings)
+        return
+    errors, known = _weighed(errors, weights), set(rating_set.marked.system)
+    _add_categories(results, errors, [name for name in results.figures.order if name in known])
+    by_cost = sorted(weights.items(), key=lambda rule: (-rule[1], rule[0]))
+    rules = ", ".join(f"{rule.lower()} {cost:g}" for rule, cost in by_cost)
     if math.isclose(scored.score[scored.spans != ""].sum(), errors.cost.sum(), abs_tol=1e-6):
         results.methods.insert(0, f"A penalty is the sum of a rater’s error weights: {rules}.")
     else:
@@ -40,11 +33,6 @@ def _analyze(study: RatingSet) -> Results:
             f"The file’s penalties do not come from these weights: {rules}. The ranking uses the "
             "file’s penalties and the categories use the weights, so their totals differ."
         )
-    return results
-
-
-def _by_cost(weights: typology.Weights) -> list[tuple[str, float]]:
-    return sorted(weights.items(), key=lambda rule: (-rule[1], rule[0]))
 
 
 def _weighed(errors: pd.DataFrame, weights: typology.Weights) -> pd.DataFrame:
@@ -66,10 +54,9 @@ def _penalties(errors: pd.DataFrame, by: str, systems: list[str]) -> pd.DataFram
     return table.reindex(index=systems, columns=costliest, fill_value=0.0)
 
 
-def _add_categories(results: Results, errors: pd.DataFrame) -> None:
-    systems = list(results.figures["errors"])
+def _add_categories(results: Results, errors: pd.DataFrame, systems: list[str]) -> None:
     groups, categories = (_penalties(errors, by, systems) for by in ("group", "category"))
-    results.figures["categories"] = categories.to_dict("index")
+    results.figures.categories = categories.to_dict("index")
     total = groups.to_numpy().sum()
     text = "No marked error carries a penalty."
     if total:
@@ -80,7 +67,7 @@ def _add_categories(results: Results, errors: pd.DataFrame) -> None:
         "categories-chart",
         "Penalty by category",
         f"Stacked bars of each system’s penalty by category. {text}",
-        partial(_draw, main),
+        partial(drawings.categories, main),
         size=(7, 1.3 + 0.3 * len(systems)),
     )
     by_group = Table(
@@ -90,11 +77,11 @@ def _add_categories(results: Results, errors: pd.DataFrame) -> None:
         [[system, *row, sum(row)] for system, row in zip(systems, main.values, strict=True)],
     )
     parts: list[Part] = [chart, by_group, _every_category(errors, categories)]
-    results.insert(Section("categories", "Error categories", text, parts), after="systems")
+    results.sections.append(Section("categories", "Error categories", text, parts))
 
 
 def _main_groups(groups: pd.DataFrame) -> pd.DataFrame:
-    groups, most = groups.loc[:, groups.sum() > 0], len(_HATCHES)
+    groups, most = groups.loc[:, groups.sum() > 0], len(drawings.HATCHES)
     if groups.shape[1] <= most:
         return groups
     return groups.iloc[:, : most - 1].assign(**{_REST: groups.iloc[:, most - 1 :].sum(axis=1)})
@@ -111,25 +98,3 @@ def _every_category(errors: pd.DataFrame, categories: pd.DataFrame) -> Table:
         most_shown=100,
         folded=True,
     )
-
-
-def _draw(groups: pd.DataFrame, figure: "Figure", palette: Palette) -> None:
-    axes = figure.subplots()
-    places, starts = range(len(groups)), groups.cumsum(axis=1) - groups
-    bars = [
-        axes.barh(places, groups[name], left=starts[name], hatch=hatch, color=colour)[0]
-        for name, hatch, colour in zip(groups.columns, _HATCHES, palette.series, strict=False)
-    ]
-    for patch in axes.patches:
-        patch.set(edgecolor=palette.card, linewidth=0.6, hatch_linewidth=0.5)
-    axes.set_yticks(places, [label(system) for system in groups.index])
-    axes.set_ylim(len(groups) - 0.4, -0.6)
-    axes.set_xlim(left=0)
-    axes.set_xlabel("Penalty per segment (lower is better)")
-    axes.grid(axis="x")
-    if bars:
-        names = [label(name) for name in groups.columns]
-        figure.legend(bars, names, loc="outside upper center", ncols=min(len(bars), 4))
-
-
-ANALYSIS = Analysis("mqm", _analyze)

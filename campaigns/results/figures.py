@@ -1,0 +1,197 @@
+"""What an analysis gives: its figures as typed data, and the one place where they become JSON.
+
+The names of the fields are the keys of the JSON, which is released. An undefined figure is `None`,
+and null there. A field with `init=False` belongs only to some analyses: until it is set, it reads
+as `None` and its key is absent.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, is_dataclass
+from typing import Any
+
+from campaigns.results.stats.agreement import Agreement
+from campaigns.results.stats.bins import Bins
+from campaigns.results.stats.effort import Condition, MatchBand, TimeModel, TimePair, Translator
+from campaigns.results.stats.preferences import Position, Tally
+from campaigns.results.stats.quality import Rater
+from campaigns.results.stats.spans import Overlap
+from mtcore.display.sections import Section
+
+
+@dataclass
+class System:
+    name: str
+    n: int  # Ratings.
+    segments: int
+    low: float | None = None  # The interval of the mean or, where scores are ranks, of strength.
+    high: float | None = None
+    cluster: int = 1
+    mean: float | None = field(default=None, init=False)
+    wins: int | None = field(default=None, init=False)  # How many systems it beats.
+    settled: bool | None = field(default=None, init=False)  # A goal needs no more of its ratings.
+    z: float | None = field(default=None, init=False)
+    z_low: float | None = field(default=None, init=False)
+    z_high: float | None = field(default=None, init=False)
+    strength: float | None = field(default=None, init=False)  # By the Bradley-Terry model.
+    strength_low: float | None = field(default=None, init=False)
+    strength_high: float | None = field(default=None, init=False)
+    rank_low: int | None = field(default=None, init=False)
+    rank_high: int | None = field(default=None, init=False)
+    expected_wins: float | None = field(default=None, init=False)
+
+
+@dataclass
+class Pair(Tally):
+    """Two systems, `a` the higher in the ranking. The counts are seen from its side."""
+
+    a: str
+    b: str
+    n: int
+    winner: str | None  # By the test that draws the clusters.
+    difference: float | None = field(default=None, init=False)  # Of the scores: a − b.
+    low: float | None = field(default=None, init=False)
+    high: float | None = field(default=None, init=False)
+    paired: bool | None = field(default=None, init=False)
+    p_paired: float | None = field(default=None, init=False)
+    p_sign: float | None = field(default=None, init=False)
+    by_segment: Tally | None = field(default=None, init=False)
+    # The corrected test. A goal has none, since its `p` already holds for all pairs at once.
+    p_holm: float | None = field(default=None, init=False)
+    confirmed: str | None = field(default=None, init=False)
+
+    @property
+    def is_corrected(self) -> bool:
+        return "p_holm" in vars(self)
+
+    @property
+    def verdict(self) -> str | None:
+        """The system that may be called better."""
+        return self.confirmed if self.is_corrected else self.winner
+
+    @property
+    def verdict_p(self) -> float | None:
+        return self.p_holm if self.is_corrected else self.p
+
+    @property
+    def shares(self) -> list[float | None]:
+        return [part / self.n if self.n else None for part in (self.better, self.same, self.worse)]
+
+
+@dataclass
+class Estimates:
+    systems: list[System]  # Best first.
+    pairs: list[Pair]  # In that order.
+    conclusion: str
+    methods: str  # How they were computed, in sentences for a paper.
+    note: str  # How to read the table of pairs.
+    ranked_by: str = "mean"  # The field of a system that the chart shows: mean, z or strength.
+    interval: str = "95% interval"
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass
+class GivenRating:
+    rater: str
+    score: float | None
+    flagged: bool
+    comment: str
+
+
+@dataclass
+class DisputedOutput:
+    segment: int | str
+    system: str
+    spread: float  # The standard deviation of its scores.
+    source: str
+    target: str
+    ratings: list[GivenRating]
+
+
+@dataclass
+class DocumentScore:
+    name: str  # The system's.
+    n: int  # Documents.
+    mean: float
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass
+class DetectableDifference:
+    a: str
+    b: str
+    segments: int
+    spread: float  # The standard deviation of the two systems' difference on a segment.
+    difference: float
+
+
+@dataclass
+class Group:
+    group: str
+    n: int
+
+
+@dataclass
+class Exclusion:
+    name: str
+    reason: str
+
+
+@dataclass
+class Figures:
+    systems: Sequence[System | Condition] = ()
+    pairs: Sequence[Pair | TimePair] = ()
+    raters: Sequence[Rater | Translator] = ()
+    conclusion: str = ""
+    ranked_by: str | None = field(default=None, init=False)
+    flagged: int | None = field(default=None, init=False)
+    position: Position | None = field(default=None, init=False)
+    agreement: Agreement | None = field(default=None, init=False)
+    bins: Bins | None = field(default=None, init=False)
+    disagreement: list[DisputedOutput] | None = field(default=None, init=False)
+    criteria: dict[str, "Figures"] | None = field(default=None, init=False)
+    splits: dict[str, list[Group]] | None = field(default=None, init=False)
+    excluded: list[Exclusion] | None = field(default=None, init=False)
+    detectable: list[DetectableDifference] | None = field(default=None, init=False)
+    documents: list[DocumentScore] | None = field(default=None, init=False)
+    # From here on, the protocols' own sections. The first two are by system, then by kind.
+    errors: dict[str, dict[str, float]] | None = field(default=None, init=False)
+    categories: dict[str, dict[str, float]] | None = field(default=None, init=False)
+    span_overlap: Overlap | None = field(default=None, init=False)
+    mixed_model: TimeModel | None = field(default=None, init=False)
+    matches: list[MatchBand] | None = field(default=None, init=False)
+
+    @property
+    def order(self) -> list[str]:
+        return [system.name for system in self.systems]
+
+
+@dataclass
+class Results:
+    figures: Figures = field(default_factory=Figures)
+    sections: list[Section] = field(default_factory=list)
+    methods: list[str] = field(default_factory=list)  # Sentences on the analysis, for a paper.
+    warnings: list[str] = field(default_factory=list)  # Why a figure is undefined.
+    caveats: list[str] = field(default_factory=list)  # Why to read the result with care.
+
+    @property
+    def conclusion(self) -> str:
+        return self.figures.conclusion
+
+    def to_json(self) -> dict[str, Any]:
+        sentences = {"methods": " ".join(self.methods), "caveats": self.caveats}
+        return plain(vars(self.figures) | sentences | {"warnings": self.warnings})
+
+
+def plain(value: Any) -> Any:
+    """JSON's types in place of dataclasses and NumPy's, and `None` in place of NaN."""
+    if is_dataclass(value):
+        return plain(vars(value))
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if hasattr(value, "tolist"):
+        return plain(value.tolist())
+    return None if isinstance(value, float) and not math.isfinite(value) else value

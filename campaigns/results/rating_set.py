@@ -1,0 +1,102 @@
+"""What an analysis takes: a ratings table, and what is known of how it was collected."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from campaigns.protocols.base import Protocol
+from campaigns.protocols.settings import ScreenSettings
+from campaigns.results import frame
+from campaigns.results.stats import spans
+from campaigns.results.stats.scores import z_scores
+
+if TYPE_CHECKING:
+    from mtcore.scoring.scores import ScoreTable
+
+
+@dataclass(frozen=True)
+class Profile:
+    professional: bool | None = None
+    bilingual: bool | None = None
+    native_language: str = ""
+
+
+@dataclass(frozen=True)
+class Design:
+    """What the ratings table does not say. The defaults mean unknown, as for a file."""
+
+    source_lang: str = ""
+    target_lang: str = ""
+    against: str = ""
+    context: bool | None = None
+    by_document: bool = False
+    collected_here: bool = False
+    is_simulated: bool = False
+    is_running: bool = False
+    profiles: dict[str, Profile] = field(default_factory=dict)  # By rater.
+    excluded: dict[str, str] = field(default_factory=dict)  # The reason, by rater.
+    systems: list[str] = field(default_factory=list)  # Also those that nobody has rated yet.
+    budget: int | None = None  # A goal's, in screens.
+    stopped_early: bool = False  # The goal's question was decided.
+    metrics: "ScoreTable | None" = None  # The systems' automatic scores on the test set.
+
+
+@dataclass(frozen=True)
+class RatingSet:
+    # A column for each field of `Rating`, oldest row first. It holds controls (see `kind`), the
+    # rows of excluded raters, and flagged rows, whose score is NaN.
+    all_ratings: pd.DataFrame
+    protocol: Protocol
+    settings: ScreenSettings
+    design: Design = field(default_factory=Design)
+
+    @cached_property
+    def ratings(self) -> pd.DataFrame:
+        """Without the excluded raters."""
+        is_excluded = self.all_ratings.rater.isin(list(self.design.excluded))
+        return self.all_ratings[~is_excluded] if is_excluded.any() else self.all_ratings
+
+    @cached_property
+    def excluded(self) -> dict[str, str]:
+        """The reason, by rater, for the excluded raters who gave ratings."""
+        reasons = self.design.excluded
+        return {name: reasons[name] for name in self.all_ratings.rater.unique() if name in reasons}
+
+    @cached_property
+    def profiles(self) -> list[Profile]:
+        """One for each rater who counts."""
+        return [self.design.profiles.get(name, Profile()) for name in self.ratings.rater.unique()]
+
+    @cached_property
+    def counted(self) -> pd.DataFrame:
+        return frame.counted(self.ratings)
+
+    @cached_property
+    def marked(self) -> pd.DataFrame:
+        return spans.marked(self.counted)
+
+    @cached_property
+    def goal(self) -> str:
+        """The kind of goal that chose what was rated, if one did."""
+        goals = set(self.ratings.adaptive_goal.unique()) - {""}
+        if not goals or not self.protocol.gives_one_score or len(self.systems) < 2:
+            return ""
+        return goals.pop() if len(goals) == 1 else "ranking"
+
+    @cached_property
+    def systems(self) -> list[str]:
+        return sorted({*self.design.systems, *self.all_ratings.system.unique()})
+
+    def with_z(self) -> "RatingSet":
+        """With a column `z`. A part that is taken afterwards keeps the z-scores of the whole."""
+        if "z" in self.all_ratings:
+            return self
+        z = z_scores(frame.scored(self.all_ratings))
+        return replace(self, all_ratings=self.all_ratings.assign(z=z))
+
+    def part(self, chosen: pd.Series) -> "RatingSet":
+        """Only the rows for which `chosen` is true."""
+        rows = self.all_ratings[chosen.reindex(self.all_ratings.index, fill_value=False)]
+        return replace(self, all_ratings=rows, design=replace(self.design, systems=self.systems))

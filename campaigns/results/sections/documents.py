@@ -1,0 +1,40 @@
+"""The scores that raters gave to documents as a whole."""
+
+from dataclasses import astuple
+
+from scipy.stats import t
+
+from campaigns.protocols.settings import Scale
+from campaigns.results.figures import DocumentScore, Results
+from campaigns.results.rating_set import RatingSet
+from mtcore.display.sections import Section
+from mtcore.display.tables import Column, Table
+
+_NOTE = "Averaged by document, then over documents. The bounds are those of a 95% t interval."
+
+
+def add_documents(results: Results, rating_set: RatingSet) -> None:
+    ratings, measure = rating_set.ratings, rating_set.protocol.measure
+    rows = ratings[(ratings.kind == "document") & ratings.score.notna()]
+    if rows.empty:
+        return
+    scale, sign = rating_set.settings.scale, measure.sign
+    if not rating_set.protocol.has_scale:  # Beside ranks or penalties, a document gets a score.
+        scale, sign = Scale(0, 100), 1
+    found = []
+    for name, means in rows.groupby(["system", "segment"]).score.mean().groupby("system"):
+        own = DocumentScore(str(name), len(means), float(means.mean()))
+        if own.n > 1:
+            reach = t.ppf(0.975, own.n - 1) * means.sem()
+            own.low, own.high = max(scale.low, own.mean - reach), min(scale.high, own.mean + reach)
+        found.append(own)
+    found.sort(key=lambda own: -sign * own.mean)
+    results.figures.documents = found
+    labels = ("Mean score ↑" if sign > 0 else "Mean score ↓", "Lower bound", "Upper bound")
+    columns = [Column("System"), Column("Documents", "count")]
+    columns += [Column(label, "number", 1) for label in labels]
+    table = Table(
+        "documents", f"Document scores, {scale}", columns, list(map(astuple, found)), _NOTE
+    )
+    text = "These scores stand apart from those of the segments, and change no other figure."
+    results.sections.append(Section("documents", "Whole documents", text, [table]))

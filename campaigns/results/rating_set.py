@@ -87,7 +87,9 @@ class RatingSet:
 
     @cached_property
     def systems(self) -> list[str]:
-        return sorted({*self.design.systems, *self.all_ratings.system.unique()})
+        """The rated ones by name, so that a campaign and its export break ties alike."""
+        rated = sorted(self.all_ratings.system.unique())
+        return list(dict.fromkeys([*rated, *self.design.systems]))
 
     def with_z(self) -> "RatingSet":
         """With a column `z`. A part that is taken afterwards keeps the z-scores of the whole."""

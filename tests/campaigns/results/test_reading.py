@@ -35,10 +35,8 @@ def test_the_conclusion(systems, sentence):
 def test_a_difference_that_only_wmts_test_sees_is_not_claimed():
     results = results_from(scores("r", "A", [51, 52, 53, 99]) + scores("r", "B", [50, 49, 48, 1]))
     assert [system["cluster"] for system in results.to_json()["systems"]] == [1, 2]
-    assert (
-        "cannot be told apart" in results.conclusion
-        and "Only WMT’s rank-sum test" in results.conclusion
-    )
+    assert "cannot be told apart" in results.conclusion
+    assert "Only WMT’s rank-sum test puts A ahead" in results.conclusion
 
 
 def test_the_control_test_pairs_each_copy_with_the_raters_own_original():

@@ -1,15 +1,19 @@
 """What saving a rating and getting the next costs, by the campaign's size and stage.
 
 python -m benchmarks.rating
+python -m benchmarks.rating launch    How long a launch of 30,000 segments by 16 systems locks.
 """
 
 import gzip
 import re
 import resource
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from statistics import median
 from typing import Any
+from unittest.mock import patch
 from uuid import uuid4
 
 from django.conf import settings
@@ -27,17 +31,38 @@ SYSTEMS = ("a", "b", "c", "d", "e")
 Request = Callable[[], Any]
 
 
-def launched(project: Any, assignments: int) -> Any:
+def launched(
+    project: Any, segments: int, systems: Sequence[str] = SYSTEMS, raters_per_item: int = 2
+) -> Any:
     from campaigns.planning.launch import launch
     from tests.builders import make_draft, make_testset
 
-    testset = make_testset(project, assignments // len(SYSTEMS) // 2, SYSTEMS)
-    campaign = make_draft(testset, raters=12, raters_per_item=2)
+    testset = make_testset(project, segments, systems)
+    campaign = make_draft(testset, raters=12, raters_per_item=raters_per_item)
     start = time.perf_counter()
-    launch(campaign)
+    with timed_transactions() as held:
+        launch(campaign)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(f"Launch {campaign.planned:,}: {time.perf_counter() - start:.1f} s, peak {peak:.0f} MB")
+    print(
+        f"Launch {campaign.planned:,}: {time.perf_counter() - start:.1f} s, peak {peak:.0f} MB, "
+        f"{len(held):,} transactions of {median(held) * 1000:.0f} ms, "
+        f"the longest {max(held) * 1000:.0f} ms"
+    )
     return campaign
+
+
+@contextmanager
+def timed_transactions() -> Iterator[list[float]]:
+    """The seconds from the start of each transaction to the end of its commit."""
+    held: list[float] = []
+    set_autocommit = connection.set_autocommit
+
+    def timed(is_on: bool, **options: bool) -> None:
+        set_autocommit(is_on, **options)
+        held.append(time.perf_counter() - held.pop() if is_on else time.perf_counter())
+
+    with patch.object(connection, "set_autocommit", timed):
+        yield held
 
 
 def fast_forward(campaign: Any, share: float) -> None:
@@ -126,7 +151,10 @@ def page_weight(campaign: Any) -> int:
 
 def main() -> None:
     project = scratch_project()
-    small, large, late = (launched(project, size) for size in (2_000, 100_000, 100_000))
+    if sys.argv[1:] == ["launch"]:
+        launched(project, 30_000, [f"system {n}" for n in range(16)], raters_per_item=1)
+        return
+    small, large, late = (launched(project, segments) for segments in (200, 10_000, 10_000))
     fast_forward(late, 0.95)
     compare(
         {

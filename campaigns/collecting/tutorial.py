@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
+from django.db import transaction
 from django.db.models import F
 
 from campaigns.models import Campaign, Participant
@@ -27,6 +28,7 @@ class Feedback:
     explanation: str
 
 
+@transaction.atomic
 def add_practice(
     campaign: Campaign,
     source: str,
@@ -51,6 +53,7 @@ def add_practice(
     return practice
 
 
+@transaction.atomic
 def set_expected(practice: Practice, answer: Mapping[str, Any]) -> None:
     _check_draft(practice.campaign)
     practice.expected = practice.campaign.protocol.write_answers(practice.read_answer(answer))
@@ -62,6 +65,7 @@ def set_required(campaign: Campaign, is_required: bool) -> None:
     campaign.save(update_fields=["tutorial_required"])
 
 
+@transaction.atomic
 def remove_practice(practice: Practice) -> None:
     _check_draft(practice.campaign)
     practice.delete()
@@ -94,7 +98,8 @@ def skip(rater: Participant) -> None:
 
 
 def _check_draft(campaign: Campaign) -> None:
-    if campaign.state != Campaign.State.DRAFT:
+    """The lock keeps a launch from counting the practice items before this change is stored."""
+    if Campaign.objects.select_for_update().get(pk=campaign.pk).state != Campaign.State.DRAFT:
         raise InputError("This campaign has been launched, so its tutorial is frozen.")
 
 

@@ -10,6 +10,9 @@ from campaigns.models import Decision, Goal
 from campaigns.planning.budget import Deck, Picks
 from campaigns.results.estimates.standing_figures import VERSION, listed
 
+Entry = tuple[str, dict[str, Any]]
+"""A summary and its evidence."""
+
 
 def log_launch(goal: Goal) -> None:
     if goal.decisions.exists():
@@ -23,38 +26,45 @@ def log_launch(goal: Goal) -> None:
     )
 
 
-def log_plan(goal: Goal, deck: Deck, plan: Plan, picks: Picks) -> None:
+def describe_plan(deck: Deck, plan: Plan, picks: Picks) -> Entry:
     counts = dict(zip(map(str, deck.outputs), plan.chosen.sum(axis=0).tolist(), strict=True))
     planned = [
         {"name": name, "weight": float(weight), "segments": counts[name]}
         for name, weight in zip(counts, plan.weights, strict=True)
     ]
-    going_on = sorted(filter(counts.__getitem__, counts), key=lambda name: -counts[name])
-    summary = "Nothing is left to deal."
-    if going_on:
-        summary = f"Further segments: {', '.join(f'{n} {counts[n]:,}' for n in going_on)}."
+    active = sorted((name for name in counts if counts[name]), key=lambda name: -counts[name])
+    summary = "Nothing is left to assign."
+    if active:
+        summary = f"Further segments: {', '.join(f'{n} {counts[n]:,}' for n in active)}."
         if resting := [name for name in counts if not counts[name]]:
             summary += f" None for {listed(resting)}."
     first = picks[0][0].number if picks else None
-    evidence = {"standing": goal.standing, "plan": planned, "first_segment": first}
-    _log(goal, Decision.Kind.PLAN, summary, evidence)
+    return summary, {"plan": planned, "first_segment": first}
+
+
+def log_plan(goal: Goal, entry: Entry) -> None:
+    summary, evidence = entry
+    _log(goal, Decision.Kind.PLAN, [(summary, {"standing": goal.standing} | evidence)])
 
 
 def log_verdicts(goal: Goal, figures: dict[str, Any]) -> None:
     """Compare with the last look. A revised or excluded rating can open a comparison again."""
     before, now = _verdicts(goal.standing), _verdicts(figures)
+    entries: list[Entry] = []
     for winner, loser in sorted(before.keys() - now.keys()):
         summary = f"{winner} against {loser} is open again."
-        _log(goal, Decision.Kind.VERDICT, summary, {"a": winner, "b": loser, "winner": None})
+        entries.append((summary, {"a": winner, "b": loser, "winner": None}))
     for winner, loser in sorted(now.keys() - before.keys()):
         pair = now[winner, loser]
         summary = f"{winner} is better than {loser}, on {pair['segments']:,} shared segments."
-        _log(goal, Decision.Kind.VERDICT, summary, pair)
+        entries.append((summary, pair))
+    if entries:
+        _log(goal, Decision.Kind.VERDICT, entries)
 
 
 def log_stop(goal: Goal) -> None:
-    summary = f"{goal.standing['conclusion']} No more work is dealt."
-    _log(goal, Decision.Kind.STOP, summary, {"standing": goal.standing})
+    summary = f"{goal.standing['conclusion']} No more work is assigned."
+    _log(goal, Decision.Kind.STOP, [(summary, {"standing": goal.standing})])
 
 
 def log_change(goal: Goal) -> None:
@@ -62,7 +72,7 @@ def log_change(goal: Goal) -> None:
         f"A researcher set the budget to {goal.budget:,} ratings, "
         f"{'with' if goal.stops else 'without'} the automatic stop."
     )
-    _log(goal, Decision.Kind.CHANGE, summary, {"budget": goal.budget, "stops": goal.stops})
+    _log(goal, Decision.Kind.CHANGE, [(summary, {"budget": goal.budget, "stops": goal.stops})])
 
 
 def _verdicts(figures: dict[str, Any]) -> dict[tuple[str, str], dict[str, Any]]:
@@ -73,10 +83,8 @@ def _verdicts(figures: dict[str, Any]) -> dict[tuple[str, str], dict[str, Any]]:
     }
 
 
-def _log(goal: Goal, kind: str, summary: str, evidence: dict[str, Any]) -> None:
-    goal.decisions.create(
-        kind=kind,
-        spent=waiting.spent(goal.campaign),
-        summary=summary,
-        evidence={"version": VERSION} | evidence,
-    )
+def _log(goal: Goal, kind: str, entries: list[Entry]) -> None:
+    spent = waiting.spent(goal.campaign)
+    for summary, evidence in entries:
+        evidence = {"version": VERSION} | evidence
+        goal.decisions.create(kind=kind, spent=spent, summary=summary, evidence=evidence)

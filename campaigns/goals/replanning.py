@@ -1,14 +1,17 @@
-"""Replaces the batches that wait with those of a new plan. Call these with the goal locked."""
+"""Makes a goal's new plan outside any transaction, and swaps it for the batches that wait."""
 
-from django.db.models import F
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from django.db.models import Max
 
 from campaigns.goals import decisions, waiting
 from campaigns.goals.allocation import plan
 from campaigns.models import Campaign, Goal
 from campaigns.planning import budget
-from campaigns.planning.launch import add_batches
+from campaigns.planning.batches import Batch
 from campaigns.planning.planner import Planner
-from campaigns.planning.shares import update_share
+from campaigns.planning.storing import store_batches
 from campaigns.results.stats.standing import Standing
 
 # A long plan is written only this far ahead, since raters wait for the database meanwhile. That is
@@ -18,46 +21,64 @@ _BATCHES_AHEAD = 4  # For each rater.
 _BLOCK = 60  # The screens of a batch that has controls.
 
 
-def replan(goal: Goal, planner: Planner, standing: Standing, rated: int, *, is_due: bool) -> None:
-    """`is_due` is for a new budget or a verdict that fell: it plans whatever the stage."""
+@dataclass(frozen=True)
+class Swap:
+    kept: int  # The last batch that stays. The swap is void once a rater has taken a later one.
+    batches: list[Batch]
+    unwritten: int
+    entry: decisions.Entry
+
+
+def swaps(goal: Goal, standing: Standing, rated: int, *, is_due: bool) -> Iterator[Swap]:
+    """A new plan if one is needed, and another for as long as raters overtake the last.
+
+    `is_due` is for a new budget or a decision that fell: it plans whatever the stage.
+    """
     campaign = goal.campaign
+    planner = Planner(campaign)
     deck = budget.deck(goal, planner.segments)
     problem = deck.problem
     is_opening = rated < problem.next_round(0) and not standing.beats.any()
-    goal.next_round = problem.next_round(0 if is_opening else rated)
-    is_due = is_due or goal.unwritten > 0
-    if is_opening and not is_due:
-        return
+    next_round = goal.next_round = problem.next_round(0 if is_opening else rated)
+    kept = taken_at_first = waiting.last_taken(campaign)
     # Once nothing waits, raters have been told that they are done. A few leftover ratings are not
     # worth calling them back for.
-    if not withdraw(goal) and not is_due:
+    is_waiting = campaign.items.filter(batch__gt=kept).exists()
+    if not (is_due or goal.unwritten) and (is_opening or not is_waiting):
         return
-    dealt, spent = waiting.dealt_segments(campaign), waiting.spent(campaign)
-    first = max((n for n, segment in enumerate(deck.segments, 1) if segment.pk in dealt), default=0)
-    made = plan(problem, None if is_opening else standing, first, spent)
-    costs = problem.costs(first, made.chosen)
     ahead = _screens_ahead(campaign, len(deck.outputs))
-    count = int((costs.cumsum() <= ahead * campaign.raters_per_item).sum())
-    if picks := deck.picks(first, made.chosen[:count]):
-        add_batches(campaign, waiting.within(goal.budget - spent, planner.batches(picks)))
-    if unwritten := int(costs[count:].sum()):
-        _set_unwritten(goal, unwritten)
-        goal.next_round = min(goal.next_round, rated + ahead / 2)
-    decisions.log_plan(goal, deck, made, picks)
+    while True:
+        assigned, spent = waiting.assigned_segments(campaign, kept), waiting.spent(campaign, kept)
+        first = max((n for n, row in enumerate(deck.segments, 1) if row.pk in assigned), default=0)
+        made = plan(problem, None if is_opening else standing, first, spent)
+        costs = problem.costs(first, made.chosen)
+        count = int((costs.cumsum() <= ahead * campaign.raters_per_item).sum())
+        picks, unwritten = deck.picks(first, made.chosen[:count]), int(costs[count:].sum())
+        batches = list(waiting.within(goal.budget - spent, planner.batches(picks))) if picks else []
+        goal.next_round = min(next_round, rated + ahead / 2) if unwritten else next_round
+        yield Swap(kept, batches, unwritten, decisions.describe_plan(deck, made, picks))
+        # Leave the raters as many batches as they have taken meanwhile, if the budget allows.
+        taken = waiting.last_taken(campaign)
+        kept = taken + (taken - taken_at_first)
+        if waiting.spent(campaign, kept) > goal.budget:
+            kept = taken
 
 
-def withdraw(goal: Goal) -> int:
-    _set_unwritten(goal, 0)
-    return waiting.withdraw(goal.campaign)
+def apply(goal: Goal, swap: Swap) -> None:
+    campaign = goal.campaign
+    withdraw(goal, swap.kept, swap.unwritten)
+    first = campaign.items.aggregate(last=Max("batch", default=-1))["last"] + 1
+    waiting.change_planned(campaign, store_batches(campaign.pk, swap.batches, first))
+    decisions.log_plan(goal, swap.entry)
+
+
+def withdraw(goal: Goal, kept: int, unwritten: int = 0) -> None:
+    waiting.withdraw(goal.campaign, kept)
+    # Progress bars count the whole plan, and so the part that is not written yet.
+    waiting.change_planned(goal.campaign, unwritten - goal.unwritten)
+    goal.unwritten = unwritten
 
 
 def _screens_ahead(campaign: Campaign, systems: int) -> int:
     batch = max(budget.screens_for(campaign.protocol, systems), _BLOCK)
     return max(_SCREENS_AHEAD, _BATCHES_AHEAD * batch * campaign.places)
-
-
-def _set_unwritten(goal: Goal, count: int) -> None:
-    """Progress bars count the whole plan."""
-    change, goal.unwritten = count - goal.unwritten, count
-    Campaign.objects.filter(pk=goal.campaign_id).update(planned=F("planned") + change)
-    update_share(goal.campaign)

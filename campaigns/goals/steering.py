@@ -5,6 +5,7 @@ touched. So a rater's request never plans, and a late planner leaves nobody idle
 """
 
 import logging
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
@@ -15,11 +16,11 @@ from django.utils import timezone
 
 from campaigns.goals import decisions, replanning, waiting
 from campaigns.models import Campaign, Goal
-from campaigns.planning.planner import Planner
 from campaigns.ratings.judgements import ratings_of
 from campaigns.results.estimates.standing_figures import describe
 from campaigns.results.stats.score_matrix import same_rater_scores
 from campaigns.results.stats.standing import Standing, assess
+from evalsite.common import pool
 from evalsite.common.errors import InputError
 
 _READ_PER_PAUSE = 3000
@@ -39,7 +40,10 @@ def steer_all() -> None:
     for pk, seen, stamp in _stamps(Goal.objects.exclude(campaign__state=Campaign.State.DRAFT)):
         if stamp != seen:
             try:
-                _steer(pk, stamp)
+                goal = Goal.objects.select_related("campaign").get(pk=pk)
+                if not _is_resting(goal):
+                    goal.seen = stamp
+                    _steer(goal)
             except Exception:  # One campaign's fault must not hold up the others.
                 _log.exception("Cannot plan for goal %s", pk)
 
@@ -48,21 +52,23 @@ def has_news(goal: Goal) -> bool:
     return any(seen != stamp for _, seen, stamp in _stamps(Goal.objects.filter(pk=goal.pk)))
 
 
-@transaction.atomic
 def change_goal(goal: Goal, budget: int, stops: bool) -> None:
     """The intervals hold whenever rating ends, so these two may change after a look at them."""
-    if goal.campaign.state == Campaign.State.DRAFT:
+    campaign = goal.campaign
+    if campaign.state == Campaign.State.DRAFT:
         raise InputError("This campaign is a draft. Change its goal with its other settings.")
-    locked = Goal.objects.select_for_update().get(pk=goal.pk)
-    if (budget, stops) == (locked.budget, locked.stops):
-        return
-    spent = waiting.spent(goal.campaign)
-    if budget < spent:
-        raise InputError(f"Raters have been given {spent:,} ratings already.", "budget")
-    decisions.log_launch(locked)
-    locked.budget, locked.stops = goal.budget, goal.stops = budget, stops
-    decisions.log_change(locked)
-    _follow(locked, _look(locked), Planner(locked.campaign), is_due=True)
+    size = campaign.rated_testset.size * campaign.entries.count()
+    pool.run(_change, goal.pk, budget, stops, size=size)
+    goal.budget, goal.stops = budget, stops
+
+
+def _change(pk: int, budget: int, stops: bool) -> None:
+    """If the worker steers the goal meanwhile, this begins again from what it has stored."""
+    goals = Goal.objects.select_related("campaign").filter(pk=pk)
+    while goal := goals.exclude(budget=budget, stops=stops).first():
+        goal.budget, goal.stops = budget, stops
+        if _steer(goal, is_changed=True):
+            return
 
 
 def _stamps(found: QuerySet[Goal]) -> list[tuple[int, str, str]]:
@@ -76,18 +82,33 @@ def _stamps(found: QuerySet[Goal]) -> list[tuple[int, str, str]]:
     return [(pk, seen, " ".join(map(str, marks))) for pk, seen, *marks in rows]
 
 
-def _steer(pk: int, stamp: str) -> None:
-    """Reads before it locks: on SQLite, a write transaction holds up every rater."""
-    before = Goal.objects.select_related("campaign").get(pk=pk)
-    if _is_resting(before):
-        return
-    look = _look(before)
-    planner = Planner(before.campaign) if _needs_plan(before, look) else None
-    with transaction.atomic():
-        goal = Goal.objects.select_for_update().get(pk=pk)
-        if goal.looked == before.looked:  # Or else another worker was quicker.
-            goal.campaign, goal.seen = before.campaign, stamp
-            _follow(goal, look, planner)
+def _steer(goal: Goal, *, is_changed: bool = False) -> bool:
+    """Look and plan, and only then lock. False if someone else has steered the goal meanwhile."""
+    look = _look(goal)
+    swaps: Iterator[replanning.Swap] = iter(())
+    if not _is_over(goal, look) and (is_changed or _needs_plan(goal, look)):
+        is_due = is_changed or goal.is_stopped
+        swaps = replanning.swaps(goal, look.standing, look.rated, is_due=is_due)
+    while True:
+        swap = next(swaps, None)
+        with transaction.atomic():
+            stored = Goal.objects.select_for_update().get(pk=goal.pk)
+            if stored.looked != goal.looked:
+                return False
+            if swap or is_changed or (_is_over(goal, look) and not goal.is_stopped):
+                waiting.hold_seats(goal.campaign)
+            if swap is None or waiting.last_taken(goal.campaign) <= swap.kept:
+                decisions.log_launch(stored)
+                if is_changed:
+                    _accept_change(goal)
+                _follow(goal, look, swap)
+                return True
+
+
+def _accept_change(goal: Goal) -> None:
+    if goal.budget < (spent := waiting.spent(goal.campaign)):
+        raise InputError(f"Raters have been given {spent:,} ratings already.", "budget")
+    decisions.log_change(goal)
 
 
 def _is_resting(goal: Goal) -> bool:
@@ -116,9 +137,11 @@ def _look(goal: Goal) -> _Look:
     return _Look(standing, describe(standing, names, goal.kind, sign) | {"rated": rated}, rated)
 
 
+def _is_over(goal: Goal, look: _Look) -> bool:
+    return goal.stops and look.figures["decided"]
+
+
 def _needs_plan(goal: Goal, look: _Look) -> bool:
-    if goal.stops and look.figures["decided"]:
-        return False
     is_time = goal.next_round is None or look.rated >= goal.next_round
     return is_time or goal.is_stopped or _settled(goal.standing) != _settled(look.figures)
 
@@ -127,17 +150,14 @@ def _settled(figures: dict[str, Any]) -> set[str]:
     return {system["name"] for system in figures.get("systems", ()) if system["settled"]}
 
 
-def _follow(goal: Goal, look: _Look, planner: Planner | None, *, is_due: bool = False) -> None:
-    decisions.log_launch(goal)
+def _follow(goal: Goal, look: _Look, swap: replanning.Swap | None) -> None:
     decisions.log_verdicts(goal, look.figures)
     goal.standing, goal.looked = look.figures, timezone.now()
-    stops = goal.stops and look.figures["decided"]
-    if stops and not goal.is_stopped:
-        replanning.withdraw(goal)
+    if swap:
+        replanning.apply(goal, swap)
+    elif _is_over(goal, look) and not goal.is_stopped:
+        replanning.withdraw(goal, waiting.last_taken(goal.campaign))
         waiting.withdraw_further_seats(goal.campaign)
         decisions.log_stop(goal)
-    elif planner and not stops:
-        is_due = is_due or goal.is_stopped
-        replanning.replan(goal, planner, look.standing, look.rated, is_due=is_due)
-    goal.is_stopped = stops
+    goal.is_stopped = _is_over(goal, look)
     goal.save()

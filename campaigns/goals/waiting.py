@@ -10,16 +10,21 @@ from campaigns.planning.batches import Batch
 from campaigns.planning.shares import update_share
 
 
-def withdraw(campaign: Campaign) -> int:
-    """Delete them, and return how many seats they had. Call this inside a transaction."""
-    # On PostgreSQL this waits for a rater who is taking a seat, and holds back the next one.
-    list(
-        campaign.assignments.filter(participant=None)
-        .select_for_update()
-        .order_by("pk")
-        .values("pk")
-    )
-    last = _last_taken(campaign)
+def last_taken(campaign: Campaign) -> int:
+    """Raters take batches in order, so all later ones are untouched."""
+    taken = campaign.assignments.exclude(participant=None)
+    return taken.aggregate(last=Max("batch", default=-1))["last"]
+
+
+def hold_seats(campaign: Campaign) -> None:
+    """On PostgreSQL this waits for a rater who is taking a seat, and holds back the next one."""
+    if connection.features.has_select_for_update:
+        free = campaign.assignments.filter(participant=None)
+        list(free.select_for_update().order_by("pk").values("pk"))
+
+
+def withdraw(campaign: Campaign, last: int) -> None:
+    """Delete the batches after this one. Call it in a transaction, after `hold_seats`."""
     seats, items, passages = (model._meta.db_table for model in (Assignment, Item, Passage))
     # In SQL, because Django would load every row, while raters wait for the database.
     with connection.cursor() as cursor:
@@ -32,8 +37,7 @@ def withdraw(campaign: Campaign) -> int:
             f"(SELECT 1 FROM {items} WHERE passage_id = {passages}.id)",
             [campaign.pk],
         )
-    _lower_plan(campaign, removed)
-    return removed
+    change_planned(campaign, -removed)
 
 
 def withdraw_further_seats(campaign: Campaign) -> None:
@@ -42,38 +46,32 @@ def withdraw_further_seats(campaign: Campaign) -> None:
     counts = free.filter(item=OuterRef("pk")).values("item").annotate(count=Count("pk"))
     items = campaign.items.filter(pk__in=free.values("item"))
     items.update(seats=F("seats") - Subquery(counts.values("count")))
-    _lower_plan(campaign, free.delete()[0])
+    change_planned(campaign, -free.delete()[0])
 
 
-def spent(campaign: Campaign) -> int:
-    """Of the budget: the ratings that have been dealt, whether or not they are in."""
-    return _dealt(campaign).aggregate(seats=Sum("seats", default=0))["seats"]
+def spent(campaign: Campaign, last: int | None = None) -> int:
+    """Of the budget: the ratings in the batches up to `last`, by default those that were taken."""
+    items = _real_items(campaign, last_taken(campaign) if last is None else last)
+    return items.aggregate(seats=Sum("seats", default=0))["seats"]
 
 
-def dealt_segments(campaign: Campaign) -> set[int]:
-    return set(_dealt(campaign).values_list("passage__segment", flat=True))
+def assigned_segments(campaign: Campaign, last: int) -> set[int]:
+    return set(_real_items(campaign, last).values_list("passage__segment", flat=True))
 
 
 def within(budget: int, batches: Iterable[Batch]) -> Iterator[Batch]:
     """The planner prices doubly rated segments by their average. This holds it to the budget."""
     for batch in batches:
-        screens = (screen for page in batch.pages for screen in page.screens)
-        budget -= batch.seats * sum(screen.kind == "system" for screen in screens)
+        budget -= batch.seats * sum(screen.kind == "system" for screen in batch.screens)
         if budget < 0:
             return
         yield batch
 
 
-def _lower_plan(campaign: Campaign, seats: int) -> None:
-    Campaign.objects.filter(pk=campaign.pk).update(planned=F("planned") - seats)
+def change_planned(campaign: Campaign, change: int) -> None:
+    Campaign.objects.filter(pk=campaign.pk).update(planned=F("planned") + change)
     update_share(campaign)
 
 
-def _dealt(campaign: Campaign) -> QuerySet[Item]:
-    return campaign.items.filter(kind="system", batch__lte=_last_taken(campaign))
-
-
-def _last_taken(campaign: Campaign) -> int:
-    """Raters take batches in order, so all later ones are untouched."""
-    taken = campaign.assignments.exclude(participant=None)
-    return taken.aggregate(last=Max("batch", default=-1))["last"]
+def _real_items(campaign: Campaign, last: int) -> QuerySet[Item]:
+    return campaign.items.filter(kind="system", batch__lte=last)

@@ -1,39 +1,92 @@
-"""Launching, pausing and closing a campaign."""
+"""Launching, pausing and closing a campaign.
 
-from collections.abc import Iterable
+A launch writes the plan in short steps while the campaign is still a draft, and opens it in the
+last. Each step checks `draft_version`, so nothing more is written once the draft has been edited.
+"""
 
-from django.db import transaction
-from django.db.models import F, Max
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+
+from django.conf import settings
+from django.db import connection, transaction
+from django.db.models import F, QuerySet
 from django.utils import timezone
+from filelock import FileLock
 
 from campaigns.models import Campaign
-from campaigns.planning.batches import Batch
 from campaigns.planning.planner import Planner
-from campaigns.planning.shares import update_share
-from campaigns.planning.storing import store_batches
+from campaigns.planning.shares import crowd_seats, update_share
+from campaigns.planning.storing import Step, remove_plan, store_batches
+from evalsite.common import pool
 from evalsite.common.errors import InputError
+from evalsite.common.transactions import write_step
 
 
-@transaction.atomic
+class _DraftChanged(Exception):
+    """It was edited, discarded or launched by someone else."""
+
+
 def launch(campaign: Campaign) -> None:
     """Write the plan and open the campaign. Launching twice changes nothing."""
     campaign.check_rated_here()
-    draft = Campaign.objects.filter(pk=campaign.pk, state=Campaign.State.DRAFT)
-    if draft.update(state=Campaign.State.OPEN, launched=timezone.now()):
-        campaign.practice_items = count_practice_items(campaign)
-        campaign.save(update_fields=["practice_items"])
-        add_batches(campaign, Planner(campaign).batches())
+    # The second launch of a double click waits here, and then finds nothing to do.
+    with FileLock(settings.HOME / "locks" / f"launch-{campaign.pk}"):
+        if connection.in_atomic_block:  # Another process could not see the draft.
+            _launch(campaign.pk)
+        elif _draft(campaign.pk).exists():
+            size = campaign.rated_testset.size * campaign.entries.count()
+            pool.run(_launch, campaign.pk, size=size)
+    if not Campaign.objects.filter(pk=campaign.pk).exclude(state=Campaign.State.DRAFT).exists():
+        raise InputError("The draft was changed during its launch. Check it, and launch it again.")
     campaign.refresh_from_db()
 
 
+def clear_leftovers(campaign: Campaign) -> None:
+    """Remove what an unfinished launch has written. If it is still running, it stops."""
+    if campaign.passages.exists():
+        with suppress(_DraftChanged):
+            remove_plan(campaign.pk, _claim(campaign.pk)[1])
+
+
+def _launch(pk: int) -> None:
+    with suppress(_DraftChanged):
+        campaign, step = _claim(pk)
+        count_practice_items(campaign)  # So that a refusal comes before the long part.
+        if campaign.passages.exists():
+            remove_plan(pk, step)
+        planned = store_batches(pk, Planner(campaign).batches(), step=step)
+        seats = crowd_seats(campaign)
+        with step():
+            _draft(pk).update(
+                state=Campaign.State.OPEN,
+                launched=timezone.now(),
+                planned=planned,
+                practice_items=count_practice_items(campaign),
+            )
+            update_share(campaign, seats)
+
+
 @transaction.atomic
-def add_batches(campaign: Campaign, batches: Iterable[Batch]) -> None:
-    """Append work to a campaign. Raters take batches in the order that they were added."""
-    last = campaign.items.aggregate(last=Max("batch"))["last"]
-    first = 0 if last is None else last + 1
-    added = store_batches(campaign.pk, batches, first)
-    Campaign.objects.filter(pk=campaign.pk).update(planned=F("planned") + added)
-    update_share(campaign)
+def _claim(pk: int) -> tuple[Campaign, Step]:
+    """The draft in a new version, and a step that writes only as long as that is the newest."""
+    if not _draft(pk).update(draft_version=F("draft_version") + 1):
+        raise _DraftChanged
+    campaign = _draft(pk).get()
+    return campaign, partial(_step, pk, campaign.draft_version)
+
+
+@contextmanager
+def _step(pk: int, version: int) -> Iterator[None]:
+    unchanged = _draft(pk).filter(draft_version=version).select_for_update(no_key=True)
+    with write_step():
+        if not unchanged.exists():
+            raise _DraftChanged
+        yield
+
+
+def _draft(pk: int) -> QuerySet[Campaign]:
+    return Campaign.objects.filter(pk=pk, state=Campaign.State.DRAFT)
 
 
 def set_state(campaign: Campaign, state: str) -> None:

@@ -31,13 +31,18 @@ def add_raters(campaign: Campaign, names: list[str]) -> list[Participant]:
     return added
 
 
-def update_share(campaign: Campaign) -> None:
+def update_share(campaign: Campaign, seats: list[int] | None = None) -> None:
+    """`seats` is from `crowd_seats`, for a caller who has read it before taking the lock."""
     campaign.refresh_from_db(fields=["planned"])
     places = max(campaign.places, campaign.raters_per_item)
     campaign.share = math.ceil(campaign.planned / places)
-    if campaign.crowd_size:
-        seats = list(campaign.items.filter(page=0).values_list("batch", "seats").distinct())
-        total = sum(count for _, count in seats)
-        campaign.batches, campaign.crowd_batches = len(seats), math.ceil(total / places)
-        campaign.share = math.ceil(campaign.planned * campaign.crowd_batches / max(total, 1))
+    if seats := seats or crowd_seats(campaign):
+        campaign.batches, campaign.crowd_batches = len(seats), math.ceil(sum(seats) / places)
+        campaign.share = math.ceil(campaign.planned * campaign.crowd_batches / sum(seats))
     campaign.save(update_fields=["share", "batches", "crowd_batches"])
+
+
+def crowd_seats(campaign: Campaign) -> list[int]:
+    """The number of seats in each batch, if the work is divided among a crowd."""
+    batches = campaign.items.filter(page=0).values_list("batch", "seats").distinct()
+    return [seats for _, seats in batches] if campaign.crowd_size else []

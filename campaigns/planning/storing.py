@@ -13,8 +13,8 @@ from campaigns.planning.batches import Batch, Screen
 Step = Callable[[], AbstractContextManager[None]]
 """Surrounds each statement. The rows are prepared outside it."""
 
-_BATCHES_AT_ONCE = 200
-_ROWS_PER_STEP = 500
+_BATCHES_AT_ONCE = 500
+_ROWS_PER_STEP = 1500  # With fewer, most of a step would be its commit.
 _PASSAGE = "campaigns_passage (campaign_id, segment_id, shown)"
 _ITEM = """campaigns_item
     (campaign_id, passage_id, candidates, kind, batch, seats, page, original, altered, is_whole)"""

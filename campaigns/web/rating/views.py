@@ -14,6 +14,7 @@ from campaigns.collecting import blinding, lookups
 from campaigns.models import Campaign
 from campaigns.web.rating.languages import raters_language, render_for_rater
 from evalsite.accounts.access import fetch
+from evalsite.common import pool
 from evalsite.common.errors import InputError
 
 
@@ -45,7 +46,8 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
     if campaign.is_imported:
         return redirect(campaign)
     try:
-        items = blinding.preview_items(campaign)
+        size = campaign.rated_testset.size * campaign.entries.count()
+        items = pool.run(blinding.preview_items, campaign, size=size)
     except InputError:
         return redirect(campaign)  # Its page gives the reason.
     return rater_page(request, campaign, {"preview": items}, back=campaign.get_absolute_url())

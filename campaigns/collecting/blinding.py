@@ -4,21 +4,38 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from itertools import islice
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 from django.utils.translation import gettext
 
 from campaigns.models import Assignment, Campaign, Judgement, Participant
 from campaigns.models.campaigns import Practice
-from campaigns.planning.batches import Screen
 from campaigns.planning.planner import Planner
 from evalsite.common.languages import direction
 
 _PREVIEW_ITEMS, _PREVIEW_DOCUMENTS = 10, 2
-_NOTHING_SHOWN = dict.fromkeys(("source", "reference", "before", "after"))
 
 
-def item_for_rater(assignment: Assignment) -> dict[str, Any]:
+class RaterItem(TypedDict):
+    assignment: int
+    source: str | None
+    reference: str | None
+    before: str | None
+    after: str | None
+    candidates: list[dict[str, Any]]  # Each has its `text`, and from a memory its `match`.
+    whole: NotRequired[bool]
+    answer: NotRequired[dict[str, Any]]
+    number: NotRequired[int | None]
+    page: NotRequired[int]  # Only in a preview.
+
+
+class RaterProgress(TypedDict):
+    done: int
+    expected: int
+    state: str
+
+
+def item_for_rater(assignment: Assignment) -> RaterItem:
     item = assignment.item
     candidates = [item.candidates[index] for index in assignment.order]
     return _item(assignment.pk, item.passage.shown, candidates, item.is_whole)
@@ -26,7 +43,7 @@ def item_for_rater(assignment: Assignment) -> dict[str, Any]:
 
 def answered_item_for_rater(
     campaign: Campaign, assignment: Assignment, judgement: Judgement | None
-) -> dict[str, Any]:
+) -> RaterItem:
     if judgement is None:
         return item_for_rater(assignment)
     answer = {"comment": judgement.comment, "flagged": judgement.flagged}
@@ -38,13 +55,12 @@ def answered_item_for_rater(
     return item_for_rater(assignment) | {"answer": answer, "number": assignment.number}
 
 
-def practice_for_rater(campaign: Campaign, practice: Practice, number: int) -> dict[str, Any]:
-    against = campaign.settings.against
-    shown = _NOTHING_SHOWN | ({against: practice.source} if against in _NOTHING_SHOWN else {})
+def practice_for_rater(campaign: Campaign, practice: Practice, number: int) -> RaterItem:
+    shown = {campaign.settings.against: practice.source}
     return _item(number, shown, [{"text": text} for text in practice.texts])
 
 
-def progress_for_rater(rater: Participant) -> dict[str, Any]:
+def progress_for_rater(rater: Participant) -> RaterProgress:
     share = rater.campaign.share
     expected = share if rater.cap is None else min(rater.cap, share)
     return {"done": rater.done, "expected": expected, "state": rater.campaign.state}
@@ -80,26 +96,31 @@ def instructions_for_rater(campaign: Campaign) -> list[str]:
     return re.split(r"\n\s*\n", text)
 
 
-def preview_items(campaign: Campaign) -> list[dict[str, Any]]:
+def preview_items(campaign: Campaign) -> list[RaterItem]:
     pages = (page for batch in Planner(campaign).batches() for page in batch.pages)
     first = islice(pages, _PREVIEW_DOCUMENTS if campaign.by_document else _PREVIEW_ITEMS)
-    screens = [(index, screen) for index, page in enumerate(first) for screen in page.screens]
-    return [_previewed(n, screen) | {"page": page} for n, (page, screen) in enumerate(screens, 1)]
-
-
-def _previewed(number: int, screen: Screen) -> dict[str, Any]:
-    candidates = screen.candidates[:1] if screen.by_seat else screen.candidates
-    return _item(number, screen.shown, candidates, screen.is_whole)
+    items: list[RaterItem] = []
+    for index, page in enumerate(first):
+        for screen in page.screens:
+            candidates = screen.candidates[:1] if screen.by_seat else screen.candidates
+            item = _item(len(items) + 1, screen.shown, candidates, screen.is_whole)
+            items.append(item | {"page": index})
+    return items
 
 
 def _item(
     assignment: int,
-    shown: dict[str, Any],
+    shown: Mapping[str, str | None],
     candidates: Sequence[Mapping[str, Any]],
     is_whole: bool = False,
-) -> dict[str, Any]:
-    return {
-        "assignment": assignment,
-        **(_NOTHING_SHOWN | {"whole": True} if is_whole else shown),
-        "candidates": [{k: c[k] for k in ("text", "match") if k in c} for c in candidates],
-    }
+) -> RaterItem:
+    passage = {} if is_whole else shown
+    item = RaterItem(
+        assignment=assignment,
+        source=passage.get("source"),
+        reference=passage.get("reference"),
+        before=passage.get("before"),
+        after=passage.get("after"),
+        candidates=[{k: c[k] for k in ("text", "match") if k in c} for c in candidates],
+    )
+    return item | {"whole": True} if is_whole else item

@@ -1,4 +1,4 @@
-"""One open link for a crowd platform. Each worker who follows it becomes a rater."""
+"""One link for a crowd platform. Each crowd worker who follows it becomes a rater."""
 
 import secrets
 
@@ -67,7 +67,7 @@ def completion_code(rater: Participant) -> str:
 def set_limit(campaign: Campaign, limit: int) -> None:
     """Let more workers in, or fewer. Each one's share of the work stays as it was planned."""
     if not campaign.crowd_size or not 0 <= limit <= MOST_RATERS:
-        raise InputError(f"An open link admits 0 to {MOST_RATERS:,} workers.", "limit")
+        raise InputError(f"A crowd link admits 0 to {MOST_RATERS:,} crowd workers.", "limit")
     campaign.crowd_limit = limit
     campaign.save(update_fields=["crowd_limit"])
 

@@ -63,7 +63,8 @@ def lock_assignment(rater: Participant, pk: int) -> Assignment:
 
 def _one(query: str, *parameters: int) -> Any:
     """An assignment with its texts. The item's other fields are deferred, as `only` leaves them."""
-    for row in Assignment.objects.raw(query, parameters):
+    rows: Any = Assignment.objects.raw(query, parameters)  # With the query's further columns.
+    for row in rows:
         item = [row.item_id, row.passage_id, json.loads(row.candidates), row.is_whole]
         row.item = Item.from_db(None, ["id", "passage_id", "candidates", "is_whole"], item)
         passage = [row.passage_id, json.loads(row.shown)]

@@ -42,7 +42,7 @@ def profile_of(rater: Participant) -> dict[str, Any]:
 def set_profile(
     rater: Participant, professional: bool | None, bilingual: bool | None, native_language: str
 ) -> None:
-    native = native_language.strip() and language_tag(native_language, "native_language")
+    native = language_tag(native_language, "native_language") if native_language.strip() else ""
     rater.is_professional, rater.is_bilingual = professional, bilingual
     rater.native_language = native
     rater.save(update_fields=["is_professional", "is_bilingual", "native_language"])

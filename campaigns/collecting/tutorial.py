@@ -76,7 +76,7 @@ def remaining(rater: Participant) -> list[tuple[int, Practice]]:
 
 
 def attempt(rater: Participant, number: int, answer: Mapping[str, Any]) -> Feedback:
-    """Check an answer. In a required tutorial, only one that agrees lets the rater go on."""
+    """Check an answer. In a required tutorial, only one that agrees lets the rater continue."""
     campaign = rater.campaign
     if not 1 <= number <= min(rater.practised + 1, campaign.practice_items):
         raise Practice.DoesNotExist
@@ -120,8 +120,8 @@ def _agrees(campaign: Campaign, given: list[Row], expected: list[Row]) -> bool:
     ):
         return False
     for (given_a, a), (given_b, b) in combinations(pairs, 2):
-        wanted = (a["score"] - b["score"]) * (a.get("criterion") == b.get("criterion"))
-        if wanted and wanted * (given_a["score"] - given_b["score"]) <= 0:
+        wanted, found = a["score"] - b["score"], given_a["score"] - given_b["score"]
+        if wanted and a.get("criterion") == b.get("criterion") and wanted * found <= 0:
             return False
     return all(_finds_errors(g.get("spans") or "[]", e.get("spans") or "[]") for g, e in pairs)
 

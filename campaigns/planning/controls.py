@@ -64,12 +64,13 @@ class Controls:
         gap = min(_GAP, max(len(real) // 3, min(2, len(real) - 1)))
         places = set(self._random.sample(range(gap + 1, len(real) + len(kinds)), len(kinds)))
         self._random.shuffle(kinds)
-        waiting = real[::-1]
+        waiting = list(reversed(real))
         pages: list[Page] = []
         unchecked: list[int] = []
         due = 0
         while waiting or kinds:
-            due += len(pages) in places
+            if len(pages) in places:
+                due += 1
             far = [index for index in unchecked if len(pages) - index > gap]
             if waiting and not (due and far):
                 unchecked.append(len(pages))

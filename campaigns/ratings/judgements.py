@@ -40,7 +40,7 @@ def ratings_of(campaign: Campaign) -> Iterator[Rating]:
     newest = newest.filter(Q(assignment__item__is_whole=False) | Q(assignment__item__kind="system"))
     rows = newest.order_by("pk").values("answers", "flagged", "comment", "created", **_FIELDS)
     for row in rows.iterator(chunk_size=200):
-        yield from _ratings(campaign, row, names, goal)
+        yield from _ratings(campaign, dict(row), names, goal)
 
 
 def _ratings(

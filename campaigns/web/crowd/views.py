@@ -1,4 +1,4 @@
-"""The open link that crowd workers come in by, and the researcher's control of it."""
+"""The link that crowd workers come in by, and the researcher's control of it."""
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required

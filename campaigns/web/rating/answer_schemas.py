@@ -9,7 +9,7 @@ from campaigns.protocols.typology import SEVERITIES
 
 
 class SpanSerializer(serializers.Serializer):
-    """An error. Offsets count code points. Both are null for an error without a place."""
+    """An error. Offsets count code points. Both are null for an error without a position."""
 
     side = serializers.ChoiceField(["target", "source"], default="target")
     start = serializers.IntegerField(min_value=0, allow_null=True, default=None)

@@ -137,11 +137,12 @@ class Submit(RaterView):
     )
     def post(self, request: Request, assignment: int) -> Response:
         """Save an answer and get the next item: 201, or 200 if this key was saved before."""
-        (body := SubmissionSerializer(data=request.data)).is_valid(raise_exception=True)
+        body = SubmissionSerializer(data=request.data)
+        body.is_valid(raise_exception=True)
         answer = cast(dict[str, Any], request.data)
         submission = answers.Submission(answer=answer, **body.validated_data)
         receipt = answers.submit(self.rater, assignment, submission)
-        reply: dict[str, Any] = {
+        reply = {
             "next": blinding.item_for_rater(receipt.next) if receipt.next else None,
             "progress": blinding.progress_for_rater(self.rater),
         }

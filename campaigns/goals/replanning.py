@@ -11,7 +11,7 @@ from campaigns.models import Campaign, Goal
 from campaigns.planning import budget
 from campaigns.planning.batches import Batch
 from campaigns.planning.planner import Planner
-from campaigns.planning.storing import store_batches
+from campaigns.planning.storing import remove_batches, store_batches
 from campaigns.results.stats.standing import Standing
 
 # A long plan is written only this far ahead, since raters wait for the database meanwhile. That is
@@ -73,9 +73,10 @@ def apply(goal: Goal, swap: Swap) -> None:
 
 
 def withdraw(goal: Goal, kept: int, unwritten: int = 0) -> None:
-    waiting.withdraw(goal.campaign, kept)
+    """Delete the batches after `kept`. Call it in a transaction, after `hold_seats`."""
+    removed = remove_batches(goal.campaign_id, kept)
     # Progress bars count the whole plan, and so the part that is not written yet.
-    waiting.change_planned(goal.campaign, unwritten - goal.unwritten)
+    waiting.change_planned(goal.campaign, unwritten - goal.unwritten - removed)
     goal.unwritten = unwritten
 
 

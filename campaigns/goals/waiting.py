@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from django.db import connection
 from django.db.models import Count, F, Max, OuterRef, QuerySet, Subquery, Sum
 
-from campaigns.models import Assignment, Campaign, Item, Passage
+from campaigns.models import Campaign, Item
 from campaigns.planning.batches import Batch
 from campaigns.planning.shares import update_share
 
@@ -23,25 +23,8 @@ def hold_seats(campaign: Campaign) -> None:
         list(free.select_for_update().order_by("pk").values("pk"))
 
 
-def withdraw(campaign: Campaign, last: int) -> None:
-    """Delete the batches after this one. Call it in a transaction, after `hold_seats`."""
-    seats, items, passages = (model._meta.db_table for model in (Assignment, Item, Passage))
-    # In SQL, because Django would load every row, while raters wait for the database.
-    with connection.cursor() as cursor:
-        waiting = "WHERE campaign_id = %s AND batch > %s"
-        cursor.execute(f"DELETE FROM {seats} {waiting}", [campaign.pk, last])
-        removed = cursor.rowcount
-        cursor.execute(f"DELETE FROM {items} {waiting}", [campaign.pk, last])
-        cursor.execute(
-            f"DELETE FROM {passages} WHERE campaign_id = %s AND NOT EXISTS "
-            f"(SELECT 1 FROM {items} WHERE passage_id = {passages}.id)",
-            [campaign.pk],
-        )
-    change_planned(campaign, -removed)
-
-
 def withdraw_further_seats(campaign: Campaign) -> None:
-    """After `withdraw`: the seats of a second or third rater who has not come to them yet."""
+    """The seats of a second or third rater who has not come to them yet."""
     free = campaign.assignments.filter(participant=None)
     counts = free.filter(item=OuterRef("pk")).values("item").annotate(count=Count("pk"))
     items = campaign.items.filter(pk__in=free.values("item"))

@@ -17,7 +17,7 @@ from filelock import FileLock
 from campaigns.models import Campaign
 from campaigns.planning.planner import Planner
 from campaigns.planning.shares import crowd_seats, update_share
-from campaigns.planning.storing import Step, remove_plan, store_batches
+from campaigns.planning.storing import Step, remove_batches, store_batches
 from evalsite.common import pool
 from evalsite.common.errors import InputError
 from evalsite.common.transactions import write_step
@@ -46,7 +46,8 @@ def clear_leftovers(campaign: Campaign) -> None:
     """Remove what an unfinished launch has written. If it is still running, it stops."""
     if campaign.passages.exists():
         with suppress(_DraftChanged):
-            remove_plan(campaign.pk, _claim(campaign.pk)[1])
+            _, step = _claim(campaign.pk)
+            remove_batches(campaign.pk, step=step)
 
 
 def _launch(pk: int) -> None:
@@ -54,7 +55,7 @@ def _launch(pk: int) -> None:
         campaign, step = _claim(pk)
         count_practice_items(campaign)  # So that a refusal comes before the long part.
         if campaign.passages.exists():
-            remove_plan(pk, step)
+            remove_batches(pk, step=step)
         planned = store_batches(pk, Planner(campaign).batches(), step=step)
         seats = crowd_seats(campaign)
         with step():

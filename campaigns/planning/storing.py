@@ -1,4 +1,4 @@
-"""Writes a plan's passages, items and seats. In SQL, since model instances are far slower."""
+"""Writes and removes a plan's rows. In SQL, since model instances are far slower."""
 
 import json
 from collections.abc import Callable, Iterable, Sequence
@@ -31,15 +31,25 @@ def store_batches(
     return added
 
 
-def remove_plan(campaign: int, step: Step) -> None:
-    """Only for a draft: no judgement may refer to the rows."""
-    for table in ("campaigns_assignment", "campaigns_item", "campaigns_passage"):
-        some = f"SELECT id FROM {table} WHERE campaign_id = %s LIMIT {_ROWS_PER_STEP}"
-        is_left = True
-        while is_left:
-            with step(), connection.cursor() as cursor:
-                cursor.execute(f"DELETE FROM {table} WHERE id IN ({some})", [campaign])
-                is_left = cursor.rowcount == _ROWS_PER_STEP
+def remove_batches(campaign: int, kept: int = -1, step: Step = nullcontext) -> int:
+    """Those after `kept`, which nobody may have taken. Returns the assignments removed."""
+    later = f"batch > {kept:d}"
+    unused = "NOT EXISTS (SELECT 1 FROM campaigns_item WHERE passage_id = campaigns_passage.id)"
+    removed = _delete("campaigns_assignment", campaign, later, step)
+    _delete("campaigns_item", campaign, later, step)
+    _delete("campaigns_passage", campaign, unused, step)
+    return removed
+
+
+def _delete(table: str, campaign: int, condition: str, step: Step) -> int:
+    some = f"SELECT id FROM {table} WHERE campaign_id = %s AND {condition} LIMIT {_ROWS_PER_STEP}"
+    deleted = 0
+    while True:
+        with step(), connection.cursor() as cursor:
+            cursor.execute(f"DELETE FROM {table} WHERE id IN ({some})", [campaign])
+            deleted += cursor.rowcount
+            if cursor.rowcount < _ROWS_PER_STEP:
+                return deleted
 
 
 def _store(campaign: int, batches: list[tuple[int, Batch]], step: Step) -> int:

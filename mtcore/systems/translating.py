@@ -71,7 +71,7 @@ def request_trial(
     if not text.strip() or len(text) > LONGEST_TRIAL or "\0" in text:
         raise InputError(f"Type a sentence of up to {LONGEST_TRIAL:,} characters.", "text")
     if (direction := direction or model.languages) not in directions_of(model):
-        raise InputError(f"{model} does not translate {_named(direction)}.", "direction")
+        raise InputError(f"{model} does not translate {direction_name(direction)}.", "direction")
     parameters = {
         "model": model.pk,
         "text": text,
@@ -149,11 +149,11 @@ def check_suits(
     if found := matching(known, testset):
         return found
     raise InputError(
-        f"{model} is for {', '.join(map(_named, known))}, but {testset} is not.", field
+        f"{model} is for {', '.join(map(direction_name, known))}, but {testset} is not.", field
     )
 
 
-def _named(direction: Languages) -> str:
+def direction_name(direction: Languages) -> str:
     return " to ".join(map(language_name, direction))
 
 

@@ -19,8 +19,7 @@ _TYPES = {
 
 def download(request: HttpRequest, parts: Iterable[Part], name: str) -> HttpResponse:
     """`name` is a part's key and a format, like `systems.csv`. `?dark` asks for a dark chart."""
-    content = render_part(parts, name, dark="dark" in request.GET)
-    return file_response(content, name)
+    return file_response(render_part(parts, name, dark="dark" in request.GET), name)
 
 
 def file_response(content: bytes | None, name: str) -> HttpResponse:

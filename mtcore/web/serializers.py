@@ -1,8 +1,34 @@
-"""What the routes of several subjects give."""
+"""What the routes of several subjects take and give."""
+
+from dataclasses import fields
+from typing import Any
 
 from rest_framework import serializers
+from rest_framework.request import Request
 
 from mtcore.models import Job
+
+CORPUS_OR_MODEL = ("id", "project", "name", "source_lang", "target_lang", "is_ready", "job")
+_KINDS = {int: serializers.IntegerField, float: serializers.FloatField, str: serializers.CharField}
+
+
+def validated(request: Request, serializer: type[serializers.Serializer]) -> dict[str, Any]:
+    body = serializer(data=request.data)
+    body.is_valid(raise_exception=True)
+    return body.validated_data
+
+
+class SettingsSerializer(serializers.Serializer):
+    settings: Any  # One of the classes in `mtcore.nmt.settings`. Each setting becomes a field.
+
+    def get_fields(self) -> dict[str, Any]:
+        found = super().get_fields()
+        for setting in fields(self.settings):
+            if about := setting.metadata:
+                text = " ".join([about["help"], ", ".join(about["choices"])]).strip()
+                kind = _KINDS[about["kind"]]
+                found[setting.name] = kind(default=setting.default, allow_null=True, help_text=text)
+        return found
 
 
 class JobStateSerializer(serializers.ModelSerializer):

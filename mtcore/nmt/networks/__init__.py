@@ -1,0 +1,1 @@
+"""The architectures, and starting one from another's weights."""

@@ -1,0 +1,1 @@
+"""Corpora to train on: adding and cleaning them, and deriving synthetic ones."""

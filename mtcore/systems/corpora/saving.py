@@ -29,14 +29,6 @@ class Side:
     upload: UploadedFile | None
     path: str
 
-    @classmethod
-    def given(cls, data: dict[str, Any]) -> list["Side"]:
-        sides = [
-            cls(name, data.get(f"{name}_lang", ""), data.get(name), data.get(f"{name}_path", ""))
-            for name in ("source", "target")
-        ]
-        return [side for side in sides if side.upload or side.path or side.language]
-
 
 def add_corpus(
     user: Any,
@@ -132,6 +124,11 @@ def check_overlaps(corpus: Corpus, testsets: Iterable[TestSet]) -> None:
             tests[str(testset.pk)] = [text or "" for text in reference.texts]
     corpus.overlaps |= overlaps(corpus.files, tests)
     Corpus.objects.filter(pk=corpus.pk).update(overlaps=corpus.overlaps)
+
+
+def warnings_of(corpus: Corpus) -> list[str]:
+    testsets = list(corpus.project.testsets.all())
+    return corpus.cleaning.get("warnings", []) + overlap_warnings([corpus], testsets)
 
 
 def overlap_warnings(corpora: Iterable[Corpus], testsets: Sequence[TestSet]) -> list[str]:

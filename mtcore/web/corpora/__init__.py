@@ -1,0 +1,1 @@
+"""Pages and routes for corpora, added from files or derived from others."""

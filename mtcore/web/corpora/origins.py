@@ -1,4 +1,4 @@
-"""What a derived corpus's page says about where its lines came from, and about a cut by ΔP."""
+"""What a derived corpus's page says about its lines' origins, and about a selection by ΔP."""
 
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _TAGS = {"none": "no tag", "one": "one tag for all synthetic text", "origin": "a tag per origin"}
+_LINES_AND_SHARE = (Column("Lines", "count"), Column("Share", "percent"))
 _THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.65, 0.7, 0.8, 0.9, 1.0)
 
 
@@ -24,12 +25,12 @@ def sections(corpus: Corpus) -> list[Section]:
     if not (corpus.is_ready and corpus.derivation):
         return []
     origins = Section("origins", "Origins", _summary(corpus), [_origins(corpus)])
-    return [origins, _cut(corpus)] if corpus.derivation["kind"] == "selection" else [origins]
+    return [origins, _selection(corpus)] if corpus.derivation["kind"] == "selection" else [origins]
 
 
 def _summary(corpus: Corpus) -> str:
     how, names = corpus.derivation, corpus.derivation["names"]
-    lines = f"{corpus.lines:,} line{'s' * (corpus.lines != 1)}"
+    lines = "1 line" if corpus.lines == 1 else f"{corpus.lines:,} lines"
     if how["kind"] == "subset":
         return f"{lines} of {names[0]}, drawn at random with seed {how['seed']}."
     if how["kind"] == "mix":
@@ -46,20 +47,19 @@ def _faults(counts: dict[str, int]) -> str:
     texts = {
         "long": "Left out as too long for the model",
         "empty": "Left out as the translation is empty",
-        "cut": "Cut at the length limit",
+        "cut": "Truncated at the length limit",
         "copied": "Copied unchanged",
     }
     return "".join(f" {text}: {counts[key]:,}." for key, text in texts.items() if counts[key])
 
 
 def _origins(corpus: Corpus) -> Table:
-    columns = [*map(Column, ("Text", "Translated by", "Decoding", "Tag"))]
     rows = [
         (x.corpus, x.system or None, _decoding(x), x.tag, x.lines, x.lines / corpus.lines)
         for x in corpus.origins
     ]
-    columns += [Column("Lines", "count"), Column("Share", "percent")]
-    return Table("origins", "Origins", columns, rows)
+    columns = [Column(label) for label in ("Text", "Translated by", "Decoding", "Tag")]
+    return Table("origins", "Origins", [*columns, *_LINES_AND_SHARE], rows)
 
 
 def _decoding(origin: Origin) -> str | None:
@@ -70,12 +70,12 @@ def _decoding(origin: Origin) -> str | None:
     return "greedy" if used["beam"] == 1 else f"beam {used['beam']}"
 
 
-def _cut(corpus: Corpus) -> Section:
+def _selection(corpus: Corpus) -> Section:
     outcome, names = corpus.outcome, corpus.derivation["names"]
     counts, threshold = outcome["histogram"], outcome["threshold"]
     text = f"No line is taken from {names[1]}."
     if threshold is not None:
-        text = f"The cut is at ΔP = {threshold:.3f}. From there up, {names[1]} is taken."
+        text = f"The threshold is ΔP = {threshold:.3f}. From there up, {names[1]} is taken."
     note = (
         f"Scored by {corpus.derivation['scorer']}. ΔP is 1 where the two translations are equal, "
         f"as they are on {outcome['identical']:,} of the lines."
@@ -85,11 +85,11 @@ def _cut(corpus: Corpus) -> Section:
     draw = partial(_draw, counts, threshold, names)
     chart = Chart("delta-p", "Histogram of ΔP", f"A histogram of ΔP. {text}", draw, (8, 3.2), note)
     examples = [
-        _examples(side, f"Just {side} the cut: {name} is taken", outcome[side], names)
+        _examples(side, f"Just {side} the threshold: {name} is taken", outcome[side], names)
         for side, name in (("above", names[1]), ("below", names[0]))
         if outcome[side]
     ]
-    return Section("cut", "Selection by ΔP", text, [chart, *examples, _other_cuts(corpus)])
+    return Section("cut", "Selection by ΔP", text, [chart, *examples, _other_thresholds(corpus)])
 
 
 def _examples(key: str, title: str, rows: list[list[Any]], names: list[str]) -> Table:
@@ -97,10 +97,10 @@ def _examples(key: str, title: str, rows: list[list[Any]], names: list[str]) -> 
     return Table(key, title, columns, rows)
 
 
-def _other_cuts(corpus: Corpus) -> Table:
+def _other_thresholds(corpus: Corpus) -> Table:
     taken = [sum(corpus.outcome["histogram"][round(t / BIN_WIDTH) :]) for t in _THRESHOLDS]
     rows = [(t, count, count / corpus.lines) for t, count in zip(_THRESHOLDS, taken, strict=True)]
-    columns = [Column("Threshold", "number"), Column("Lines", "count"), Column("Share", "percent")]
+    columns = [Column("Threshold", "number"), *_LINES_AND_SHARE]
     return Table("thresholds", "What other thresholds would take", columns, rows, folded=True)
 
 
@@ -111,14 +111,12 @@ def _draw(
     starts, heights = np.arange(BINS + 1) * BIN_WIDTH, np.array(counts)
     cut = top + BIN_WIDTH if threshold is None else min(threshold, top + BIN_WIDTH / 2)
     before = np.clip(cut - starts, 0, BIN_WIDTH)  # The bin with the cut in it has both colours.
-    bars: list[Any] = [
-        axes.bar(starts, heights, before, align="edge", color=palette.series[0]),
-        axes.bar(
-            starts + before, heights, BIN_WIDTH - before, align="edge", color=palette.series[1]
-        ),
-    ]
-    bars.append(axes.axvline(cut, color=palette.ink, linestyle="--", linewidth=1.2))
-    figure.legend(bars, [*map(label, names), "Cut"], loc="outside upper right", ncols=3)
+    below = axes.bar(starts, heights, before, align="edge", color=palette.series[0])
+    after = BIN_WIDTH - before
+    above = axes.bar(starts + before, heights, after, align="edge", color=palette.series[1])
+    line = axes.axvline(cut, color=palette.ink, linestyle="--", linewidth=1.2)
+    labels = [*map(label, names), "Threshold"]
+    figure.legend([below, above, line], labels, loc="outside upper right", ncols=3)
     ticks = np.arange(0, top + 0.01, 0.25)
     axes.set_xticks(ticks, [*(f"{tick:g}" for tick in ticks[:-1]), f"≥ {top:g}"])
     axes.set(xlabel="ΔP", ylabel="Lines", xlim=(0, top + 1.5 * BIN_WIDTH))

@@ -1,10 +1,8 @@
-"""The routes that derive a corpus from others, and the one that downloads it."""
+"""The routes that derive a corpus from others."""
 
 from collections.abc import Callable
 from typing import Any
 
-from django.http.response import HttpResponseBase
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -17,15 +15,15 @@ from mtcore.models import Corpus, TrainedModel
 from mtcore.nmt.data.origins import TAGGINGS
 from mtcore.nmt.settings import Decoding, settings_from
 from mtcore.systems.corpora import synthetic
-from mtcore.systems.corpora.downloads import corpus_file
-from mtcore.web.systems.serializers import CorpusSerializer, _WithSettings
+from mtcore.web.corpora.api import CorpusSerializer
+from mtcore.web.serializers import SettingsSerializer, validated
 
 
 class _Named(serializers.Serializer):
     name = serializers.CharField(max_length=120, help_text="Of the new corpus.")
 
 
-class NewBackTranslationSerializer(_Named, _WithSettings):
+class NewBackTranslationSerializer(_Named, SettingsSerializer):
     settings = Decoding
 
     model = serializers.IntegerField()
@@ -68,68 +66,61 @@ def _takes(serializer: type[_Named]) -> Callable[..., Any]:
     return extend_schema(request=serializer, responses={201: CorpusSerializer})
 
 
-def _body(request: Request, serializer: type[_Named]) -> dict[str, Any]:
-    (body := serializer(data=request.data)).is_valid(raise_exception=True)
-    data = dict(body.validated_data)
+def _given(request: Request, serializer: type[_Named]) -> dict[str, Any]:
+    """The body, with rows in place of ids and standard tags in place of languages."""
+    data = validated(request, serializer)
     for key, model in (("second", Corpus), ("model", TrainedModel), ("scorer", TrainedModel)):
         if data.get(key) is not None:
             data[key] = fetch(request.user, model, data[key])
-    return data | {
-        key: language_tag(data[key], key) for key in ("language", "into") if data.get(key)
-    }
+    return data | {x: language_tag(data[x], x) for x in ("language", "into") if data.get(x)}
 
 
 def _created(corpus: Corpus) -> Response:
     return Response(CorpusSerializer(corpus).data, 201)
 
 
-class BackTranslate(APIView):
+class BackTranslateCorpus(APIView):
     @_takes(NewBackTranslationSerializer)
     def post(self, request: Request, pk: int) -> Response:
         """Have a model translate this corpus, which makes a synthetic one."""
         corpus = fetch(request.user, Corpus, pk, edit=True)
-        data = _body(request, NewBackTranslationSerializer)
-        given = data["name"], corpus, data["model"], settings_from(Decoding, data)
-        more = {key: data[key] for key in ("language", "into", "monolingual")}
-        return _created(synthetic.back_translate(*given, **more))
+        data = _given(request, NewBackTranslationSerializer)
+        given = {key: data[key] for key in ("name", "model", "language", "into", "monolingual")}
+        decoding = settings_from(Decoding, data)
+        return _created(synthetic.back_translate(corpus=corpus, decoding=decoding, **given))
 
 
-class Split(APIView):
+class SplitCorpus(APIView):
     @_takes(NewSplitSerializer)
     def post(self, request: Request, pk: int) -> Response:
         """For each sentence, keep this back-translation or a second one at random."""
         first = fetch(request.user, Corpus, pk, edit=True)
-        return _created(synthetic.split_randomly(first=first, **_body(request, NewSplitSerializer)))
+        return _created(
+            synthetic.split_randomly(first=first, **_given(request, NewSplitSerializer))
+        )
 
 
-class Select(APIView):
+class SelectFromCorpus(APIView):
     @_takes(NewSelectionSerializer)
     def post(self, request: Request, pk: int) -> Response:
         """For each sentence, keep a second back-translation where ΔP is high, or else this one."""
         first = fetch(request.user, Corpus, pk, edit=True)
-        data = _body(request, NewSelectionSerializer)
+        data = _given(request, NewSelectionSerializer)
         return _created(synthetic.select_by_delta_p(first=first, **data))
 
 
-class Mix(APIView):
+class MixCorpora(APIView):
     @_takes(NewMixSerializer)
     def post(self, request: Request) -> Response:
         """Join real and synthetic corpora, and tag the synthetic sources."""
-        data = _body(request, NewMixSerializer)
+        data = _given(request, NewMixSerializer)
         corpora = [fetch(request.user, Corpus, pk, edit=True) for pk in data["corpora"]]
         return _created(synthetic.mix(data["name"], corpora, data["tags"]))
 
 
-class Subset(APIView):
+class SampleCorpus(APIView):
     @_takes(NewSubsetSerializer)
     def post(self, request: Request, pk: int) -> Response:
         """Draw random lines from this corpus."""
         corpus = fetch(request.user, Corpus, pk, edit=True)
-        return _created(synthetic.subset(corpus=corpus, **_body(request, NewSubsetSerializer)))
-
-
-class CorpusFile(APIView):
-    @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
-    def get(self, request: Request, pk: int, name: str) -> HttpResponseBase:
-        """`source.txt.gz`, `target.txt.gz`, `text.txt.gz`, or `sentences.jsonl` with origins."""
-        return corpus_file(fetch(request.user, Corpus, pk), name)
+        return _created(synthetic.subset(corpus=corpus, **_given(request, NewSubsetSerializer)))

@@ -1,6 +1,5 @@
 """Forms that derive a corpus from the one whose page they are opened from."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from django import forms
@@ -9,21 +8,8 @@ from evalsite.common.languages import language_name
 from mtcore.models import Corpus
 from mtcore.nmt.settings import Decoding, settings_from
 from mtcore.systems.corpora import synthetic
-from mtcore.web.systems.forms import SettingsForm
-
-
-def _choice(
-    options: Iterable[tuple[Any, str, Any]], many: bool = False, **more: Any
-) -> forms.Field:
-    """Each option is a key, a label, and the value that choosing it gives."""
-    listed = list(options)
-    values = {str(key): value for key, _, value in listed}
-    field = forms.TypedMultipleChoiceField if many else forms.TypedChoiceField
-    return field(choices=[option[:2] for option in listed], coerce=values.get, **more)
-
-
-def _rows(rows: Iterable[Any], **more: Any) -> forms.Field:
-    return _choice(((row.pk, str(row), row) for row in rows), **more)
+from mtcore.systems.translating import direction_name
+from mtcore.web.forms import SettingsForm, row_field
 
 
 def _seed() -> forms.Field:
@@ -69,18 +55,15 @@ class TranslationForm(DerivingForm, SettingsForm):
         "target, so that the new corpus can train a system for the opposite direction."
     )
     settings = Decoding
+    placed = ("beam",)
 
     def prepare(self) -> None:
         ways = [
-            (
-                f"{model.pk}:{side}:{pair[1]}",
-                f"{model}: {language_name(side)} to {language_name(pair[1])}",
-                (model, side, pair[1]),
-            )
+            (f"{model.pk}:{side}:{into}", f"{model}: {direction_name((side, into))}")
             for model in self.corpus.project.trained_models.all()
-            for side, pair in synthetic.ways_to_translate(self.corpus, model)
+            for side, (_, into) in synthetic.ways_to_translate(self.corpus, model)
         ]
-        self.fields["model"] = _choice(ways)
+        self.fields["model"] = forms.ChoiceField(choices=ways)
         self.fields["beam"].initial = synthetic.GREEDY.beam
         self.fields["monolingual"] = forms.BooleanField(
             label="Keep only the translations",
@@ -94,13 +77,12 @@ class TranslationForm(DerivingForm, SettingsForm):
             self.obstacle = f"No finished model translates from {languages}. Add one first."
 
     def advanced(self) -> list[forms.BoundField]:
-        return [
-            field for field in self if field.name not in ("name", "model", "beam", "monolingual")
-        ]
+        return SettingsForm.advanced(self)
 
     def derive(self) -> Corpus:
         data = self.cleaned_data
-        model, language, into = data["model"]
+        pk, language, into = data["model"].split(":")
+        model = self.corpus.project.trained_models.get(pk=pk)
         decoding = settings_from(Decoding, data | {"beam": data["beam"] or synthetic.GREEDY.beam})
         given = {"language": language, "into": into, "monolingual": data["monolingual"]}
         return synthetic.back_translate(data["name"], self.corpus, model, decoding, **given)
@@ -109,7 +91,7 @@ class TranslationForm(DerivingForm, SettingsForm):
 class _RivalsForm(DerivingForm):
     def prepare(self) -> None:
         rivals = [each for each in synthetic.back_translations(self.corpus) if each != self.corpus]
-        self.fields["second"] = _rows(rivals, label="The other back-translation")
+        self.fields["second"] = row_field(rivals, label="The other back-translation")
         if not rivals:
             self.obstacle = "This needs two back-translations of one corpus. Make another first."
 
@@ -125,8 +107,7 @@ class SplitForm(_RivalsForm):
 
     def derive(self) -> Corpus:
         data = self.cleaned_data
-        given = data["second"], data["share"] / 100, data["seed"]
-        return synthetic.split_randomly(data["name"], self.corpus, *given)
+        return synthetic.split_randomly(first=self.corpus, **data | {"share": data["share"] / 100})
 
 
 class SelectionForm(_RivalsForm):
@@ -141,10 +122,10 @@ class SelectionForm(_RivalsForm):
         super().prepare()
         models = self.corpus.project.trained_models.all()
         maker = synthetic.model_of(self.corpus)
-        self.fields["scorer"] = _rows(
+        self.fields["scorer"] = row_field(
             [model for model in models if synthetic.scoring_direction(self.corpus, model)],
             label="Score with",
-            initial=maker and maker.pk,
+            initial=maker.pk if maker else None,
         )
         self.fields["threshold"] = forms.FloatField(
             required=False, help_text="Take the other where ΔP is at least this, such as 0.65."
@@ -157,9 +138,8 @@ class SelectionForm(_RivalsForm):
 
     def derive(self) -> Corpus:
         data = self.cleaned_data
-        cut = {"threshold": data["threshold"], "share": data["share"] and data["share"] / 100}
-        given = self.corpus, data["second"], data["scorer"]
-        return synthetic.select_by_delta_p(data["name"], *given, **cut)
+        share = None if data["share"] is None else data["share"] / 100
+        return synthetic.select_by_delta_p(first=self.corpus, **data | {"share": share})
 
 
 class MixForm(DerivingForm):
@@ -171,10 +151,9 @@ class MixForm(DerivingForm):
 
     def prepare(self) -> None:
         ready = self.corpus.project.corpora.filter(is_ready=True)
-        self.fields["corpora"] = _rows(
+        self.fields["corpora"] = row_field(
             [each for each in ready if sorted(each.languages) == sorted(self.corpus.languages)],
             many=True,
-            widget=forms.CheckboxSelectMultiple,
             initial=[self.corpus.pk],
         )
         self.fields["tags"] = forms.ChoiceField(
@@ -202,3 +181,12 @@ class SubsetForm(DerivingForm):
 
     def derive(self) -> Corpus:
         return synthetic.subset(corpus=self.corpus, **self.cleaned_data)
+
+
+FORMS = {
+    "back-translate": TranslationForm,
+    "split": SplitForm,
+    "select": SelectionForm,
+    "subset": SubsetForm,
+    "mix": MixForm,
+}

@@ -1,37 +1,27 @@
 from django.urls import path
 
-from mtcore.web.corpora import synthetic_api as api
-from mtcore.web.corpora import synthetic_forms as forms
-from mtcore.web.corpora import synthetic_views, views
+from mtcore.web.corpora import api, synthetic_api, views
+from mtcore.web.corpora.synthetic_forms import FORMS
 
-_KINDS = [
-    ("back-translate", forms.TranslationForm, api.BackTranslate),
-    ("split", forms.SplitForm, api.Split),
-    ("select", forms.SelectionForm, api.Select),
-    ("subset", forms.SubsetForm, api.Subset),
-]
 PAGES = [
     path("projects/<int:pk>/corpora/", views.corpora, name="corpora"),
     path("projects/<int:pk>/corpora/new/", views.new_corpus, name="new-corpus"),
     path("corpora/<int:pk>/", views.corpus, name="corpus"),
     path("corpora/<int:pk>/delete/", views.delete_corpus, name="delete-corpus"),
-    *(
-        path(
-            f"corpora/<int:pk>/{verb}/",
-            synthetic_views.derive,
-            {"kind": form},
-            name=f"{verb}-corpus",
-        )
-        for verb, form, _ in _KINDS
-    ),
-    path(
-        "corpora/<int:pk>/mix/", synthetic_views.derive, {"kind": forms.MixForm}, name="mix-corpus"
-    ),
-    path("corpora/<int:pk>/figures/<str:name>", synthetic_views.figure),
-    path("corpora/<int:pk>/files/<str:name>", synthetic_views.corpus_download, name="corpus-file"),
+    path("corpora/<int:pk>/figures/<str:name>", views.figure),
+    path("corpora/<int:pk>/files/<str:name>", views.corpus_download, name="corpus-file"),
+]
+PAGES += [
+    path(f"corpora/<int:pk>/{verb}/", views.derive, {"kind": form}, name=f"{verb}-corpus")
+    for verb, form in FORMS.items()
 ]
 API = [
-    *(path(f"corpora/<int:pk>/{verb}/", view.as_view()) for verb, _, view in _KINDS),
-    path("corpora/mix/", api.Mix.as_view()),
+    path("corpora/", api.Corpora.as_view()),
+    path("corpora/mix/", synthetic_api.MixCorpora.as_view()),
+    path("corpora/<int:pk>/", api.CorpusDetail.as_view()),
     path("corpora/<int:pk>/files/<str:name>", api.CorpusFile.as_view()),
+    path("corpora/<int:pk>/back-translate/", synthetic_api.BackTranslateCorpus.as_view()),
+    path("corpora/<int:pk>/split/", synthetic_api.SplitCorpus.as_view()),
+    path("corpora/<int:pk>/select/", synthetic_api.SelectFromCorpus.as_view()),
+    path("corpora/<int:pk>/subset/", synthetic_api.SampleCorpus.as_view()),
 ]

@@ -2,6 +2,7 @@ from itertools import islice
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
@@ -10,14 +11,17 @@ from evalsite.accounts.access import fetch, project_context
 from evalsite.accounts.models import Project
 from evalsite.common.errors import InputError
 from evalsite.common.forms import errors_on
+from mtcore.display.sections import parts_of
 from mtcore.models.training import Corpus
 from mtcore.nmt.data.cleaning import REASONS
-from mtcore.nmt.settings import CleaningRules, settings_from
-from mtcore.systems.corpora import saving as service
-from mtcore.systems.corpora.downloads import side_names
+from mtcore.systems.corpora import saving
+from mtcore.systems.corpora.downloads import corpus_file, side_names
 from mtcore.systems.corpora.synthetic import back_translations
+from mtcore.web.corpora.forms import CorpusForm, add_posted_corpus
 from mtcore.web.corpora.origins import sections
-from mtcore.web.systems.forms import CorpusForm
+from mtcore.web.corpora.synthetic_forms import DerivingForm
+from mtcore.web.downloads import download
+from mtcore.web.forms import show_form
 
 _PREVIEW_LINES = 5
 
@@ -34,28 +38,23 @@ def new_corpus(request: HttpRequest, pk: int) -> HttpResponse:
     form = CorpusForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         with errors_on(form):
-            data = form.cleaned_data
-            given = data["name"], service.Side.given(data), settings_from(CleaningRules, data)
-            return redirect(service.add_corpus(request.user, project, *given, data["encoding"]))
-    context = project_context(request, project) | {"form": form}
-    status = 422 if form.errors else 200
-    return render(request, "mtcore/corpora/new_corpus.html", context, status=status)
+            return redirect(add_posted_corpus(request.user, project, form.cleaned_data))
+    return show_form(request, "corpora/new_corpus", project, form)
 
 
 def corpus(request: HttpRequest, pk: int) -> HttpResponse:
     corpus = fetch(request.user, Corpus, pk)
     context = project_context(request, corpus.project) | {"corpus": corpus, "job": corpus.job}
     if corpus.is_ready:
-        overlaps = service.overlap_warnings([corpus], list(corpus.project.testsets.all()))
         dropped = corpus.cleaning.get("dropped", {})
         context |= {
             "dropped": [(text, dropped.get(key)) for key, text in REASONS.items()],
-            "warnings": corpus.cleaning.get("warnings", []) + overlaps,
+            "warnings": saving.warnings_of(corpus),
             "sections": sections(corpus),
             "files": f"{corpus.get_absolute_url()}figures/",
             "downloads": zip(side_names(corpus), corpus.language_names, strict=True),
             "is_back_translation": bool(back_translations(corpus)),
-            "recut": _address_of_another_cut(corpus),
+            "other_threshold": _address_to_select_again(corpus),
             "preview": [
                 (zip(texts, corpus.languages, strict=True), corpus.origins[origin], line)
                 for texts, origin, line in islice(corpus.sentences(), _PREVIEW_LINES)
@@ -65,21 +64,37 @@ def corpus(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, f"mtcore/corpora/corpus.html{part}", context)
 
 
-def _address_of_another_cut(corpus: Corpus) -> str:
+def _address_to_select_again(corpus: Corpus) -> str:
     how = corpus.derivation
-    if how.get("kind") != "selection":
+    inputs = corpus.project.corpora.filter(pk__in=how.get("inputs", ()))
+    if how.get("kind") != "selection" or inputs.count() < 2:
         return ""
     first, second = how["inputs"]
-    if corpus.project.corpora.filter(pk__in=how["inputs"]).count() < 2:
-        return ""
     return reverse("select-corpus", args=[first], query={"second": second, "scorer": how["model"]})
+
+
+def derive(request: HttpRequest, pk: int, kind: type[DerivingForm]) -> HttpResponse:
+    corpus = fetch(request.user, Corpus, pk, edit=True)
+    form = kind(request.POST or None, corpus, request.GET.dict())
+    if form.is_valid():
+        with errors_on(form):
+            return redirect(form.derive())
+    return show_form(request, "corpora/derive_corpus", corpus.project, form, corpus=corpus)
+
+
+def figure(request: HttpRequest, pk: int, name: str) -> HttpResponse:
+    return download(request, parts_of(sections(fetch(request.user, Corpus, pk))), name)
+
+
+def corpus_download(request: HttpRequest, pk: int, name: str) -> HttpResponseBase:
+    return corpus_file(fetch(request.user, Corpus, pk), name)
 
 
 @require_POST
 def delete_corpus(request: HttpRequest, pk: int) -> HttpResponse:
     corpus = fetch(request.user, Corpus, pk, edit=True)
     try:
-        service.delete_corpus(corpus)
+        saving.delete_corpus(corpus)
     except InputError as error:
         messages.error(request, str(error))
         return redirect(corpus)

@@ -1,0 +1,1 @@
+"""Pages and routes that show, cancel and retry jobs."""

@@ -31,6 +31,6 @@ class Cancel(APIView):
 class Retry(APIView):
     @extend_schema(request=None, responses=JobStateSerializer)
     def post(self, request: Request, pk: int) -> Response:
-        """Start a failed or cancelled job again. Training goes on from its last checkpoint."""
+        """Start a failed or cancelled job again. Training continues from its last checkpoint."""
         queue.retry(fetch(request.user, Job, pk, edit=True))
         return _state(pk)

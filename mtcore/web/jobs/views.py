@@ -16,9 +16,8 @@ def jobs(request: HttpRequest, pk: int) -> HttpResponse:
     project = fetch(request.user, Project, pk)
     listed = project.jobs.exclude(kind="trial").order_by("-pk")
     page = Paginator(listed, 50).get_page(request.GET.get("page"))
-    return render(
-        request, "mtcore/jobs/jobs.html", project_context(request, project) | {"page": page}
-    )
+    context = project_context(request, project) | {"page": page}
+    return render(request, "mtcore/jobs/jobs.html", context)
 
 
 def job(request: HttpRequest, pk: int) -> HttpResponse:

@@ -1,0 +1,1 @@
+"""Pages and routes that train models, add pretrained ones, and run them."""

@@ -1,7 +1,4 @@
-from typing import Any
-
 from drf_spectacular.utils import extend_schema
-from rest_framework.parsers import JSONParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -11,13 +8,10 @@ from evalsite.common.errors import InputError
 from evalsite.common.languages import language_tag
 from mtcore.models import TestSet
 from mtcore.models.training import Corpus, TrainedModel
-from mtcore.nmt.settings import CleaningRules, Decoding, TrainingSettings, settings_from
+from mtcore.nmt.settings import Decoding, TrainingSettings, settings_from
 from mtcore.systems import training, translating
-from mtcore.systems.corpora import saving
-from mtcore.web.serializers import JobStateSerializer
+from mtcore.web.serializers import JobStateSerializer, validated
 from mtcore.web.systems.serializers import (
-    CorpusSerializer,
-    NewCorpusSerializer,
     NewModelSerializer,
     NewPerplexitySerializer,
     NewPretrainedSerializer,
@@ -25,11 +19,6 @@ from mtcore.web.systems.serializers import (
     TrainedModelSerializer,
 )
 from mtcore.web.testsets.api import target_project
-
-
-def _body(request: Request, serializer: Any) -> dict[str, Any]:
-    (body := serializer(data=request.data)).is_valid(raise_exception=True)
-    return body.validated_data
 
 
 def _model_or_none(request: Request, pk: int | None) -> TrainedModel | None:
@@ -42,49 +31,12 @@ def _default_languages(uses: list[training.Use], method: str | None) -> dict[str
         side = 0 if uses[0].direction == "source" else -1
         return {"source_lang": "", "target_lang": uses[0].corpus.languages[side]}
     pairs = [
-        use.corpus.languages[:: -1 if use.direction == "backward" else 1]
+        use.corpus.languages[::-1] if use.direction == "backward" else use.corpus.languages
         for use in uses
         if use.corpus.source_lang and use.direction not in ("source", "target")
     ]
     languages = pairs[0] if pairs else list(dict.fromkeys(use.corpus.target_lang for use in uses))
     return {"source_lang": languages[0], "target_lang": languages[-1]}
-
-
-class Corpora(APIView):
-    parser_classes = (MultiPartParser, JSONParser)
-
-    @extend_schema(operation_id="corpora_list", responses=CorpusSerializer(many=True))
-    def get(self, request: Request) -> Response:
-        """The corpora of all your projects."""
-        return Response(CorpusSerializer(visible(request.user, Corpus), many=True).data)
-
-    @extend_schema(request=NewCorpusSerializer, responses={201: CorpusSerializer})
-    def post(self, request: Request) -> Response:
-        """Add a corpus, which a job then cleans. One side alone makes a monolingual one."""
-        data = _body(request, NewCorpusSerializer)
-        project = target_project(request, data.get("project"))
-        given = (
-            data["name"],
-            saving.Side.given(data),
-            settings_from(CleaningRules, data),
-            data["encoding"],
-        )
-        return Response(
-            CorpusSerializer(saving.add_corpus(request.user, project, *given)).data, 201
-        )
-
-
-class CorpusDetail(APIView):
-    @extend_schema(responses=CorpusSerializer)
-    def get(self, request: Request, pk: int) -> Response:
-        """A corpus, with what cleaning dropped."""
-        return Response(CorpusSerializer(fetch(request.user, Corpus, pk)).data)
-
-    @extend_schema(responses={204: None})
-    def delete(self, request: Request, pk: int) -> Response:
-        """Delete a corpus and its files."""
-        saving.delete_corpus(fetch(request.user, Corpus, pk, edit=True))
-        return Response(status=204)
 
 
 class Models(APIView):
@@ -96,7 +48,7 @@ class Models(APIView):
     @extend_schema(request=NewModelSerializer, responses={201: TrainedModelSerializer})
     def post(self, request: Request) -> Response:
         """Train a model in the project of its corpora. Give `minutes` or `steps`."""
-        data, user = _body(request, NewModelSerializer), request.user
+        data, user = validated(request, NewModelSerializer), request.user
         uses = [training.Use(fetch(user, Corpus, pk, edit=True)) for pk in data["corpora"]]
         for use in data["uses"]:
             corpus = fetch(user, Corpus, use["corpus"], edit=True)
@@ -119,11 +71,11 @@ class Models(APIView):
         return Response(TrainedModelSerializer(model).data, 201)
 
 
-class Pretrained(APIView):
+class PretrainedModels(APIView):
     @extend_schema(request=NewPretrainedSerializer, responses={201: TrainedModelSerializer})
     def post(self, request: Request) -> Response:
         """Add a model from Hugging Face, which a job then fetches."""
-        data = _body(request, NewPretrainedSerializer)
+        data = validated(request, NewPretrainedSerializer)
         project = target_project(request, data.pop("project", None))
         model = training.add_pretrained(request.user, project, **data)
         return Response(TrainedModelSerializer(model).data, 201)
@@ -147,11 +99,9 @@ class Translate(APIView):
     def post(self, request: Request, pk: int) -> Response:
         """Add this model's translation to a test set, and have it scored."""
         model = fetch(request.user, TrainedModel, pk, edit=True)
-        data = _body(request, NewTranslationSerializer)
-        testset, decoding = (
-            fetch(request.user, TestSet, data["testset"]),
-            settings_from(Decoding, data),
-        )
+        data = validated(request, NewTranslationSerializer)
+        testset = fetch(request.user, TestSet, data["testset"])
+        decoding = settings_from(Decoding, data)
         fused = _model_or_none(request, data["language_model"])
         job = translating.request_translation(model, testset, decoding, data["name"], fused)
         return Response(JobStateSerializer(job).data, 202)
@@ -162,7 +112,6 @@ class Perplexity(APIView):
     def post(self, request: Request, pk: int) -> Response:
         """Measure each of a test set's translations under this language model."""
         model = fetch(request.user, TrainedModel, pk, edit=True)
-        testset = fetch(request.user, TestSet, _body(request, NewPerplexitySerializer)["testset"])
-        return Response(
-            JobStateSerializer(translating.request_perplexity(model, testset)).data, 202
-        )
+        data = validated(request, NewPerplexitySerializer)
+        job = translating.request_perplexity(model, fetch(request.user, TestSet, data["testset"]))
+        return Response(JobStateSerializer(job).data, 202)

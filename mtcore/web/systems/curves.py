@@ -30,8 +30,8 @@ def _samples(model: TrainedModel, progress: RunProgress) -> list[tuple[str, ...]
     count = len(progress.samples)
     if count and model.folder.read()["settings"]["method"] == "unsupervised":
         count //= 2
-    ways = model.languages, model.languages[::-1]
-    return [(*texts, *ways[n >= count]) for n, texts in enumerate(progress.samples)]
+    there, back = model.languages, model.languages[::-1]
+    return [(*texts, *(there if n < count else back)) for n, texts in enumerate(progress.samples)]
 
 
 def curve(request: HttpRequest, pk: int, name: str) -> HttpResponse:

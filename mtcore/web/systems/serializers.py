@@ -1,47 +1,16 @@
-"""What the routes for corpora and models take and give."""
+"""What the routes for models take and give."""
 
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from typing import Any
 
 from rest_framework import serializers
 
-from mtcore.models.training import Corpus, TrainedModel
+from mtcore.models.training import TrainedModel
 from mtcore.nmt.progress import RunProgress
-from mtcore.nmt.settings import CleaningRules, Decoding, TrainingSettings
-from mtcore.systems.corpora.saving import overlap_warnings
+from mtcore.nmt.settings import Decoding, TrainingSettings
 from mtcore.systems.training import DIRECTIONS
 from mtcore.systems.translating import directions_of, outputs_of
-from mtcore.web.serializers import JobStateSerializer
-
-_KINDS = {int: serializers.IntegerField, float: serializers.FloatField, str: serializers.CharField}
-_SHARED = ("id", "project", "name", "source_lang", "target_lang", "is_ready", "job")
-
-
-class _WithSettings(serializers.Serializer):
-    settings: Any
-
-    def get_fields(self) -> dict[str, Any]:
-        found = super().get_fields()
-        for setting in fields(self.settings):
-            if about := setting.metadata:
-                text = " ".join([about["help"], ", ".join(about["choices"])]).strip()
-                kind = _KINDS[about["kind"]]
-                found[setting.name] = kind(default=setting.default, allow_null=True, help_text=text)
-        return found
-
-
-class NewCorpusSerializer(_WithSettings):
-    settings = CleaningRules
-
-    name = serializers.CharField(max_length=120)
-    project = serializers.IntegerField(required=False, help_text="By default, your own.")
-    source_lang = serializers.CharField(max_length=35, default="")
-    target_lang = serializers.CharField(max_length=35, default="")
-    source = serializers.FileField(required=False)  # type: ignore[assignment]
-    target = serializers.FileField(required=False)
-    source_path = serializers.CharField(default="", help_text="For an administrator.")
-    target_path = serializers.CharField(default="", help_text="For an administrator.")
-    encoding = serializers.CharField(max_length=30, default="")
+from mtcore.web.serializers import CORPUS_OR_MODEL, JobStateSerializer, SettingsSerializer
 
 
 class UseSerializer(serializers.Serializer):
@@ -55,7 +24,7 @@ class UseSerializer(serializers.Serializer):
     tag = serializers.IntegerField(default=None, help_text="A back-translation tag, from 0.")
 
 
-class NewModelSerializer(_WithSettings):
+class NewModelSerializer(SettingsSerializer):
     settings = TrainingSettings
 
     name = serializers.CharField(max_length=120)
@@ -83,39 +52,16 @@ class NewPretrainedSerializer(serializers.Serializer):
     prompt = serializers.CharField(max_length=500, default="")
 
 
-class NewTranslationSerializer(_WithSettings):
+class NewTranslationSerializer(SettingsSerializer):
     settings = Decoding
 
     testset = serializers.IntegerField()
     name = serializers.CharField(max_length=120, default="", help_text="By default, the model's.")
-    language_model = serializers.IntegerField(
-        default=None, help_text="One to fuse into the search."
-    )
+    language_model = serializers.IntegerField(default=None, help_text="For shallow fusion.")
 
 
 class NewPerplexitySerializer(serializers.Serializer):
     testset = serializers.IntegerField()
-
-
-class CorpusSerializer(serializers.ModelSerializer):
-    job = JobStateSerializer(allow_null=True)
-    dropped = serializers.SerializerMethodField()
-    origins = serializers.SerializerMethodField()
-    warnings = serializers.SerializerMethodField()
-
-    class Meta:
-        model = Corpus
-        fields = (*_SHARED, "lines", "dropped", "warnings", "origins", "outcome")
-
-    def get_origins(self, corpus: Corpus) -> list[dict[str, Any]]:
-        return [asdict(origin) for origin in corpus.origins] if corpus.is_ready else []
-
-    def get_dropped(self, corpus: Corpus) -> dict[str, int]:
-        return corpus.cleaning.get("dropped", {})
-
-    def get_warnings(self, corpus: Corpus) -> list[str]:
-        overlaps = overlap_warnings([corpus], list(corpus.project.testsets.all()))
-        return corpus.cleaning.get("warnings", []) + overlaps
 
 
 class TrainedModelSerializer(serializers.ModelSerializer):
@@ -126,7 +72,7 @@ class TrainedModelSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = TrainedModel
-        fields = (*_SHARED, "origin", "corpora", "directions", "training", "outputs")
+        fields = (*CORPUS_OR_MODEL, "origin", "corpora", "directions", "training", "outputs")
 
     def get_directions(self, model: TrainedModel) -> list[list[str]]:
         return [list(way) for way in directions_of(model) if model.translates]

@@ -9,10 +9,11 @@ from evalsite.accounts.models import Project
 from evalsite.common.errors import InputError
 from evalsite.common.languages import language_name
 from mtcore.models.training import Corpus, TrainedModel
-from mtcore.nmt.settings import NETWORK_PARTS, TrainingSettings, settings_from
+from mtcore.nmt.settings import ARCHITECTURES, NETWORK_PARTS, TrainingSettings, settings_from
 from mtcore.systems import training, translating
 from mtcore.systems.corpora import saving
-from mtcore.web.systems.forms import SettingsForm, _rows, arrowed
+from mtcore.web.forms import SettingsForm, row_field
+from mtcore.web.systems.forms import arrowed
 
 _UNSUPERVISED = ("start", "pretraining", "mask_share")
 _SUPERVISED = ("architecture", "attention", "corpus_temperature", "denoising")
@@ -21,7 +22,7 @@ UNUSED_SETTINGS = {
     "unsupervised": (*_SUPERVISED, "subword_sampling"),
     "language-model": (*_SUPERVISED, *_UNSUPERVISED),
 }
-_ARCHITECTURES = {"lstm": "LSTM", "gru": "GRU", "cnn": "convolutional encoder"}
+_LABELS = {"lstm": "LSTM", "gru": "GRU", "cnn": "convolutional encoder"}
 
 
 @dataclass(frozen=True)
@@ -49,9 +50,10 @@ class TrainForm(SettingsForm):
         for name in UNUSED_SETTINGS[method]:
             del self.fields[name]
         self.fields["minutes"].initial = 30 if method == "unsupervised" else 20
+        if "start" in self.fields:
+            self.fields["start"].label = "Initialisation"
         if architecture := self.fields.get("architecture"):
-            keys = [key for key, _ in architecture.choices]  # type: ignore[attr-defined]
-            architecture.choices = [(k, _ARCHITECTURES.get(k, k)) for k in keys]  # type: ignore[attr-defined]
+            architecture.choices = [(k, _LABELS.get(k, k)) for k in ARCHITECTURES]  # type: ignore[attr-defined]
         if not self.model.translates:
             self.fields["name"].help_text = ""
         self._offer_corpora(project)
@@ -67,13 +69,13 @@ class TrainForm(SettingsForm):
             groups = [[c for c in ready if c.languages == (tag,)] for tag in languages]
             self._usual, held_out = [*groups[0], *groups[1]], "round trips of held-out lines"
         self._others = [c for c in ready if c not in fitting and self.method == "supervised"]
-        self.fields["corpora"] = _rows(
+        self.fields["corpora"] = row_field(
             self._usual + self._others,
-            widget=forms.CheckboxSelectMultiple,
+            many=True,
             initial=[str(max(group, key=lambda corpus: corpus.lines).pk) for group in groups],
             error_messages={"required": "Choose a corpus."},
         )
-        self.fields["dev"] = _rows(fitting, held_out, label="Validate on", required=False)
+        self.fields["dev"] = row_field(fitting, held_out, label="Validate on", required=False)
         if self.method != "unsupervised":
             for corpus in self._usual + self._others:
                 self.fields |= {f"{k}_{corpus.pk}": v for k, v in self._controls(corpus).items()}
@@ -104,23 +106,23 @@ class TrainForm(SettingsForm):
             ways.append(ways[0][::-1])
         testsets = [t for t in project.testsets.order_by("pk") if translating.matching(ways, t)]
         self.warnings = saving.overlap_warnings(self._usual + self._others, testsets)
-        self.fields["testsets"] = _rows(
+        self.fields["testsets"] = row_field(
             testsets,
             label="Then translate" if self.model.translates else "Then measure perplexity on",
-            widget=forms.CheckboxSelectMultiple,
+            many=True,
             required=False,
             initial=[testset.pk for testset in testsets],
         )
 
     def _offer_models(self, project: Project) -> None:
         reason = "Take a system’s to fuse with it, or a language model’s to compare with it."
-        self.fields["vocabulary"] = _rows(
+        self.fields["vocabulary"] = row_field(
             training.vocabularies(project),
             "a new one",
             required=False,
             help_text="" if self.model.translates else reason,
         )
-        self.fields["parent"] = _rows(
+        self.fields["parent"] = row_field(
             training.parents(project),
             "none: start from random weights",
             label="Parent model",
@@ -171,10 +173,9 @@ class TrainForm(SettingsForm):
         if data.get("architecture") in ("", "transformer"):  # The field is then out of sight.
             fixed["attention"] = ""
         uses = [self._use(corpus) for corpus in data["corpora"]]
-        rows = (data[name] for name in ("dev", "testsets", "vocabulary", "parent"))
-        return training.Training(
-            data["name"], settings_from(TrainingSettings, data | fixed), uses, *rows
-        )
+        settings = settings_from(TrainingSettings, data | fixed)
+        rows = {name: data[name] for name in ("dev", "testsets", "vocabulary", "parent")}
+        return training.Training(data["name"], settings, uses, **rows)
 
     def _transfer(self) -> dict[str, str]:
         data = self.cleaned_data

@@ -11,24 +11,25 @@ from mtcore.models import Job, Output, TestSet
 from mtcore.models.training import TrainedModel
 from mtcore.nmt.settings import Decoding, settings_from
 from mtcore.systems import translating
+from mtcore.web.forms import show_form
 from mtcore.web.systems.forms import PerplexityForm, TranslateForm, TrialForm
-from mtcore.web.systems.views import labelled, show_form
+from mtcore.web.systems.views import labelled
 
 _SHADES = (0.04, 0.1, 0.22, 0.4, 0.7)  # The attention from which a cell is one shade darker.
 
 
-def translate_testset(request: HttpRequest, pk: int) -> HttpResponse:
+def translate(request: HttpRequest, pk: int) -> HttpResponse:
     testset = fetch(request.user, TestSet, pk, edit=True)
     models = translating.models_for(testset, translating=True)
     form = TranslateForm(request.POST or None, models, request.GET.get("model"))
     if form.is_valid():
         with errors_on(form):
             data = form.cleaned_data
-            given = data["model"], testset, settings_from(Decoding, data), data["name"]
-            return redirect(translating.request_translation(*given, data.get("language_model")))
-    return show_form(
-        request, "systems/translate", testset.project, form, testset=testset, models=models
-    )
+            model, name, fused = data["model"], data["name"], data.get("language_model")
+            decoding = settings_from(Decoding, data)
+            return redirect(translating.request_translation(model, testset, decoding, name, fused))
+    shown = {"testset": testset, "models": models}
+    return show_form(request, "systems/translate", testset.project, form, **shown)
 
 
 def perplexity(request: HttpRequest, pk: int) -> HttpResponse:
@@ -38,9 +39,8 @@ def perplexity(request: HttpRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             return redirect(translating.request_perplexity(form.cleaned_data["model"], testset))
-    return show_form(
-        request, "systems/perplexity", testset.project, form, testset=testset, models=models
-    )
+    shown = {"testset": testset, "models": models}
+    return show_form(request, "systems/perplexity", testset.project, form, **shown)
 
 
 @require_POST

@@ -11,19 +11,13 @@ PAGES = [
     path("models/<int:pk>/curves/<str:name>", curves.curve, name="curve"),
     path("models/<int:pk>/try/", translating_views.try_model, name="try-model"),
     path("jobs/<int:pk>/trial/", translating_views.trial, name="trial"),
-    path(
-        "testsets/<int:pk>/translate/",
-        translating_views.translate_testset,
-        name="translate-testset",
-    ),
+    path("testsets/<int:pk>/translate/", translating_views.translate, name="translate-testset"),
     path("testsets/<int:pk>/perplexity/", translating_views.perplexity, name="perplexity"),
     path("outputs/<int:pk>/provenance/", translating_views.provenance, name="provenance"),
 ]
 API = [
-    path("corpora/", api.Corpora.as_view()),
-    path("corpora/<int:pk>/", api.CorpusDetail.as_view()),
     path("models/", api.Models.as_view()),
-    path("models/pretrained/", api.Pretrained.as_view()),
+    path("models/pretrained/", api.PretrainedModels.as_view()),
     path("models/<int:pk>/", api.ModelDetail.as_view()),
     path("models/<int:pk>/translate/", api.Translate.as_view()),
     path("models/<int:pk>/perplexity/", api.Perplexity.as_view()),

@@ -1,7 +1,6 @@
 from itertools import combinations
 from typing import Any
 
-from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -12,21 +11,13 @@ from evalsite.accounts.models import Project
 from evalsite.common.errors import InputError
 from evalsite.common.forms import errors_on
 from mtcore.models.training import TrainedModel
-from mtcore.nmt import missing_extra
 from mtcore.nmt.progress import RunProgress
 from mtcore.systems import training
 from mtcore.systems.translating import LONGEST_TRIAL, directions_of, outputs_of, suits
+from mtcore.web.forms import show_form
 from mtcore.web.systems.curves import panel
 from mtcore.web.systems.forms import PretrainedForm, TrialForm, arrowed
 from mtcore.web.systems.train_form import UNUSED_SETTINGS, TrainForm
-
-
-def show_form(
-    request: HttpRequest, template: str, project: Project, form: forms.Form | None, **more: Any
-) -> HttpResponse:
-    context = project_context(request, project) | {"form": form, "missing": missing_extra()}
-    status = 422 if form and form.errors else 200
-    return render(request, f"mtcore/{template}.html", context | more, status=status)
 
 
 def models(request: HttpRequest, pk: int) -> HttpResponse:
@@ -56,14 +47,13 @@ def new_model(request: HttpRequest, pk: int) -> HttpResponse:
 
 def _what_can_be_trained(project: Project) -> dict[str, list[tuple[str, ...]]]:
     """Each method's source and target languages. A language model has no source."""
-    sides = [corpus.languages for corpus in project.corpora.filter(is_ready=True)]
-    alone = dict.fromkeys(x[0] for x in sides if len(x) == 1)
+    corpora = [corpus.languages for corpus in project.corpora.filter(is_ready=True)]
+    pairs = [way for tags in corpora if len(tags) == 2 for way in (tags, tags[::-1])]
+    alone = dict.fromkeys(tags[0] for tags in corpora if len(tags) == 1)
     return {
-        "supervised": list(
-            dict.fromkeys(way for x in sides if len(x) == 2 for way in (x, x[::-1]))
-        ),
+        "supervised": list(dict.fromkeys(pairs)),
         "unsupervised": list(combinations(alone, 2)),
-        "language-model": list(dict.fromkeys(("", tag) for x in sides for tag in x[::-1])),
+        "language-model": list(dict.fromkeys(("", tag) for tags in corpora for tag in tags[::-1])),
     }
 
 

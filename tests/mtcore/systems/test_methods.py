@@ -124,7 +124,7 @@ def test_an_unsupervised_run_speaks_of_round_trips_and_translates_both_ways(
     progress.save(model.folder)
     Job.objects.filter(pk=model.job_id).update(state="running")
     shown = editor.get(model.job.get_absolute_url(), headers={"HX-Request": "true"}).content
-    assert all(text in shown for text in (b"Round-trip BLEU", b"And back", b"It copies."))
+    assert all(text in shown for text in (b"Round-trip BLEU", b"<dt>Round trip", b"It copies."))
     assert b"Validation BLEU" not in shown and b"Reference" not in shown
 
 

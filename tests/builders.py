@@ -7,8 +7,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from rest_framework.test import APIClient
 
 from campaigns.collecting import answers
-from campaigns.planning.drafts import Draft, save_draft
+from campaigns.planning.drafts import save_draft
 from campaigns.planning.launch import launch
+from campaigns.planning.settings import Draft, GoalSettings
 from campaigns.protocols import protocols
 from mtcore.jobs.attempt import Attempt
 from mtcore.models import Job
@@ -52,6 +53,8 @@ def make_draft(testset, protocol="da", raters=2, settings=None, **plan):
         raters=[f"rater{n}" for n in range(1, raters + 1)],
         settings=replace(protocol.default_settings(), **settings or {}),
     )
+    if plan.get("goal"):
+        plan["goal"] = GoalSettings(**plan["goal"])
     return save_draft(replace(draft, **plan))
 
 

@@ -11,10 +11,9 @@ from django.db.models import F
 
 from campaigns.models import Campaign, Participant
 from campaigns.models.campaigns import Practice
-from campaigns.planning.orders import most_texts
+from campaigns.planning.practice import new_practice
 from evalsite.common.errors import InputError
 
-MOST_ITEMS = 50
 _TOLERANCE = 0.2  # Of the scale's length, and at least one point.
 Row = dict[str, Any]
 """What the protocol observes about one text, under one criterion."""
@@ -37,19 +36,9 @@ def add_practice(
     expected: Mapping[str, Any] | None = None,
 ) -> Practice:
     _check_draft(campaign)
-    if campaign.tutorial.count() >= MOST_ITEMS:
-        raise InputError(f"A tutorial has at most {MOST_ITEMS} items.", "tutorial")
-    if campaign.protocol.edits_text:
-        texts = texts or [""]
-    fewest, most = 2 if campaign.protocol.side_by_side else 1, most_texts(campaign.protocol)
-    if not fewest <= len(texts) <= most:
-        wanted = f"{fewest} to {most}" if fewest < most else most
-        raise InputError(f"A practice item here has {wanted} translation(s).", "texts")
-    if not source and campaign.settings.against != "nothing":
-        raise InputError(f"A practice item needs its {campaign.settings.against}.", "source")
-    practice = campaign.tutorial.create(source=source, texts=texts, explanation=explanation)
-    if expected is not None:
-        set_expected(practice, expected)
+    number = campaign.tutorial.count() + 1
+    practice = new_practice(campaign, number, source, texts, explanation, expected)
+    practice.save()
     return practice
 
 

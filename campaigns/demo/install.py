@@ -1,7 +1,6 @@
 """The demo project: a small test set, a campaign to try, and one finished by simulated raters."""
 
 import json
-from dataclasses import replace
 from difflib import SequenceMatcher
 from importlib.resources import files
 from random import Random
@@ -10,8 +9,9 @@ from django.db import transaction
 
 from campaigns.collecting import answers
 from campaigns.models import Assignment, Campaign, Participant
-from campaigns.planning.drafts import Draft, save_draft
+from campaigns.planning.drafts import plan_draft, store_draft
 from campaigns.planning.launch import launch, set_state
+from campaigns.planning.settings import read_draft
 from campaigns.protocols import protocols
 from evalsite.accounts.models import Project
 from evalsite.accounts.services import share_demo_with_administrators
@@ -55,10 +55,10 @@ def _testset(project: Project) -> TestSet:
 def _launch(testset: TestSet, name: str, key: str, raters: list[str]) -> Campaign:
     protocol = protocols()[key]
     outputs = list(testset.outputs.filter(is_reference=False).values_list("pk", flat=True))
-    settings = replace(protocol.default_settings(), highlight=protocol.side_by_side)
-    campaign = save_draft(
-        Draft(name, testset, protocol, outputs, raters, settings, raters_per_item=2)
-    )
+    values = {"name": name, "outputs": outputs, "raters": raters, "raters_per_item": 2}
+    draft = read_draft(testset, protocol, values | {"highlight": protocol.side_by_side})
+    # Planned here, as the pool could not see a test set that is not committed yet.
+    campaign = store_draft(draft, plan_draft(draft))
     launch(campaign)
     return campaign
 

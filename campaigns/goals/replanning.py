@@ -36,7 +36,7 @@ def swaps(goal: Goal, standing: Standing, rated: int, *, is_due: bool) -> Iterat
     """
     campaign = goal.campaign
     planner = Planner(campaign)
-    deck = budget.deck(goal, planner.segments)
+    deck = budget.deck(goal, planner.segments, planner.outputs)
     problem = deck.problem
     is_opening = rated < problem.next_round(0) and not standing.beats.any()
     next_round = goal.next_round = problem.next_round(0 if is_opening else rated)

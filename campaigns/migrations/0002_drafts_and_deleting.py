@@ -23,4 +23,9 @@ class Migration(migrations.Migration):
             name='state',
             field=models.CharField(choices=[('draft', 'Draft'), ('open', 'Open'), ('paused', 'Paused'), ('closed', 'Closed'), ('deleting', 'Deleting')], default='draft', max_length=10),
         ),
+        migrations.AlterField(
+            model_name='goal',
+            name='kind',
+            field=models.CharField(choices=[('best', 'Find the best system'), ('ranking', 'Rank all systems'), ('pair', 'Is B better than A?')], max_length=10),
+        ),
     ]

@@ -11,7 +11,7 @@ class Goal(models.Model):
 
     class Kind(models.TextChoices):
         BEST = "best", "Find the best system"
-        RANKING = "ranking", "Rank them all"
+        RANKING = "ranking", "Rank all systems"
         PAIR = "pair", "Is B better than A?"
 
     campaign = models.OneToOneField(Campaign, models.CASCADE, related_name="goal")

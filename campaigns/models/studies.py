@@ -71,7 +71,23 @@ class Product(models.Model):
         return next(filter(None, (getattr(self, name) for name in ROWS)), None)
 
 
-class StudyStep(models.Model):
+class NamedStep:
+    """What a stored step and a recipe's step are both called."""
+
+    kind: Any
+    name: Any
+    values: Any
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}.{self.name}"
+
+    @property
+    def title(self) -> str:
+        return self.values.get("title", self.name)
+
+
+class StudyStep(NamedStep, models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="steps")
     kind = models.CharField(max_length=20)
     name = models.CharField(max_length=120)
@@ -83,14 +99,6 @@ class StudyStep(models.Model):
 
     class Meta:
         ordering = ("pk",)
-
-    @property
-    def key(self) -> str:
-        return f"{self.kind}.{self.name}"
-
-    @property
-    def title(self) -> str:
-        return self.values.get("title", self.name)
 
     @property
     def is_finished(self) -> bool:

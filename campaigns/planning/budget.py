@@ -1,9 +1,7 @@
 """A plan that a goal's budget limits. It opens evenly; `campaigns.goals` steers it from there."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from random import Random
-from typing import Any
 
 import numpy as np
 
@@ -37,20 +35,9 @@ def goal_of(campaign: Campaign) -> Goal | None:
     return Goal.objects.filter(campaign=campaign).first()
 
 
-def save_goal(campaign: Campaign, given: Mapping[str, Any] | None) -> None:
-    """Replace a draft's goal. `given` has `kind`, `budget` and `stops`."""
-    Goal.objects.filter(campaign=campaign).delete()
-    if given:
-        _check(campaign, given["kind"])
-        Goal.objects.create(campaign_id=campaign.pk, **given)
-
-
-def first_picks(campaign: Campaign, segments: list[Segment]) -> Picks | None:
+def first_picks(goal: Goal, segments: list[Segment], outputs: list[Output]) -> Picks:
     """The plan before any rating: all systems, as far as the budget goes."""
-    if not (goal := goal_of(campaign)):
-        return None
-
-    cards = deck(goal, segments)
+    cards = deck(goal, segments, outputs)
     fewest = min(_FEWEST_SEGMENTS, len(segments))
     if (least := cards.problem.even_cost(fewest)) > goal.budget:
         raise InputError(
@@ -63,10 +50,8 @@ def first_picks(campaign: Campaign, segments: list[Segment]) -> Picks | None:
     return cards.picks(0, everything[affordable])
 
 
-def deck(goal: Goal, sample: list[Segment]) -> Deck:
-
+def deck(goal: Goal, sample: list[Segment], outputs: list[Output]) -> Deck:
     campaign = goal.campaign
-    outputs = list(campaign.outputs().order_by("pk"))
     random = np.random.default_rng(campaign.seed)
     sample = sorted(sample, key=lambda segment: segment.number)
     segments = [sample[i] for i in spread_over_documents([s.document for s in sample], random)]
@@ -82,24 +67,20 @@ def screens_for(protocol: Protocol, texts: int) -> int:
     return len(protocol.screens(candidates, protocol.default_settings(), Random(0))) if texts else 0
 
 
-def _check(campaign: Campaign, kind: str) -> None:
-    systems = campaign.entries.count()
-    faults = {
-        f"{campaign.protocol.name} takes no goal: a goal needs one score for each translation.": (
-            not campaign.protocol.gives_one_score
-        ),
-        f"This question is about two systems, but {systems} are chosen.": (
-            kind == Goal.Kind.PAIR and systems != 2
-        ),
-        f"A goal compares 2 to {MOST_SYSTEMS} systems.": not 2 <= systems <= MOST_SYSTEMS,
-        "A goal chooses the pairs of systems itself, so it takes no baseline.": (
-            campaign.settings.baseline is not None
-        ),
-        "A goal deals single segments, so it cannot rate whole documents.": campaign.by_document,
-        "A crowd worker is paid for a fixed share of the plan, which a goal would change.": (
-            campaign.crowd_size
-        ),
-    }
-    for message, applies in faults.items():
-        if applies:
-            raise InputError(message, "goal_kind")
+def check_goal(goal: Goal, systems: int) -> None:
+    campaign = goal.campaign
+    if not campaign.protocol.gives_one_score:
+        cause = f"{campaign.protocol.name} takes no goal: a goal needs one score per translation."
+    elif goal.kind == Goal.Kind.PAIR and systems != 2:
+        cause = f"This question is about two systems, but {systems} are chosen."
+    elif not 2 <= systems <= MOST_SYSTEMS:
+        cause = f"A goal compares 2 to {MOST_SYSTEMS} systems."
+    elif campaign.settings.baseline is not None:
+        cause = "A goal chooses the pairs of systems itself, so it takes no baseline."
+    elif campaign.by_document:
+        cause = "A goal assigns single segments, so it cannot rate whole documents."
+    elif campaign.crowd_size:
+        cause = "A crowd worker is paid for a fixed share of the plan, which a goal would change."
+    else:
+        return
+    raise InputError(cause, "goal_kind")

@@ -1,76 +1,84 @@
-"""Creating and changing a campaign before its launch."""
+"""Creating and changing a campaign before its launch.
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+A draft is planned from its unsaved settings, outside any transaction. Only then is it stored.
+"""
+
+from dataclasses import asdict
 
 from django.db import transaction
+from django.db.models import F
 
-from campaigns.models import Campaign, Entry
-from campaigns.models.campaigns import Selection
-from campaigns.planning.budget import save_goal
-from campaigns.planning.controls import MOST_CONTROLS
-from campaigns.planning.planner import Planner
+from campaigns.models import Campaign, Entry, Goal
+from campaigns.models.campaigns import Memory, Practice, Selection
+from campaigns.planning.budget import check_goal
+from campaigns.planning.material import Material, texts_of
+from campaigns.planning.planner import Planner, Workload
+from campaigns.planning.practice import new_practice
 from campaigns.planning.selections import checked_numbers
-from campaigns.planning.shares import add_raters
-from campaigns.protocols.base import Protocol
-from campaigns.protocols.settings import ScreenSettings
+from campaigns.planning.settings import COLUMNS, SETTINGS, Draft
+from campaigns.planning.shares import add_raters, checked_names
+from evalsite.common import pool
 from evalsite.common.errors import InputError
-from mtcore.models import Output, TestSet
+from mtcore.models import Output, Segment
 
-COPIED = (
-    *("name", "only_original", "seed", "raters_per_item", "double_share", "cap", "controls"),
-    *("by_document", "scores_document", "language", "crowd_size", "crowd_code"),
-)
-"""The fields that a draft and a campaign have in common."""
+_PATIENCE = 20  # Seconds that the draft's page waits for a workload.
 
 
-@dataclass(frozen=True)
-class Draft:
-    name: str
-    testset: TestSet
-    protocol: Protocol
-    outputs: list[int]
-    raters: list[str]
-    settings: ScreenSettings
-    segments: int | None = None
-    only_original: bool = True
-    seed: int = 1
-    raters_per_item: int = 1
-    double_share: float = 0
-    cap: int | None = None
-    selection: list[int] | None = None  # Segment numbers. The sample is drawn from these alone.
-    controls: float = 0
-    by_document: bool = False
-    scores_document: bool = False
-    language: str = ""
-    crowd_size: int = 0
-    crowd_code: str = ""
-    goal: Mapping[str, Any] | None = None
+def save_draft(draft: Draft, campaign: Campaign | None = None) -> Campaign:
+    """Create a campaign, or replace a draft's settings. A plan that cannot be met is refused."""
+    pk = campaign.pk if campaign else None
+    workload = pool.run(plan_draft, draft, pk, size=draft.testset.size * len(draft.outputs))
+    return store_draft(draft, workload, pk)
+
+
+def plan_draft(draft: Draft, pk: int | None = None) -> Workload:
+    """`pk` is that of the campaign to be replaced, whose translation memory stays."""
+    memory = Memory.objects.filter(campaign=pk).first()
+    return check_draft(draft, *texts_of(draft.testset), memory)
+
+
+def check_draft(
+    draft: Draft, segments: list[Segment], translations: list[Output], memory: Memory | None = None
+) -> Workload:
+    """It needs no database, so a recipe can be checked before its test set exists."""
+    known = {output.pk for output in translations}
+    if unknown := [pk for pk in draft.outputs if pk not in known]:
+        raise InputError(f"Output {unknown[0]} does not belong to {draft.testset}.", "outputs")
+    draft.protocol.check_systems(len(set(draft.outputs)), draft.settings.options)
+    _check_settings(draft)
+    campaign, selection = _campaign(draft), _selection(draft)
+    raters = len(_names(draft)) + draft.crowd_size
+    if goal := _goal(draft, campaign):
+        check_goal(goal, len(set(draft.outputs)))
+    _tutorial(draft, campaign)
+    material = Material(segments, translations, draft.outputs, raters, selection, goal, memory)
+    return Planner(campaign, material).workload()
 
 
 @transaction.atomic
-def save_draft(draft: Draft, campaign: Campaign | None = None) -> Campaign:
-    """Create a campaign, or replace a draft's settings. A plan that cannot be met is refused."""
-    outputs = _chosen_outputs(draft)
-    _check_settings(draft)
-    _check_plan(draft)
-    campaign = _emptied(campaign) if campaign else Campaign()
-    campaign.project, campaign.testset = draft.testset.project, draft.testset
-    campaign.protocol_key, campaign.settings_json = draft.protocol.key, draft.settings.to_json()
-    campaign.sample_size, campaign.crowd_limit = draft.segments, draft.crowd_size
-    for name in COPIED:
-        setattr(campaign, name, getattr(draft, name))
-    campaign.save()
-    Entry.objects.bulk_create(Entry(campaign=campaign, output=output) for output in outputs)
-    if draft.selection:
-        numbers = sorted(set(checked_numbers(draft.selection, draft.testset.size)))
+def store_draft(draft: Draft, workload: Workload, pk: int | None = None) -> Campaign:
+    campaign = _campaign(draft)
+    campaign.workload = asdict(workload)
+    if pk:
+        campaign = _overwritten(pk, campaign)
+    else:
+        campaign.save()
+        Practice.objects.bulk_create(_tutorial(draft, campaign))
+    Entry.objects.bulk_create(
+        Entry(campaign=campaign, output_id=output) for output in sorted(set(draft.outputs))
+    )
+    if numbers := _selection(draft):
         Selection.objects.create(campaign=campaign, numbers=numbers)
-    if any(name.strip() for name in draft.raters) or not draft.crowd_size:
-        add_raters(campaign, draft.raters)
-    save_goal(campaign, draft.goal)
-    Planner(campaign).check()
-    return campaign
+    if goal := _goal(draft, campaign):
+        goal.save()
+    # Deleting a rater searches all of the site's assignments, so an unchanged list stays.
+    names = _names(draft)
+    if list(campaign.participants.values_list("name", "revoked")) != [(n, False) for n in names]:
+        campaign.participants.all().delete()
+        if names:
+            add_raters(campaign, names)
+    campaign.participants.update(cap=campaign.cap)
+    return Campaign.objects.get(pk=campaign.pk)
 
 
 def delete_draft(campaign: Campaign) -> None:
@@ -78,44 +86,88 @@ def delete_draft(campaign: Campaign) -> None:
         raise InputError("This campaign has been launched. Close it instead.")
 
 
-def _emptied(campaign: Campaign) -> Campaign:
-    campaign = Campaign.objects.select_for_update().get(pk=campaign.pk)
-    if campaign.state != Campaign.State.DRAFT:
+def workload_of(campaign: Campaign) -> Workload:
+    """As it was stored. If that is missing or outdated, the pool works it out first."""
+    while not campaign.workload or campaign.workload["basis"] != _basis(campaign):
+        size = campaign.rated_testset.size * campaign.entries.count()
+        pool.ask(_renew_workload, campaign.pk, size=size, patience=_PATIENCE)
+        campaign.refresh_from_db()
+    return Workload(**campaign.workload)
+
+
+def _basis(campaign: Campaign) -> list[int]:
+    """What can change a plan without an edit: see `Workload.basis`."""
+    references = campaign.rated_testset.outputs.filter(is_reference=True)
+    return [campaign.places, *references.values_list("pk", flat=True)]
+
+
+def _renew_workload(pk: int) -> None:
+    campaign = Campaign.objects.get(pk=pk)
+    basis = _basis(campaign)
+    try:
+        workload = Planner(campaign).workload()
+    except InputError as error:
+        workload = Workload(basis, raters=0, segments=0, problem=str(error))
+    unedited = Campaign.objects.filter(pk=pk, draft_version=campaign.draft_version)
+    unedited.update(workload=asdict(workload))
+
+
+def _campaign(draft: Draft) -> Campaign:
+    return Campaign(
+        project_id=draft.testset.project_id,
+        testset=draft.testset,
+        protocol_key=draft.protocol.key,
+        settings_json=draft.settings.to_json(),
+        crowd_limit=draft.crowd_size,
+        **{column: getattr(draft, name) for name, column in COLUMNS.items()},
+    )
+
+
+def _overwritten(pk: int, new: Campaign) -> Campaign:
+    """What the form does not have, such as the tutorial, stays as it is."""
+    edited = [column for name, column in COLUMNS.items() if SETTINGS[name].label]
+    edited += ["protocol_key", "settings_json", "crowd_limit", "workload"]
+    values = {column: getattr(new, column) for column in edited}
+    draft = Campaign.objects.filter(pk=pk, state=Campaign.State.DRAFT)
+    if not draft.update(**values, draft_version=F("draft_version") + 1):
         raise InputError("This campaign has been launched, so its settings are frozen.")
-    campaign.entries.all().delete()
-    campaign.participants.all().delete()
-    Selection.objects.filter(campaign=campaign).delete()
-    return campaign
+    for model in (Entry, Selection, Goal):
+        model.objects.filter(campaign=pk).delete()
+    return draft.get()
 
 
-def _chosen_outputs(draft: Draft) -> list[Output]:
-    available = draft.testset.outputs.defer("texts").in_bulk()
-    if unknown := [pk for pk in draft.outputs if pk not in available]:
-        raise InputError(f"Output {unknown[0]} does not belong to {draft.testset}.", "outputs")
-    outputs = [available[pk] for pk in sorted(set(draft.outputs))]
-    draft.protocol.check_systems(len(outputs), draft.settings.options)
-    return outputs
+def _names(draft: Draft) -> list[str]:
+    is_crowd_alone = draft.crowd_size and not any(name.strip() for name in draft.raters)
+    return [] if is_crowd_alone else checked_names(draft.raters)
+
+
+def _selection(draft: Draft) -> list[int] | None:
+    return sorted(set(checked_numbers(draft.selection or [], draft.testset.size))) or None
+
+
+def _goal(draft: Draft, campaign: Campaign) -> Goal | None:
+    return Goal(campaign=campaign, **asdict(draft.goal)) if draft.goal else None
+
+
+def _tutorial(draft: Draft, campaign: Campaign) -> list[Practice]:
+    return [new_practice(campaign, n, **asdict(item)) for n, item in enumerate(draft.tutorial, 1)]
 
 
 def _check_settings(draft: Draft) -> None:
-    if draft.settings.against not in draft.protocol.against:
-        choices = " or ".join(draft.protocol.against)
-        raise InputError(f"{draft.protocol.name} is rated against {choices}.", "against")
+    protocol = draft.protocol
+    for name in COLUMNS:
+        SETTINGS[name].check(getattr(draft, name))
+    if draft.settings.against not in protocol.against:
+        choices = " or ".join(protocol.against)
+        raise InputError(f"{protocol.name} is rated against {choices}.", "against")
     if draft.settings.baseline not in (None, *draft.outputs):
         raise InputError("The baseline must be one of the chosen systems.", "baseline")
-
-
-def _check_plan(draft: Draft) -> None:
-    if not 0 <= draft.controls <= MOST_CONTROLS:
-        raise InputError(f"Controls are a share from 0 to {MOST_CONTROLS}.", "controls")
     if draft.scores_document and not draft.by_document:
         raise InputError("Only whole documents can be scored as a whole.", "scores_document")
-    if draft.protocol.edits_text and draft.controls:
+    if protocol.edits_text and draft.controls:
         raise InputError("A translator never sees a segment twice, so no controls.", "controls")
-    if draft.protocol.edits_text and draft.scores_document:
-        raise InputError("Post-editing gives no scores.", "scores_document")
+    if draft.scores_document and not protocol.gives_scores:
+        raise InputError(f"{protocol.name} gives no scores.", "scores_document")
     if draft.double_share and draft.raters_per_item > 1:
-        raise InputError(
-            "Choose either several raters for each item, or a share to be rated twice.",
-            "double_share",
-        )
+        choice = "Choose either several raters for each item, or a share to be rated twice."
+        raise InputError(choice, "double_share")

@@ -9,24 +9,24 @@ from collections.abc import Callable, Iterator
 from random import Random
 
 from campaigns.models import Campaign
-from campaigns.models.campaigns import Memory
 from campaigns.planning.batches import Batch, Page, Screen
+from campaigns.planning.material import Material
 from campaigns.planning.passages import Passages
 from campaigns.protocols.postedit import MEMORY, SCRATCH, Offer
 from evalsite.common.errors import InputError
-from mtcore.models import Output, Segment
+from mtcore.models import Segment
 
 
 class LatinSquare:
-    def __init__(self, campaign: Campaign, outputs: list[Output], passages: Passages) -> None:
+    def __init__(self, campaign: Campaign, material: Material, passages: Passages) -> None:
         self._options = campaign.settings.options
-        self._outputs, self._passages = outputs, passages
-        self._memory = Memory.objects.filter(campaign=campaign).first()
-        self._own = [SCRATCH] * self._options["scratch"] + [MEMORY] * bool(self._memory)
-        if clash := [
-            o.system.name for o in outputs if o.system.name.casefold() in (SCRATCH, MEMORY)
-        ]:
-            raise InputError(f"“{clash[0]}” is the name of a condition, not a system.", "outputs")
+        self._outputs, self._memory, self._passages = material.outputs, material.memory, passages
+        self._own = [SCRATCH] if self._options["scratch"] else []  # Conditions without a system.
+        if self._memory:
+            self._own.append(MEMORY)
+        for name in map(str, self._outputs):
+            if name.casefold() in (SCRATCH, MEMORY):
+                raise InputError(f"“{name}” is the name of a condition, not a system.", "outputs")
 
     def batches(
         self, units: list[list[Segment]], seats: Callable[[int], int], random: Random

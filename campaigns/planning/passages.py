@@ -1,15 +1,12 @@
 """Which segments a campaign rates, and what its raters see beside the outputs."""
 
 from bisect import bisect_left
-from functools import cached_property
 from itertools import accumulate
 from random import Random
 from typing import Any
 
-from django.db.models import QuerySet
-
 from campaigns.models import Campaign
-from campaigns.models.campaigns import Selection
+from campaigns.planning.material import Material
 from evalsite.common.errors import InputError
 from evalsite.common.languages import base_language
 from mtcore.models import Output, Segment
@@ -19,11 +16,18 @@ LONGEST_DOCUMENT = 300
 
 
 class Passages:
-    def __init__(self, campaign: Campaign, outputs: list[Output]) -> None:
-        self._campaign = campaign
-        self._settings = campaign.settings
-        self._outputs = outputs
-        self._segments = list(campaign.rated_testset.segments.all())
+    def __init__(self, campaign: Campaign, material: Material) -> None:
+        self._campaign, self._material = campaign, material
+        self._settings, self._segments = campaign.settings, material.segments
+        self._references = material.references
+        # What raters see of each segment. If they compare with nothing, it is only their context.
+        self._texts: list[str | None] = [None] * len(self._segments)
+        if self._settings.against == "source":
+            self._texts = [segment.source for segment in self._segments]
+        elif self._references:
+            self._texts = self._references[0].texts
+        elif self._settings.against == "reference":
+            raise InputError("This needs a reference that is not among the systems.", "against")
 
     def sample(self) -> list[list[Segment]]:
         """The seeded sample in random order, so that any first part of it is a sample too.
@@ -31,7 +35,7 @@ class Passages:
         Each unit of it is one segment or, in document mode, one document. Documents are drawn
         until they hold the number of segments that was asked for.
         """
-        eligible = [segment for segment in self._chosen() if self._is_complete(segment)]
+        eligible = self._complete(self._chosen())
         wanted = self._campaign.sample_size or len(eligible)
         if not eligible:
             raise InputError("No segment has a source and all of the chosen translations.")
@@ -47,9 +51,8 @@ class Passages:
 
     def hidden_reference(self) -> Output | None:
         """A reference for control items: one that raters neither rate nor compare with."""
-        if self._settings.against == "reference" and self._reference:
-            return self._references.exclude(pk=self._reference.pk).first()
-        return self._references.first()
+        unseen = self._references[1:] if self._settings.against == "reference" else self._references
+        return unseen[0] if unseen else None
 
     def _documents(self, eligible: list[Segment]) -> list[list[Segment]]:
         if not any(segment.document for segment in eligible):
@@ -64,18 +67,18 @@ class Passages:
         ]
 
     def _chosen(self) -> list[Segment]:
-        selection = Selection.objects.filter(campaign=self._campaign).first()
+        selection = self._material.selection
         if selection is None:
             return self._of_right_origin()
-        chosen = [self._segments[number - 1] for number in selection.numbers]
+        chosen = [self._segments[number - 1] for number in selection]
         if not self._campaign.by_document:
             return chosen
-        documents, numbers = {s.document for s in chosen} - {""}, set(selection.numbers)
+        documents, numbers = {s.document for s in chosen} - {""}, set(selection)
         return [s for s in self._segments if s.document in documents or s.number in numbers]
 
     def shown(self, segment: Segment) -> dict[str, Any]:
         against = self._settings.against
-        text = self._text(segment.number - 1)
+        text = self._texts[segment.number - 1]
         return {
             "source": text if against == "source" else None,
             "reference": text if against == "reference" else None,
@@ -93,36 +96,18 @@ class Passages:
             raise InputError("This test set has no source-original segments.", "only_original")
         return original
 
-    def _is_complete(self, segment: Segment) -> bool:
-        index = segment.number - 1
-        if self._settings.against == "reference" and not self._text(index):
-            return False
-        return bool(segment.source.strip()) and all(
-            output.texts[index] is not None for output in self._outputs
-        )
-
-    def _text(self, index: int) -> str | None:
-        if self._settings.against == "source":
-            return self._segments[index].source
-        return self._reference.texts[index] if self._reference else None
+    def _complete(self, segments: list[Segment]) -> list[Segment]:
+        segments = [segment for segment in segments if segment.source.strip()]
+        if self._settings.against == "reference":
+            segments = [segment for segment in segments if self._texts[segment.number - 1]]
+        for output in self._material.outputs:
+            if None in output.texts:
+                segments = [s for s in segments if output.texts[s.number - 1] is not None]
+        return segments
 
     def _neighbour(self, segment: Segment, step: int) -> str | None:
         index = segment.number - 1 + step
         shows_context = self._settings.context and not self._campaign.by_document
         if not shows_context or not 0 <= index < len(self._segments):
             return None
-        return self._text(index) if self._segments[index].document == segment.document else None
-
-    @property
-    def _references(self) -> QuerySet[Output]:
-        """Those that are not themselves being rated, which would give them away."""
-        references = self._campaign.rated_testset.outputs.filter(is_reference=True)
-        others = references.exclude(pk__in=[output.pk for output in self._outputs])
-        return others.order_by("-coverage", "pk")
-
-    @cached_property
-    def _reference(self) -> Output | None:
-        reference = self._references.first()
-        if reference is None and self._settings.against == "reference":
-            raise InputError("This needs a reference that is not among the systems.", "against")
-        return reference
+        return self._texts[index] if self._segments[index].document == segment.document else None

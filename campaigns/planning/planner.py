@@ -8,13 +8,16 @@ finished when a campaign stops is balanced.
 import math
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from random import Random
+from statistics import fmean
 
 from campaigns.models import Campaign
 from campaigns.planning.batches import Batch, Page, Screen
 from campaigns.planning.budget import first_picks
 from campaigns.planning.controls import FEWEST_FOR_VERDICT, Controls
 from campaigns.planning.latin_square import LatinSquare
+from campaigns.planning.material import Material
 from campaigns.planning.passages import Passages
 from campaigns.protocols.base import Candidate, Dealer
 from evalsite.common.errors import InputError
@@ -23,10 +26,13 @@ from mtcore.models import Output, Segment
 Picks = Iterable[tuple[Segment, Collection[int]]]
 """Segments, each with the ids of the outputs that are to be rated on it."""
 _SECONDS_TO_DECIDE = 4
+_SCREENS_TIMED = 2000  # The plan is in random order, so its first screens stand for all.
 
 
 @dataclass
 class Workload:
+    # What can change without an edit: the number of raters, then the ids of the references.
+    basis: list[int]
     raters: int
     segments: int
     items: int = 0
@@ -34,6 +40,7 @@ class Workload:
     controls: int = 0  # Of the assignments.
     seconds: float = 0
     busy_raters: int = 0  # Fewer than `raters` where there are too few batches to go round.
+    problem: str = ""  # Why a stored draft can no longer be met.
 
     @property
     def per_rater(self) -> int:
@@ -49,36 +56,31 @@ class Workload:
 
 
 class Planner:
-    def __init__(self, campaign: Campaign) -> None:
-        self._campaign = campaign
-        self._outputs = list(campaign.outputs())
-        self._passages = Passages(campaign, self._outputs)
+    def __init__(self, campaign: Campaign, material: Material | None = None) -> None:
+        """A campaign that is not stored needs its `material` given."""
+        self._campaign, self._material = campaign, material or Material.of(campaign)
+        self.outputs = self._material.outputs
+        self._passages = Passages(campaign, self._material)
         self._units = self._passages.sample()
         self.segments = [segment for unit in self._units for segment in unit]
 
-    def batches(self, picks: Picks | None = None) -> Iterator[Batch]:
-        """The whole plan, or batches for just these picks."""
-        campaign = self._campaign
-        random = Random(campaign.seed)
-        if campaign.protocol.edits_text:
-            conditions = LatinSquare(campaign, self._outputs, self._passages)
-            return conditions.batches(self._units, self._seats, random)
-        if picks is None:
-            picks = first_picks(campaign, self.segments)
-        if picks is not None and (picks := list(picks)):
-            # Picks come a few at a time, and one seed would start each round with the same system.
-            random = Random(f"{campaign.seed} {picks[0][0].number}")
-        batches = self._dealt(picks, random)
-        if not campaign.controls:
+    def batches(self, picks: Picks | None = None, *, blank: bool = False) -> Iterator[Batch]:
+        """The whole plan, or batches for just these picks. `blank` ones are only for counting."""
+        batches, random = self._real_batches(picks, blank)
+        if not self._campaign.controls:
             return batches
-        reference = self._passages.hidden_reference()
-        controls = Controls(campaign.controls, self._outputs, reference, random)
-        return controls.hide_in(list(batches), max(campaign.places, 1))
+        reference = None if blank else self._passages.hidden_reference()
+        controls = Controls(
+            self._campaign.controls, [] if blank else self.outputs, reference, random
+        )
+        return controls.hide_in(list(batches), max(self._material.raters, 1))
 
-    def check(self) -> Workload:
+    def workload(self) -> Workload:
         """The size of the plan, which is refused if the raters cannot meet it."""
         campaign = self._campaign
-        load = Workload(campaign.places, len(self.segments))
+        raters, translations = self._material.raters, self._material.translations
+        references = [output.pk for output in translations if output.is_reference]
+        load = Workload([raters, *references], raters, len(self.segments))
         needed = 2 if campaign.double_share else campaign.raters_per_item
         if load.raters < needed:
             raise InputError(
@@ -86,13 +88,16 @@ class Planner:
                 "raters",
             )
         seats = 0
-        for batch in self.batches():
-            screens = batch.screens
-            load.items += len(screens)
-            load.assignments += len(screens) * batch.seats
-            load.controls += sum(screen.kind != "system" for screen in screens) * batch.seats
-            load.seconds += sum(map(self._seconds, screens)) * batch.seats
+        # Which documents become controls, and so how long those are, depends on the texts.
+        for batch in self.batches(blank=not (campaign.controls and campaign.by_document)):
+            kinds = [screen.kind for screen in batch.screens]
+            load.items += len(kinds)
+            load.assignments += len(kinds) * batch.seats
+            load.controls += (len(kinds) - kinds.count("system")) * batch.seats
             seats += batch.seats
+        batches, _ = self._real_batches(None, blank=False)
+        timed = islice((screen for batch in batches for screen in batch.screens), _SCREENS_TIMED)
+        load.seconds = load.assignments * fmean(map(self._seconds, timed))
         load.busy_raters = min(load.raters, seats)
         if campaign.crowd_size:  # Each worker takes the same number of batches.
             load.busy_raters = math.ceil(seats / math.ceil(seats / load.raters))
@@ -104,25 +109,45 @@ class Planner:
             )
         return load
 
-    def _dealt(self, picks: Picks | None, random: Random) -> Iterator[Batch]:
+    def _real_batches(self, picks: Picks | None, blank: bool) -> tuple[Iterator[Batch], Random]:
+        """The batches without controls, and the generator that they are drawn with."""
+        random = Random(self._campaign.seed)
+        if self._campaign.protocol.edits_text:
+            conditions = LatinSquare(self._campaign, self._material, self._passages)
+            return conditions.batches(self._units, self._seats, random), random
+        if picks is None and self._material.goal:
+            picks = first_picks(self._material.goal, self.segments, self.outputs)
+        if picks is not None and (picks := list(picks)):
+            # Picks come a few at a time, and one seed would start each round with the same system.
+            random = Random(f"{self._campaign.seed} {picks[0][0].number}")
+        return self._dealt(picks, random, blank), random
+
+    def _dealt(self, picks: Picks | None, random: Random, blank: bool) -> Iterator[Batch]:
         deal = self._campaign.protocol.dealer(self._campaign.settings, random)
         work: Iterable[tuple[list[Segment], list[Output]]]
         if picks is None:
-            work = ((unit, self._outputs) for unit in self._units)
+            work = ((unit, self.outputs) for unit in self._units)
         else:
-            work = (([s], [o for o in self._outputs if o.pk in ids]) for s, ids in picks)
+            work = (([s], [o for o in self.outputs if o.pk in ids]) for s, ids in picks)
         for index, (unit, outputs) in enumerate(work):
-            pages = self._pages(unit, outputs, deal)
+            pages = self._pages(unit, outputs, deal, blank)
             random.shuffle(pages)
             yield Batch(pages, self._seats(index))
 
-    def _pages(self, unit: list[Segment], outputs: list[Output], deal: Dealer) -> list[Page]:
+    def _pages(
+        self, unit: list[Segment], outputs: list[Output], deal: Dealer, blank: bool
+    ) -> list[Page]:
         """Outputs share a candidate only if they agree on all of the unit's segments."""
         alike: dict[tuple[str, ...], list[int]] = {}
+        indices = [segment.number - 1 for segment in unit]
         for output in outputs:
-            alike.setdefault(tuple(output.texts[s.number - 1] for s in unit), []).append(output.pk)
+            alike.setdefault(tuple([output.texts[i] for i in indices]), []).append(output.pk)
         texts_of = {ids[0]: texts for texts, ids in alike.items()}
         groups = deal([Candidate(text="\n".join(t), outputs=ids) for t, ids in alike.items()])
+        if blank:
+            length = len(unit) + 1 if self._campaign.scores_document else len(unit)
+            screen = Screen(unit[0], {}, [Candidate(text="", outputs=[])])
+            return [Page([screen] * length)] * len(groups)
         shown = [self._passages.shown(segment) for segment in unit]
         pages = []
         for group in groups:

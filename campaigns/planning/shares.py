@@ -1,6 +1,7 @@
 """Adding raters, and dividing a campaign's work among them."""
 
 import math
+from collections.abc import Iterable
 
 from django.db import transaction
 
@@ -11,11 +12,9 @@ MOST_RATERS = 5000
 _LONGEST_NAME = 120
 
 
-@transaction.atomic
-def add_raters(campaign: Campaign, names: list[str]) -> list[Participant]:
-    campaign.check_rated_here()
+def checked_names(names: list[str], existing: Iterable[str] = ()) -> list[str]:
     names = [" ".join(name.split()) for name in names if name.strip()]
-    taken = {name.casefold() for name in campaign.participants.values_list("name", flat=True)}
+    taken = {name.casefold() for name in existing}
     if not names or len(taken) + len(names) > MOST_RATERS:
         raise InputError(f"A campaign has 1 to {MOST_RATERS:,} raters.", "raters")
     for name in names:
@@ -24,6 +23,13 @@ def add_raters(campaign: Campaign, names: list[str]) -> list[Participant]:
         if name.casefold() in taken:
             raise InputError(f"Two raters are named {name}.", "raters")
         taken.add(name.casefold())
+    return names
+
+
+@transaction.atomic
+def add_raters(campaign: Campaign, names: list[str]) -> list[Participant]:
+    campaign.check_rated_here()
+    names = checked_names(names, campaign.participants.values_list("name", flat=True))
     added = Participant.objects.bulk_create(
         Participant(campaign=campaign, name=name, cap=campaign.cap) for name in names
     )

@@ -2,27 +2,53 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from django import forms
 from django.utils.translation import gettext
 
 from campaigns.locale import gettext_noop as _
-from campaigns.protocols import criteria
 from campaigns.protocols.base import (
     Answer,
     Candidate,
+    Options,
     Protocol,
     checked_score,
-    listed_option,
     one_for_each,
-    whole_option,
 )
+from campaigns.protocols.criteria import (
+    ADEQUACY_AND_FLUENCY,
+    Criterion,
+    read_criteria,
+    write_criteria,
+)
+from campaigns.protocols.declaring import setting
 from campaigns.protocols.settings import Scale, ScreenSettings
 from evalsite.common.errors import InputError
 
-_MOST_TEXTS = 5
+
+@dataclass(frozen=True)
+class _Options(Options):
+    criteria: list[Criterion] = setting(
+        ADEQUACY_AND_FLUENCY,
+        "Criteria",
+        "One per line, up to four: a name, then if you like a question and labels from worst to "
+        "best, with | between them.",
+        rows=5,
+        parse=read_criteria,
+        write=write_criteria,
+    )
+    fluency_first: bool = setting(
+        False,
+        "Ask fluency first, before the source is shown",
+        "If no criterion is named Fluency, the first one is asked this way.",
+    )
+    per_screen: int = setting(5, "Maximum translations per screen", "", 1, 5)
+
+    def __post_init__(self) -> None:
+        if self.fluency_first and len(self.criteria) < 2:
+            raise InputError("Asking one criterion first needs a second one.", "fluency_first")
 
 
 class AdequacyAndFluency(Protocol):
@@ -44,43 +70,7 @@ class AdequacyAndFluency(Protocol):
     gives_one_score = False
     rates_adequacy = True
     seconds_per_word = 0.6
-
-    def option_fields(self) -> dict[str, forms.Field]:
-        return {
-            "criteria": forms.CharField(
-                required=False,
-                widget=forms.Textarea({"rows": 5}),
-                help_text="One a line, up to four: a name, then if you like a question and labels "
-                "from worst to best, with | between them.",
-            ),
-            "fluency_first": forms.BooleanField(
-                label="Ask fluency first, before the source is shown",
-                required=False,
-                help_text="If no criterion is named Fluency, the first one is asked this way.",
-            ),
-            "per_screen": forms.IntegerField(
-                label="Most translations on a screen",
-                required=False,
-                min_value=1,
-                max_value=_MOST_TEXTS,
-            ),
-        }
-
-    def read_options(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        listed = listed_option(given, "criteria") or criteria.ADEQUACY_AND_FLUENCY
-        fluency_first = given.get("fluency_first", False)
-        if not isinstance(fluency_first, bool):
-            raise InputError("Give fluency_first as true or false.", "fluency_first")
-        if fluency_first and len(listed) < 2:
-            raise InputError("Asking one criterion first needs a second one.", "fluency_first")
-        return {
-            "criteria": criteria.read_criteria(listed),
-            "fluency_first": fluency_first,
-            "per_screen": whole_option(given, "per_screen", _MOST_TEXTS, 1, _MOST_TEXTS),
-        }
-
-    def write_options(self, options: Mapping[str, Any]) -> dict[str, Any]:
-        return {**options, "criteria": "\n".join(map(criteria.as_line, options["criteria"]))}
+    options = _Options
 
     def options_for_rater(self, options: Mapping[str, Any]) -> dict[str, Any]:
         keys = _keys(options)
@@ -121,14 +111,15 @@ class AdequacyAndFluency(Protocol):
 
 
 def _keys(options: Mapping[str, Any]) -> list[str]:
-    return [criteria.key(criterion) for criterion in options["criteria"]]
+    """What the API and the ratings table call the criteria."""
+    return [criterion["name"].lower() for criterion in options["criteria"]]
 
 
-def _for_rater(criterion: criteria.Criterion) -> dict[str, Any]:
+def _for_rater(criterion: Criterion) -> dict[str, Any]:
     """The usual criteria come in the rater's language, and a researcher's own as typed."""
-    say = gettext if criterion in criteria.ADEQUACY_AND_FLUENCY else str
+    say = gettext if criterion in ADEQUACY_AND_FLUENCY else str
     return {
-        "key": criteria.key(criterion),
+        "key": criterion["name"].lower(),
         "name": say(criterion["name"]),
         "question": say(criterion["question"]),
         "labels": [say(label) for label in criterion["labels"]],

@@ -1,16 +1,15 @@
 """What every protocol provides. The defaults ask for one score for each text on a screen."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import asdict, dataclass
 from itertools import combinations
 from random import Random
-from typing import TYPE_CHECKING, Any, Literal, TypedDict
+from typing import Any, Literal, TypedDict
 
+from campaigns.protocols.declaring import read_settings
 from campaigns.protocols.measure import Measure
 from campaigns.protocols.settings import Scale, ScreenSettings
 from evalsite.common.errors import InputError
-
-if TYPE_CHECKING:
-    from django.forms import Field
 
 
 class Candidate(TypedDict):
@@ -25,6 +24,11 @@ Answer = dict[str, Any]
 Dealer = Callable[[list[Candidate]], list[list[Candidate]]]
 
 
+@dataclass(frozen=True)
+class Options:
+    """The settings that only one protocol has. It declares them in a subclass, with `setting`."""
+
+
 class Protocol:
     key: str
     name: str
@@ -34,6 +38,7 @@ class Protocol:
     instructions: str
     scale: Scale
     against: tuple[str, ...] = ("source", "reference")
+    options: type[Options] = Options
     screen = "scores"  # The module in static/rater/screens/ that draws it.
     stylesheets: tuple[str, ...] = ()  # Static files that the screen needs.
     phrases = ""  # A template with what the screen says.
@@ -70,21 +75,21 @@ class Protocol:
             self.score_name, self.higher_is_better, compare_by, bounded, self.gives_ranks
         )
 
+    @property
+    def gives_scores(self) -> bool:
+        return not self.edits_text
+
+    @property
+    def has_choice_of_text(self) -> bool:
+        return len(self.against) > 1
+
     def default_settings(self) -> ScreenSettings:
         options = self.read_options({})
         return ScreenSettings(self.scale, self.instructions, self.against[0], options=options)
 
-    def option_fields(self) -> dict[str, "Field"]:
-        """Form fields for the settings that only this protocol has."""
-        return {}
-
     def read_options(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        """Check the form's or the API's values for those fields, and fill in the defaults."""
-        return {}
-
-    def write_options(self, options: Mapping[str, Any]) -> dict[str, Any]:
-        """The reverse of `read_options`, for the form."""
-        return dict(options)
+        """Check the form's, the API's or a recipe's options, and fill in the defaults."""
+        return asdict(self.options(**read_settings(self.options, given)))
 
     def options_for_rater(self, options: Mapping[str, Any]) -> dict[str, Any]:
         """What the screen needs of the options. It finds them in `config.options`."""
@@ -143,23 +148,6 @@ def one_for_each(texts: list[str], data: Mapping[str, Any], key: str, what: str)
     if not isinstance(values, list) or len(values) != len(texts):
         raise InputError(f"Give one {what} for each text shown: {len(texts)}.", key)
     return values
-
-
-def whole_option(given: Mapping[str, Any], key: str, default: int, low: int, high: int) -> int:
-    value = default if given.get(key) is None else given[key]
-    if type(value) is not int or not low <= value <= high:
-        raise InputError(f"Give {key} as a whole number from {low} to {high}.", key)
-    return value
-
-
-def listed_option(given: Mapping[str, Any], key: str) -> list[Any]:
-    """A list from the API, or the filled lines of a form's text box."""
-    value = given.get(key) or []
-    if isinstance(value, str):
-        return [line for line in value.splitlines() if line.strip()]
-    if not isinstance(value, list):
-        raise InputError(f"Give {key} as a list.", key)
-    return value
 
 
 def checked_score(score: Any, scale: Scale) -> int:

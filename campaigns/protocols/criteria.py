@@ -3,6 +3,7 @@
 from typing import Any, TypedDict
 
 from campaigns.locale import gettext_noop as _
+from campaigns.protocols.declaring import listed
 from evalsite.common.errors import InputError
 
 _MOST_CRITERIA = 4
@@ -30,22 +31,19 @@ ADEQUACY_AND_FLUENCY: list[Criterion] = [
 ]
 
 
-def read_criteria(given: list[Any]) -> list[Criterion]:
-    if len(given) > _MOST_CRITERIA:
+def read_criteria(given: Any) -> list[Criterion]:
+    entries = listed(given, "criteria") or ADEQUACY_AND_FLUENCY
+    if len(entries) > _MOST_CRITERIA:
         raise InputError(f"A screen has room for {_MOST_CRITERIA} criteria.", "criteria")
-    criteria = [_criterion(entry) for entry in given]
-    if len({key(criterion) for criterion in criteria}) < len(criteria):
+    criteria = [_criterion(entry) for entry in entries]
+    if len({criterion["name"].lower() for criterion in criteria}) < len(criteria):
         raise InputError("Two criteria have the same name.", "criteria")
     return criteria
 
 
-def key(criterion: Criterion) -> str:
-    """What the API and the ratings table call it."""
-    return criterion["name"].lower()
-
-
-def as_line(criterion: Criterion) -> str:
-    return " | ".join([criterion["name"], criterion["question"], *criterion["labels"]]).rstrip(" |")
+def write_criteria(criteria: list[Criterion]) -> str:
+    lines = (" | ".join([each["name"], each["question"], *each["labels"]]) for each in criteria)
+    return "\n".join(line.rstrip(" |") for line in lines)
 
 
 def _criterion(entry: Any) -> Criterion:
@@ -56,7 +54,8 @@ def _criterion(entry: Any) -> Criterion:
         parts = [entry.get("name"), entry.get("question", ""), *labels]
     if not parts or not all(isinstance(part, str) and "|" not in part for part in parts):
         raise InputError("A criterion is a name, or has a name, a question and labels.", "criteria")
-    name, question, *labels = [" ".join(part.split()) for part in parts] + [""] * (len(parts) < 2)
+    name, *rest = [" ".join(part.split()) for part in parts]
+    question, *labels = rest or [""]
     if not 0 < len(name) <= _LONGEST_NAME or sum(map(len, parts)) > _LONGEST_LINE:
         raise InputError(
             f"A criterion has a name of 1 to {_LONGEST_NAME} letters, and {_LONGEST_LINE:,} "

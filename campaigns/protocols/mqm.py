@@ -1,20 +1,78 @@
 """Multidimensional Quality Metrics as WMT uses them (Freitag et al. 2021)."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
-from django import forms
 from django.utils.translation import gettext
 
 from campaigns.locale import gettext_noop as _
 from campaigns.protocols import typology
-from campaigns.protocols.base import Answer, Protocol, listed_option, one_for_each
+from campaigns.protocols.base import Answer, Options, Protocol, one_for_each
+from campaigns.protocols.declaring import listed, setting
 from campaigns.protocols.settings import Scale, ScreenSettings
 from campaigns.protocols.spans import as_column, checked_spans
+from campaigns.protocols.typology import TYPOLOGY, WEIGHTS, levels
 from evalsite.common.errors import InputError
 
 _MOST_CATEGORIES = 100
 _LONGEST_NAME = 120
+
+
+def _read_categories(given: Any) -> list[str]:
+    lines = listed(given, "typology") or TYPOLOGY
+    if len(lines) > _MOST_CATEGORIES:
+        raise InputError(f"A typology has at most {_MOST_CATEGORIES} categories.", "typology")
+    names: dict[tuple[str, ...], str] = {}
+    for line in lines:
+        if not isinstance(line, str) or not levels(line) or len(line) > _LONGEST_NAME:
+            raise InputError(f"A category is a name of 1 to {_LONGEST_NAME} letters.", "typology")
+        name = "/".join(" ".join(part.split()) for part in line.split("/") if part.strip())
+        if levels(name) in names:
+            raise InputError(f"“{name}” is listed twice.", "typology")
+        names[levels(name)] = name
+    return list(names.values())
+
+
+def _read_weights(given: Any) -> dict[str, float]:
+    if given and not isinstance(given, str | Mapping):
+        raise InputError('Give weights like {"Major": 5, "Minor": 1}.', "weights")
+    return typology.parse_weights(given or "") or dict(WEIGHTS)
+
+
+@dataclass(frozen=True)
+class _Options(Options):
+    typology: list[str] = setting(
+        list(TYPOLOGY),
+        "Error categories",
+        "One per line. A slash puts a category in a group.",
+        rows=8,
+        parse=_read_categories,
+        write="\n".join,
+    )
+    weights: dict[str, float] = setting(
+        dict(WEIGHTS),
+        "Weights",
+        "One per line: a severity, a category or both, then its penalty. The most specific rule "
+        "counts. Add Neutral or Critical to offer that severity.",
+        rows=6,
+        parse=_read_weights,
+        write=lambda weights: "\n".join(f"{rule} {cost:g}" for rule, cost in weights.items()),
+    )
+
+    def __post_init__(self) -> None:
+        if not _severities(self.weights):
+            raise InputError("Give at least one severity a weight, like “Major 5”.", "weights")
+        # Default rules may stay when their categories go. Any other such rule is a typing error.
+        usual = {levels(rule) for rule in WEIGHTS}
+        paths = [levels(category) for category in self.typology]
+        for rule in self.weights:
+            wanted = typology.split_rule(rule)[1]
+            fits = any(typology.depth_in(path, wanted) is not None for path in paths)
+            if not fits and levels(rule) not in usual:
+                severities = ", ".join(typology.SEVERITIES)
+                cause = f"“{rule}” is neither one of the categories nor a severity ({severities})."
+                raise InputError(cause, "weights")
 
 
 class Mqm(Protocol):
@@ -44,30 +102,7 @@ class Mqm(Protocol):
     own_sections = ("marked_errors", "error_categories")
     seconds_per_word = 1.0
     usual_spread = 0.16
-
-    def option_fields(self) -> dict[str, forms.Field]:
-        return {
-            "typology": forms.CharField(
-                label="Error categories",
-                required=False,
-                widget=forms.Textarea({"rows": 8}),
-                help_text="One a line. A slash puts a category in a group.",
-            ),
-            "weights": forms.CharField(
-                required=False,
-                widget=forms.Textarea({"rows": 6}),
-                help_text="One a line: a severity, a category or both, then its penalty. The most "
-                "specific rule counts. Add Neutral or Critical to offer that severity.",
-            ),
-        }
-
-    def read_options(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        categories = _categories(listed_option(given, "typology") or list(typology.TYPOLOGY))
-        return {"typology": categories, "weights": _weights(given.get("weights"), categories)}
-
-    def write_options(self, options: Mapping[str, Any]) -> dict[str, Any]:
-        weights = (f"{rule} {cost:g}" for rule, cost in options["weights"].items())
-        return {"typology": "\n".join(options["typology"]), "weights": "\n".join(weights)}
+    options = _Options
 
     def options_for_rater(self, options: Mapping[str, Any]) -> dict[str, Any]:
         return {
@@ -100,49 +135,14 @@ class Mqm(Protocol):
 
 
 def _severities(weights: typology.Weights) -> list[str]:
-    rules = {typology.levels(rule) for rule in weights}
+    rules = {levels(rule) for rule in weights}
     return [severity for severity in typology.SEVERITIES if (severity,) in rules]
 
 
 def _label(category: str) -> str:
     """The usual categories come in the rater's language, and a researcher's own as typed."""
-    usual = category in typology.TYPOLOGY
+    usual = category in TYPOLOGY
     return "/".join(map(gettext, category.split("/"))) if usual else category
-
-
-def _categories(lines: list[Any]) -> list[str]:
-    if len(lines) > _MOST_CATEGORIES:
-        raise InputError(f"A typology has at most {_MOST_CATEGORIES} categories.", "typology")
-    names: dict[tuple[str, ...], str] = {}
-    for line in lines:
-        if not isinstance(line, str) or not typology.levels(line) or len(line) > _LONGEST_NAME:
-            raise InputError(f"A category is a name of 1 to {_LONGEST_NAME} letters.", "typology")
-        name = "/".join(" ".join(part.split()) for part in line.split("/") if part.strip())
-        if typology.levels(name) in names:
-            raise InputError(f"“{name}” is listed twice.", "typology")
-        names[typology.levels(name)] = name
-    return list(names.values())
-
-
-def _weights(given: Any, categories: list[str]) -> dict[str, float]:
-    if given and not isinstance(given, str | Mapping):
-        raise InputError('Give weights like {"Major": 5, "Minor": 1}.', "weights")
-    weights = typology.parse_weights(given or "") or dict(typology.WEIGHTS)
-    if not _severities(weights):
-        raise InputError("Give at least one severity a weight, like “Major 5”.", "weights")
-    # The default rules may stay when their categories go. Any other such rule is a typing error.
-    usual = {typology.levels(rule) for rule in typology.WEIGHTS}
-    paths = [typology.levels(category) for category in categories]
-    for rule in weights:
-        wanted = typology.split_rule(rule)[1]
-        fits = any(typology.depth_in(path, wanted) is not None for path in paths)
-        if not fits and typology.levels(rule) not in usual:
-            severities = ", ".join(typology.SEVERITIES)
-            raise InputError(
-                f"“{rule}” is neither one of the categories nor a severity ({severities}).",
-                "weights",
-            )
-    return weights
 
 
 PROTOCOL = Mqm()

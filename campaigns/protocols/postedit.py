@@ -1,12 +1,12 @@
 """Post-editing: how fast translators work from scratch, from a memory, or from each MT system."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any, NotRequired
 
-from django import forms
-
 from campaigns.locale import gettext_noop as _
-from campaigns.protocols.base import Answer, Candidate, Protocol
+from campaigns.protocols.base import Answer, Candidate, Options, Protocol
+from campaigns.protocols.declaring import setting
 from campaigns.protocols.settings import Scale, ScreenSettings
 from evalsite.common.errors import InputError
 from evalsite.common.scripts import words
@@ -14,7 +14,16 @@ from evalsite.common.scripts import words
 SCRATCH, MEMORY = "scratch", "memory"
 LONGEST_TEXT = 20_000
 _MOST_KEYSTROKES = 10**6
-_DEFAULTS = {"scratch": True, "lowest_match": 50}
+
+
+@dataclass(frozen=True)
+class _Options(Options):
+    scratch: bool = setting(
+        True, "Also translate from scratch", "The baseline that gains are measured against."
+    )
+    lowest_match: int = setting(
+        50, "Minimum fuzzy match (%)", "For a translation memory, added to the draft.", 0, 100
+    )
 
 
 class Offer(Candidate):
@@ -47,29 +56,7 @@ class PostEditing(Protocol):
     phrases = "campaigns/rating/screens/postedit.html"
     keys = "campaigns/rating/screens/postedit_keys.html"
     seconds_per_word = 3  # Over source and offer together, so about 600 source words an hour.
-
-    def option_fields(self) -> dict[str, forms.Field]:
-        return {
-            "scratch": forms.BooleanField(
-                label="Also translate from scratch",
-                required=False,
-                help_text="The baseline that gains are measured against.",
-            ),
-            "lowest_match": forms.IntegerField(
-                label="Lowest fuzzy match offered (%)",
-                min_value=0,
-                max_value=100,
-                help_text="For a translation memory, which you can add on the next page.",
-            ),
-        }
-
-    def read_options(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        options = {name: given.get(name, default) for name, default in _DEFAULTS.items()}
-        if type(options["scratch"]) is not bool:
-            raise InputError("scratch is true or false.", "scratch")
-        if type(options["lowest_match"]) is not int or not 0 <= options["lowest_match"] <= 100:
-            raise InputError("lowest_match is a whole number from 0 to 100.", "lowest_match")
-        return options
+    options = _Options
 
     def read_answers(
         self, data: Mapping[str, Any], texts: list[str], settings: ScreenSettings, source: str = ""

@@ -2,19 +2,32 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import dataclass
 from itertools import combinations, product
 from random import Random
 from typing import Any
 
-from django import forms
-
 from campaigns.locale import gettext_noop
-from campaigns.protocols.base import Answer, Candidate, Dealer, Protocol, one_for_each, whole_option
+from campaigns.protocols.base import Answer, Candidate, Dealer, Options, Protocol, one_for_each
+from campaigns.protocols.declaring import setting
 from campaigns.protocols.settings import Scale, ScreenSettings
 from evalsite.common.errors import InputError
 
 _MOST_TEXTS = 5
-_MOST_SCREENS = 20
+
+
+@dataclass(frozen=True)
+class _Options(Options):
+    per_screen: int = setting(
+        _MOST_TEXTS,
+        "Maximum translations per screen",
+        "With more systems, screens are drawn so that all pairs meet evenly.",
+        2,
+        _MOST_TEXTS,
+    )
+    screens_per_segment: int = setting(
+        1, "Screens per segment", "More than one helps with many systems and few segments.", 1, 20
+    )
 
 
 class Ranking(Protocol):
@@ -40,29 +53,7 @@ class Ranking(Protocol):
     higher_is_better = False
     gives_ranks = True
     gives_one_score = False
-
-    def option_fields(self) -> dict[str, forms.Field]:
-        return {
-            "per_screen": forms.IntegerField(
-                label="Translations on a screen",
-                required=False,
-                min_value=2,
-                max_value=_MOST_TEXTS,
-                help_text="With more systems, screens are drawn so that all pairs meet evenly.",
-            ),
-            "screens_per_segment": forms.IntegerField(
-                required=False,
-                min_value=1,
-                max_value=_MOST_SCREENS,
-                help_text="More than one helps with many systems and few segments.",
-            ),
-        }
-
-    def read_options(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        return {
-            "per_screen": whole_option(given, "per_screen", _MOST_TEXTS, 2, _MOST_TEXTS),
-            "screens_per_segment": whole_option(given, "screens_per_segment", 1, 1, _MOST_SCREENS),
-        }
+    options = _Options
 
     def dealer(self, settings: ScreenSettings, random: Random) -> Dealer:
         options = settings.options

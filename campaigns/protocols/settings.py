@@ -1,19 +1,46 @@
 """What a researcher chooses about the rater's screen. Frozen when the campaign is launched."""
 
 import re
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
 from typing import Any
 
+from campaigns.protocols.declaring import listed, setting
 from evalsite.common.errors import InputError
 
 MOST_POINTS = 1001
+_AGAINST = {
+    "source": "The source",
+    "reference": "The reference, for monolingual raters",
+    "nothing": "Nothing",
+}
+
+
+def _read_labels(given: Any) -> dict[int, str]:
+    if isinstance(given, Mapping):
+        given = [f"{point}: {label}" for point, label in given.items()]
+    labels = {}
+    for line in listed(given, "labels"):
+        if not (found := re.fullmatch(r"\s*(-?\d{1,6})(?!\d)[\s:=.–-]*(\S.*)", line)):
+            raise InputError(f"“{line}” should read like “5 Flawless”.", "labels")
+        labels[int(found[1])] = found[2].strip()
+    return labels
 
 
 @dataclass(frozen=True)
 class Scale:
     low: int
     high: int
-    labels: dict[int, str] = field(default_factory=dict)
+    labels: dict[int, str] = setting(
+        {},
+        "Scale labels",
+        "Points of the scale with their labels, such as “5 Flawless”.",
+        trait="has_scale",
+        per_protocol=True,
+        rows=4,
+        parse=_read_labels,
+        write=lambda labels: "\n".join(f"{point} {labels[point]}" for point in sorted(labels)),
+    )
 
     def __post_init__(self) -> None:
         if not 0 < self.high - self.low < MOST_POINTS:
@@ -41,13 +68,42 @@ class Scale:
 
 @dataclass(frozen=True)
 class ScreenSettings:
-    scale: Scale
-    instructions: str = ""
-    against: str = "source"  # What outputs are compared with: source, reference or nothing.
-    context: bool = True
-    highlight: bool = False
-    baseline: int | None = None  # An output's id. Without one, side by side compares all pairs.
-    options: dict[str, Any] = field(default_factory=dict)  # The protocol's own; see `read_options`.
+    """These need no column: they are stored together, as `Campaign.settings_json`."""
+
+    scale: Scale = setting(
+        Scale(0, 100),
+        "Scale",
+        "Such as 0-100 or 1-5.",
+        kind=str,
+        trait="has_scale",
+        per_protocol=True,
+        parse=Scale.parse,
+        write=lambda scale: f"{scale.low}-{scale.high}",
+    )
+    instructions: str = setting(
+        "", "Instructions", "What raters read first.", 0, 20_000, per_protocol=True, rows=7
+    )
+    against: str = setting(
+        "source",
+        "Raters compare with",
+        "",
+        choices=_AGAINST,
+        per_protocol=True,
+        rows=2,
+        trait="has_choice_of_text",
+    )
+    context: bool = setting(True, "Show the neighbouring sentences", "")
+    highlight: bool = setting(
+        False, "Highlight differences by default", "Raters can switch this.", trait="side_by_side"
+    )
+    baseline: int | None = setting(
+        None,
+        "Pairs to compare",
+        "One of the systems, to be shown with each other one. If empty, all pairs.",
+        card="what",
+        trait="in_pairs",
+    )
+    options: dict[str, Any] = setting({}, "", "The protocol's own options.")
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

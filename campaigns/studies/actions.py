@@ -1,7 +1,9 @@
-"""Starting each kind of step, through the services that the site's own forms call."""
+"""Starting each kind of step, through the services that the site's own forms call.
+
+This runs inside a transaction, so whatever grows with the data is left to a job.
+"""
 
 from collections.abc import Callable
-from dataclasses import fields, replace
 from itertools import count
 from pathlib import Path
 from types import SimpleNamespace
@@ -10,15 +12,10 @@ from typing import Any
 from django.db.models import QuerySet
 
 from campaigns.models import Product
-from campaigns.planning.drafts import Draft, save_draft
-from campaigns.planning.launch import launch
-from campaigns.protocols import protocols
-from campaigns.protocols.settings import Scale
-from campaigns.studies.inputs import existing, read_testset
+from campaigns.studies.inputs import existing
 from campaigns.studies.recipes.keys import Values
 from campaigns.studies.recipes.recipe import Step
 from evalsite.accounts.models import Project
-from evalsite.common.errors import InputError
 from mtcore.jobs import queue
 from mtcore.models import Corpus, TrainedModel
 from mtcore.nmt.folder import ModelFolder
@@ -27,7 +24,6 @@ from mtcore.systems.corpora import synthetic
 from mtcore.systems.corpora.saving import Side, add_corpus
 from mtcore.systems.training import Training, Use, add_pretrained, start_training
 from mtcore.systems.translating import request_translation
-from mtcore.testsets.saving import create_testset
 
 _ADMINISTRATOR = SimpleNamespace(is_superuser=True)  # Who may name paths was checked at the start.
 POS_TER = ("pos-ter-source", "pos-ter-reference")
@@ -45,32 +41,31 @@ def _prepare(project: Project, step: Step, given: Values) -> Product:
     named = zip(("source", "target"), given["languages"], given["files"], strict=False)
     sides = [Side(field, language, None, path) for field, language, path in named]
     rules, encoding = settings_from(CleaningRules, given), given.get("encoding", "")
-    return _of(
-        add_corpus(_ADMINISTRATOR, project, _corpus_name(project, step), sides, rules, encoding)
-    )
+    name = _corpus_name(project, step)
+    return _of(add_corpus(_ADMINISTRATOR, project, name, sides, rules, encoding))
 
 
 def _testset(project: Project, step: Step, given: Values) -> Product:
-    texts, name = read_testset(given, step.key), _unused(step.title, project.testsets.all())
-    return Product(testset=create_testset(project, name, texts), warnings=texts.warnings)
+    name = _unused(step.title, project.testsets.all())
+    parameters = {"name": name, "key": step.key, "values": given}
+    return Product(job=queue.submit(project, f"Add {name}", "study-testset", parameters))
 
 
 def _model(project: Project, step: Step, given: Values) -> Product:
     name, origin = _model_name(project, step), given.get("folder") or given["pretrained"]
     if "folder" in given and (own := settings_in(Path(origin))):
-        languages = {
-            "source_lang": own.source_lang * own.translates,
-            "target_lang": own.target_lang,
-        }
-        model = project.trained_models.create(name=name, origin=origin, **languages)
+        source_lang = own.source_lang if own.translates else ""
+        model = project.trained_models.create(
+            name=name, origin=origin, source_lang=source_lang, target_lang=own.target_lang
+        )
         url = model.get_absolute_url()
         model.job = queue.submit(
             project, f"Copy {name}", "copy-model", {"model": model.pk}, result_url=url
         )
         model.save()
         return _of(model)
-    rest = given["source_lang"], given["target_lang"], name, given.get("prompt", "")
-    return _of(add_pretrained(_ADMINISTRATOR, project, origin, *rest))
+    options = _some(given, "source_lang", "target_lang", "prompt")
+    return _of(add_pretrained(_ADMINISTRATOR, project, origin, name=name, **options))
 
 
 def settings_in(folder: Path) -> TrainingSettings | None:
@@ -121,10 +116,8 @@ def _derived(service: Callable[..., Corpus]) -> Callable[[Project, Step, Values]
 
 def _translate(project: Project, step: Step, given: Values) -> Product:
     testset, decoding = given["testset"], settings_from(Decoding, given)
-    name, fused = (
-        _unused(step.title, testset.outputs.all(), "system__name"),
-        given.get("language_model"),
-    )
+    name = _unused(step.title, testset.outputs.all(), "system__name")
+    fused = given.get("language_model")
     return Product(job=request_translation(given["model"], testset, decoding, name, fused))
 
 
@@ -147,25 +140,11 @@ def metrics_for(given: Values) -> list[str]:
 
 
 def _campaign(project: Project, step: Step, given: Values) -> Product:
-    campaign = save_draft(draft_of(step.title, given))
-    if given.get("launch", True):
-        launch(campaign)
-    return Product(campaign=campaign)
-
-
-def draft_of(name: str, given: Values) -> Draft:
-    protocol, chosen = protocols()[given["protocol"]], _some(given, "instructions")
+    values = step.values | {"systems": [output.pk for output in given["systems"]]}
     if "baseline" in given:
-        chosen["baseline"] = given["baseline"].pk
-    if "scale" in given:
-        if not protocol.has_scale:
-            raise InputError(f"{protocol.name} has no scale.", "scale")
-        chosen["scale"] = Scale.parse(given["scale"])
-    plan = _some(given, *(field.name for field in fields(Draft)))
-    plan["protocol"] = protocol
-    outputs = [output.pk for output in given["systems"]]
-    settings = replace(protocol.default_settings(), **chosen)
-    return Draft(name=name, outputs=outputs, settings=settings, **plan)
+        values["baseline"] = given["baseline"].pk
+    parameters = {"name": step.title, "testset": given["testset"].pk, "values": values}
+    return Product(job=queue.submit(project, f"Plan {step.title}", "study-campaign", parameters))
 
 
 def _of(row: Corpus | TrainedModel) -> Product:

@@ -115,7 +115,7 @@ def _train(step: Step, expected: Expected) -> ExpectedModel:
         raise InputError(
             f"The validation text must be in {' and '.join(settings.languages)}.", "dev"
         )
-    dev = dev and _stand_in(names["dev"], dev, 0)
+    dev = _stand_in(names["dev"], dev, 0) if dev else None
     orphan = replace(settings, inherit=None, freeze=None) if "parent" in given else settings
     request = replace(training, settings=orphan, dev=dev, parent=None, vocabulary=None).request()
     request.check()
@@ -221,7 +221,7 @@ def _translate(step: Step, expected: Expected) -> None:
         fused.check_models_language(texts.target_lang, "language_model")
         if fused.vocabulary != model.vocabulary:
             advice = f'Train it with vocabulary = "{step.values["model"]}".'
-            raise InputError(f"It needs the system's pieces. {advice}", "language_model")
+            raise InputError(f"It needs the system's tokens. {advice}", "language_model")
 
 
 _CHECKS: dict[str, Callable[[Step, Expected], Any]] = {

@@ -1,20 +1,19 @@
 """The checks of the steps that set systems against each other: `score` and `campaign`."""
 
-from dataclasses import replace
-
-from django.db import transaction
-
-from campaigns.planning.drafts import save_draft
+from campaigns.planning.drafts import check_draft
 from campaigns.protocols import protocols
-from campaigns.studies.actions import LANGUAGE_MODELS, POS_TER, draft_of, metrics_for
+from campaigns.studies.actions import LANGUAGE_MODELS, POS_TER, metrics_for
 from campaigns.studies.expected import Expected
-from campaigns.studies.recipes.keys import blaming
-from campaigns.studies.recipes.kinds import BUDGET
+from campaigns.studies.inputs import draft_of
+from campaigns.studies.recipes.keys import blaming, hint
+from campaigns.studies.recipes.kinds import BUDGET, RENAMED
 from campaigns.studies.recipes.recipe import Step
 from evalsite.common.errors import InputError
 from evalsite.common.languages import base_language
 from mtcore.metrics.style.tagging import pipeline_name
-from mtcore.testsets.saving import create_testset
+from mtcore.models import Output, Segment, System, TestSet
+
+_RECIPE_KEYS = RENAMED | {"goal_kind": "goal", "goal_budget": "goal"}
 
 
 def score(step: Step, expected: Expected) -> None:
@@ -28,7 +27,7 @@ def score(step: Step, expected: Expected) -> None:
         given[key].check_models_language(texts.target_lang, key)
     if len({given[key].vocabulary for key in models}) > 1:
         natural = step.values["natural_lm"]
-        cause = f'Perplexities compare only over the same pieces. Give it vocabulary = "{natural}".'
+        cause = f'Perplexities compare only over the same tokens. Give it vocabulary = "{natural}".'
         raise InputError(cause, "translated_lm")
     if not models and (needy := {"perplexity", "ablation"}.intersection(tables)):
         raise InputError(f"The table {min(needy)} needs natural_lm or translated_lm.", "tables")
@@ -79,7 +78,8 @@ def _check_budgets(step: Step, expected: Expected) -> None:
 def budget_in_words(settings: dict[str, float | None]) -> str:
     given = {unit: amount for unit in BUDGET if (amount := settings.get(unit))}
     return " or ".join(
-        f"{amount:,.10g} {unit.removesuffix('s' * (amount == 1))}" for unit, amount in given.items()
+        f"1 {unit.removesuffix('s')}" if amount == 1 else f"{amount:,.10g} {unit}"
+        for unit, amount in given.items()
     )
 
 
@@ -93,20 +93,28 @@ def _check_adequacy(step: Step, campaign: Step) -> None:
 
 
 def campaign(step: Step, expected: Expected) -> None:
-    """Plans it on stand-ins for the translations, and then takes that back."""
+    """Plans it on stand-ins for the test set and the translations, which are never stored."""
     _check_systems(step, expected)
     texts, names = expected[step.values["testset"]], step.values["systems"]
-    outputs = {f"system {n}": [f"{n} {text}" for text in texts.source] for n in range(len(names))}
-    references = {f"reference {n}": column for n, column in enumerate(texts.references.values())}
-    with transaction.atomic():
-        testset = create_testset(
-            expected.project, step.name, replace(texts, references=references, outputs=outputs)
-        )
-        rows = dict(zip(names, testset.outputs.filter(is_reference=False), strict=True))
-        given = step.mapped(lambda role, value, at: rows[value] if role == "system" else value)
-        try:
-            save_draft(draft_of(step.title, given | {"testset": testset}))
-        except InputError as error:
-            field = "systems" if error.field == "outputs" else error.field
-            raise InputError(str(error), field) from error
-        transaction.set_rollback(True)
+    known = protocols()[step.values["protocol"]].default_settings().options
+    if unknown := [name for name in step.values.get("options", {}) if name not in known]:
+        cause = f"This protocol has no option {unknown[0]}. {hint(unknown[0], known)}"
+        raise InputError(cause.strip(), "options")
+    segments = [
+        Segment(number=number, source=source, document=place.document, origlang=place.origlang)
+        for number, (source, place) in enumerate(zip(texts.source, texts.places, strict=True), 1)
+    ]
+    outputs = []
+    for pk, name in enumerate(names):
+        system = System(name=expected.steps[name].title)
+        outputs.append(Output(pk=pk, system=system, texts=[f"{pk} {t}" for t in texts.source]))
+    for pk, column in enumerate(texts.references.values(), len(names)):
+        coverage = len(column) - column.count(None)
+        outputs.append(Output(pk=pk, is_reference=True, texts=column, coverage=coverage))
+    testset = TestSet(source_lang=texts.source_lang, size=len(segments))
+    values = step.mapped(lambda role, value, at: names.index(value) if role == "system" else value)
+    try:
+        check_draft(draft_of(step.title, testset, values), segments, outputs)
+    except InputError as error:
+        key = "options" if error.field in known else _RECIPE_KEYS.get(str(error.field), error.field)
+        raise InputError(str(error), key) from error

@@ -5,12 +5,15 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
+from campaigns.planning.settings import Draft, read_draft
+from campaigns.protocols import protocols
 from campaigns.studies.recipes.keys import Values, blaming, hint, joined, mistake, shown
 from campaigns.studies.recipes.kinds import PATHS
 from campaigns.studies.recipes.recipe import Step
 from evalsite.accounts.models import Project
 from evalsite.common.errors import InputError
 from mtcore.files.input_file import InputFile
+from mtcore.models import TestSet
 from mtcore.testsets.assemble import add_translations, read_source
 from mtcore.testsets.formats.base import Texts
 
@@ -64,6 +67,12 @@ def _fingerprint(path: Path, most: int = _READ_WHOLE) -> str:
         if (status := file.stat()).st_size > most:
             digest.update(f"{status.st_size} {status.st_mtime_ns}".encode())
     return digest.hexdigest()
+
+
+def draft_of(name: str, testset: TestSet, values: Values) -> Draft:
+    """`values` are a campaign step's, with the ids of outputs in place of the systems' names."""
+    given = values | {"name": name, "outputs": values["systems"]}
+    return read_draft(testset, protocols()[values["protocol"]], given)
 
 
 def read_testset(values: Values, at: str) -> Texts:

@@ -2,7 +2,7 @@
 
 A study has no process of its own. Its rows say how far it is, and whoever calls `advance` starts
 its next step: a worker every few seconds, or `evalsite study`. So a kill loses nothing that the
-step's own job has saved.
+step's own job has saved. Starting a step only queues that job, so `advance` is brief.
 """
 
 import hashlib
@@ -21,7 +21,7 @@ from campaigns.studies.inputs import fingerprint
 from campaigns.studies.recipes.keys import mistake
 from campaigns.studies.recipes.kinds import PATHS, PRODUCTS
 from campaigns.studies.recipes.recipe import Recipe, Step, read_recipe
-from evalsite.accounts.models import Project
+from evalsite.common import pool
 from evalsite.common.answer_cache import forget_answers
 from evalsite.common.errors import InputError
 from mtcore.jobs import queue
@@ -38,21 +38,23 @@ def checked_recipe(draft: Study, may_name_paths: bool) -> Recipe:
     recipe = read_recipe(draft.recipe, draft.changes, Path(draft.folder) if draft.folder else None)
     if draft.project.studies.filter(name=recipe.name).exclude(pk=draft.pk).exists():
         raise mistake("name", "There is a study of this name. Edit that, or choose another name.")
-    check_recipe(recipe, draft.project, may_name_paths)
+    plans = any(step.kind == "campaign" for step in recipe.steps.values())
+    pool.run(check_recipe, recipe, draft.project, may_name_paths, size=pool.LARGE if plans else 0)
     return recipe
 
 
 def start(study: Study, may_name_paths: bool) -> Study:
     """Saves a new study, or one whose recipe may have changed, and starts what is not done yet."""
     recipe = checked_recipe(study, may_name_paths)
-    steps = [_row(study.project, step) for step in recipe.steps.values()]
+    steps = [
+        StudyStep(study=study, **vars(step), fingerprint=fingerprint(study.project, step))
+        for step in recipe.steps.values()
+    ]
     with transaction.atomic():
         study.name, study.about, study.is_active = recipe.name, recipe.about, True
         study.save()
         earlier = list(Product.objects.filter(steps__study=study, finished=None))
         study.steps.all().delete()
-        for step in steps:
-            step.study = study
         StudyStep.objects.bulk_create(steps)
         advance(study)
         for product in earlier:
@@ -61,14 +63,9 @@ def start(study: Study, may_name_paths: bool) -> Study:
     return study
 
 
-def _row(project: Project, step: Step) -> StudyStep:
-    found = fingerprint(project, step)
-    return StudyStep(kind=step.kind, name=step.name, values=step.values, fingerprint=found)
-
-
 @transaction.atomic
 def resume(study: Study) -> None:
-    """Goes on with the steps as they are. It reads no recipe, so it needs no right to paths."""
+    """Continues with the steps as they are. It reads no recipe, so it needs no right to paths."""
     Study.objects.filter(pk=study.pk).update(is_active=True)
     study.steps.filter(product__finished=None).update(product=None, refusal="")
     advance(study)
@@ -110,7 +107,8 @@ def advance(study: Study) -> StudyStep | None:
         is_ready = all(steps[name].is_finished for name in _planned(step).inputs)
         if is_ready and not (step.product or step.refusal):
             _take_up(step, steps, may_begin=not current)
-        current = current or (None if step.is_finished else step)
+        if not (current or step.is_finished):
+            current = step
     if not current or current.refusal:
         Study.objects.filter(pk=study.pk).update(is_active=False)
     return current
@@ -128,12 +126,11 @@ def _settle(step: StudyStep) -> None:
         Product.objects.filter(pk=product.pk).delete()
         step.product = None
         return
-    if (
-        step.kind == "translate"
-    ):  # The output may be there although a kill kept the job from ending.
+    if step.kind == "translate":
+        # The output may be there although a kill kept the job from ending.
         outputs = Output.objects.filter(testset=job.parameters["testset"]).defer("texts")
         model = step.study.project.trained_models.filter(pk=job.parameters["model"]).first()
-        own = outputs.filter(provenance__model_key=str(model and model.key))
+        own = outputs.filter(provenance__model_key=str(model.key) if model else "")
         product.output = own.filter(system__name=job.parameters["name"]).first()
     if product.output or job.state == Job.State.DONE:
         product.finished = job.finished or timezone.now()
@@ -185,12 +182,10 @@ def _digest(step: StudyStep, steps: Steps) -> str:
     """An input counts by what it made: a model that was trained anew is another model."""
 
     def identity(role: str, value: str, at: str) -> object:
-        return steps[value].product_id if role in PRODUCTS else None if role in PATHS else value
+        if role in PRODUCTS:
+            return steps[value].product_id
+        return None if role in PATHS else value
 
-    essence = [
-        _DIGEST_VERSION,
-        step.kind,
-        _planned(step).essence.mapped(identity),
-        step.fingerprint,
-    ]
+    values = _planned(step).essence.mapped(identity)
+    essence = [_DIGEST_VERSION, step.kind, values, step.fingerprint]
     return hashlib.sha256(json.dumps(essence, sort_keys=True).encode()).hexdigest()

@@ -82,10 +82,8 @@ class Command(DatabaseCommand):
             state = "started" if step.state in ("queued", "running") else step.state
             if self._said.get(step.name, "waiting") != state:
                 self._said[step.name] = state
-                line = (
-                    f"{timezone.localtime():%H:%M:%S} [{number}/{len(steps)}] {step.key}: {state}"
-                )
-                self.stderr.write(line, str)
+                place = f"{timezone.localtime():%H:%M:%S} [{number}/{len(steps)}]"
+                self.stderr.write(f"{place} {step.key}: {state}", str)
 
     def _print_plan(self, recipe: Recipe, as_json: bool) -> None:
         steps = recipe.steps.values()
@@ -100,7 +98,8 @@ class Command(DatabaseCommand):
             {unit: sum(s.values.get(unit, 0) for s in steps)} for unit in ("minutes", "steps")
         )
         total = " and ".join(filter(None, map(budget_in_words, totals)))
-        self.stdout.write(f"\nNo mistakes found.{total and f' It trains for {total} in all.'}")
+        training = f" It trains for {total} in all." if total else ""
+        self.stdout.write(f"\nNo errors found.{training}")
 
     def _report(self, study: Study, out: Path, as_json: bool) -> None:
         from campaigns.studies import report  # pandas is slow to import.
@@ -145,10 +144,8 @@ def _changes(options: dict[str, Any]) -> str:
                 raise InputError(f"--{flag} takes {form}, not {given}.")
             key, value = found.groups()
             if flag == "use":
-                key, value = (
-                    f"use.{key.removeprefix('train.')}",
-                    str(Path(value).expanduser().resolve()),
-                )
+                key = f"use.{key.removeprefix('train.')}"
+                value = str(Path(value).expanduser().resolve())
             lines.append(f"{key} = {_toml(value)}")
     return "\n".join(lines)
 

@@ -1,1 +1,1 @@
-"""Reading and checking a study’s recipe. No Django and no torch."""
+"""Reading and checking a study’s recipe."""

@@ -8,13 +8,20 @@ from dataclasses import dataclass, fields
 from difflib import get_close_matches
 from typing import Any
 
+from campaigns.protocols.declaring import Setting
 from evalsite.common.errors import InputError
 from evalsite.common.languages import language_tag
 
 Values = dict[str, Any]
 LONGEST_NAME = 100  # Leaves room for the number that tells two rows of one name apart.
 _MOST_ITEMS = 5000
-_WORDS = {str: "text in quotes", int: "a whole number", float: "a number", bool: "true or false"}
+_WORDS = {
+    str: "text in quotes",
+    int: "a whole number",
+    float: "a number",
+    bool: "true or false",
+    dict: "a table",
+}
 
 
 class Mistakes(InputError):
@@ -45,8 +52,22 @@ Keys = Mapping[str, Key]
 
 
 def keys_of(settings: Any) -> dict[str, Key]:
-    """The options of `Settings` and its like. They check their own limits."""
+    """The options of `TrainingSettings` and its like. They check their own limits."""
     return {each.name: Key(each.metadata["kind"]) for each in fields(settings) if each.metadata}
+
+
+def declared_keys(settings: Mapping[str, Setting]) -> dict[str, Key]:
+    """For a campaign's settings, which check their own limits too."""
+    return {
+        name: Key(
+            setting.kind,
+            shape="list" if setting.is_list else "one",
+            required=setting.is_required,
+            choices=tuple(filter(None, setting.choices)),
+            keys=declared_keys(setting.parts),
+        )
+        for name, setting in settings.items()
+    }
 
 
 def read_table(keys: Keys, given: Any, at: str, *, whole: bool = True) -> Values:
@@ -90,14 +111,23 @@ def _read_one(key: Key, given: Any, at: str) -> Any:
         raise mistake(at, f"This must be {_WORDS[key.kind]}, not {shown(given)}.")
     if key.limits and not key.limits[0] <= value <= key.limits[1]:
         raise mistake(at, f"This must be from {key.limits[0]:,} to {key.limits[1]:,}.")
-    if isinstance(value, str) and "\0" in value:
-        raise mistake(at, "A text cannot hold a NUL.")
+    if key.kind in (str, dict):
+        _check_storable(value, at)
     if key.choices and value not in key.choices:
         raise mistake(at, f"{shown(value)} is not a choice. {hint(value, key.choices)}")
     if key.role == "language":
         with blaming(at):
             return language_tag(value[:100])[:35]
     return _checked_name(value, at) if key.role == "name" else value
+
+
+def _check_storable(value: Any, at: str) -> None:
+    try:
+        text = json.dumps(value, allow_nan=False)
+    except (TypeError, ValueError):
+        raise mistake(at, "This cannot hold a date, inf or nan.") from None
+    if "\\u0000" in text.replace("\\\\", ""):
+        raise mistake(at, "A text cannot hold a NUL.")
 
 
 def _checked_name(name: str, at: str) -> str:
@@ -138,7 +168,7 @@ def blaming(at: str, keys: Iterable[str] = ()) -> Iterator[None]:
 
 @contextmanager
 def noting(lines: list[str]) -> Iterator[None]:
-    """Goes on after a mistake, so that one check can report many."""
+    """Continues after a mistake, so that one check can report many."""
     try:
         yield
     except Mistakes as error:

@@ -1,9 +1,10 @@
-"""The kinds of step, and the keys of each. docs/studies.md explains them."""
+"""The kinds of step, and the keys of each. docs/systems/studies.md explains them."""
 
 from dataclasses import dataclass
 
+from campaigns.planning.settings import SETTINGS
 from campaigns.protocols import protocols
-from campaigns.studies.recipes.keys import Key, Keys, Values, keys_of
+from campaigns.studies.recipes.keys import Key, Keys, Values, declared_keys, keys_of
 from mtcore.metrics import metrics
 from mtcore.nmt.data.origins import TAGGINGS
 from mtcore.nmt.data.request import MOST_TAGS
@@ -19,6 +20,8 @@ PRODUCTS = {
     "campaign": "campaign",
 }
 """The roles in which a key names another step, and what a message calls each."""
+RENAMED = {"name": "title", "outputs": "systems"}
+"""The settings of a campaign that have other keys in a recipe."""
 TABLES = ("bleu", "length", "adequacy", "pos-ter", "perplexity", "ablation")
 
 
@@ -149,18 +152,10 @@ KINDS = {
     ),
     "campaign": _kind(
         "campaign",
+        declared_keys({name: SETTINGS[name] for name in SETTINGS if name not in RENAMED}),
         _SYSTEMS,
+        {"raters": Key(role="name", shape="list")},
         protocol=Key(required=True, choices=tuple(protocols())),
-        raters=_needs("name", "list"),
-        raters_per_item=Key(int, limits=(1, 1000)),
-        double_share=_SHARE,
-        segments=Key(int, limits=(1, 2**31 - 1)),
-        only_original=Key(bool),
-        controls=_SHARE,
-        by_document=Key(bool),
-        seed=_SEED,
-        scale=Key(),
-        instructions=Key(),
         launch=Key(bool),
     ),
 }

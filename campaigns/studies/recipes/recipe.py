@@ -8,6 +8,9 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
 
+from campaigns.models.studies import NamedStep
+from campaigns.planning.settings import GOAL, default_values
+from campaigns.protocols import protocols
 from campaigns.studies.recipes.keys import (
     Mistakes,
     Values,
@@ -24,21 +27,24 @@ from campaigns.studies.recipes.kinds import BUDGET, HEAD, KINDS, PATHS, PRODUCTS
 FORMAT = 1
 LONGEST = 200_000  # Characters.
 MOST_STEPS = 500
+_READ_BY_REPORT = {"score": ("baseline", "adequacy", "exempt")}
+# The digests that version 1 stored count these keys of a campaign even at their defaults.
+_ALWAYS_COUNTED = {
+    "raters_per_item",
+    "double_share",
+    "only_original",
+    "controls",
+    "by_document",
+    "seed",
+    "instructions",
+}
 
 
 @dataclass(frozen=True)
-class Step:
+class Step(NamedStep):
     kind: str
     name: str
     values: Values
-
-    @property
-    def key(self) -> str:
-        return f"{self.kind}.{self.name}"
-
-    @property
-    def title(self) -> str:
-        return self.values.get("title", self.name)
 
     @property
     def makes(self) -> str:
@@ -55,9 +61,17 @@ class Step:
 
     @property
     def essence(self) -> "Step":
-        """Without the keys that only the report reads, so that changing those redoes nothing."""
-        idle = ("title", *("baseline", "adequacy", "exempt") * (self.kind == "score"))
-        return replace(self, values={k: v for k, v in self.values.items() if k not in idle})
+        """Without the keys that change nothing in what it makes, so that those redo nothing."""
+        idle = ("title", *_READ_BY_REPORT.get(self.kind, ()))
+        values = {key: value for key, value in self.values.items() if key not in idle}
+        if self.kind == "campaign":
+            usual = default_values(protocols()[values["protocol"]])
+            if "goal" in values:
+                values["goal"] = _unusual(values["goal"], {"stops": GOAL["stops"].default})
+            values["options"] = _unusual(values.get("options", {}), usual["options"])
+            usual = {key: usual[key] for key in usual.keys() - _ALWAYS_COUNTED}
+            values = _unusual(values, usual | {"options": {}})
+        return replace(self, values=values)
 
     @property
     def inputs(self) -> list[str]:
@@ -74,7 +88,7 @@ class Recipe:
 def read_recipe(text: str, changes: str = "", folder: Path | None = None) -> Recipe:
     """`changes` is TOML that overrides the recipe. Paths are relative to `folder`."""
     written = _parsed(text, "The recipe")
-    given = _merged(written, _parsed(changes, "The changes"))
+    given = _merged(written, _parsed(changes, "The overrides"))
     if unknown := [name for name in given if name not in (*HEAD, *KINDS, "defaults")]:
         known = hint(unknown[0], [*KINDS, *HEAD, "defaults"])
         raise mistake(joined("", unknown[0]), f"There is no such key or kind of step. {known}")
@@ -89,6 +103,10 @@ def read_recipe(text: str, changes: str = "", folder: Path | None = None) -> Rec
     steps = _with_translations(steps, defaults.get("translate", {}))
     _check_additions(steps, written)
     return Recipe(head["name"], head.get("about", ""), _ordered(steps, head.get("only", [])))
+
+
+def _unusual(values: Values, usual: Values) -> Values:
+    return {key: value for key, value in values.items() if value != usual.get(key)}
 
 
 def _check_additions(steps: dict[str, Step], written: Values) -> None:
@@ -108,10 +126,14 @@ def _parsed(text: str, what: str) -> Values:
     except (ValueError, RecursionError) as error:
         found = re.search(r"at line (\d+)", str(error))
         line = text.split("\n")[int(found[1]) - 1].strip() if found else ""
-        advice = " Use straight quotes." * bool(re.search("[“”‘’]", line))
-        advice += " Write a path with / or in single quotes." * ("\\" in line)
-        where = line and f" The line is: {line[:80]}"
-        raise Mistakes(f"{what} cannot be read as TOML: {error}.{advice}{where}") from None
+        sentences = [f"{what} cannot be read as TOML: {error}."]
+        if re.search("[“”‘’]", line):
+            sentences.append("Use straight quotes.")
+        if "\\" in line:
+            sentences.append("Write a path with / or in single quotes.")
+        if line:
+            sentences.append(f"The line is: {line[:80]}")
+        raise Mistakes(" ".join(sentences)) from None
 
 
 def _merged(base: Values, changes: Values, depth: int = 3) -> Values:
@@ -266,11 +288,6 @@ def _ordered(steps: dict[str, Step], only: list[str]) -> dict[str, Step]:
 
     if unknown := [name for name in only if name not in steps]:
         raise mistake("only", f"No step is named {shown(unknown[0])}. {hint(unknown[0], steps)}")
-    goals = sorted(
-        only or steps, key=lambda name: (name in late, name in late and _rank(steps[name]))
-    )
+    order = {"score": 1, "campaign": 2}
+    goals = sorted(only or steps, key=lambda n: order.get(steps[n].kind, 3) if n in late else 0)
     return {name: steps[name] for goal in goals for name in needed(goal)}
-
-
-def _rank(step: Step) -> int:
-    return {"score": 0, "campaign": 1}.get(step.kind, 2)

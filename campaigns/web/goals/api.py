@@ -5,20 +5,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from campaigns.goals.steering import change_goal
 from campaigns.models import Campaign, Decision, Goal
-from campaigns.web.progress.forms import LARGEST
+from campaigns.planning.settings import GOAL
+from campaigns.web.planning.fields import serializer_of
 from evalsite.accounts.access import fetch
 
-
-class GoalChangeSerializer(serializers.Serializer):
-    budget = serializers.IntegerField(
-        min_value=1, max_value=LARGEST, help_text="Screens rated, not counting controls."
-    )
-    stops = serializers.BooleanField(default=True, help_text="Stop once the question is decided.")
-
-
-class GoalSerializer(GoalChangeSerializer):
-    kind = serializers.ChoiceField(Goal.Kind.choices)
+GoalChangeSerializer = serializer_of("GoalChange", {n: GOAL[n] for n in ("budget", "stops")})
 
 
 class DecisionSerializer(serializers.ModelSerializer):
@@ -48,8 +41,6 @@ class GoalDetail(APIView):
     @extend_schema(request=GoalChangeSerializer, responses=GoalStateSerializer)
     def patch(self, request: Request, pk: int) -> Response:
         """Change the budget or the automatic stop of a launched campaign."""
-        from campaigns.goals.steering import change_goal  # SciPy is slow to import.
-
         goal = get_object_or_404(Goal, campaign=fetch(request.user, Campaign, pk, edit=True))
         body = GoalChangeSerializer(data=request.data, partial=True)
         body.is_valid(raise_exception=True)

@@ -1,7 +1,5 @@
-from dataclasses import replace
 from typing import Any
 
-from django.db import transaction
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -9,22 +7,21 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from campaigns.collecting import tutorial
-from campaigns.locale import LANGUAGES
 from campaigns.models import Campaign, Participant
-from campaigns.planning.controls import MOST_CONTROLS
-from campaigns.planning.drafts import Draft, save_draft
+from campaigns.planning.drafts import save_draft
 from campaigns.planning.launch import launch, set_state
-from campaigns.planning.shares import MOST_RATERS
+from campaigns.planning.settings import SETTINGS, read_draft
 from campaigns.protocols import protocols
-from campaigns.protocols.settings import Scale
-from campaigns.web.goals.api import GoalSerializer
+from campaigns.web.planning.fields import serializer_of
 from evalsite.accounts.access import fetch, visible
-from evalsite.common.errors import InputError
 from mtcore.models import TestSet
 
-_LARGEST = 2**31 - 1
-_SETTINGS = ("instructions", "against", "context", "highlight", "baseline")
+NewCampaignSerializer = serializer_of(
+    "NewCampaign",
+    SETTINGS,
+    testset=serializers.IntegerField(),
+    protocol=serializers.ChoiceField(list(protocols())),
+)
 
 
 class CampaignSerializer(serializers.ModelSerializer):
@@ -33,57 +30,6 @@ class CampaignSerializer(serializers.ModelSerializer):
     class Meta:
         model = Campaign
         fields = ("id", "project", "testset", "name", "protocol", "state", "planned")
-
-
-class PracticeSerializer(serializers.Serializer):
-    source = serializers.CharField(max_length=20_000, default="")  # type: ignore[assignment]
-    texts = serializers.ListField(child=serializers.CharField(max_length=20_000), default=list)
-    expected = serializers.DictField(help_text="The answer, as a rater would send it.")
-    explanation = serializers.CharField(max_length=5000)
-
-
-class NewCampaignSerializer(serializers.Serializer):
-    name = serializers.CharField(max_length=120)
-    testset = serializers.IntegerField()
-    outputs = serializers.ListField(child=serializers.IntegerField(), min_length=1)
-    protocol = serializers.ChoiceField(list(protocols()))
-    raters = serializers.ListField(child=serializers.CharField(), default=list)
-    raters_per_item = serializers.IntegerField(min_value=1, max_value=1000, default=1)
-    double_share = serializers.FloatField(
-        min_value=0, max_value=1, default=0, help_text="The share of segments rated twice."
-    )
-    segments = serializers.IntegerField(
-        min_value=1, max_value=_LARGEST, allow_null=True, default=None, help_text="Sample size."
-    )
-    only_original = serializers.BooleanField(default=True)
-    seed = serializers.IntegerField(min_value=0, max_value=_LARGEST, default=1)
-    cap = serializers.IntegerField(min_value=1, max_value=_LARGEST, allow_null=True, default=None)
-    selection = serializers.ListField(
-        child=serializers.IntegerField(),
-        min_length=1,
-        required=False,
-        help_text="Segment numbers, from 1. The sample is drawn from these alone.",
-    )
-    controls = serializers.FloatField(
-        min_value=0, max_value=MOST_CONTROLS, default=0, help_text="Their share of all items."
-    )
-    by_document = serializers.BooleanField(default=False)
-    scores_document = serializers.BooleanField(default=False)
-    language = serializers.ChoiceField(list(LANGUAGES), allow_blank=True, default="")
-    crowd_size = serializers.IntegerField(
-        min_value=0, max_value=MOST_RATERS, default=0, help_text="Workers who join by an open link."
-    )
-    crowd_code = serializers.CharField(max_length=64, allow_blank=True, default="")
-    goal = GoalSerializer(required=False, allow_null=True)
-    tutorial = PracticeSerializer(many=True, required=False)
-    tutorial_required = serializers.BooleanField(default=False)
-    scale = serializers.CharField(required=False, help_text="Such as 1-5.")
-    instructions = serializers.CharField(required=False, allow_blank=True, max_length=20_000)
-    against = serializers.CharField(required=False, help_text="source or reference.")
-    context = serializers.BooleanField(required=False)  # type: ignore[assignment]
-    highlight = serializers.BooleanField(required=False)
-    baseline = serializers.IntegerField(required=False, help_text="One of `outputs`.")
-    options = serializers.DictField(default=dict, help_text="The protocol's own settings.")
 
 
 class StateSerializer(serializers.Serializer):
@@ -117,9 +63,10 @@ class Campaigns(APIView):
     def post(self, request: Request) -> Response:
         """Create a draft. A plan that cannot be met is refused with the reason."""
         (body := NewCampaignSerializer(data=request.data)).is_valid(raise_exception=True)
-        data = dict(body.validated_data)
-        data["testset"] = fetch(request.user, TestSet, data["testset"], edit=True)
-        return Response(CampaignSerializer(_create(data)).data, 201)
+        data = body.validated_data
+        testset = fetch(request.user, TestSet, data["testset"], edit=True)
+        campaign = save_draft(read_draft(testset, protocols()[data["protocol"]], data))
+        return Response(CampaignSerializer(campaign).data, 201)
 
 
 class CampaignDetail(APIView):
@@ -147,24 +94,3 @@ class Launch(APIView):
             path = reverse("crowd-door", args=[campaign.crowd_token])
             links["crowd_url"] = request.build_absolute_uri(path)
         return Response(LaunchedSerializer(links, context={"request": request}).data)
-
-
-@transaction.atomic
-def _create(data: dict[str, Any]) -> Campaign:
-    practice_items, is_required = data.pop("tutorial", []), data.pop("tutorial_required")
-    campaign = save_draft(_draft(data))
-    for practice in practice_items:
-        tutorial.add_practice(campaign, **practice)
-    tutorial.set_required(campaign, is_required)
-    return campaign
-
-
-def _draft(data: dict[str, Any]) -> Draft:
-    protocol = protocols()[data.pop("protocol")]
-    chosen = {name: data.pop(name) for name in _SETTINGS if name in data}
-    chosen["options"] = protocol.read_options(data.pop("options"))
-    if "scale" in data:
-        if not protocol.has_scale:
-            raise InputError(f"{protocol.name} has no scale.", "scale")
-        chosen["scale"] = Scale.parse(data.pop("scale"))
-    return Draft(protocol=protocol, settings=replace(protocol.default_settings(), **chosen), **data)

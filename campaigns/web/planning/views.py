@@ -9,8 +9,9 @@ from django.views.decorators.http import require_POST
 from campaigns.models import Campaign
 from campaigns.planning import drafts, launch
 from campaigns.planning.selections import read_numbers, write_numbers
+from campaigns.planning.settings import default_values, stored_values
 from campaigns.protocols import protocols
-from campaigns.web.planning.forms import CampaignForm, new_values, saved_values
+from campaigns.web.planning.forms import CampaignForm
 from evalsite.accounts.access import fetch, project_context
 from evalsite.common.errors import InputError
 from evalsite.common.forms import errors_on
@@ -24,10 +25,13 @@ def new_campaign(request: HttpRequest, pk: int) -> HttpResponse:
         context = {"testset": testset, "protocols": protocols().values()}
         context |= project_context(request, testset.project)
         return render(request, "campaigns/planning/choose_protocol.html", context)
-    initial = new_values(testset, protocol)
+    values = default_values(protocol) | {
+        "name": f"{testset.name[:80]}: {protocol.name.lower()}",
+        "outputs": list(testset.outputs.filter(is_reference=False).values_list("pk", flat=True)),
+    }
+    form = CampaignForm(request.POST or None, testset, protocol, values)
     if "selected" in request.GET:
-        initial |= request.session.get(f"selection-{pk}", {})
-    form = CampaignForm(request.POST or None, testset=testset, protocol=protocol, initial=initial)
+        form.initial.update(request.session.get(f"selection-{pk}", {}))
     return _save(request, form, None)
 
 
@@ -52,12 +56,8 @@ def edit_campaign(request: HttpRequest, pk: int) -> HttpResponse:
     campaign = fetch(request.user, Campaign, pk, edit=True)
     if campaign.state != Campaign.State.DRAFT:
         return redirect(campaign)
-    form = CampaignForm(
-        request.POST or None,
-        testset=campaign.rated_testset,
-        protocol=campaign.protocol,
-        initial=saved_values(campaign),
-    )
+    values = stored_values(campaign)
+    form = CampaignForm(request.POST or None, campaign.rated_testset, campaign.protocol, values)
     return _save(request, form, campaign)
 
 

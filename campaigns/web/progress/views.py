@@ -10,7 +10,7 @@ from campaigns.collecting import crowd, raters
 from campaigns.collecting.progress import progress
 from campaigns.models import Campaign, Participant
 from campaigns.planning import launch, shares
-from campaigns.planning.planner import Planner
+from campaigns.planning.drafts import workload_of
 from campaigns.planning.translation_memory import offered_matches
 from campaigns.web.frame import campaign_context
 from campaigns.web.imports import views
@@ -49,12 +49,12 @@ def _crowd(request: HttpRequest, campaign: Campaign) -> dict[str, object]:
 
 
 def _plan(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    context = campaign_context(request, campaign)
+    load = workload_of(campaign)
+    context = campaign_context(request, campaign) | {"load": load, "problem": load.problem}
     try:
-        context["load"] = Planner(campaign).check()
         launch.count_practice_items(campaign)
     except InputError as error:
-        context["problem"] = str(error)
+        context["problem"] = load.problem or str(error)
     if hasattr(campaign, "memory"):
         context["offered_matches"] = offered_matches(campaign.memory)
     return render(request, "campaigns/planning/plan.html", context)

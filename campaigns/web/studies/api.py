@@ -55,7 +55,7 @@ class RecipeSerializer(serializers.Serializer):
     changes = serializers.CharField(
         default="", allow_blank=True, help_text="TOML that overrides it."
     )
-    check = serializers.BooleanField(default=False, help_text="Only check it: 204 if it is sound.")
+    check = serializers.BooleanField(default=False, help_text="Only check it: 204 if it is valid.")
 
 
 class NewStudySerializer(RecipeSerializer):
@@ -122,7 +122,7 @@ class Stop(APIView):
 class Resume(APIView):
     @extend_schema(request=None, responses=StudySerializer)
     def post(self, request: Request, pk: int) -> Response:
-        """Go on with a stopped or failed study."""
+        """Continue a stopped or failed study."""
         running.resume(study := fetch(request.user, Study, pk, edit=True))
         return _state(study)
 

@@ -41,6 +41,7 @@ class RecipeForm(forms.Form):
     )
     file = forms.FileField(required=False, label="Or a recipe’s file")
     changes = forms.CharField(
+        label="Overrides",
         required=False,
         widget=forms.Textarea(_CODE | {"rows": 3}),
         help_text="Keys that override the recipe. For a quick trial, write scale = 0.05.",

@@ -36,7 +36,7 @@ def edit_study(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _recipe_form(request: HttpRequest, study: Study) -> HttpResponse:
-    form = RecipeForm(study, *[request.POST, request.FILES] * (request.method == "POST"))
+    form = RecipeForm(study, request.POST or None, request.FILES or None)
     context = project_context(request, study.project) | {"form": form, "study": study}
     if form.is_valid():
         study.recipe, study.changes = form.cleaned_data["recipe"], form.cleaned_data["changes"]

@@ -12,7 +12,9 @@ from hypothesis import strategies as st
 
 from campaigns.models import Judgement
 from campaigns.protocols import protocols
+from campaigns.protocols.declaring import declared
 from campaigns.ratings.judgements import ratings_of
+from campaigns.web.planning.fields import form_value
 from evalsite.common.errors import InputError
 from tests.builders import ApiClient, make_campaign, make_testset, rate
 from tests.campaigns.answers import results_of
@@ -74,7 +76,8 @@ def test_a_protocols_options_survive_the_form_and_the_database(key):
     protocol = protocols()[key]
     options = protocol.default_settings().options
     assert json.loads(json.dumps(options)) == options
-    assert protocol.read_options(protocol.write_options(options)) == options
+    typed = {name: form_value(s, options[name]) for name, s in declared(protocol.options).items()}
+    assert protocol.read_options(typed) == options
 
 
 JSON = st.recursive(
@@ -95,7 +98,7 @@ def test_odd_answers_and_options_are_refused_with_a_message_or_can_be_stored(key
     defaults = protocol.default_settings()
     bodies = [{"scores": [value]}, {"scores": [1], "spans": [[value]]}, {"spans": value}]
     attempts = [(protocol.read_answers, body, ["text"], defaults) for body in bodies]
-    attempts += [(protocol.read_options, {name: value}) for name in protocol.option_fields()]
+    attempts += [(protocol.read_options, {name: value}) for name in declared(protocol.options)]
     for function, *arguments in attempts:
         try:
             json.dumps(function(*arguments), allow_nan=False)

@@ -116,7 +116,7 @@ def test_the_form_starts_from_a_sound_example_and_keeps_a_faulty_file(editor, pr
     make_testset(project)
     address = f"/projects/{project.pk}/studies/new/"
     example = editor.get(address).context["form"].initial["recipe"]
-    assert "No mistakes found" in editor.post(address, {"recipe": example, "check": ""}).text
+    assert "No errors found" in editor.post(address, {"recipe": example, "check": ""}).text
     faulty = editor.post(
         address, {"file": upload("a.toml", RECIPE.replace("Pairs", "Pears"), "utf-16")}
     )

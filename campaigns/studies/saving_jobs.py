@@ -1,0 +1,34 @@
+"""The jobs that store a study's test sets and campaigns. Each continues after a kill."""
+
+from campaigns.models import Product
+from campaigns.planning.drafts import plan_draft, store_draft
+from campaigns.planning.launch import launch
+from campaigns.studies.inputs import draft_of, read_testset
+from campaigns.studies.recipes.keys import Values
+from mtcore.jobs.attempt import Attempt
+from mtcore.models import TestSet
+from mtcore.testsets.saving import create_testset
+
+
+def save_testset(attempt: Attempt, name: str, key: str, values: Values) -> None:
+    product = Product.objects.get(job=attempt.job)
+    if not product.testset:
+        texts = read_testset(values, key)
+        with attempt.saving():
+            product.testset = create_testset(product.project, name, texts)
+            product.warnings = texts.warnings
+            product.save()
+
+
+def save_campaign(attempt: Attempt, name: str, testset: int, values: Values) -> None:
+    product = Product.objects.get(job=attempt.job)
+    if not product.campaign:
+        attempt.report(0.1, "Planning")
+        draft = draft_of(name, TestSet.objects.get(pk=testset), values)
+        workload = plan_draft(draft)
+        with attempt.saving():
+            product.campaign = store_draft(draft, workload)
+            product.save()
+    if values.get("launch", True):
+        attempt.report(0.3, "Launching")
+        launch(product.campaign)

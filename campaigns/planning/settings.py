@@ -57,7 +57,9 @@ class Draft:
     settings: ScreenSettings
 
     name: str = _required("Name", "Raters never see it.", 1, 120, card="what")
-    outputs: list[int] = _required("Systems", "", card="what")
+    outputs: list[int] = _required(
+        "Systems", "The outputs to rate. A reference can be one.", card="what"
+    )
     segments: int | None = _what(None, "Sample size", "Segments. If empty, all.", 1, LARGEST)
     seed: int = _what(1, "Seed", "The same seed draws the same sample.", 0, LARGEST)
     selection: list[int] | None = _what(
@@ -79,12 +81,14 @@ class Draft:
         False, "Also score each document as a whole", "", needs="document", trait="gives_scores"
     )
 
-    raters: list[str] = _who([], "Raters", "Each rater gets a link.", rows=4, write="\n".join)
+    raters: list[str] = _who(
+        [], "Raters", "Their names. Each gets a link.", rows=4, write="\n".join
+    )
     crowd_size: int = _who(
         0, "Crowd workers", "The number who can join through the crowd link.", 0, MOST_RATERS
     )
     crowd_code: str = _who("", "Completion code", "If empty, each person gets their own.", 0, 64)
-    raters_per_item: int = _who(1, "Raters per item", "", 1, 1000)
+    raters_per_item: int = _who(1, "Raters per item", "How many different people rate it.", 1, 1000)
     double_share: float = _share(
         "Segments rated twice (%)", "With one rater per item, measures agreement cheaply.", 0, 1
     )
@@ -98,7 +102,7 @@ class Draft:
         MOST_CONTROLS,
         trait="gives_scores",
     )
-    language: str = setting("", "Interface language", "", choices=_LANGUAGES)
+    language: str = setting("", "Interface language", "Of the rater's page.", choices=_LANGUAGES)
     goal: GoalSettings | None = setting(
         None, "Goal", "A question and a budget, in place of a fixed plan.", trait="gives_one_score"
     )
@@ -106,7 +110,9 @@ class Draft:
     tutorial_required: bool = setting(False, "", "Raters must give the expected answers.")
 
 
-SETTINGS = declared(Draft) | declared(ScreenSettings) | declared(Scale)
+_SCREEN = declared(ScreenSettings)
+SETTINGS = declared(Draft) | {"scale": _SCREEN["scale"], **declared(Scale)} | _SCREEN
+"""In the order of the form and the manual."""
 GOAL = declared(GoalSettings)
 COLUMNS = {name: name for name in declared(Draft) if name in vars(Campaign())}
 """The column of each setting that is stored on the campaign's own row."""

@@ -86,13 +86,13 @@ class ScreenSettings:
     against: str = setting(
         "source",
         "Raters compare with",
-        "",
+        "A reference that is itself being rated is never shown.",
         choices=_AGAINST,
         per_protocol=True,
         rows=2,
         trait="has_choice_of_text",
     )
-    context: bool = setting(True, "Show the neighbouring sentences", "")
+    context: bool = setting(True, "Show the neighbouring sentences", "Within its document.")
     highlight: bool = setting(
         False, "Highlight differences by default", "Raters can switch this.", trait="side_by_side"
     )

@@ -1,0 +1,119 @@
+"""A draft is planned once, outside any transaction, and its page shows what was stored."""
+
+import pytest
+from django.db import connection
+
+from campaigns.collecting.raters import revoke
+from campaigns.models import Campaign
+from campaigns.planning.drafts import plan_draft, store_draft
+from campaigns.planning.launch import launch
+from campaigns.planning.planner import Planner
+from campaigns.planning.settings import read_draft
+from campaigns.protocols import protocols
+from evalsite.common.errors import InputError
+from mtcore.testsets.formats.base import Place
+from mtcore.testsets.saving import delete_output
+from tests.builders import make_campaign, make_draft, make_testset
+from tests.campaigns.planning.test_settings import PRACTICE, send, shown, stored
+from tests.campaigns.studies.campaign_step import run_campaign_step
+
+
+@pytest.fixture
+def plans(monkeypatch):
+    """For each planner that is made, whether a transaction was open."""
+    made, make = [], Planner.__init__
+
+    def spy(self, *arguments):
+        made.append(connection.in_atomic_block)
+        make(self, *arguments)
+
+    monkeypatch.setattr(Planner, "__init__", spy)
+    return made
+
+
+def edit(editor, campaign, **changes):
+    address = f"/campaigns/{campaign.pk}/edit/"
+    return address, shown(editor.get(address)) | changes
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_draft_is_planned_once_and_outside_any_transaction(project, api, editor, plans):
+    testset = make_testset(project)
+    outputs = [output.pk for output in testset.outputs.filter(is_reference=False)]
+    values = {"protocol": "da", "raters": ["Rater 1"], "tutorial": [PRACTICE]}
+    body = values | {"name": "N", "testset": testset.pk, "outputs": outputs}
+    campaign = Campaign.objects.get(pk=api.post("/api/v1/campaigns/", body).json()["id"])
+    assert "gets about 12 items" in editor.get(campaign.get_absolute_url()).text
+    assert plans == [False]
+    campaign = send(editor, *edit(editor, campaign, segments=2))
+    assert "gets about 4 items" in editor.get(campaign.get_absolute_url()).text
+    assert (plans, campaign.draft_version) == ([False] * 2, 1)
+    run_campaign_step(testset, values | {"launch": False})
+    assert plans == [False] * 3
+
+
+def test_a_refused_edit_leaves_the_draft_as_it_was(project, editor):
+    campaign = make_draft(make_testset(project), selection=[1, 2])
+    before = stored(campaign), campaign.workload, campaign.draft_version
+    reply = editor.post(*edit(editor, campaign, name="Other", raters="5", selection="", cap=1))
+    assert "must be allowed 3 items" in reply.text
+    campaign = Campaign.objects.get()
+    assert (stored(campaign), campaign.workload, campaign.draft_version) == before
+
+
+def test_an_edit_gives_the_raters_their_new_maximum(project, editor):
+    campaign = send(editor, *edit(editor, make_draft(make_testset(project)), cap=9))
+    assert [rater.cap for rater in campaign.participants.all()] == [9, 9]
+
+
+def test_an_edit_is_refused_if_the_draft_was_launched_while_it_was_planned(project):
+    campaign = make_draft(make_testset(project))
+    values = stored(campaign) | {"scale": "1-5", "labels": {}, "selection": None}
+    draft = read_draft(campaign.testset, campaign.protocol, values)
+    workload = plan_draft(draft, campaign.pk)
+    launch(campaign)
+    with pytest.raises(InputError, match="frozen"):
+        store_draft(draft, workload, campaign.pk)
+    assert Campaign.objects.get().settings.scale.high == 100
+
+
+@pytest.mark.parametrize(
+    ("change", "text"),
+    [
+        (lambda campaign: Campaign.objects.update(workload=None), "gets about 6 items"),
+        (lambda campaign: revoke(campaign.participants.first()), "gets about 12 items"),
+        (lambda c: delete_output(c.testset.outputs.get(is_reference=True)), "needs a reference"),
+    ],
+)
+def test_an_outdated_workload_is_worked_out_once_more(project, editor, plans, change, text):
+    campaign = make_draft(make_testset(project), settings={"against": "reference"})
+    change(campaign)
+    assert all(text in editor.get(campaign.get_absolute_url()).text for _ in range(3))
+    assert len(plans) == 2
+
+
+@pytest.mark.parametrize("key", [key for key in protocols() if protocols()[key].gives_scores])
+@pytest.mark.parametrize(
+    "plan",
+    [
+        {"controls": 0.3, "double_share": 0.4},
+        {"by_document": True, "scores_document": True},
+        {"by_document": True, "controls": 0.3},
+    ],
+)
+def test_the_workload_counts_what_the_launch_writes(project, key, plan):
+    outputs = {
+        name: [f"{name} {n}" if n % k else "same" for n in range(30)]
+        for k, name in enumerate("abcdef", 2)
+    }
+    places = [Place(f"doc{n * n // 100}") for n in range(30)]
+    campaign = make_campaign(make_testset(project, 30, outputs=outputs, places=places), key, **plan)
+    controls = campaign.assignments.exclude(item__kind="system").count()
+    counted = [campaign.workload[name] for name in ("items", "assignments", "controls")]
+    assert counted == [campaign.items.count(), campaign.assignments.count(), controls]
+
+
+def test_fluency_is_rated_between_the_references_of_its_neighbours(project):
+    passage = make_campaign(make_testset(project), "sxs-fluency").passages.get(segment__number=1)
+    expected = {"source": None, "reference": None, "before": None, "after": "human wording of 2"}
+    assert passage.shown == expected

@@ -11,6 +11,7 @@ from django.db.models import F
 from campaigns.models import Campaign, Entry, Goal
 from campaigns.models.campaigns import Memory, Practice, Selection
 from campaigns.planning.budget import check_goal
+from campaigns.planning.launch import clear_leftovers
 from campaigns.planning.material import Material, texts_of
 from campaigns.planning.planner import Planner, Workload
 from campaigns.planning.practice import new_practice
@@ -28,6 +29,8 @@ def save_draft(draft: Draft, campaign: Campaign | None = None) -> Campaign:
     """Create a campaign, or replace a draft's settings. A plan that cannot be met is refused."""
     pk = campaign.pk if campaign else None
     workload = pool.run(plan_draft, draft, pk, size=draft.testset.size * len(draft.outputs))
+    if campaign:
+        clear_leftovers(campaign)
     return store_draft(draft, workload, pk)
 
 
@@ -82,6 +85,7 @@ def store_draft(draft: Draft, workload: Workload, pk: int | None = None) -> Camp
 
 
 def delete_draft(campaign: Campaign) -> None:
+    clear_leftovers(campaign)
     if not Campaign.objects.filter(pk=campaign.pk, state=Campaign.State.DRAFT).delete()[0]:
         raise InputError("This campaign has been launched. Close it instead.")
 

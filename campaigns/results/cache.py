@@ -10,7 +10,7 @@ from campaigns.models import Campaign
 from campaigns.results import of_campaign
 from campaigns.results.figures import Results
 from campaigns.results.pipeline import analyze
-from campaigns.results.report import report
+from campaigns.results.report import Drawings, draw_charts, report
 from campaigns.results.sections.distributions import bins_table
 from evalsite.common import pool
 from evalsite.common.answer_cache import AnswerCache
@@ -44,7 +44,7 @@ class Snapshot:
     stamp: str
     started: float  # No rating from before this time is missing.
     results: Results
-    drawings: dict[tuple[str, bool], bytes] | None = None  # By file name, and whether it is dark.
+    drawings: Drawings | None = None
 
 
 def size_of(campaign: Campaign) -> int:
@@ -96,12 +96,7 @@ def refresh(query: ResultsQuery, draw: bool) -> None:
         snapshot = Snapshot(stamp, started, results)
     snapshot.started = started
     if draw and snapshot.drawings is None:
-        charts = [part for part in parts_of(snapshot.results.sections) if isinstance(part, Chart)]
-        snapshot.drawings = {
-            (f"{chart.key}.svg", dark): chart.render("svg", dark=dark)
-            for chart in charts
-            for dark in (False, True)
-        }
+        snapshot.drawings = draw_charts(snapshot.results)
     query.answers.set(query, snapshot)
 
 
@@ -129,5 +124,5 @@ def part_file(
 
 def report_of(query: ResultsQuery) -> str:
     campaign, found = query.campaign, current(query, draw=True)
-    arguments = (campaign.name, found.results, found.drawings, campaign.is_simulated)
-    return pool.run(report, *arguments, size=0)
+    title, is_simulated = campaign.name, campaign.is_simulated
+    return pool.run(report, title, found.results, found.drawings, is_simulated, size=0)

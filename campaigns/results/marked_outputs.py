@@ -1,8 +1,9 @@
 """Each rated output with everybody's errors, for reading them on the text."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import count, cycle, pairwise
 from sys import intern
 from typing import Any
 
@@ -29,56 +30,63 @@ class Annotation:
     comment: str
 
 
+@dataclass(frozen=True)
+class NumberedError:
+    number: int  # Counted through all raters of an output.
+    rater: str
+    lane: int
+    error: Error
+    words: str
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A stretch of text that the same errors cover."""
+
+    text: str
+    errors: list[NumberedError]
+    severity: str  # The highest of theirs.
+    ending: list[int]  # The numbers of those that end with it.
+
+
 @dataclass(slots=True)
 class MarkedOutput:
     segment: int | str
     system: str
     source: str
     target: str
-    verdicts: dict[str, Annotation] = field(default_factory=dict)  # Each rater's last one.
+    annotations: dict[str, Annotation] = field(default_factory=dict)  # Each rater's last one.
 
-    @property
-    def errors(self) -> list[Error]:
-        return [error for verdict in self.verdicts.values() for error in verdict.errors]
-
-    @property
-    def scores(self) -> list[float]:
-        return [v.score for v in self.verdicts.values() if v.score is not None] or [0]
-
-    def as_shown(self) -> dict[str, Any]:
-        """The texts in pieces, and the raters with their errors, which are numbered throughout."""
-        raters, numbered = [], list[dict[str, Any]]()
-        for index, (name, verdict) in enumerate(sorted(self.verdicts.items())):
-            rater = {"name": name, "lane": index % _LANES}
+    def raters(self) -> Iterator[tuple[str, int, Annotation, list[NumberedError]]]:
+        """Each rater's name, lane, annotation and errors."""
+        numbers = count(1)
+        for lane, (name, own) in zip(cycle(range(_LANES)), sorted(self.annotations.items())):
             errors = [
-                {"number": number, "error": error, "words": self._words(error), "rater": rater}
-                for number, error in enumerate(verdict.errors, len(numbered) + 1)
+                NumberedError(next(numbers), name, lane, e, self._words(e)) for e in own.errors
             ]
-            raters.append(rater | {"verdict": verdict, "errors": errors})
-            numbered += errors
-        pieces = {side: self._pieces(side, numbered) for side in ("source", "target")}
-        return {"segment": self.segment, "system": self.system, "raters": raters, **pieces}
+            yield name, lane, own, errors
+
+    def pieces(self) -> dict[str, list[Piece]]:
+        return {side: list(self._pieces(side)) for side in ("source", "target")}
 
     def _words(self, error: Error) -> str:
         return "" if error.start is None else getattr(self, error.side)[error.start : error.end]
 
-    def _pieces(self, side: str, numbered: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    def _pieces(self, side: str) -> Iterator[Piece]:
         text = getattr(self, side)
-        here = [entry for entry in numbered if entry["error"].side == side and entry["words"]]
-        ends = (min(at, len(text)) for e in here for at in (e["error"].start, e["error"].end))
-        pieces = []
+        numbered = [entry for *_, errors in self.raters() for entry in errors]
+        covered = {
+            entry: range(len(text))[entry.error.start : entry.error.end]
+            for entry in numbered
+            if entry.error.side == side and entry.words
+        }
+        ends = (end for stretch in covered.values() for end in (stretch.start, stretch.stop))
         for start, end in pairwise(sorted({0, len(text), *ends})):
-            over = [entry for entry in here if entry["error"].start <= start < entry["error"].end]
-            marked = {entry["error"].severity for entry in over}
-            pieces.append(
-                {
-                    "text": text[start:end],
-                    "errors": over,
-                    "severity": next((s for s in reversed(SEVERITIES) if s in marked), ""),
-                    "ending": [entry["number"] for entry in over if entry["error"].end == end],
-                }
-            )
-        return pieces
+            over = [entry for entry in covered if start in covered[entry]]
+            marked = {entry.error.severity for entry in over}
+            severity = next((name for name in reversed(SEVERITIES) if name in marked), "")
+            ending = [entry.number for entry in over if covered[entry].stop == end]
+            yield Piece(text[start:end], over, severity, ending)
 
 
 def marked_outputs(campaign: Campaign) -> list[MarkedOutput]:
@@ -91,8 +99,8 @@ def marked_outputs(campaign: Campaign) -> list[MarkedOutput]:
         # In other tools' files, two raters' copies of a text can differ, and so their offsets.
         key = (rating.segment, rating.system, intern(rating.source), rating.target)
         errors = tuple(map(_error, json.loads(rating.spans)))
-        verdict = Annotation(rating.score, errors, rating.comment)
-        outputs.setdefault(key, MarkedOutput(*key)).verdicts[rating.rater] = verdict
+        annotation = Annotation(rating.score, errors, rating.comment)
+        outputs.setdefault(key, MarkedOutput(*key)).annotations[rating.rater] = annotation
     return sorted(outputs.values(), key=lambda o: (len(str(o.segment)), str(o.segment), o.system))
 
 

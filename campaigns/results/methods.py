@@ -22,16 +22,16 @@ def design_sentences(rating_set: RatingSet, excluded: dict[str, str], split: str
         yield "The ratings are simulated."
     facts = []
     for key, noun in (("professional", "professional translator"), ("bilingual", "bilingual")):
-        if (answers := [getattr(p, key) for p in rating_set.profiles]).count(None) < len(answers):
+        answers = [getattr(profile, key) for profile in rating_set.profiles]
+        if any(answer is not None for answer in answers):
             facts.append(count(answers.count(True), noun))
     if facts:
         yield f"By their profiles, the raters included {listed(facts)}."
     if design.collected_here:
         yield _screen(rating_set)
     kinds = ratings.kind[~ratings.flagged].value_counts()
-    if controls := [
-        f"{kinds[kind]:,} for {name}" for kind, name in _CONTROLS.items() if kind in kinds
-    ]:
+    controls = [f"{kinds[kind]:,} for {name}" for kind, name in _CONTROLS.items() if kind in kinds]
+    if controls:
         yield f"Further ratings served as controls: {listed(controls)}."
     if excluded:
         reasons = listed(dict.fromkeys(f"“{reason}”" for reason in excluded.values() if reason))
@@ -43,10 +43,8 @@ def design_sentences(rating_set: RatingSet, excluded: dict[str, str], split: str
         key, group = parse_split(split)
         yield f"These figures cover one group of the ratings ({SPLITS[key].lower()}: {group})."
     if design.budget:
-        ending = (
-            ", and rating stopped once the question was decided" if design.stopped_early else ""
-        )
-        yield f"The budget was {design.budget:,} screens{ending}."
+        stop = ", and rating stopped once the question was decided" if design.stopped_early else ""
+        yield f"The budget was {design.budget:,} screens{stop}."
 
 
 def _counts(rating_set: RatingSet) -> str:

@@ -109,9 +109,9 @@ def _joined(criteria: dict[str, Results]) -> Results:
 def _merged(sentences: dict[str, list[str]]) -> list[str]:
     """What holds for every criterion is said once, and the rest under its criterion's title."""
     common = set.intersection(*map(set, sentences.values()))
-    merged = (
-        s if s in common else f"{title}: {s}" for title in sentences for s in sentences[title]
-    )
+    merged = []
+    for title, own in sentences.items():
+        merged += [sentence if sentence in common else f"{title}: {sentence}" for sentence in own]
     return list(dict.fromkeys(merged))
 
 

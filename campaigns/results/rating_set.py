@@ -91,6 +91,12 @@ class RatingSet:
         rated = sorted(self.all_ratings.system.unique())
         return list(dict.fromkeys([*rated, *self.design.systems]))
 
+    @property
+    def worst_and_best(self) -> tuple[int, int]:
+        """The ends of the scale."""
+        low, high = self.settings.scale.low, self.settings.scale.high
+        return (low, high) if self.protocol.measure.higher_is_better else (high, low)
+
     def with_z(self) -> "RatingSet":
         """With a column `z`. A part that is taken afterwards keeps the z-scores of the whole."""
         if "z" in self.all_ratings:

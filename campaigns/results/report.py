@@ -1,7 +1,6 @@
 """All of a result as one HTML file that needs nothing else."""
 
 from base64 import b64encode
-from collections.abc import Mapping
 from dataclasses import replace
 from importlib.metadata import version
 
@@ -10,12 +9,21 @@ from django.template.loader import render_to_string
 
 from campaigns.results.figures import Results
 from mtcore.display.charts import Chart
-from mtcore.display.sections import Part
+from mtcore.display.sections import Part, parts_of
 
 _STYLES = ("base.css", "site.css", "figures.css", "results.css")
 _MOST_ROWS = 1000
 
-Drawings = Mapping[tuple[str, bool], bytes]
+Drawings = dict[tuple[str, bool], bytes]  # By file name, and whether it is dark.
+
+
+def draw_charts(results: Results) -> Drawings:
+    charts = [part for part in parts_of(results.sections) if isinstance(part, Chart)]
+    return {
+        (f"{chart.key}.svg", dark): chart.render("svg", dark=dark)
+        for chart in charts
+        for dark in (False, True)
+    }
 
 
 def report(
@@ -25,14 +33,14 @@ def report(
     is_simulated: bool = False,
     subject: str = "Human evaluation of machine translation",
 ) -> str:
-    """`drawings` are charts that are already drawn, by file name and whether they are dark."""
+    drawings = drawings or draw_charts(results)
     context = {
         "title": title,
         "subject": subject,
         "results": results,
         "is_simulated": is_simulated,
         "sections": [
-            (section, [_embedded(part, drawings or {}) for part in section.parts])
+            (section, [_embedded(part, drawings) for part in section.parts])
             for section in results.sections
         ],
         "styles": "\n".join((settings.ASSETS / "static" / s).read_text("utf-8") for s in _STYLES),
@@ -44,8 +52,5 @@ def report(
 def _embedded(part: Part, drawings: Drawings) -> tuple[Part, list[str]]:
     if not isinstance(part, Chart):
         return replace(part, most_shown=_MOST_ROWS), []
-    images = (
-        drawings.get((f"{part.key}.svg", dark)) or part.render("svg", dark=dark)
-        for dark in (False, True)
-    )
+    images = (drawings[f"{part.key}.svg", dark] for dark in (False, True))
     return part, [f"data:image/svg+xml;base64,{b64encode(image).decode()}" for image in images]

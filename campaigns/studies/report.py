@@ -102,16 +102,9 @@ def _training_row(title: str, model: TrainedModel, parent: StudyStep | None) -> 
     lines, budget = sum(corpus.lines for corpus in model.corpora.all()), budget_in_words(settings)
     if progress.stopped_early:
         budget += ", stopped early"
-    row = [
-        title,
-        network,
-        lines or None,
-        budget,
-        progress.seconds / 60,
-        progress.step,
-        progress.tokens,
-    ]
-    return row + ([result.bleu, result.perplexity] if result else [None, None])
+    spent = [progress.seconds / 60, progress.step, progress.tokens]
+    reached = [result.bleu, result.perplexity] if result else [None, None]
+    return [title, network, lines or None, budget, *spent, *reached]
 
 
 def _caveats(study: Study, steps: Steps) -> Iterator[str]:

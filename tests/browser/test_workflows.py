@@ -95,7 +95,7 @@ def test_post_editing(site, testset, page, new_page):
         assert bool(row["match"]) == (row["system"] == "memory")
 
     page.get_by_role("link", name="Results").click()
-    expect(page.get_by_text("Translators were quickest")).to_be_visible()
+    expect(page.get_by_text("Translators were fastest")).to_be_visible()
     assert_accessible(page)
     page.goto(f"/campaigns/{campaign}/")
     page.get_by_role("link", name="Save as a reference").click()

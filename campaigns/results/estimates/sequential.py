@@ -36,12 +36,9 @@ def goal_estimates(rating_set: RatingSet) -> Estimates:
     systems, pairs = [], []
     for index, row in zip(standing.order, described["systems"], strict=True):
         if row["segments"]:
-            system = System(row["name"], int(sizes[row["name"]]), row["segments"])
-            system.mean, system.cluster, system.settled = (
-                row["mean"],
-                row["cluster"],
-                row["settled"],
-            )
+            name = names[index]
+            system = System(name, int(sizes[name]), row["segments"], cluster=row["cluster"])
+            system.mean, system.settled = row["mean"], row["settled"]
             # As wide as the interval of the plain mean. No decision rests on it.
             half = radius(np.array(system.segments), np.nanstd(scores[:, index]), ALPHA, span)
             system.low, system.high = plain([row["mean"] - half, row["mean"] + half])

@@ -1,10 +1,10 @@
-"""A standing in the scores' own terms, as JSON and as a sentence."""
+"""A goal's standing in the scores' own terms: the JSON that it stores, with a sentence."""
 
 from collections.abc import Sequence
 from itertools import combinations
-from math import isfinite
 from typing import Any
 
+from campaigns.results.figures import plain
 from campaigns.results.stats.standing import Standing
 
 VERSION = 1
@@ -13,14 +13,14 @@ VERSION = 1
 def describe(standing: Standing, names: Sequence[str], goal: str, sign: int) -> dict[str, Any]:
     """`sign` is -1 for penalties. A pair's `lead` is positive where `a` is the better one."""
     order = standing.order
-    in_play = standing.open_pairs.sum(axis=0) > 0 if goal == "ranking" else standing.contenders
+    active = standing.open_pairs.sum(axis=0) > 0 if goal == "ranking" else standing.contenders
     systems = [
         {
             "name": names[index],
-            "mean": _finite(sign * standing.levels[index]),
+            "mean": plain(sign * standing.levels[index]),
             "segments": int(standing.shared[index, index]),
             "cluster": cluster,
-            "settled": not in_play[index],
+            "settled": not active[index],
         }
         for index, cluster in zip(order, standing.clusters(), strict=True)
     ]
@@ -43,9 +43,9 @@ def _pair(standing: Standing, names: Sequence[str], a: int, b: int) -> dict[str,
         "a": names[a],
         "b": names[b],
         "segments": int(standing.shared[a, b]),
-        "lead": _finite(standing.difference[a, b]),
-        "low": _finite(standing.low[a, b]),
-        "high": _finite(standing.high[a, b]),
+        "lead": plain(standing.difference[a, b]),
+        "low": plain(standing.low[a, b]),
+        "high": plain(standing.high[a, b]),
         "p": float(standing.p[a, b]),
         "winner": winners[0] if winners else None,
     }
@@ -73,7 +73,3 @@ def _conclusion(standing: Standing, names: Sequence[str], goal: str) -> str:
     rivals = [name for name in contenders if name != leader]
     others = listed(rivals) if len(rivals) <= 3 else f"any of {len(rivals)} others"
     return f"Still open: {leader} leads, but {others} could still be the best."
-
-
-def _finite(value: float) -> float | None:
-    return float(value) if isfinite(value) else None

@@ -145,13 +145,9 @@ def _cohen_table(pairs: list[Cohen]) -> Table:
         (f"{pair.a} and {pair.b}", pair.n, pair.quadratic, pair.linear, pair.unweighted, pair.raw)
         for pair in sorted(pairs, key=lambda pair: -pair.n)
     ]
-    kappas = [Column(name, "number") for name in ("Quadratic", "Linear", "Unweighted")]
-    columns = [
-        Column("Raters"),
-        Column("n", "count"),
-        *kappas,
-        Column("Equal scores", "percent", 0),
-    ]
+    columns = [Column("Raters"), Column("n", "count")]
+    columns += [Column(name, "number") for name in ("Quadratic", "Linear", "Unweighted")]
+    columns.append(Column("Equal scores", "percent", 0))
     note = "Unweighted kappa counts only equal scores; the weighted ones give credit for near ones."
     title = "Cohen’s kappa for each pair of raters"
     return Table("cohen", title, columns, rows, note, folded=len(rows) > 10)

@@ -46,10 +46,9 @@ def score_edges(scores: pd.Series, rating_set: RatingSet, most: int) -> np.ndarr
 
 
 def add_bins(results: Results, rating_set: RatingSet) -> None:
-    measure, scale = rating_set.protocol.measure, rating_set.settings.scale
+    measure, (worst, best) = rating_set.protocol.measure, rating_set.worst_and_best
     if measure.ranks or not measure.bounded or len(results.figures.systems) < 2:
         return
-    worst, best = (scale.low, scale.high) if measure.higher_is_better else (scale.high, scale.low)
     pairs = bin_counts(adequacy_bins(rating_set.counted, worst, best), results.figures.order)
     results.figures.bins = bins = Bins(bin_edges(worst, best), pairs)
     first = next((pair for pair in pairs if pair.n), None)

@@ -30,11 +30,10 @@ def add_documents(results: Results, rating_set: RatingSet) -> None:
         found.append(own)
     found.sort(key=lambda own: -sign * own.mean)
     results.figures.documents = found
+    cells = [astuple(own) for own in found]
     labels = ("Mean score ↑" if sign > 0 else "Mean score ↓", "Lower bound", "Upper bound")
     columns = [Column("System"), Column("Documents", "count")]
     columns += [Column(label, "number", 1) for label in labels]
-    table = Table(
-        "documents", f"Document scores, {scale}", columns, list(map(astuple, found)), _NOTE
-    )
+    table = Table("documents", f"Document scores, {scale}", columns, cells, _NOTE)
     text = "These scores stand apart from those of the segments, and change no other figure."
     results.sections.append(Section("documents", "Whole documents", text, [table]))

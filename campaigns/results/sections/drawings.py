@@ -98,9 +98,7 @@ def coincidences(counts: Rows, ticks: Sequence[str], figure: "Figure", palette: 
     axes = figure.subplots()
     most = max(map(max, counts))
     texts = [[f"{cell:,}" if cell else "" for cell in row] for row in counts]
-    _cells(
-        axes, [[(cell / most) ** 0.5 for cell in row] for row in counts], texts, palette, size=7.5
-    )
+    _cells(axes, np.sqrt(np.array(counts) / most).tolist(), texts, palette, size=7.5)
     axes.set_xticks(range(len(ticks)), ticks, size=8, rotation=40 if len(ticks) > 7 else 0)
     axes.set_yticks(range(len(ticks)), ticks, size=8)
     axes.set(xlabel="One rater", ylabel="Another rater")

@@ -65,9 +65,8 @@ def _work(rating_set: RatingSet) -> pd.DataFrame:
     work = work.drop_duplicates(["rater", "segment", "system"], keep="last")
     edited = work[(work.target != "") & (work.edited != "")]
     language = base_language(rating_set.design.target_lang)
-    counts = (
-        edit_counts(list(edited.target), list(edited.edited), language) if len(edited) else None
-    )
+    offered, final = list(edited.target), list(edited.edited)
+    counts = edit_counts(offered, final, language) if offered else None
     edits = pd.DataFrame(counts, edited.index, ["edits", "final_words"], dtype=float)
     return work.join(edits).assign(seconds=work.seconds.where(work.seconds > 0))
 

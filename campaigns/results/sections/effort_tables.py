@@ -28,9 +28,8 @@ _P = {"p": Column("p", "p")}
 
 def conditions(found: list[Condition], scratch: str | None) -> Section:
     section = Section("systems", "Speed and effort")
-    if bars := [
-        (c.name, c.words_per_hour, c.low, c.high) for c in found if c.words_per_hour is not None
-    ]:
+    timed = [own for own in found if own.words_per_hour is not None]
+    if bars := [(own.name, own.words_per_hour, own.low, own.high) for own in timed]:
         alt = "Words per hour under each condition, with 95% intervals."
         draw, size = partial(drawings.speeds, bars), (7, 1 + 0.42 * min(len(bars), 40))
         section.parts.append(Chart("speed-chart", "Speed", alt, draw, size))

@@ -9,6 +9,7 @@ from campaigns.protocols import typology
 from campaigns.results.figures import Results
 from campaigns.results.rating_set import RatingSet
 from campaigns.results.sections import drawings
+from campaigns.results.sections.tables import by_system
 from campaigns.results.stats import spans
 from mtcore.display.charts import Chart
 from mtcore.display.sections import Part, Section
@@ -63,20 +64,14 @@ def _add_categories(results: Results, errors: pd.DataFrame, systems: list[str]) 
         share = groups.iloc[:, 0].sum() / total
         text = f"{groups.columns[0]} makes up {share:.0%} of all penalties."
     main = _main_groups(groups)
-    chart = Chart(
-        "categories-chart",
-        "Penalty by category",
-        f"Stacked bars of each system’s penalty by category. {text}",
-        partial(drawings.categories, main),
-        size=(7, 1.3 + 0.3 * len(systems)),
-    )
-    by_group = Table(
-        "categories",
-        "Penalty per segment by category",
-        [Column("System"), *(Column(name, "number") for name in [*main.columns, "Total"])],
-        [[system, *row, sum(row)] for system, row in zip(systems, main.values, strict=True)],
-    )
-    parts: list[Part] = [chart, by_group, _every_category(errors, categories)]
+    alt = f"Stacked bars of each system’s penalty by category. {text}"
+    draw, size = partial(drawings.categories, main), (7, 1.3 + 0.3 * len(systems))
+    with_total = pd.concat([main, main.sum(axis=1).rename("Total")], axis=1)
+    parts: list[Part] = [
+        Chart("categories-chart", "Penalty by category", alt, draw, size),
+        by_system("categories", "Penalty per segment by category", with_total),
+        _every_category(errors, categories),
+    ]
     results.sections.append(Section("categories", "Error categories", text, parts))
 
 
@@ -89,12 +84,8 @@ def _main_groups(groups: pd.DataFrame) -> pd.DataFrame:
 
 def _every_category(errors: pd.DataFrame, categories: pd.DataFrame) -> Table:
     counts = errors.category.value_counts()
-    return Table(
-        "all-categories",
-        "Every category’s penalty per segment",
-        [Column("Category"), Column("Errors", "count")]
-        + [Column(system, "number") for system in categories.index],
-        [[name, int(counts[name]), *categories[name]] for name in categories.columns],
-        most_shown=100,
-        folded=True,
-    )
+    columns = [Column("Category"), Column("Errors", "count")]
+    columns += [Column(system, "number") for system in categories.index]
+    rows = [[name, int(counts[name]), *categories[name]] for name in categories.columns]
+    title = "Every category’s penalty per segment"
+    return Table("all-categories", title, columns, rows, most_shown=100, folded=True)

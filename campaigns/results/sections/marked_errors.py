@@ -5,11 +5,11 @@ import pandas as pd
 from campaigns.protocols.typology import SEVERITIES
 from campaigns.results.figures import Results
 from campaigns.results.rating_set import RatingSet
-from campaigns.results.sections.tables import table_of
+from campaigns.results.sections.tables import by_system, table_of
 from campaigns.results.stats import spans
 from campaigns.results.wording import count
 from mtcore.display.sections import Section
-from mtcore.display.tables import Column, Table
+from mtcore.display.tables import Column
 
 _OVERLAP = {
     "raters": Column("Raters"),
@@ -29,39 +29,26 @@ def add_section(results: Results, rating_set: RatingSet) -> None:
             "the scores, but not in the figures on errors."
         )
     if len(marked):
-        errors, known = spans.errors(marked), set(marked.system)
-        systems = [name for name in results.figures.order if name in known]
-        results.figures.errors = _per_segment(errors, systems)
-        results.sections.append(_severities(results.figures.errors, errors))
+        _add_severities(results, spans.errors(marked), set(marked.system))
         _add_overlap(results, spans.overlap(marked))
 
 
-def _per_segment(errors: pd.DataFrame, systems: list[str]) -> dict[str, dict[str, float]]:
+def _add_severities(results: Results, errors: pd.DataFrame, known: set[str]) -> None:
     occurring = {"minor", "major", *errors.severity}
     kinds = [name for name in reversed(SEVERITIES) if name in occurring]
     kinds += sorted(occurring - set(SEVERITIES))
-    rates = errors.groupby(["system", "severity"]).share.sum().to_dict()
-    unplaced = errors[errors.placed.eq(False)].groupby("system").share.sum().to_dict()
-    return {
-        system: {kind: rates.get((system, kind), 0.0) for kind in kinds}
-        | {"unplaced": unplaced.get(system, 0.0)}
-        for system in systems
-    }
-
-
-def _severities(rates: dict[str, dict[str, float]], errors: pd.DataFrame) -> Section:
-    kinds = [kind for kind in next(iter(rates.values()), {}) if kind != "unplaced"]
-    labels = [kind.capitalize() for kind in kinds]
+    rates = errors.groupby(["system", "severity"]).share.sum().unstack()
+    rates = rates.reindex([name for name in results.figures.order if name in known], columns=kinds)
+    unplaced = errors[errors.placed.eq(False)].groupby("system").share.sum()
+    rates = rates.assign(unplaced=unplaced).astype(float).fillna(0)
+    results.figures.errors = rates.to_dict("index")
+    shown = rates[kinds].rename(columns=str.capitalize)
     if errors.category.eq("").all():  # ESA marks an omission as an error without a position.
-        kinds, labels = [*kinds, "unplaced"], [*labels, "Of these, omissions"]
-    table = Table(
-        "errors",
-        "Errors per segment",
-        [Column("System"), *(Column(label, "number") for label in labels)],
-        [[system, *(own[kind] for kind in kinds)] for system, own in rates.items()],
-    )
+        shown["Of these, omissions"] = rates.unplaced
+    table = by_system("errors", "Errors per segment", shown)
     text = f"Raters marked {count(len(errors), 'error')}."
-    return Section("errors", "Errors", text, [table], ("See them on the text", "../errors/"))
+    link = ("See them on the text", "../errors/")
+    results.sections.append(Section("errors", "Errors", text, [table], link))
 
 
 def _add_overlap(results: Results, overlap: spans.Overlap) -> None:

@@ -16,8 +16,7 @@ def add_metrics(results: Results, rating_set: RatingSet) -> None:
         columns.append(Column(f"{metric.name} {arrow}", "number", metric.digits))
     signatures = "; ".join(f"{metric.name}: {metric.signature}" for metric in scores.columns)
     note = f"On the whole test set, with the systems in the raters’ order. {signatures}"
-    if rows := [
-        [name, *scores.rows[name]] for name in results.figures.order if name in scores.rows
-    ]:
+    names = [name for name in results.figures.order if name in scores.rows]
+    if rows := [[name, *scores.rows[name]] for name in names]:
         table = Table("metrics", "Automatic metrics", columns, rows, note)
         results.sections.append(Section("metrics", "Automatic metrics", parts=[table]))

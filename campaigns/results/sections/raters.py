@@ -82,11 +82,8 @@ def _flags(rater: Rater, usual_seconds: float) -> Iterator[str]:
         yield "very fast"
     if rater.commonest_share >= 0.9 or rater.longest_run >= 30:
         yield "straight-lining"
-    if (
-        rater.shared >= _FEWEST_FOR_SIGNS
-        and rater.correlation is not None
-        and rater.correlation < 0.1
-    ):
+    is_unlike = rater.correlation is not None and rater.correlation < 0.1
+    if is_unlike and rater.shared >= _FEWEST_FOR_SIGNS:
         yield "unlike the others"
 
 

@@ -1,14 +1,17 @@
 """Parts of the ratings: by the rater's profile, or the text's origin, domain or length."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from campaigns.results.figures import Figures, Group, Results, System
 from campaigns.results.rating_set import RatingSet
+from campaigns.results.sections.tables import by_system
 from campaigns.results.wording import listed
 from evalsite.common.errors import InputError
 from mtcore.display.sections import Section
-from mtcore.display.tables import Column, Table
+from mtcore.display.tables import Table
 
 SPLITS = {
     "professional": "Professional rater",
@@ -97,7 +100,6 @@ def _means(figures: Figures, ratings: pd.DataFrame, key: str, groups: list[str])
         title = f"{title} ({first})"
     by_segment = ratings.groupby(["system", "group", "segment"]).score.mean()
     means = by_segment.groupby(["system", "group"]).mean().unstack()
-    rows = means.reindex(index=figures.order, columns=groups).reset_index().to_numpy().tolist()
-    columns = [Column("System"), *(Column(group, "number") for group in groups)]
+    means = means.reindex(index=figures.order, columns=groups)
     note = "Thirds of the segments, by the length of the source." if key == "length" else ""
-    return Table(f"by-{key.replace('_', '-')}", title, columns, rows, note, folded=True)
+    return replace(by_system(f"by-{key.replace('_', '-')}", title, means, note), folded=True)

@@ -71,11 +71,11 @@ def _table(rating_set: RatingSet, estimates: Estimates) -> Table:
 
 def _row(system: System, digits: int) -> dict[str, object]:
     ranks = interval(system.rank_low, system.rank_high, 0)
+    if ranks and system.rank_low == system.rank_high:
+        ranks = f"{system.rank_low:.0f}"
     return vars(system) | {
         "range": None if system.mean is None else interval(system.low, system.high, digits),
         "z_range": interval(system.z_low, system.z_high, 3),
         "strength_range": interval(system.strength_low, system.strength_high),
-        "ranks": f"{system.rank_low:.0f}"
-        if ranks and system.rank_low == system.rank_high
-        else ranks,
+        "ranks": ranks,
     }

@@ -114,7 +114,6 @@ def _against_original(ratings: pd.DataFrame) -> pd.DataFrame:
     degraded = ratings[ratings.kind == "degraded"].drop_duplicates(_OUTPUT, keep="last")
     # Identical outputs were one text on the screen, and are one piece of evidence.
     same_text = degraded.duplicated(["rater", "segment", "item", "position"])
-    degraded = degraded[degraded.position.isna() | ~same_text].join(
-        originals, on=_OUTPUT, how="inner"
-    )
-    return degraded.assign(change=degraded.original - degraded.score).reset_index(drop=True)
+    degraded = degraded[degraded.position.isna() | ~same_text]
+    both = degraded.join(originals, on=_OUTPUT, how="inner")
+    return both.assign(change=both.original - both.score).reset_index(drop=True)

@@ -10,24 +10,21 @@ _ORDERS = [("", "By segment"), ("worst", "Worst first"), ("disagreement", "Rater
 
 
 class ErrorFilter(forms.Form):
-    system = forms.ChoiceField(required=False)
-    rater = forms.ChoiceField(required=False)
-    category = forms.ChoiceField(required=False)
-    severity = forms.ChoiceField(required=False)
     segment = forms.CharField(required=False, max_length=200)
     order = forms.ChoiceField(required=False, choices=_ORDERS)
 
     def __init__(self, data: Any, outputs: list[MarkedOutput]) -> None:
         super().__init__(data)
         self._outputs = outputs
-        kinds = {(e.severity, e.category) for output in outputs for e in output.errors}
+        annotations = (own for output in outputs for own in output.annotations.values())
+        kinds = {(error.severity, error.category) for own in annotations for error in own.errors}
         categories = {category for _, category in kinds if category}
         self._offer("system", {output.system for output in outputs})
-        self._offer("rater", {name for output in outputs for name in output.verdicts})
+        self._offer("rater", {name for output in outputs for name in output.annotations})
         self._offer("severity", {severity for severity, _ in kinds})
-        self._offer("category", categories | {name.split("/")[0] for name in categories})
-        if not categories:
-            del self.fields["category"]
+        if categories:
+            self._offer("category", categories | {name.split("/")[0] for name in categories})
+        self.order_fields(["system", "rater", "category", "severity"])
 
     def _offer(self, name: str, values: Iterable[str]) -> None:
         choices = [("", "All"), *((value, value) for value in sorted(values, key=str.casefold))]
@@ -38,9 +35,9 @@ class ErrorFilter(forms.Form):
             return []
         outputs = list(filter(self._fits, self._outputs))
         if self.cleaned_data["order"] == "worst":
-            outputs.sort(key=lambda output: fmean(output.scores), reverse=not higher_is_better)
+            outputs.sort(key=lambda output: fmean(_scores(output)), reverse=not higher_is_better)
         elif self.cleaned_data["order"] == "disagreement":
-            outputs.sort(key=lambda output: min(output.scores) - max(output.scores))
+            outputs.sort(key=lambda output: min(_scores(output)) - max(_scores(output)))
         return outputs
 
     def _fits(self, output: MarkedOutput) -> bool:
@@ -50,12 +47,16 @@ class ErrorFilter(forms.Form):
             return False
         if wanted["segment"] not in ("", str(output.segment)):
             return False
-        verdicts = [v for name, v in output.verdicts.items() if wanted["rater"] in ("", name)]
+        chosen = [own for name, own in output.annotations.items() if wanted["rater"] in ("", name)]
         if wanted["segment"] and not (wanted["severity"] or wanted.get("category")):
-            return bool(verdicts)
-        return any(self._is_wanted(error) for verdict in verdicts for error in verdict.errors)
+            return bool(chosen)
+        return any(self._is_wanted(error) for own in chosen for error in own.errors)
 
     def _is_wanted(self, error: Error) -> bool:
         severity, category = self.cleaned_data["severity"], self.cleaned_data.get("category", "")
         names = ("", error.category, error.category.split("/")[0])
         return severity in ("", error.severity) and category in names
+
+
+def _scores(output: MarkedOutput) -> list[float]:
+    return [own.score for own in output.annotations.values() if own.score is not None] or [0]

@@ -17,10 +17,6 @@ def marked_errors(request: HttpRequest, pk: int) -> HttpResponse:
     form = ErrorFilter(request.GET, outputs)
     chosen = form.chosen(higher_is_better=campaign.protocol.measure.higher_is_better)
     page = Paginator(chosen, _OUTPUTS_ON_A_PAGE).get_page(request.GET.get("page"))
-    context = campaign_context(request, campaign) | {
-        "form": form,
-        "page": page,
-        "has_ratings": bool(outputs),
-        "outputs": [output.as_shown() for output in page],
-    }
+    context = campaign_context(request, campaign)
+    context |= {"form": form, "page": page, "has_ratings": bool(outputs)}
     return render(request, "campaigns/marked_errors/marked_errors.html", context)

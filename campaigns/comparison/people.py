@@ -56,10 +56,9 @@ def people_of(campaign: Campaign) -> People | None:
 
 @lru_cache(maxsize=8)
 def _read(campaign: Campaign, stamp: str) -> People | None:
-
-    size, protocol, scale = campaign.rated_testset.size, campaign.protocol, campaign.settings.scale
-    frame = rating_set_of(campaign).ratings
-    frame = frame[frame.kind != "document"]
+    size, protocol = campaign.rated_testset.size, campaign.protocol
+    rating_set = rating_set_of(campaign)
+    frame = rating_set.ratings[rating_set.ratings.kind != "document"]
     rows = counted(frame.assign(z=z_scores(frame)))
     if rows.empty:
         return None
@@ -82,8 +81,8 @@ def _read(campaign: Campaign, stamp: str) -> People | None:
     )
     if not protocol.rates_adequacy:
         return people
-    bins = _by_system(adequacy_bins(rows, scale.low, scale.high), size, "")
-    return replace(people, bins=bins, edges=bin_edges(scale.low, scale.high))
+    bins = _by_system(adequacy_bins(rows, *rating_set.worst_and_best), size, "")
+    return replace(people, bins=bins, edges=bin_edges(*rating_set.worst_and_best))
 
 
 def _by_system(table: DataFrame, size: int, missing: object = np.nan) -> dict[str, np.ndarray]:

@@ -8,11 +8,10 @@ from django.db import migrations, models
 
 
 @lru_cache(maxsize=4096)
-def _rotated(count, rotation):
+def _rotations(count, cycle):
     """Version 1's rule. It must not follow later changes of `planning/orders.py`."""
-    cycle, step = divmod(rotation, count)
     first = Random(cycle).sample(range(count), count)
-    return tuple(first[step:] + first[:step])
+    return [tuple(first[step:] + first[:step]) for step in range(count)]
 
 
 def store_orders(apps, schema_editor):
@@ -29,7 +28,8 @@ def store_orders(apps, schema_editor):
         elif rater is None:
             by_order[tuple(range(count))].append(pk)
         else:
-            by_order[_rotated(count, rotation)].append(pk)
+            cycle, step = divmod(rotation, count)
+            by_order[_rotations(count, cycle)[step]].append(pk)
     for order, ids in by_order.items():
         for start in range(0, len(ids), 900):
             assignments.filter(pk__in=ids[start : start + 900]).update(order=list(order))

@@ -12,8 +12,10 @@ from campaigns.collecting import tutorial
 from campaigns.models import Assignment, Campaign, Item, Passage
 from campaigns.planning import launch as launching
 from campaigns.planning import storing
+from campaigns.planning.drafts import delete_draft, save_draft
 from campaigns.planning.launch import launch
 from campaigns.planning.planner import Planner
+from campaigns.planning.settings import Draft
 from campaigns.ratings.judgements import ratings_of
 from evalsite.accounts.services import issue_token
 from evalsite.common.errors import InputError
@@ -85,6 +87,40 @@ def test_a_killed_launch_leaves_a_draft_that_can_be_launched(draft, before_step,
         assert rater.post(f"/api/v1/rate/{pk}/", {"key": "k", "scores": [1]}).status_code == 404
     launch(draft)
     assert_whole(draft)
+
+
+def edit(campaign):
+    outputs = list(campaign.entries.values_list("output", flat=True))
+    same = {"testset": campaign.testset, "protocol": campaign.protocol, "outputs": outputs}
+    changed = {"name": "Edited", "raters": ["a", "b"], "segments": 3, "raters_per_item": 2}
+    save_draft(Draft(settings=campaign.settings, **same, **changed), campaign)
+
+
+@pytest.mark.parametrize("change", [edit, delete_draft])
+def test_an_edit_or_a_discard_clears_what_a_killed_launch_left(draft, before_step, change):
+    before_step(STEPS, kill)
+    with pytest.raises(Killed):
+        launch(draft)
+    assert rows() == [7, 14, 28]
+    change(draft)
+    assert rows() == [0, 0, 0]
+
+
+@pytest.mark.parametrize("step", [1, 4, STEPS])
+def test_an_edit_during_a_launch_stops_it(draft, before_step, step):
+    before_step(step, lambda: edit(draft))
+    with pytest.raises(InputError, match="changed during its launch"):
+        launch(draft)
+    assert Campaign.objects.get().state == "draft" and rows() == [0, 0, 0]
+    launch(draft)
+    assert_whole(draft, segments=3)
+
+
+def test_a_discard_during_a_launch_leaves_nothing(draft, before_step):
+    before_step(9, lambda: delete_draft(draft))
+    with pytest.raises(InputError, match="changed during its launch"):
+        launch(draft)
+    assert not Campaign.objects.exists() and rows() == [0, 0, 0]
 
 
 def test_a_double_click_gives_one_plan_and_the_links_twice(draft, before_step, researcher):

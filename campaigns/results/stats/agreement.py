@@ -128,11 +128,9 @@ def full_number(ratings: pd.DataFrame) -> int:
 def fleiss(ratings: pd.DataFrame, raters: int) -> tuple[float | None, int]:
     """Fleiss' kappa (1971) on the units with exactly `raters` ratings, and how many those are."""
     full = ratings[ratings.groupby("unit").score.transform("size") == raters]
-    if raters < 2 or full.empty:
+    if (observed := raw_agreement(full)) is None:
         return None, 0
     units = len(full) // raters
-    counts = full.groupby(["unit", "score"]).size().to_numpy()
-    observed = (counts * (counts - 1)).sum() / (units * raters * (raters - 1))
     expected = (full.score.value_counts(normalize=True) ** 2).sum()
     return (float((observed - expected) / (1 - expected)) if expected < 1 else None), units
 

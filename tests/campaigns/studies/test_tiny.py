@@ -13,7 +13,7 @@ from django.db import connection
 
 from campaigns.models import Study
 from campaigns.studies.recipes.kinds import KINDS
-from campaigns.studies.report import report_json
+from campaigns.studies.report import as_json, results_of
 from evalsite.accounts.models import User
 from evalsite.accounts.services import make_administrator
 from mtcore.models import Job, TrainedModel
@@ -122,7 +122,7 @@ def check_ratings(study, steps):
     for name, top in (("adequacy", 6), ("assessment", 100)):
         for rater in steps[name].made.participants.all():
             rate(rater, lambda text, top=top: top * (text in sup))
-    answer, same = report_json(study.pk), sum(text in sup for text in unsup) / 16
+    answer, same = as_json(results_of(study.pk)), sum(text in sup for text in unsup) / 16
     bins = table(answer, "style-adequacy")
     assert (bins["Sup"]["High"], bins["Unsup"]["High"], bins["Both"]["High"]) == (1, same, same)
     assert table(answer, "style-bleu")["Sup"]["Human score"] == 6

@@ -172,7 +172,7 @@ class Participant(models.Model):
     token = models.CharField(max_length=64, unique=True, default=new_secret)
     revoked = models.BooleanField(default=False)
     cap = models.PositiveIntegerField(null=True)
-    is_crowd = models.BooleanField(default=False)  # Came by the open link, named by worker id.
+    is_crowd = models.BooleanField(default=False)  # Came by the crowd link, named by worker id.
     code = models.CharField(max_length=64, blank=True)  # The completion code, once it is earned.
     practised = models.PositiveSmallIntegerField(default=0)  # Practice items behind them.
     practice_misses = models.PositiveIntegerField(default=0)

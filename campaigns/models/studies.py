@@ -34,10 +34,13 @@ class Study(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("study", args=[self.pk])
 
-    def steps_by_name(self) -> dict[str, "StudyStep"]:
+    def listed_steps(self) -> list["StudyStep"]:
         related = [f"product__{row}" for row in ("job", *ROWS)]
         steps = self.steps.select_related(*related, "product__output__system")
-        return {step.name: step for step in steps.defer("product__output__texts")}
+        return list(steps.defer("product__output__texts"))
+
+    def steps_by_name(self) -> dict[str, "StudyStep"]:
+        return {step.name: step for step in self.listed_steps()}
 
     def state_of(self, steps: Iterable["StudyStep"]) -> str:
         states = {step.state for step in steps}

@@ -14,6 +14,7 @@ from mtcore.models import Output, Segment
 _FEWEST_SEGMENTS = 10
 
 Picks = list[tuple[Segment, list[int]]]
+"""Segments, each with the ids of the outputs that are to be rated on it."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ finished when a campaign stops is balanced.
 """
 
 import math
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from random import Random
@@ -14,7 +14,7 @@ from statistics import fmean
 
 from campaigns.models import Campaign
 from campaigns.planning.batches import Batch, Page, Screen
-from campaigns.planning.budget import first_picks
+from campaigns.planning.budget import Picks, first_picks
 from campaigns.planning.controls import FEWEST_FOR_VERDICT, Controls
 from campaigns.planning.latin_square import LatinSquare
 from campaigns.planning.material import Material
@@ -23,8 +23,6 @@ from campaigns.protocols.base import Candidate, Dealer
 from evalsite.common.errors import InputError
 from mtcore.models import Output, Segment
 
-Picks = Iterable[tuple[Segment, Collection[int]]]
-"""Segments, each with the ids of the outputs that are to be rated on it."""
 _SECONDS_TO_DECIDE = 4
 _SCREENS_TIMED = 2000  # The plan is in random order, so its first screens stand for all.
 
@@ -83,10 +81,8 @@ class Planner:
         load = Workload([raters, *references], raters, len(self.segments))
         needed = 2 if campaign.double_share else campaign.raters_per_item
         if load.raters < needed:
-            raise InputError(
-                f"An item needs {needed} different raters, but there are only {load.raters}.",
-                "raters",
-            )
+            cause = f"An item needs {needed} different raters, but there are only {load.raters}."
+            raise InputError(cause, "raters")
         seats = 0
         # Which documents become controls, and so how long those are, depends on the texts.
         for batch in self.batches(blank=not (campaign.controls and campaign.by_document)):
@@ -117,18 +113,16 @@ class Planner:
             return conditions.batches(self._units, self._seats, random), random
         if picks is None and self._material.goal:
             picks = first_picks(self._material.goal, self.segments, self.outputs)
-        if picks is not None and (picks := list(picks)):
+        if picks:
             # Picks come a few at a time, and one seed would start each round with the same system.
             random = Random(f"{self._campaign.seed} {picks[0][0].number}")
         return self._dealt(picks, random, blank), random
 
     def _dealt(self, picks: Picks | None, random: Random, blank: bool) -> Iterator[Batch]:
         deal = self._campaign.protocol.dealer(self._campaign.settings, random)
-        work: Iterable[tuple[list[Segment], list[Output]]]
-        if picks is None:
-            work = ((unit, self.outputs) for unit in self._units)
-        else:
-            work = (([s], [o for o in self.outputs if o.pk in ids]) for s, ids in picks)
+        work = [(unit, self.outputs) for unit in self._units]
+        if picks is not None:
+            work = [([segment], [o for o in self.outputs if o.pk in ids]) for segment, ids in picks]
         for index, (unit, outputs) in enumerate(work):
             pages = self._pages(unit, outputs, deal, blank)
             random.shuffle(pages)

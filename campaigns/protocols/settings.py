@@ -59,11 +59,11 @@ class Scale:
         return f"{self.low}–{self.high}"
 
     @classmethod
-    def parse(cls, text: str, labels: dict[int, str] | None = None) -> "Scale":
+    def parse(cls, text: str) -> "Scale":
         found = re.fullmatch(r"\s*(-?\d{1,6})\s*(?:[-–—:]|\.\.|to)\s*(-?\d{1,6})\s*", text)
         if not found:
             raise InputError(f"“{text}” is not a scale. Write it like 1-5.", "scale")
-        return cls(int(found[1]), int(found[2]), labels or {})
+        return cls(int(found[1]), int(found[2]))
 
 
 @dataclass(frozen=True)

@@ -50,15 +50,13 @@ def _source_of(step: Step, expected: Expected, *keys: str) -> Any:
 
 def _prepare(step: Step, expected: Expected) -> ExpectedCorpus:
     if row := _source_of(step, expected, "files"):
-        is_translation = row.derivation.get("kind") == "translation" and row.source_lang
-        text = row.derivation["inputs"][0] if is_translation else None
+        is_translation = row.derivation.get("kind") == "translation"
+        text = row.derivation["inputs"][0] if is_translation and row.source_lang else None
         real = not any(origin.system for origin in row.origins)
         return ExpectedCorpus(row.languages, row.lines, real, text, row.pk)
     given = step.values
     if len(given["files"]) > 2:
-        raise InputError(
-            "A corpus is one file, or an aligned pair. Join others with a mix.", "files"
-        )
+        raise InputError("A corpus is one file or an aligned pair. A mix joins more.", "files")
     if len(given.get("languages", ())) != len(given["files"]):
         raise InputError('Name the language of each file, like ["de"].', "languages")
     settings_from(CleaningRules, given)
@@ -73,7 +71,9 @@ def _testset(step: Step, expected: Expected) -> Any:
 
 def _model(step: Step, expected: Expected) -> ExpectedModel:
     row, given = _source_of(step, expected, "folder", "pretrained"), step.values
-    path = row.path if row else Path(given["folder"]) if "folder" in given else None
+    path = row.path if row else None
+    if "folder" in given:
+        path = Path(given["folder"])
     require_extra()
     if path and (settings := settings_in(path)):
         if not (folder := ModelFolder(path)).weights.exists():
@@ -112,9 +112,8 @@ def _train(step: Step, expected: Expected) -> ExpectedModel:
     training = training_of(step.name, given)
     settings, dev = training.settings, given.get("dev")
     if dev and not {*settings.languages} <= {*dev.languages}:
-        raise InputError(
-            f"The validation text must be in {' and '.join(settings.languages)}.", "dev"
-        )
+        languages = " and ".join(settings.languages)
+        raise InputError(f"The validation text must be in {languages}.", "dev")
     dev = _stand_in(names["dev"], dev, 0) if dev else None
     orphan = replace(settings, inherit=None, freeze=None) if "parent" in given else settings
     request = replace(training, settings=orphan, dev=dev, parent=None, vocabulary=None).request()

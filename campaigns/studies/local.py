@@ -42,7 +42,7 @@ def run_here(study: Study, tell: Callable[[list[StudyStep]], None]) -> None:
     """Until the study is done, stopped or failed. A job that a worker takes first is waited for."""
     while True:
         step = running.advance(study)
-        tell(list(study.steps_by_name().values()))
+        tell(study.listed_steps())
         if not (step and (job := step.job) and step.state in ("queued", "running")):
             return
         if number := Attempt.claim(job.pk):

@@ -74,7 +74,7 @@ def resume(study: Study) -> None:
 @transaction.atomic
 def stop(study: Study) -> None:
     Study.objects.filter(pk=study.pk).update(is_active=False)
-    for step in study.steps_by_name().values():
+    for step in study.listed_steps():
         if step.job:
             queue.cancel(step.job)
 

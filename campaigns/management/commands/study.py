@@ -13,10 +13,11 @@ from django.utils import timezone
 
 from campaigns.models import Study, StudyStep
 from campaigns.results.figures import Results
-from campaigns.studies import running
+from campaigns.studies import report, running
 from campaigns.studies.comparison_checks import budget_in_words
 from campaigns.studies.local import run_here, sole_runner
 from campaigns.studies.recipes.keys import Mistakes
+from campaigns.studies.recipes.kinds import BUDGET
 from campaigns.studies.recipes.recipe import Recipe, read_recipe
 from campaigns.web.studies.api import StudySerializer
 from evalsite.accounts.models import Project
@@ -94,18 +95,14 @@ class Command(DatabaseCommand):
         rows = [[s.key, budget_in_words(s.values), ", ".join(s.inputs)] for s in steps]
         columns = [Column("Step"), Column("Budget"), Column("Needs")]
         self.stdout.write(Table("plan", recipe.name, columns, rows, most_shown=len(rows)).text())
-        totals = (
-            {unit: sum(s.values.get(unit, 0) for s in steps)} for unit in ("minutes", "steps")
-        )
+        totals = [{unit: sum(step.values.get(unit, 0) for step in steps)} for unit in BUDGET]
         total = " and ".join(filter(None, map(budget_in_words, totals)))
         training = f" It trains for {total} in all." if total else ""
         self.stdout.write(f"\nNo errors found.{training}")
 
     def _report(self, study: Study, out: Path, as_json: bool) -> None:
-        from campaigns.studies import report  # pandas is slow to import.
-
         study.refresh_from_db()
-        results, steps = report.results_of(study.pk), list(study.steps_by_name().values())
+        results, steps = report.results_of(study.pk), study.listed_steps()
         answer = {**StudySerializer(study).data, **report.as_json(results)}
         text = json.dumps(answer, indent=2, allow_nan=False)
         tables = [part for part in parts_of(results.sections) if isinstance(part, Table)]
@@ -115,9 +112,8 @@ class Command(DatabaseCommand):
         self.stdout.write(text if as_json else "\n\n".join(_paragraphs(steps, results)))
         self.stdout.flush()
         self.stderr.write(f"The report is {out / 'report.html'}.", str)
-        self.stderr.write(
-            f"Under `evalsite serve`, the study is at {study.get_absolute_url()}", str
-        )
+        address = study.get_absolute_url()
+        self.stderr.write(f"Under `evalsite serve`, the study is at {address}", str)
         if stuck := next((step for step in steps if not step.is_finished), None):
             raise InputError(f"{stuck.key}: {stuck.error or 'It was stopped from the site.'}")
 

@@ -106,8 +106,7 @@ def _read_one(key: Key, given: Any, at: str) -> Any:
     if type(given) is int and abs(given) > 2**62:
         raise mistake(at, "This number is too large.")
     value: Any = float(given) if key.kind is float and type(given) is int else given
-    has_kind = type(value) is key.kind
-    if not has_kind:
+    if type(value) is not key.kind:
         raise mistake(at, f"This must be {_WORDS[key.kind]}, not {shown(given)}.")
     if key.limits and not key.limits[0] <= value <= key.limits[1]:
         raise mistake(at, f"This must be from {key.limits[0]:,} to {key.limits[1]:,}.")
@@ -162,8 +161,7 @@ def blaming(at: str, keys: Iterable[str] = ()) -> Iterator[None]:
     except Mistakes:
         raise
     except InputError as error:
-        own = error.field and error.field in keys
-        raise mistake(f"{at}.{error.field}" if own else at, str(error)) from error
+        raise mistake(f"{at}.{error.field}" if error.field in keys else at, str(error)) from error
 
 
 @contextmanager

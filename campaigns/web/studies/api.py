@@ -2,7 +2,7 @@ from typing import Any
 
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema, extend_schema_field
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -36,18 +36,14 @@ class StudyStepSerializer(serializers.ModelSerializer):
 
 class StudySerializer(serializers.ModelSerializer):
     state = serializers.SerializerMethodField(help_text="running, done, failed or stopped.")
-    steps = serializers.SerializerMethodField()
+    steps = StudyStepSerializer(many=True, source="listed_steps")
 
     class Meta:
         model = Study
         fields = ("id", "project", "name", "state", "steps")
 
     def get_state(self, study: Study) -> str:
-        return study.state_of(study.steps_by_name().values())
-
-    @extend_schema_field(StudyStepSerializer(many=True))
-    def get_steps(self, study: Study) -> Any:
-        return StudyStepSerializer(study.steps_by_name().values(), many=True).data
+        return study.state_of(study.listed_steps())
 
 
 class RecipeSerializer(serializers.Serializer):
@@ -115,7 +111,8 @@ class Stop(APIView):
     @extend_schema(request=None, responses=StudySerializer)
     def post(self, request: Request, pk: int) -> Response:
         """Cancel the step that is running, and start no more."""
-        running.stop(study := fetch(request.user, Study, pk, edit=True))
+        study = fetch(request.user, Study, pk, edit=True)
+        running.stop(study)
         return _state(study)
 
 
@@ -123,7 +120,8 @@ class Resume(APIView):
     @extend_schema(request=None, responses=StudySerializer)
     def post(self, request: Request, pk: int) -> Response:
         """Continue a stopped or failed study."""
-        running.resume(study := fetch(request.user, Study, pk, edit=True))
+        study = fetch(request.user, Study, pk, edit=True)
+        running.resume(study)
         return _state(study)
 
 

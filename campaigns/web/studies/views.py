@@ -59,7 +59,7 @@ def study(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _standing(study: Study) -> dict[str, Any]:
-    steps = list(study.steps_by_name().values())
+    steps = study.listed_steps()
     return {
         "study": study,
         "steps": steps,
@@ -93,5 +93,6 @@ def study_file(study: Study, name: str) -> HttpResponse:
 
 @require_POST
 def act(request: HttpRequest, pk: int, action: Callable[[Study], None]) -> HttpResponse:
-    action(found := fetch(request.user, Study, pk, edit=True))
+    found = fetch(request.user, Study, pk, edit=True)
+    action(found)
     return redirect(found) if found.pk else redirect("studies", found.project_id)

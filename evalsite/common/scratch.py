@@ -1,5 +1,6 @@
 """Folders for unfinished files, which do not outlast a process that is killed."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -7,9 +8,12 @@ from pathlib import Path
 from uuid import uuid4
 
 from django.conf import settings
+from django.core.management import CommandError
 from filelock import FileLock, Timeout
 
 _PREFIX = ".evalsite-"
+HALF_RESTORED = "half-restored"
+"""A file in the data folder, for as long as the database and the files may not belong together."""
 
 
 @contextmanager
@@ -22,22 +26,49 @@ def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
     with _lock(folder):
         try:
             folder.mkdir(mode=0o700)
+            if parent != settings.HOME:
+                with suppress(OSError):  # A full data folder must not prevent a backup.
+                    _note(folder).write_bytes(bytes(parent.resolve()))
             yield folder
         finally:
             _remove(folder)
 
 
 def remove_abandoned(parent: Path) -> None:
-    for folder in {entry.with_suffix("") for entry in parent.glob(f"{_PREFIX}*")}:
+    # Outside the site's folders, a name that only starts like ours may be the user's.
+    is_ours = parent in (settings.HOME, settings.MEDIA_ROOT)
+    entries = parent.glob(f"{_PREFIX}{'' if is_ours else '[0-9a-f]' * 32}*")
+    for folder in {entry.with_suffix("") for entry in entries}:
         with suppress(Timeout, OSError), _lock(folder).acquire(blocking=False):
             _remove(folder)
+
+
+def check_data_folder(**_: object) -> None:
+    """Remove the site's abandoned folders, wherever they are, and refuse a half-restored site."""
+    parents = {settings.HOME, settings.MEDIA_ROOT}
+    for note in settings.HOME.glob(f"parent-of{_PREFIX}*"):
+        with suppress(FileNotFoundError):  # Its process has just finished.
+            parents.add(Path(os.fsdecode(note.read_bytes())))
+    for parent in parents:
+        remove_abandoned(parent)
+    if (settings.HOME / HALF_RESTORED).exists() and not restoring().is_locked:
+        raise CommandError("A restore was cut short. Run `evalsite restore` again.")
+
+
+def restoring() -> FileLock:
+    return FileLock(settings.HOME / "restore.lock", is_singleton=True)
 
 
 def _lock(folder: Path) -> FileLock:
     return FileLock(folder.with_suffix(".lock"), thread_local=False)
 
 
+def _note(folder: Path) -> Path:
+    return settings.HOME / f"parent-of{folder.name}"
+
+
 def _remove(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
-    with suppress(OSError):
-        folder.with_suffix(".lock").unlink()
+    for file in (_note(folder), folder.with_suffix(".lock")):
+        with suppress(OSError):
+            file.unlink()

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import BinaryIO
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, is_zipfile
 
 from django.conf import settings
@@ -23,6 +23,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
 from evalsite.common.errors import InputError
+from evalsite.common.scratch import HALF_RESTORED, restoring, scratch_folder
 from evalsite.operations.tables import create_tables, replace_rows, sqlite_file, tables_of
 
 FORMAT = 1
@@ -35,16 +36,21 @@ def back_up(path: Path) -> None:
         raise InputError(f"{path} is among the files that are backed up. Choose another place.")
     if path.exists() and not _is_backup(path) and (path.is_dir() or path.stat().st_size):
         raise InputError(f"{path} exists and is not a backup. Choose another name.")
-    with _failing_as(f"Cannot write {path}"), _scratch(path.parent) as scratch:
-        _snapshot(scratch / _DATABASE)
-        _pack(scratch / _DATABASE, packed := scratch / "backup.zip")
-        packed.replace(path)
+    with _failing_as(f"Cannot write {path}"):
+        path.parent.stat()
+        _remove_old_leftovers(path.parent)
+        # The copy of the database needs a name, so it stays in the data folder if it can.
+        has_room = shutil.disk_usage(settings.HOME).free > 2 * _database_bytes()
+        with scratch_folder(settings.HOME if has_room else path.parent) as scratch:
+            _snapshot(scratch / _DATABASE)
+            with _whole_file(path) as file:
+                _pack(scratch / _DATABASE, file)
 
 
 @contextmanager
 def unpacked(path: Path) -> Iterator[Path]:
     """A folder with the backup's contents, checked and migrated. The site is not touched."""
-    with _scratch(settings.HOME) as scratch:
+    with restoring(), scratch_folder() as scratch:
         with _failing_as(f"Cannot read {path}"):
             path.stat()
             if not _is_backup(path):
@@ -62,12 +68,14 @@ def install(contents: Path) -> None:
     """Replace the site's database and files by those of an unpacked backup."""
     site = connections[DEFAULT_DB_ALIAS]
     with _failing_as("Cannot restore"):
+        (settings.HOME / HALF_RESTORED).touch()
         if site.vendor == "sqlite":
             site.close()
             name = site.settings_dict["NAME"]
             for journal in ("-wal", "-shm"):
                 Path(f"{name}{journal}").unlink(missing_ok=True)
-            _flush(contents / _DATABASE)
+            with (contents / _DATABASE).open("r+b") as file:
+                os.fsync(file.fileno())
             shutil.move(contents / _DATABASE, name)
         else:
             call_command("migrate", verbosity=0, skip_checks=True)
@@ -78,6 +86,7 @@ def install(contents: Path) -> None:
         ContentType.objects.clear_cache()
         _replace_files(contents / _FILES)
         shutil.rmtree(settings.HOME / "cache", ignore_errors=True)  # Ids now mean other rows.
+        (settings.HOME / HALF_RESTORED).unlink()
 
 
 def _snapshot(path: Path) -> None:
@@ -93,10 +102,38 @@ def _snapshot(path: Path) -> None:
         replace_rows(site, backup, tables)
 
 
-def _pack(database: Path, path: Path) -> None:
+def _database_bytes() -> int:
+    site = connections[DEFAULT_DB_ALIAS]
+    if site.vendor == "sqlite":
+        return Path(site.settings_dict["NAME"]).stat().st_size
+    with site.cursor() as cursor:
+        cursor.execute("SELECT pg_database_size(current_database())")
+        return cursor.fetchone()[0]
+
+
+@contextmanager
+def _whole_file(path: Path) -> Iterator[BinaryIO]:
+    """A private file that replaces `path` after the block. On Linux it has no name until then."""
+    try:
+        nameless = os.open(path.parent, os.O_TMPFILE | os.O_RDWR, 0o600)
+    except (AttributeError, OSError):
+        with scratch_folder(path.parent) as folder:
+            (folder / path.name).touch(mode=0o600)
+            with (folder / path.name).open("wb") as file:
+                yield file
+            (folder / path.name).replace(path)
+        return
+    with os.fdopen(nameless, "wb") as file:
+        yield file
+        with scratch_folder(path.parent) as folder:  # A link cannot replace an older backup.
+            # Python follows the link in /proc only if it is given some `src_dir_fd`.
+            os.link(f"/proc/self/fd/{nameless}", folder / path.name, src_dir_fd=nameless)
+            (folder / path.name).replace(path)
+
+
+def _pack(database: Path, target: BinaryIO) -> None:
     manifest = {"format": FORMAT, "evalsite": version("evalsite"), "time": f"{timezone.now()}"}
-    path.touch(mode=0o600)  # It holds the raters' links.
-    with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
+    with ZipFile(target, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
         archive.writestr(_MANIFEST, json.dumps(manifest))
         archive.write(database, _DATABASE)
         # After the database, so that every file that it names is there.
@@ -104,7 +141,14 @@ def _pack(database: Path, path: Path) -> None:
             with suppress(FileNotFoundError):  # A running job has replaced its checkpoint.
                 if file.is_file():
                     archive.write(file, _FILES / file.relative_to(settings.MEDIA_ROOT))
-    _flush(path)
+    target.flush()
+    os.fsync(target.fileno())
+
+
+def _remove_old_leftovers(parent: Path) -> None:
+    """The folders that version 1 left when it was killed. They are known by what they hold."""
+    for database in parent.glob(f".evalsite-????????/{_DATABASE}"):
+        shutil.rmtree(database.parent, ignore_errors=True)
 
 
 def _is_backup(path: Path) -> bool:
@@ -137,23 +181,11 @@ def _too_new(path: Path) -> InputError:
 def _replace_files(files: Path) -> None:
     # The folder itself stays, since it may be a link or a disk of its own.
     (media := Path(settings.MEDIA_ROOT)).mkdir(exist_ok=True)
-    with _scratch(media) as old:
-        for entry in set(media.iterdir()) - {old}:
+    with scratch_folder(media) as old:
+        for entry in set(media.iterdir()) - set(media.glob(f"{old.name}*")):
             entry.rename(old / entry.name)
         for entry in list(files.glob("*")):
             shutil.move(entry, media / entry.name)
-
-
-def _flush(path: Path) -> None:
-    with path.open("r+b") as file:
-        os.fsync(file.fileno())
-
-
-@contextmanager
-def _scratch(parent: Path) -> Iterator[Path]:
-    """Beside the result, so that it has the same room and can be renamed into place."""
-    with TemporaryDirectory(prefix=".evalsite-", dir=parent) as folder:
-        yield Path(folder)
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from django.db import Error, connection
+from django.template.defaultfilters import pluralize
 
 from campaigns.deleting import count_ratings
 from campaigns.models import Campaign
@@ -35,11 +36,11 @@ class Command(FileCommand):
 def _summary() -> str:
     campaigns = Campaign.objects.all()
     counts = {
-        "project": Project.objects.count(),
+        "project": Project.objects.exclude(name="").count(),  # Hidden ones have no name.
         "campaign": campaigns.count(),
         "rating": count_ratings(campaigns),
     }
-    return ", ".join(f"{count:,} {name}{'s' * (count != 1)}" for name, count in counts.items())
+    return ", ".join(f"{count:,} {name}{pluralize(count)}" for name, count in counts.items())
 
 
 def _held_now() -> str | None:

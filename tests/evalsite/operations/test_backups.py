@@ -1,4 +1,5 @@
 import json
+import os
 from concurrent.futures import ThreadPoolExecutor
 from io import StringIO
 from pathlib import Path
@@ -14,8 +15,10 @@ from django.db.models import Sum
 from campaigns import deleting
 from campaigns.models import Judgement, Participant
 from evalsite.common.presence import present
+from evalsite.operations import backups
 from evalsite.operations.tables import sqlite_file
 from tests.builders import make_campaign, make_testset, rate
+from tests.killing import die, is_killed
 from tests.running_site import wait_for
 
 
@@ -156,3 +159,59 @@ def test_a_backup_overwrites_only_a_backup_and_only_when_whole(backup, files, mo
     with pytest.raises(CommandError, match="No space left"):
         run("backup", backup)
     assert backup.read_bytes() == older and not list(Path(backup.parent).glob(".evalsite-*"))
+
+
+def unfinished(settings, target):
+    folders = (settings.HOME, settings.MEDIA_ROOT, target)
+    return [entry for folder in folders for entry in folder.glob("*.evalsite-*")]
+
+
+@pytest.mark.parametrize("lacking", [None, "room", "nameless files"])
+def test_a_killed_backup_leaves_no_copy(backup, settings, monkeypatch, lacking):
+    def killed_while_packing():
+        ZipFile.close = die
+        run("backup", backup)
+
+    if lacking == "room":
+        monkeypatch.setattr(backups, "_database_bytes", lambda: 2**60)
+    elif lacking:
+        monkeypatch.delattr(os, "O_TMPFILE", raising=False)
+    older = backup.read_bytes()
+    backup.write_bytes(b"")  # An older backup would be opened, and closed, before the packing.
+    assert is_killed(killed_while_packing)
+    assert unfinished(settings, backup.parent) and not backup.read_bytes()
+    if hasattr(os, "O_TMPFILE") and not lacking:
+        assert {entry.name for entry in backup.parent.iterdir()} == {"files", "site.zip"}
+
+    run("token", "researcher")
+    assert not unfinished(settings, backup.parent)
+    backup.write_bytes(older)
+    run("backup", backup)
+    assert backup.read_bytes() != older and backup.stat().st_mode & 0o077 == 0
+    assert run("restore", backup, "--yes").endswith("5 ratings.\n")
+
+
+def test_version_1s_leftovers_go_and_the_users_folders_stay(backup, files, settings):
+    for parent in (settings.HOME, files, backup.parent):
+        (parent / ".evalsite-k3_x9q1z").mkdir()
+        (parent / ".evalsite-k3_x9q1z" / "database.sqlite3").touch()
+    (own := backup.with_name(".evalsite-research")).mkdir()
+    run("backup", backup)
+    assert unfinished(settings, backup.parent) == [own]
+
+
+def test_a_site_whose_restore_was_killed_does_not_start_until_it_is_restored(
+    backup, files, settings
+):
+    def killed_after_the_database():
+        backups._replace_files = die
+        run("restore", backup, "--yes")
+
+    (files / "newer").touch()
+    assert is_killed(killed_after_the_database)
+    for command in (["token", "researcher"], ["backup", backup]):
+        with pytest.raises(CommandError, match="restore was cut short"):
+            run(*command)
+    assert not unfinished(settings, backup.parent)
+    run("restore", backup, "--yes")
+    assert run("token", "researcher") and not (files / "newer").exists()

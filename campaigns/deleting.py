@@ -5,18 +5,20 @@ from dataclasses import dataclass
 from itertools import count
 
 from django.db import transaction
-from django.db.models import QuerySet, Sum
+from django.db.models import Q, QuerySet, Sum
 
-from campaigns.models import Campaign, Judgement, Participant
-from campaigns.models.imports import RatingBlock
+from campaigns.models import Campaign, Entry, Goal, Judgement, Participant, Product
+from campaigns.models.imports import RatingBlock, RatingImport
 from campaigns.planning.shares import update_share
 from evalsite.accounts.models import Project, new_secret
+from evalsite.common import pool
 from evalsite.common.answer_cache import forget_answers
 from mtcore.jobs import queue
-from mtcore.models import TestSet
+from mtcore.models.texts import HiddenProject, TestSet
+from mtcore.testsets.saving import rows_of
+from mtcore.testsets.staging import remove_hidden
 
 Holder = Campaign | TestSet | Project
-_ROWS_AT_ONCE = 900
 
 
 @dataclass(frozen=True)
@@ -39,23 +41,33 @@ def loss(holder: Holder) -> Loss:
 
 
 def delete(holder: Holder) -> None:
+    """It is gone for everyone at once. Should the rest be cut short, a worker finishes it."""
     project = holder.pk if isinstance(holder, Project) else holder.project_id
-    for campaign in _campaigns(holder):
-        _delete_campaign(campaign)
+    size = _campaigns(holder).aggregate(seats=Sum("planned", default=0))["seats"]
     if isinstance(holder, Project):
-        holder.delete()  # A running job notices that its row is gone, and stops.
+        size += sum(map(rows_of, holder.testsets.all()))
     elif isinstance(holder, TestSet):
-        _delete_testset(holder)
+        size += rows_of(holder)
     forget_answers(project)
+    pool.run(remove_hidden, _hide(holder).pk, size=size)
+    forget_answers(project)  # Those that were being computed.
+
+
+def finish_deleting() -> None:
+    """Delete what killed uploads, imports and deletions have left."""
+    for project in HiddenProject.objects.values_list("pk", flat=True):
+        remove_hidden(project)
+    for record in RatingImport.objects.filter(campaign=None):
+        record.delete()
 
 
 @transaction.atomic
 def erase_rater(rater: Participant, *, comments: bool) -> None:
     """Remove what tells who this was. The ratings stay, and count as before."""
     taken = set(rater.campaign.participants.values_list("name", flat=True))
-    name = next(name for n in count(1) if (name := f"Erased rater {n}") not in taken)
+    names = (f"Erased rater {number}" for number in count(1))
     Participant.objects.filter(pk=rater.pk).update(
-        name=name,
+        name=next(name for name in names if name not in taken),
         token=new_secret(),
         revoked=True,
         is_professional=None,
@@ -76,10 +88,10 @@ def erase_rater(rater: Participant, *, comments: bool) -> None:
 def _erase_imported_comments(rater: Participant) -> None:
     record = rater.campaign.imported
     index = record.raters.index(rater.pk)
-    for pk in list(
-        record.blocks.filter(content__contains='"comment"').values_list("pk", flat=True)
-    ):
-        content = json.loads((block := RatingBlock.objects.get(pk=pk)).content)
+    with_comments = record.blocks.filter(content__contains='"comment"')
+    for pk in list(with_comments.values_list("pk", flat=True)):
+        block = RatingBlock.objects.get(pk=pk)
+        content = json.loads(block.content)
         theirs = [row for row in content["rows"] if row[0] == index]
         if theirs and "comment" in content["columns"]:
             for row in theirs:
@@ -94,23 +106,26 @@ def _campaigns(holder: Holder) -> QuerySet[Campaign]:
     return holder.campaigns.all()
 
 
-def _delete_campaign(campaign: Campaign) -> None:
-    # In small steps, or a large campaign would fill the memory and stall every other one's raters.
-    # Should they be cut short, the name keeps anyone from trusting what is left.
-    Campaign.objects.filter(pk=campaign.pk).update(
-        state=Campaign.State.CLOSED, name=f"Partly deleted: {campaign.name}"[:120]
-    )
-    for rows in (campaign.assignments, campaign.items, campaign.passages):
-        _delete_in_steps(rows.all())
-    campaign.delete()
-
-
-def _delete_in_steps(rows: QuerySet) -> None:
-    while some := list(rows.order_by().values_list("pk", flat=True)[:_ROWS_AT_ONCE]):
-        rows.model.objects.filter(pk__in=some).delete()
-
-
-def _delete_testset(testset: TestSet) -> None:
-    for job in testset.project.jobs.filter(parameters__testset=testset.pk):
-        queue.cancel(job)
-    testset.delete()
+@transaction.atomic
+def _hide(holder: Holder) -> Project:
+    """Put it into a hidden project, and cut every other way to it."""
+    hidden = holder if isinstance(holder, Project) else Project.objects.create()
+    HiddenProject.objects.get_or_create(project=hidden)
+    campaigns = _campaigns(holder)
+    Participant.objects.filter(campaign__in=campaigns, revoked=False).update(revoked=True)
+    for model in (Entry, Goal, Product):
+        model.objects.filter(campaign__in=campaigns).delete()
+    campaigns.update(project=hidden, state=Campaign.State.DELETING)
+    if isinstance(holder, TestSet):
+        for job in holder.project.jobs.filter(parameters__testset=holder.pk):
+            queue.cancel(job)
+        Product.objects.filter(Q(testset=holder) | Q(output__testset=holder)).delete()
+        TestSet.objects.filter(pk=holder.pk).update(project=hidden)
+    elif isinstance(holder, Project):
+        Project.objects.filter(pk=holder.pk).update(name="", is_demo=False, default_for=None)
+        holder.memberships.all().delete()
+        holder.invitations.all().delete()
+        holder.studies.update(is_active=False)
+        for job in holder.jobs.filter(finished=None):
+            queue.cancel(job)
+    return hidden

@@ -149,7 +149,11 @@ JOB_KINDS = {
     "copy-model": ("cpu", "campaigns.studies.jobs.copy_model"),
 }
 # Functions that each cpu worker calls every few seconds, also while it runs a job.
-PERIODIC = ["campaigns.goals.steering.steer_all", "campaigns.studies.running.advance_all"]
+PERIODIC = [
+    "campaigns.goals.steering.steer_all",
+    "campaigns.studies.running.advance_all",
+    "campaigns.deleting.finish_deleting",
+]
 USE_PROCESS_POOL = True  # Only the tests turn it off. See `evalsite.common.pool`.
 
 CACHES: dict[str, dict[str, Any]] = {

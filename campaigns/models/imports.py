@@ -6,10 +6,9 @@ from campaigns.models.campaigns import Campaign
 
 
 class RatingImport(models.Model):
-    """It has no campaign until all its blocks are written, so half an import is never seen."""
-
     VERSION = 1
 
+    # None only where version 1 was killed during an import. A worker deletes those.
     campaign = models.OneToOneField(Campaign, models.CASCADE, null=True, related_name="imported")
     version = models.PositiveSmallIntegerField(default=VERSION)
     files = models.JSONField()  # [name, format] for each.

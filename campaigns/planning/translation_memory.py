@@ -5,24 +5,39 @@ from collections.abc import Iterator
 from typing import Any
 
 import regex
+from django.db import transaction
+from django.db.models import F
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cdist
 
 from campaigns.models import Campaign
 from campaigns.models.campaigns import Memory
 from campaigns.protocols.postedit import LONGEST_TEXT
+from evalsite.common import pool
 from evalsite.common.errors import InputError
 from evalsite.common.scripts import words
+from evalsite.common.transactions import write_step
 from mtcore.files.input_file import InputFile
+from mtcore.testsets.saving import rows_in
+from mtcore.testsets.staging import encoded
 from mtcore.testsets.translation_memory import read_memory
 
 MOST_COMPARISONS = 500_000_000
+_COMPARISONS_PER_ROW = 1000  # As much work as reading one row, for the pool.
 _CELLS_AT_ONCE = 10_000_000
 _PUNCTUATION = regex.compile(r"\p{P}")
 Pair = tuple[str, str]
 
 
-def attach_memory(campaign: Campaign, file: InputFile) -> Memory:
-    """Only the matches are kept. They are found outside any transaction, as that takes a while."""
+def attach_memory(campaign: Campaign, file: InputFile) -> tuple[int, int]:
+    """Keep the matches. Returns the numbers of entries, and of segments that get an offer."""
     _check_changeable(campaign)
+    entries, segments = rows_in([file]), campaign.rated_testset.size
+    size = entries + segments + entries * segments // _COMPARISONS_PER_ROW
+    return pool.run(_attach, campaign, file, size=size)
+
+
+def _attach(campaign: Campaign, file: InputFile) -> tuple[int, int]:
     testset = campaign.rated_testset
     pairs = read_memory(file, testset.source_lang, testset.target_lang)
     if len(pairs) * testset.size > MOST_COMPARISONS:
@@ -32,12 +47,21 @@ def attach_memory(campaign: Campaign, file: InputFile) -> Memory:
             "file",
         )
     sources = list(testset.segments.values_list("source", flat=True))
-    found = {"name": file.name[-255:], "size": len(pairs), "matches": best_matches(sources, pairs)}
-    _check_changeable(campaign)
-    return Memory.objects.update_or_create(campaign=campaign, defaults=found)[0]
+    memory = Memory(campaign=campaign, name=file.name[-255:], size=len(pairs))
+    memory.matches = best_matches(sources, pairs)
+    offered = offered_matches(memory)
+    memory.matches = encoded(memory.matches)
+    with write_step():
+        remove_memory(campaign)
+        memory.save()
+    return memory.size, offered
 
 
+@transaction.atomic
 def remove_memory(campaign: Campaign) -> None:
+    # The plan changes with the memory. This also locks the draft, so it cannot be launched now.
+    draft = Campaign.objects.filter(pk=campaign.pk)
+    draft.update(workload=None, draft_version=F("draft_version") + 1)
     _check_changeable(campaign)
     Memory.objects.filter(campaign=campaign).delete()
 
@@ -67,9 +91,6 @@ def best_matches(sources: list[str], pairs: list[Pair]) -> list[dict[str, Any] |
 
 
 def _nearest(sources: list[str], known: list[str]) -> Iterator[tuple[int, float]]:
-    from rapidfuzz.distance import Levenshtein
-    from rapidfuzz.process import cdist
-
     # Each word becomes one character. Words that no source has can share one: they never match.
     letters: dict[str, str] = {}
     queries = [

@@ -3,56 +3,46 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from datetime import timedelta
 from operator import attrgetter
 
-from django.db import transaction
-from django.utils import timezone
-
-from campaigns.models import Campaign, Entry, Participant
+from campaigns.models import Campaign, Participant
 from campaigns.models.imports import RatingBlock, RatingImport
 from campaigns.ratings.readers.base import Reading
 from campaigns.ratings.table import COLUMNS, Rating
 from evalsite.common.transactions import write_step
 from mtcore.models import Output, TestSet
+from mtcore.testsets.staging import in_steps
 
 _BLOCK_ROWS = 1000
 _BLOCK_CHARACTERS = 1_000_000
-_ABANDONED = timedelta(days=1)
 _BLANK = Rating("", "", "")
 _SHOWN_AS_IS = ("system", "repeat")
 
 
-def store(campaign: Campaign, reading: Reading, outputs: Iterable[Output]) -> None:
-    """Save a new campaign with these ratings. It appears whole or not at all."""
-    RatingImport.objects.filter(campaign=None, created__lt=timezone.now() - _ABANDONED).delete()
-    raters = _raters(reading)
-    indices = {rater.name: index for index, rater in enumerate(raters)}
+def store(campaign: Campaign, reading: Reading) -> None:
+    """Give a saved campaign these raters and ratings, in short steps."""
+    raters = [
+        # Revoked, since nobody rates here under these names.
+        Participant(campaign=campaign, name=name, done=done, revoked=True)
+        for name, done in Counter(rating.rater for rating in reading.ratings).items()
+    ]
+    for rater in raters:
+        if rater.name in reading.excluded:
+            rater.excluded, rater.exclusion_reason = True, "Excluded in the imported file."
+    in_steps(raters, Participant.objects.bulk_create)
     record = RatingImport.objects.create(
+        campaign=campaign,
         files=reading.formats,
         warnings=reading.warnings,
         source_lang=reading.source_lang,
         target_lang=reading.target_lang,
+        raters=[rater.pk for rater in raters],
     )
-    try:
-        for block in _blocks(reading.ratings):
-            content = _packed(block, indices)
-            with write_step():
-                record.blocks.create(content=content)
-        _publish(campaign, record, raters, outputs)
-    except Exception:
-        record.delete()
-        raise
-
-
-def _raters(reading: Reading) -> list[Participant]:
-    counts = Counter(rating.rater for rating in reading.ratings)
-    # Revoked, since nobody rates here under these names.
-    raters = [Participant(name=name, done=done, revoked=True) for name, done in counts.items()]
-    for rater in raters:
-        if rater.name in reading.excluded:
-            rater.excluded, rater.exclusion_reason = True, "Excluded in the imported file."
-    return raters
+    indices = {rater.name: index for index, rater in enumerate(raters)}
+    for block in _blocks(reading.ratings):
+        content = _packed(block, indices)
+        with write_step():
+            record.blocks.create(content=content)
 
 
 def _blocks(ratings: Iterable[Rating]) -> Iterator[list[Rating]]:
@@ -77,19 +67,6 @@ def _packed(block: list[Rating], raters: dict[str, int]) -> str:
     rows = [(raters[rating.rater], *cells(rating)) for rating in block]
     content = {"columns": ["rater", *columns], "rows": rows}
     return json.dumps(content, ensure_ascii=False, separators=(",", ":"))
-
-
-@transaction.atomic
-def _publish(
-    campaign: Campaign, record: RatingImport, raters: list[Participant], outputs: Iterable[Output]
-) -> None:
-    campaign.save()
-    Entry.objects.bulk_create(Entry(campaign=campaign, output=output) for output in outputs)
-    for rater in raters:
-        rater.campaign = campaign
-    record.campaign = campaign
-    record.raters = [rater.pk for rater in Participant.objects.bulk_create(raters)]
-    record.save()
 
 
 def imported_ratings(campaign: Campaign) -> Iterator[Rating]:

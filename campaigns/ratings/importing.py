@@ -7,7 +7,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from campaigns.models import Campaign
+from campaigns.models import Campaign, Entry
 from campaigns.protocols import protocols
 from campaigns.protocols.settings import Scale
 from campaigns.protocols.typology import parse_weights
@@ -22,7 +22,9 @@ from evalsite.common.languages import language_tag
 from mtcore.files import limits
 from mtcore.files.input_file import InputFile
 from mtcore.models import TestSet
-from mtcore.testsets.saving import create_testset, rows_in
+from mtcore.testsets.formats.base import Texts
+from mtcore.testsets.saving import publish_testset, rows_in, rows_of, stage_testset
+from mtcore.testsets.staging import publishing, staging
 
 _MOST_RATERS = 20_000
 
@@ -46,7 +48,7 @@ class Import:
 
     @property
     def size(self) -> int:
-        return rows_in(self.files) + (self.testset.size if self.testset else 0)
+        return rows_in(self.files) + rows_of(self.testset)
 
 
 def read_import(asked: Import) -> tuple[Reading, Matches]:
@@ -59,37 +61,43 @@ def read_import(asked: Import) -> tuple[Reading, Matches]:
         part=asked.part,
         keep_excluded=True,
     )
-    limits.check_count(
-        "The import", len({r.rater for r in reading.ratings}), _MOST_RATERS, "raters"
-    )
+    raters = {rating.rater for rating in reading.ratings}
+    limits.check_count("The import", len(raters), _MOST_RATERS, "raters")
     if asked.testset and asked.testset.project != asked.project:
         raise InputError(f"{asked.testset} belongs to another project.", "testset")
     return reading, attach(reading, asked.testset, asked.systems) if asked.testset else {}
 
 
 def import_ratings(asked: Import) -> Campaign:
+    """The campaign, and a new test set if one is asked for, appear together or not at all."""
     reading, matches = read_import(asked)
-    testset = asked.testset
-    if asked.save_texts and not testset:
-        testset = _save_texts(asked, reading)
-        matches = attach(reading, testset, {})
     settings = protocols()[asked.protocol].default_settings()
-    campaign = Campaign(
-        project=asked.project,
-        testset=testset,
-        name=asked.name,
-        protocol_key=asked.protocol,
-        state=Campaign.State.CLOSED,
-        is_imported=True,
-        settings_json=replace(
-            settings, scale=reading.scale, options=settings.options | _options(asked)
-        ).to_json(),
-        only_original=False,
-        raters_per_item=_raters_per_item(reading.ratings),
-        planned=len(reading.ratings),
-        launched=timezone.now(),
-    )
-    store(campaign, reading, filter(None, matches.values()))
+    settings = replace(settings, scale=reading.scale, options=settings.options | _options(asked))
+    with staging() as stage:
+        new_testset = None
+        if asked.save_texts and not asked.testset:
+            new_testset = stage_testset(stage, asked.project, asked.name, _texts(asked, reading))
+            matches = attach(reading, new_testset, {})
+        campaign = stage.campaigns.create(
+            name=asked.name,
+            protocol_key=asked.protocol,
+            state=Campaign.State.DELETING,  # Which is its fate, unless it is published.
+            is_imported=True,
+            settings_json=settings.to_json(),
+            only_original=False,
+            raters_per_item=_raters_per_item(reading.ratings),
+            planned=len(reading.ratings),
+            launched=timezone.now(),
+        )
+        store(campaign, reading)
+        entries = [Entry(campaign=campaign, output=output) for output in matches.values() if output]
+        with publishing(stage, asked.project, asked.testset):
+            if new_testset:
+                publish_testset(new_testset, asked.project)
+            Entry.objects.bulk_create(entries)
+            campaign.project, campaign.testset = asked.project, asked.testset or new_testset
+            campaign.state = Campaign.State.CLOSED
+            campaign.save()
     return campaign
 
 
@@ -99,14 +107,14 @@ def _options(asked: Import) -> dict[str, Any]:
     return {}
 
 
-def _save_texts(asked: Import, reading: Reading) -> TestSet:
+def _texts(asked: Import, reading: Reading) -> Texts:
     if not has_texts(reading.ratings):
         raise InputError("The files lack source or target texts to save.", "save_texts")
     texts = as_testset(reading.ratings)
     for side in ("source_lang", "target_lang"):
         named = getattr(asked, side)
         setattr(texts, side, language_tag(named, side) if named else getattr(reading, side))
-    return create_testset(asked.project, asked.name, texts)
+    return texts
 
 
 def _raters_per_item(ratings: Sequence[Rating]) -> int:

@@ -2,6 +2,7 @@
 
 from campaigns.models import Campaign
 from campaigns.ratings.judgements import ratings_of
+from evalsite.common import pool
 from evalsite.common.errors import InputError
 from mtcore.models import Output
 from mtcore.testsets.formats.base import Column, Texts
@@ -13,6 +14,11 @@ def save_as_reference(
 ) -> Output:
     """Each segment gets its newest translation. Those without one stay uncovered."""
     campaign.check_rated_here()
+    size = campaign.planned + campaign.rated_testset.size
+    return pool.run(_save, campaign, name, condition, translator, size=size)
+
+
+def _save(campaign: Campaign, name: str, condition: str, translator: str) -> Output:
     testset = campaign.rated_testset
     excluded = campaign.excluded_raters()
     texts: Column = [None] * testset.size

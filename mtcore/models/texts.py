@@ -4,6 +4,14 @@ from django.urls import reverse
 from evalsite.accounts.models import Project
 
 
+class HiddenProject(models.Model):
+    """Marks a project whose rows are not whole yet, or not any more. See `testsets.staging`."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="hidden")
+    # The name of a scratch folder, which lasts as long as the process that works on these rows.
+    writer = models.CharField(max_length=50, blank=True)
+
+
 class TestSet(models.Model):
     """Source segments, which never change once they are saved."""
 
@@ -21,6 +29,10 @@ class TestSet(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("testset", args=[self.pk])
+
+    def listed_outputs(self) -> models.QuerySet["Output"]:
+        """The outputs with their names. Their texts, which can be large, are read on demand."""
+        return self.outputs.select_related("system").defer("texts")
 
 
 class Segment(models.Model):

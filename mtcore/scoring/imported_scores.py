@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from django.db import transaction
 
+from evalsite.common import pool
 from evalsite.common.errors import InputError
 from mtcore.files.input_file import InputFile
 from mtcore.metrics.external import mean_statistics
@@ -13,6 +13,8 @@ from mtcore.metrics.style.pharaoh import reordering_from
 from mtcore.models import MetricResult, Output, TestSet
 from mtcore.scoring.measurements import is_built_in, store_statistics
 from mtcore.scoring.score_reader import Scores, read_scores
+from mtcore.testsets.saving import rows_in, rows_of
+from mtcore.testsets.staging import publishing, staging
 
 _MOST_METRICS = 100
 _GIVEN_ORDER = "Word order (τ, imported alignments)"
@@ -28,41 +30,71 @@ def import_scores(
     testset: TestSet, files: Sequence[InputFile], name: str = "", higher_is_better: bool = True
 ) -> Imported:
     """Save everything or nothing. A system's earlier scores under the same name are replaced."""
-    outputs = {str(o): o for o in testset.outputs.select_related("system").defer("texts")}
+    size = rows_in(files) + rows_of(testset)
+    return pool.run(_import_scores, testset, files, name, higher_is_better, size=size)
+
+
+def _import_scores(
+    testset: TestSet, files: Sequence[InputFile], name: str, higher_is_better: bool
+) -> Imported:
+    outputs = {str(output): output for output in testset.listed_outputs()}
     found = read_scores(files, list(outputs), testset.size)
     if len(found) > (1 if name else _MOST_METRICS):
         advice = "Leave the name blank." if name else f"The limit is {_MOST_METRICS}."
         raise InputError(f"The files hold {len(found)} metrics. {advice}", "name")
+    usable: dict[tuple[str, Output], Scores] = {}
     imported, strangers = Imported({}, []), {}
-    with transaction.atomic():
-        for in_file, by_system in found.items():
-            metric = name or (f"{in_file} (imported)" if is_built_in(in_file) else in_file)
-            for system, scores in by_system.items():
-                if not (output := outputs.get(system)):
-                    strangers[system] = True
-                elif _store(output, metric, scores, higher_is_better):
-                    imported.metrics.setdefault(metric, []).append(str(output))
-        results = MetricResult.objects.filter(output__testset=testset, metric__in=imported.metrics)
-        results.update(higher_is_better=higher_is_better)
+    for in_file, by_system in found.items():
+        metric = name or (f"{in_file} (imported)" if is_built_in(in_file) else in_file)
+        for system, scores in by_system.items():
+            if system not in outputs:
+                strangers[system] = True
+            elif _has_segments(scores) or scores.overall is not None:
+                usable[metric, outputs[system]] = scores
+                imported.metrics.setdefault(metric, []).append(system)
     unknown = f"{testset} has no system named {', '.join(list(strangers)[:10])}"
-    if not imported.metrics:
+    if not usable:
         cause = f"{unknown}. It has: {', '.join(outputs)}." if strangers else "There is no score."
         raise InputError(cause)
     if strangers:
         imported.warnings.append(f"{unknown}, so those scores were left out.")
+    _save(testset, usable, higher_is_better)
     return imported
 
 
-def _store(output: Output, metric: str, scores: Scores, higher_is_better: bool) -> bool:
+def _has_segments(scores: Scores) -> bool:
+    return any(value is not None and not np.isnan(value) for value in scores.segments.values())
+
+
+def _save(testset: TestSet, found: dict[tuple[str, Output], Scores], higher: bool) -> None:
+    results = MetricResult.objects.filter(output__testset=testset)
+    means = set(results.filter(aggregation="mean").values_list("metric", "output"))
+    with staging() as stage:
+        staged = stage.testsets.create(size=testset.size).outputs
+        stand_ins = {
+            output: staged.create(system=output.system, texts=[], coverage=0)
+            for output in {output for _, output in found}
+        }
+        system_scores = {}
+        for (metric, output), scores in found.items():
+            if _has_segments(scores) or (metric, output.pk) not in means:
+                _store(stand_ins[output], metric, scores, higher)
+            else:  # A .sys.score file that follows its .seg.score file adds to it.
+                system_scores[metric, output] = scores.overall
+        with publishing(stage, testset.project, testset):
+            for output, stand_in in stand_ins.items():
+                output.results.filter(metric__in=stand_in.results.values("metric")).delete()
+                stand_in.results.update(output=output)
+            for (metric, output), score in system_scores.items():
+                output.results.filter(metric=metric).update(score=score)
+            named = results.filter(metric__in={metric for metric, _ in found})
+            named.exclude(higher_is_better=higher).update(higher_is_better=higher)
+
+
+def _store(output: Output, metric: str, scores: Scores, higher_is_better: bool) -> None:
     values = np.full(output.testset.size, np.nan)
     for number, value in scores.segments.items():
         values[number - 1] = np.nan if value is None else value
-    if np.isnan(values).all():
-        if scores.overall is None:
-            return False
-        # A .sys.score file that follows its .seg.score file adds to it.
-        if output.results.filter(metric=metric, aggregation="mean").update(score=scores.overall):
-            return True
     store_statistics(
         output,
         metric,
@@ -72,11 +104,14 @@ def _store(output: Output, metric: str, scores: Scores, higher_is_better: bool) 
         higher_is_better=higher_is_better,
         score=scores.overall,
     )
-    return True
 
 
 def import_alignments(output: Output, file: InputFile) -> Imported:
     """Measure an output's reordering from word alignments in Pharaoh format."""
+    return pool.run(_import_alignments, output, file, size=rows_in([file]))
+
+
+def _import_alignments(output: Output, file: InputFile) -> Imported:
     found = reordering_from(file.name, file.lines, output.testset.size)
     rows, signature = found.statistics, found.signature
     store_statistics(

@@ -11,10 +11,12 @@ from django.dispatch import Signal
 from evalsite.accounts.models import Project
 from evalsite.common.answer_cache import forget_answers
 from evalsite.common.errors import InputError
+from evalsite.common.transactions import write_step
 from mtcore.files import limits
-from mtcore.files.input_file import InputFile
+from mtcore.files.input_file import InputFile, check_encoding
 from mtcore.models import Output, Segment, System, TestSet
-from mtcore.testsets.formats.base import Column, Place, Texts
+from mtcore.testsets.formats.base import Place, Texts
+from mtcore.testsets.staging import encoded, in_steps, publishing, staging
 
 _LONGEST_NAME = 120
 _BYTES_PER_ROW = 50
@@ -25,6 +27,7 @@ outputs_changed = Signal()
 
 
 def input_file(upload: UploadedFile, encoding: str = "") -> InputFile:
+    check_encoding(encoding)
     limits.check_size(upload.name or "The file", upload.size or 0, limits.MOST_BYTES)
     return InputFile(upload.name or "upload", upload.read(), encoding)
 
@@ -36,40 +39,54 @@ def rows_in(files: Iterable[InputFile]) -> int:
     return sum(sizes) // _BYTES_PER_ROW
 
 
+def rows_of(testset: TestSet | None) -> int:
+    return testset.size * (1 + testset.outputs.count()) if testset else 0
+
+
 def check_languages(texts: Texts) -> None:
-    for side in ("source", "target"):
-        if not getattr(texts, f"{side}_lang"):
+    for side, language in (("source", texts.source_lang), ("target", texts.target_lang)):
+        if not language:
             raise InputError(f"Name the {side} language: the files do not say.", f"{side}_lang")
 
 
-@transaction.atomic
 def create_testset(project: Project, name: str, texts: Texts) -> TestSet:
+    with staging() as stage:
+        testset = stage_testset(stage, project, name, texts)
+        with publishing(stage, project):
+            publish_testset(testset, project)
+    return testset
+
+
+def stage_testset(stage: Project, project: Project, name: str, texts: Texts) -> TestSet:
+    """Write a test set that is meant for `project`, where nobody sees it yet."""
     check_languages(texts)
-    testset = project.testsets.create(
+    check_outputs(texts)
+    testset = stage.testsets.create(
         name=name,
         source_lang=texts.source_lang,
         target_lang=texts.target_lang,
         size=len(texts.places),
     )
-    _insert_segments(testset, texts)
-    add_outputs(testset, texts)
+    # Without model instances, which would hold the write lock many times as long.
+    insert = (
+        f"INSERT INTO {Segment._meta.db_table} (testset_id, number, source, document, "
+        "id_in_document, origlang, domain) VALUES (%s, %s, %s, %s, %s, %s, %s)"
+    )
+    segments = zip(texts.source or [], texts.places, strict=True)
+    rows = [
+        (testset.pk, number, source, place.document, place.id, place.origlang, place.domain)
+        for number, (source, place) in enumerate(segments, 1)
+    ]
+    with connection.cursor() as cursor:
+        in_steps(rows, lambda some: cursor.executemany(insert, some))
+    _write_outputs(testset, project, texts, {})
     return testset
 
 
-def _insert_segments(testset: TestSet, texts: Texts) -> None:
-    """Without model instances, which would hold the write lock many times as long."""
-    rows = [
-        (testset.pk, number, source, place.document, place.id, place.origlang, place.domain)
-        for number, (source, place) in enumerate(
-            zip(texts.source or [], texts.places, strict=True), 1
-        )
-    ]
-    with connection.cursor() as cursor:
-        cursor.executemany(
-            f"INSERT INTO {Segment._meta.db_table} (testset_id, number, source, document, "
-            "id_in_document, origlang, domain) VALUES (%s, %s, %s, %s, %s, %s, %s)",
-            rows,
-        )
+def publish_testset(testset: TestSet, project: Project) -> None:
+    testset.project = project
+    testset.save(update_fields=["project"])
+    outputs_changed.send(testset, references_changed=False)
 
 
 def all_texts(testset: TestSet) -> Texts:
@@ -93,41 +110,65 @@ def source_texts(testset: TestSet) -> Texts:
     )
 
 
-@transaction.atomic
 def add_outputs(
     testset: TestSet, texts: Texts, provenance: dict[str, Any] | None = None
 ) -> list[Output]:
     """Save the references and outputs in `texts`, and have them scored."""
-    saved = [
-        _add_output(testset, name, column, is_reference, provenance or {})
-        for is_reference, columns in ((True, texts.references), (False, texts.outputs))
-        for name, column in columns.items()
-    ]
-    outputs_changed.send(testset, references_changed=bool(texts.references))
-    return saved
+    check_outputs(texts, testset)
+    with staging() as stage:
+        stand_in = _stand_in(stage, testset)
+        _write_outputs(stand_in, testset.project, texts, provenance or {})
+        with publishing(stage, testset.project, testset):
+            _check_names([*texts.references, *texts.outputs], testset)  # One may be taken by now.
+            stand_in.outputs.update(testset=testset)
+            outputs_changed.send(testset, references_changed=bool(texts.references))
+    return list(testset.listed_outputs().filter(system__name__in=texts.references | texts.outputs))
 
 
-def _add_output(
-    testset: TestSet, name: str, texts: Column, is_reference: bool, provenance: dict[str, Any]
-) -> Output:
-    if not name or len(name) > _LONGEST_NAME or not name.isprintable():
-        raise InputError(f"“{name[:40]}”: a name has 1 to {_LONGEST_NAME} printable characters.")
-    coverage = sum(text is not None for text in texts)
-    if not coverage:
-        raise InputError(f"{name} holds no text.")
-    system, _ = System.objects.get_or_create(project=testset.project, name=name)
-    output, created = testset.outputs.get_or_create(
-        system=system,
-        defaults={
-            "is_reference": is_reference,
-            "texts": texts,
-            "coverage": coverage,
-            "provenance": provenance,
-        },
-    )
-    if not created:
-        raise InputError(f"{testset} already has a translation named {name}. Choose another name.")
-    return output
+@transaction.atomic
+def _stand_in(stage: Project, testset: TestSet) -> TestSet:
+    # SQLite writes all of an output's texts again if its test set's id changes in length, which
+    # takes five times as long. An id and its mirror below zero take the same number of bytes.
+    mirror = 0 if testset.pk == 1 else -testset.pk - 1
+    is_free = connection.vendor == "sqlite" and not TestSet.objects.filter(pk=mirror).exists()
+    return stage.testsets.create(pk=mirror if is_free else None, size=testset.size)
+
+
+def check_outputs(texts: Texts, testset: TestSet | None = None) -> None:
+    _check_names([*texts.references, *texts.outputs], testset)
+    for name, column in (texts.references | texts.outputs).items():
+        if all(text is None for text in column):
+            raise InputError(f"{name} holds no text.")
+
+
+def _check_names(names: list[str], testset: TestSet | None) -> None:
+    taken = list(testset.outputs.values_list("system__name", flat=True)) if testset else []
+    for name in names:
+        if not name or len(name) > _LONGEST_NAME or not name.isprintable():
+            cause = f"a name has 1 to {_LONGEST_NAME} printable characters"
+            raise InputError(f"“{name[:40]}”: {cause}.")
+        if name in taken:
+            cause = f"{testset or 'The test set'} already has a translation named {name}"
+            raise InputError(f"{cause}. Choose another name.")
+        taken.append(name)
+
+
+def _write_outputs(
+    testset: TestSet, project: Project, texts: Texts, provenance: dict[str, Any]
+) -> None:
+    for name, column in (texts.references | texts.outputs).items():
+        output = Output(
+            testset=testset,
+            is_reference=name in texts.references,
+            texts=encoded(column),
+            coverage=sum(text is not None for text in column),
+            provenance=provenance,
+        )
+        with write_step():
+            # Locked, because a system that has no output may be deleted at any moment.
+            systems = System.objects.select_for_update(no_key=True)
+            output.system, _ = systems.get_or_create(project=project, name=name)
+            output.save()
 
 
 @transaction.atomic

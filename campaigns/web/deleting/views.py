@@ -2,7 +2,6 @@
 
 from django import forms
 from django.contrib import messages
-from django.db.models import ProtectedError, RestrictedError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
@@ -68,13 +67,9 @@ def _confirm(
     loss = deleting.loss(holder)
     form = ConfirmForm(request, loss.ratings)
     if form.is_valid():
-        try:
-            deleting.delete(holder)
-        except (ProtectedError, RestrictedError):
-            form.add_error(None, f"Something else still uses this {kind}. Delete that first.")
-        else:
-            messages.success(request, f"The {kind} “{holder}” is deleted.")
-            return redirect("projects" if holder is project else project)
+        deleting.delete(holder)
+        messages.success(request, f"The {kind} “{holder}” is deleted.")
+        return redirect("projects" if holder is project else project)
     context = {"holder": holder, "kind": kind, "loss": loss, "form": form}
     return render(
         request, "campaigns/deleting/delete.html", project_context(request, project) | context

@@ -9,7 +9,6 @@ from campaigns.protocols import protocols
 from campaigns.ratings.importing import Import, import_ratings
 from evalsite.accounts.access import fetch
 from evalsite.common import pool
-from mtcore.files.input_file import check_encoding
 from mtcore.models import TestSet
 from mtcore.testsets.saving import input_file
 from mtcore.web.testsets.api import NameMapping, target_project
@@ -55,7 +54,7 @@ class Imports(APIView):
         if testset and project_pk is None:
             project_pk = testset.project_id
         project = target_project(request, project_pk)
-        encoding = check_encoding(data.pop("encoding"))
+        encoding = data.pop("encoding")
         files = [input_file(upload, encoding) for upload in data.pop("file")]
         asked = Import(project, files=files, testset=testset, **data)
         campaign = pool.run(import_ratings, asked, size=asked.size)

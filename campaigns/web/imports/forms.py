@@ -8,8 +8,8 @@ from campaigns.protocols import protocols
 from campaigns.ratings.importing import Import
 from evalsite.accounts.models import Project
 from evalsite.common.forms import MultipleFileField
-from mtcore.files.input_file import check_encoding
 from mtcore.testsets.saving import input_file
+from mtcore.web.testsets.forms import prefixed
 
 _COPIED = ("protocol", "testset", "scale", "weights", "part", "save_texts")
 
@@ -36,6 +36,7 @@ class ImportForm(forms.Form):
         required=False, max_length=20, help_text="Such as 1-5, if it is not the protocol’s."
     )
     part = forms.CharField(
+        label="Language pair or campaign",
         required=False,
         max_length=200,
         help_text="One language pair or Pearmut campaign, if the files hold several.",
@@ -63,17 +64,11 @@ class ImportForm(forms.Form):
 
     def asked(self) -> Import:
         data = self.cleaned_data
-        encoding = check_encoding(data["encoding"])
         return Import(
             self.project,
             data["name"],
-            [input_file(upload, encoding) for upload in data["ratings"]],
-            systems=self._systems(),
+            [input_file(upload, data["encoding"]) for upload in data["ratings"]],
+            # The outputs chosen in the preview, unless that was of another test set.
+            systems=prefixed(self.data, f"output:{self.data.get('testset')}:"),
             **{key: data[key] for key in (*_COPIED, "source_lang", "target_lang")},
         )
-
-    def _systems(self) -> dict[str, str]:
-        """The outputs chosen in the preview, unless that was of another test set."""
-        testset = self.cleaned_data["testset"]
-        prefix = f"output:{testset and testset.pk}:"
-        return {k.removeprefix(prefix): self.data[k] for k in self.data if k.startswith(prefix)}

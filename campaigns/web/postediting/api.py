@@ -6,7 +6,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from campaigns.models import Campaign
-from campaigns.planning.translation_memory import attach_memory, offered_matches
+from campaigns.planning.translation_memory import attach_memory
 from campaigns.ratings.postedits import save_as_reference
 from evalsite.accounts.access import fetch
 from mtcore.testsets.saving import input_file
@@ -36,8 +36,8 @@ class TranslationMemory(APIView):
         """Give a post-editing draft a translation memory, which becomes one more condition."""
         campaign = fetch(request.user, Campaign, pk, edit=True)
         (body := TranslationMemorySerializer(data=request.data)).is_valid(raise_exception=True)
-        memory = attach_memory(campaign, input_file(body.validated_data["file"]))
-        return Response({"entries": memory.size, "matches": offered_matches(memory)}, 201)
+        entries, matches = attach_memory(campaign, input_file(body.validated_data["file"]))
+        return Response({"entries": entries, "matches": matches}, 201)
 
 
 class PostEditsAsReference(APIView):

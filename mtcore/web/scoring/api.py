@@ -41,7 +41,7 @@ class Metrics(APIView):
 
     @extend_schema(request=MetricRequestSerializer, responses={202: OpenApiTypes.OBJECT})
     def post(self, request: Request, pk: int) -> Response:
-        """Have more metrics or measures of style computed."""
+        """Have more quality or style metrics computed."""
         testset = fetch(request.user, TestSet, pk, edit=True)
         (body := MetricRequestSerializer(data=request.data)).is_valid(raise_exception=True)
         job = request_metrics(

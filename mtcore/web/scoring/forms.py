@@ -19,7 +19,7 @@ class ComputeForm(forms.Form):
             label="Systems",
             choices=list(systems),
             coerce=int,
-            help_text="With none ticked, all are scored. References get the measures of style too.",
+            help_text="With none ticked, all are scored. References get the style metrics too.",
             **ticks,
         )
 

@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
 from evalsite.accounts.access import fetch, project_context
@@ -61,14 +62,14 @@ def _import(request: HttpRequest, testset: TestSet, data: dict[str, Any]) -> str
 
 
 def _align(request: HttpRequest, testset: TestSet, data: dict[str, Any]) -> str:
-    output = testset.outputs.get(pk=data["output"])
+    output = testset.listed_outputs().get(pk=data["output"])
     _report(request, imported_scores.import_alignments(output, input_file(data["file"])))
     return "style"
 
 
 def _report(request: HttpRequest, imported: imported_scores.Imported) -> None:
-    counts = ((name, len(systems)) for name, systems in imported.metrics.items())
-    parts = [f"{name} for {count} system{'s' * (count > 1)}" for name, count in counts]
+    found = imported.metrics.items()
+    parts = [f"{name} for {len(systems)} system{pluralize(systems)}" for name, systems in found]
     messages.success(request, f"Imported {', '.join(parts)}.")
     for warning in imported.warnings:
         messages.warning(request, warning)

@@ -1,7 +1,6 @@
 import json
 from typing import Any, cast
 
-from django.db import transaction
 from django.http.response import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -14,12 +13,11 @@ from rest_framework.views import APIView
 from evalsite.accounts.access import fetch, visible
 from evalsite.accounts.models import Project, User
 from evalsite.accounts.services import own_project
-from evalsite.common.errors import InputError
-from mtcore.files.input_file import check_encoding
 from mtcore.models import Output, TestSet
-from mtcore.testsets import saving
-from mtcore.testsets.assemble import add_translations, read_source
 from mtcore.testsets.downloads import testset_table
+from mtcore.testsets.formats.base import Choices
+from mtcore.testsets.saving import input_file
+from mtcore.web.testsets.uploads import Outcome, Upload, receive
 
 
 class NameMapping(serializers.CharField):
@@ -53,7 +51,7 @@ class OutputSerializer(serializers.ModelSerializer):
 
 class TestSetSerializer(serializers.ModelSerializer):
     segments = serializers.IntegerField(source="size")
-    outputs = OutputSerializer(many=True)
+    outputs = OutputSerializer(source="listed_outputs", many=True)
 
     class Meta:
         model = TestSet
@@ -88,6 +86,13 @@ def target_project(request: Request, pk: int | None) -> Project:
     return fetch(request.user, Project, pk, edit=True)
 
 
+def _saved(upload: Upload) -> Outcome:
+    outcome = receive(upload, save=True)
+    if outcome.error:
+        raise outcome.error
+    return outcome
+
+
 class TestSets(APIView):
     parser_classes = (MultiPartParser,)
 
@@ -102,18 +107,18 @@ class TestSets(APIView):
         """Upload a test set. Repeat `reference` for several references."""
         (body := NewTestSetSerializer(data=request.data)).is_valid(raise_exception=True)
         data = body.validated_data
-        encoding = check_encoding(data["encoding"])
-        source, *references = (
-            saving.input_file(file, encoding) for file in (data["source"], *data["reference"])
-        )
+        into = target_project(request, data["project"]) if "project" in data else request.user
         has_header = data["header"] == "yes" if "header" in data else None
-        languages = data["source_lang"], data["target_lang"]
-        texts = read_source(source, *languages, data.get("columns"), has_header)
-        add_translations(texts, references)
-        with transaction.atomic():
-            project = target_project(request, data.get("project"))
-            testset = saving.create_testset(project, data["name"], texts)
-        return Response({**TestSetSerializer(testset).data, "warnings": texts.warnings}, 201)
+        roles = data.get("columns", {})
+        upload = Upload(
+            cast(Project | User, into),
+            source=input_file(data["source"], data["encoding"]),
+            references=[input_file(file, data["encoding"]) for file in data["reference"]],
+            name=data["name"],
+            choices=Choices(data["source_lang"], data["target_lang"], roles, has_header),
+        )
+        done = _saved(upload)
+        return Response({**TestSetSerializer(done.saved).data, "warnings": done.warnings}, 201)
 
 
 class TestSetDetail(APIView):
@@ -132,16 +137,11 @@ class Outputs(APIView):
         testset = fetch(request.user, TestSet, pk, edit=True)
         (body := NewOutputSerializer(data=request.data)).is_valid(raise_exception=True)
         data = body.validated_data
-        file = saving.input_file(data["file"], check_encoding(data["encoding"]))
-        texts = saving.source_texts(testset)
-        role = "references" if data["is_reference"] else "outputs"
-        add_translations(texts, **{role: [file]})
-        columns = getattr(texts, role)
-        if len(columns) > 1:
-            raise InputError(f"{file.name} holds {len(columns)} translations, not one.", "file")
-        columns[data["system"]] = columns.popitem()[1]
-        (output,) = saving.add_outputs(testset, texts)
-        return Response({**OutputSerializer(output).data, "warnings": texts.warnings}, 201)
+        files = [input_file(data["file"], data["encoding"])]
+        references, outputs = (files, []) if data["is_reference"] else ([], files)
+        outcome = _saved(Upload(testset, references, outputs, name=data["system"]))
+        output = testset.listed_outputs().get(system__name=data["system"])
+        return Response({**OutputSerializer(output).data, "warnings": outcome.warnings}, 201)
 
 
 class TestSetCsv(APIView):

@@ -1,22 +1,27 @@
 """Forms that take files. They are sent once for the preview and again to save."""
 
 import zlib
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from django import forms
 
+from evalsite.accounts.models import Project
 from evalsite.common.errors import InputError
 from evalsite.common.forms import MultipleFileField
-from mtcore.files.input_file import InputFile, check_encoding
-from mtcore.testsets.assemble import add_translations, check_source, read_main_file
-from mtcore.testsets.formats.base import Texts
-from mtcore.testsets.formats.roles import ROLES
-from mtcore.testsets.saving import check_languages, input_file
+from mtcore.models import TestSet
+from mtcore.testsets.formats.base import Choices
+from mtcore.testsets.saving import input_file
+from mtcore.web.testsets.uploads import Upload
+
+
+def prefixed(data: Mapping[str, Any], prefix: str) -> dict[str, str]:
+    """The values of the inputs that a preview added, by the rest of their names."""
+    return {key.removeprefix(prefix): data[key] for key in data if key.startswith(prefix)}
 
 
 class OutputsForm(forms.Form):
-    table: dict[str, Any] | None = None  # How a table's columns were read, even if that failed.
-
     references = MultipleFileField(
         required=False, help_text="Human translations. BLEU, chrF and TER need at least one."
     )
@@ -31,25 +36,16 @@ class OutputsForm(forms.Form):
         help_text="Only if letters look wrong in the preview: for example cp1251 or shift_jis.",
     )
 
-    def add_to(self, texts: Texts) -> Texts:
-        references, outputs = (self.cleaned_data[key] for key in ("references", "outputs"))
-        add_translations(texts, [*map(self.file, references)], [*map(self.file, outputs)])
-        self._rename(texts)
-        return texts
-
-    def file(self, upload: Any) -> InputFile:
-        return input_file(upload, check_encoding(self.cleaned_data["encoding"]))
-
-    def _rename(self, texts: Texts) -> None:
-        """Apply the names typed in the preview, and remember which input each came from."""
-        self.inputs: dict[str, str] = {}
-        for columns in (texts.references, texts.outputs):
-            for original, column in [(name, columns.pop(name)) for name in list(columns)]:
-                name = self.data.get(f"name:{original}", "").strip() or original
-                if name in self.inputs:
-                    raise InputError(f"Two translations are named {name}. Rename one.")
-                self.inputs[name] = f"name:{original}"
-                columns[name] = column
+    def upload(self, into: Project | TestSet) -> Upload:
+        if not self.files:
+            raise InputError("Choose at least one file.")
+        data = self.cleaned_data
+        return Upload(
+            into,
+            [input_file(file, data["encoding"]) for file in data["references"]],
+            [input_file(file, data["encoding"]) for file in data["outputs"]],
+            new_names={old: new.strip() for old, new in prefixed(self.data, "name:").items()},
+        )
 
 
 class TestSetForm(OutputsForm):
@@ -61,24 +57,20 @@ class TestSetForm(OutputsForm):
         label="Target language", required=False, max_length=35, help_text="Such as de or pt-BR."
     )
     source = forms.FileField(
-        help_text="Plain text with one segment a line, or a file that may bring its own references "
-        "and outputs: CSV, TSV, Excel, JSON Lines, TMX, XLIFF, WMT’s SGML or XML, a Pearmut "
-        "campaign or Appraise’s batches."
+        help_text="Plain text with one segment per line, or a file that may bring its own "
+        "references and outputs: CSV, TSV, Excel, JSON Lines, TMX, XLIFF, WMT’s SGML or XML, a "
+        "Pearmut campaign or Appraise’s batches."
     )
 
-    def read(self) -> Texts:
+    def upload(self, into: Project | TestSet) -> Upload:
         data = self.cleaned_data
-        file = self.file(data["source"])
-        fingerprint = f"{zlib.crc32(file.data):08x}"
+        source = input_file(data["source"], data["encoding"])
+        self.fingerprint = f"{zlib.crc32(source.data):08x}"
+        choices = Choices(data["source_lang"], data["target_lang"])
         # What was chosen in the preview of another file says nothing about this one.
-        chosen = self.data if self.data.get("mapped") == fingerprint else {}
-        roles = {k.removeprefix("column:"): chosen[k] for k in chosen if k.startswith("column:")}
-        has_header = "has_header" in chosen if chosen else None
-        if chosen and has_header != bool(chosen.get("had_header")):
-            roles = {}  # They were suggested for other headings.
-        texts = read_main_file(file, data["source_lang"], data["target_lang"], roles, has_header)
-        if texts.columns:
-            self.table = {"texts": texts, "fingerprint": fingerprint, "roles": ROLES}
-        check_source(file, texts)
-        check_languages(texts)
-        return self.add_to(texts)
+        if self.data.get("mapped") == self.fingerprint:
+            choices = replace(choices, has_header="has_header" in self.data)
+            # Roles were suggested for other headings, if the header was just turned on or off.
+            if choices.has_header == bool(self.data.get("had_header")):
+                choices = replace(choices, roles=prefixed(self.data, "column:"))
+        return replace(super().upload(into), source=source, name=data["name"], choices=choices)

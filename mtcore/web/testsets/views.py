@@ -16,7 +16,7 @@ from mtcore.testsets.downloads import testset_table
 
 def testset(request: HttpRequest, pk: int) -> HttpResponse:
     testset = fetch(request.user, TestSet, pk)
-    outputs = list(testset.outputs.select_related("system").defer("texts"))
+    outputs = list(testset.listed_outputs())
     table = score_table(outputs)
     segments = testset.segments.order_by()
     context = project_context(request, testset.project) | {

@@ -49,6 +49,18 @@ def test_a_memory_is_one_more_condition_with_its_match(project, api):
     assert add_memory(api, campaign).status_code == 400
 
 
+def test_changing_the_memory_outdates_the_drafts_workload(project, api, editor):
+    campaign = make_draft(make_testset(project, 8), "postedit")
+    path = f"/campaigns/{campaign.pk}/memory/"
+    for change in (
+        lambda: add_memory(api, campaign),
+        lambda: editor.post(path, {"action": "remove"}),
+    ):
+        project.campaigns.update(workload={}, draft_version=5)
+        change()
+        assert project.campaigns.values_list("workload", "draft_version").get() == (None, 6)
+
+
 def test_a_match_below_the_threshold_is_not_offered(project, api):
     options = {"options": {"scratch": False, "lowest_match": 70}}
     testset = make_testset(project, 2, systems="a")

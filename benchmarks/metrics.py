@@ -21,8 +21,8 @@ from sacrebleu.metrics import TER
 
 from mtcore.files.input_file import InputFile
 from mtcore.metrics.base import AlignedTexts
+from mtcore.metrics.edit_rates import tag_edits
 from mtcore.metrics.lexical.ter import edit_counts
-from mtcore.metrics.style.pos_ter import tag_edits
 from mtcore.metrics.style.tagging import tag_sequences
 from mtcore.testsets.assemble import read_source
 

@@ -146,7 +146,6 @@ JOB_KINDS = {
     "study-score": ("cpu", "campaigns.studies.jobs.score"),
     "study-testset": ("cpu", "campaigns.studies.saving_jobs.save_testset"),
     "study-campaign": ("cpu", "campaigns.studies.saving_jobs.save_campaign"),
-    "copy-model": ("cpu", "campaigns.studies.jobs.copy_model"),
 }
 # Functions that each cpu worker calls every few seconds, also while it runs a job.
 PERIODIC = [

@@ -60,7 +60,7 @@ def _model(project: Project, step: Step, given: Values) -> Product:
         )
         url = model.get_absolute_url()
         model.job = queue.submit(
-            project, f"Copy {name}", "copy-model", {"model": model.pk}, result_url=url
+            project, f"Copy {name}", "fetch-model", {"model": model.pk}, result_url=url
         )
         model.save()
         return _of(model)

@@ -20,10 +20,9 @@ from mtcore.models import Corpus
 from mtcore.nmt import require_extra
 from mtcore.nmt.data.request import check_inheritance
 from mtcore.nmt.folder import ModelFolder
-from mtcore.nmt.loading import directions
+from mtcore.nmt.loading import crossed, directions
 from mtcore.nmt.progress import RunProgress
 from mtcore.nmt.settings import HUB_NAME, CleaningRules, Decoding, settings_from
-from mtcore.systems.training import crossed
 from mtcore.testsets.saving import all_texts
 
 

@@ -27,14 +27,10 @@ class Palette:
     series: tuple[str, ...]
 
 
-LIGHT = Palette(
-    *("#ffffff", "#1a1f29", "#535c6b", "#d9dde4", "#2455c4", "#e6edfc"),
-    series=("#2455c4", "#c8580a", "#00805e", "#a8508a", "#2b8fc4", "#8a6d00", "#535c6b"),
-)
-DARK = Palette(
-    *("#1b2029", "#e8ebf0", "#a7b0bf", "#343c4b", "#8fb2ff", "#222f4b"),
-    series=("#8fb2ff", "#f5a25d", "#5fd0ac", "#e59ccb", "#7fd4f5", "#e6d267", "#a7b0bf"),
-)
+_ON_LIGHT = ("#2455c4", "#c8580a", "#00805e", "#a8508a", "#2b8fc4", "#8a6d00", "#535c6b")
+_ON_DARK = ("#8fb2ff", "#f5a25d", "#5fd0ac", "#e59ccb", "#7fd4f5", "#e6d267", "#a7b0bf")
+LIGHT = Palette("#ffffff", "#1a1f29", "#535c6b", "#d9dde4", "#2455c4", "#e6edfc", _ON_LIGHT)
+DARK = Palette("#1b2029", "#e8ebf0", "#a7b0bf", "#343c4b", "#8fb2ff", "#222f4b", _ON_DARK)
 
 
 @dataclass
@@ -93,7 +89,6 @@ def _style(palette: Palette) -> dict[Any, Any]:
         "grid.color": palette.line,
         **dict.fromkeys(("figure.facecolor", "axes.facecolor"), palette.card),
         **dict.fromkeys(("text.color", "xtick.labelcolor", "ytick.labelcolor"), palette.ink),
-        **dict.fromkeys(
-            ("axes.edgecolor", "axes.labelcolor", "xtick.color", "ytick.color"), palette.soft
-        ),
+        **dict.fromkeys(("axes.edgecolor", "axes.labelcolor"), palette.soft),
+        **dict.fromkeys(("xtick.color", "ytick.color"), palette.soft),
     }

@@ -31,7 +31,7 @@ def render_part(parts: Iterable[Part], name: str, dark: bool = False) -> bytes |
     key, _, format = name.rpartition(".")
     for part in parts:
         if part.key == key and format in part.formats:
-            return (
-                part.render(format, dark=dark) if isinstance(part, Chart) else part.render(format)
-            )
+            if isinstance(part, Chart):
+                return part.render(format, dark=dark)
+            return part.render(format)
     return None

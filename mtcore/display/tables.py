@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
@@ -70,7 +70,7 @@ class Table:
     columns: Sequence[Column]
     rows: Sequence[Sequence[Any]]  # Unrounded values; `None` or NaN where undefined.
     note: str = ""
-    rules: Sequence[int] = field(default_factory=tuple)  # Rows, from 0, with a line above them.
+    rules: Sequence[int] = ()  # Rows, from 0, with a line above them.
     most_shown: int = 40  # Pages and terminals stop here. Downloads hold every row.
     folded: bool = False  # On a page, it opens on a click.
 
@@ -98,15 +98,15 @@ class Table:
         return b"".join(write_csv([column.label for column in self.columns], rows))
 
     def latex(self) -> str:
-        align = "".join(
-            "r" if column.is_number else "p{0.25\\linewidth}" if column.kind == "prose" else "l"
-            for column in self.columns
-        )
+        kinds = {"text": "l", "prose": r"p{0.25\linewidth}"}
+        align = "".join(kinds.get(column.kind, "r") for column in self.columns)
         lines = [r"% Needs \usepackage{booktabs} and \usepackage[T1]{fontenc}", r"\begin{table}"]
         lines += [r"\centering", rf"\begin{{tabular}}{{{align}}}", r"\toprule"]
         lines += [_latex_row([column.label for column in self.columns]), r"\midrule"]
         for index, row in enumerate(self.rows):
-            lines += [r"\midrule"] * (index in self.rules) + [_latex_row(self._cells(row))]
+            if index in self.rules:
+                lines.append(r"\midrule")
+            lines.append(_latex_row(self._cells(row)))
         caption = escape_latex(f"{self.title}. {self.note}".strip())
         lines += [r"\bottomrule", r"\end{tabular}", rf"\caption{{{caption}}}", r"\end{table}"]
         return "\n".join(lines) + "\n"
@@ -123,7 +123,9 @@ class Table:
 
         rows: list[Any] = []
         for has_rule, cells in self.shown():
-            rows += [SEPARATING_LINE] * has_rule + [[_one_line(cell) for _, cell in cells]]
+            if has_rule:
+                rows.append(SEPARATING_LINE)
+            rows.append([_one_line(cell) for _, cell in cells])
         body = tabulate(
             rows,
             [_one_line(column.label) for column in self.columns],

@@ -31,26 +31,28 @@ class Attempt:
         """The number of a new attempt, or `None` if the job is not waiting for one."""
         with transaction.atomic():
             waiting = Job.objects.filter(pk=job_id, state=Job.State.QUEUED)
-            if waiting.update(
-                state=Job.State.RUNNING, attempt=F("attempt") + 1, heartbeat=timezone.now()
-            ):
+            begun = {"state": Job.State.RUNNING, "heartbeat": timezone.now()}
+            if waiting.update(attempt=F("attempt") + 1, **begun):
                 return Job.objects.get(pk=job_id).attempt
         return None
 
     def update(self, **fields: Any) -> bool:
         return bool(self._current.update(heartbeat=timezone.now(), **fields))
 
-    def report(self, progress: float, step: str) -> None:
-        if not self.update(progress=progress, step=step):
+    def proceed(self, **fields: Any) -> None:
+        """Like `update`, but it ends an attempt that is no longer the current one."""
+        if not self.update(**fields):
             raise Superseded
+
+    def report(self, progress: float, step: str) -> None:
+        self.proceed(progress=progress, step=step)
         print(f"{timezone.localtime():%H:%M:%S}  {step}", flush=True)
 
     @contextmanager
     def saving(self) -> Iterator[None]:
         """A transaction that is entered only while this attempt is the current one."""
         with transaction.atomic():
-            if not self.update():
-                raise Superseded
+            self.proceed()
             yield
             self.update()  # The worker's heartbeat waits for this transaction, however long.
 
@@ -62,12 +64,11 @@ class Attempt:
         self.update(state=Job.State.QUEUED)
 
     def execute(self) -> None:
+        kind = self.job.kind
         try:
-            if self.job.kind not in settings.JOB_KINDS:
-                raise InputError(
-                    f"This version of Evalsite has no job of the kind “{self.job.kind}”."
-                )
-            _, function = settings.JOB_KINDS[self.job.kind]
+            if kind not in settings.JOB_KINDS:
+                raise InputError(f"This version of Evalsite has no job of the kind “{kind}”.")
+            _, function = settings.JOB_KINDS[kind]
             import_string(function)(self, **self.job.parameters)
         except Superseded:
             return

@@ -5,7 +5,8 @@ import subprocess
 
 
 def describe_device(queue: str) -> str:
-    return (queue == "gpu" and ", ".join(_gpus())) or f"CPU, {os.cpu_count()} cores"
+    gpus = _gpus() if queue == "gpu" else []
+    return ", ".join(gpus) if gpus else f"CPU, {os.cpu_count()} cores"
 
 
 def _gpus() -> list[str]:

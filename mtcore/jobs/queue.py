@@ -10,7 +10,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from evalsite.accounts.models import Project
-from mtcore.models import Job
+from mtcore.models import Corpus, Job, TrainedModel
 
 QUEUES = ("cpu", "gpu")
 SILENCE = timedelta(seconds=30)
@@ -30,6 +30,12 @@ def submit(
     )
     transaction.on_commit(lambda: _wake(job))
     return job
+
+
+def make(row: Corpus | TrainedModel, title: str, kind: str, parameters: dict[str, Any]) -> None:
+    """Queues the job that makes a row's files, and saves the row with it."""
+    row.job = submit(row.project, title, kind, parameters, result_url=row.get_absolute_url())
+    row.save()
 
 
 def cancel(job: Job) -> None:

@@ -12,7 +12,7 @@ DEFAULT_METRICS = ("bleu", "chrf", "ter")
 
 @cache
 def metrics() -> dict[str, Metric]:
-    """The metrics of quality, then the measures of style."""
+    """The metrics of quality, then those of style."""
     return collect(f"{__name__}.lexical", "METRIC") | collect(f"{__name__}.style", "METRIC")
 
 

@@ -10,6 +10,9 @@ import numpy as np
 Column = Sequence[str | None]
 """One text for each segment, with `None` where there is none."""
 
+Tagged = tuple[str, str, str]
+"""A text's words, universal tags and language-specific (fine) tags, each joined by spaces."""
+
 Score = Callable[[np.ndarray], np.ndarray]
 """From summed statistics (..., k) to scores (...), with NaN where a score is undefined."""
 
@@ -23,7 +26,7 @@ class AlignedTexts:
     source: Sequence[str]
     source_lang: str
     target_lang: str  # Languages are base tags, such as `pt`.
-    tags: dict[str, dict[str, Any]] = field(default_factory=dict)  # By language, then by text.
+    tags: dict[str, dict[str, Tagged]] = field(default_factory=dict)  # By language, then by text.
 
     @property
     def present(self) -> np.ndarray:
@@ -45,14 +48,14 @@ class Metric:
     score: Score
     signature: Callable[[AlignedTexts], str]
     order: int
-    higher_is_better: bool = True  # For a measure of style: only the order of a table's rows.
+    higher_is_better: bool = True  # For a style metric: only the order of a table's rows.
     against: Literal["reference", "source", "nothing"] = "reference"
     is_style: bool = False
     digits: int = 2
     segment_score: Score | None = None  # Where a single segment needs another formula.
     # Characters in a segment, for a metric whose cost grows faster than a segment's length.
     longest: int | None = None
-    # From texts and their language to a score, for a measure that is no sum over segments.
+    # From texts and their language to a score, for a metric not computed per segment.
     pooled: Callable[[Sequence[str], str], float] | None = None
 
 

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
+from rapidfuzz.distance import Levenshtein
 
-from mtcore.metrics.base import divide
-from mtcore.metrics.tokens import Packed
+from mtcore.metrics.base import Column, divide
+from mtcore.metrics.tokens import Packed, Tokeniser, pack_words
 
 LONGEST = 20_000
+Split = Sequence[Sequence[Sequence[str]]]  # Columns whose segments are words or characters.
 
 
 def fewest_edits(
@@ -26,13 +28,14 @@ def ter_statistics(outputs: Packed, references: Packed, present: np.ndarray) -> 
     return fewest_edits(edits, references.lengths, present)
 
 
-def levenshtein_statistics(
-    outputs: Sequence[Sequence[Sequence[str]]],
-    references: Sequence[Sequence[Sequence[str]]],
-    present: np.ndarray,
-) -> np.ndarray:
-    from rapidfuzz.distance import Levenshtein
+def tag_edits(outputs: Sequence[Column], references: Sequence[Column]) -> np.ndarray:
+    """TER's statistics over parts of speech, from tags that are joined by spaces."""
+    present = np.array([[tags is not None for tags in column] for column in references])
+    packed = pack_words(Tokeniser("space"), outputs, references)
+    return ter_statistics(packed[0], packed[1], present)
 
+
+def levenshtein_statistics(outputs: Split, references: Split, present: np.ndarray) -> np.ndarray:
     edits = [
         np.array([list(map(Levenshtein.distance, output, reference)) for output in outputs])
         for reference in references

@@ -1,4 +1,4 @@
-"""Measures that were computed elsewhere, and come as two numbers for each segment."""
+"""Metrics that were computed elsewhere, and come as two numbers for each segment."""
 
 import numpy as np
 

@@ -3,13 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from evalsite.common.errors import InputError
 from evalsite.common.languages import base_language
-from mtcore.metrics.base import AlignedTexts, Column, Metric
+from mtcore.metrics.base import AlignedTexts, Column, Metric, Tagged
 
 
 @dataclass(frozen=True)
@@ -21,7 +20,7 @@ class Translations:
     target_lang: str
     source: Sequence[str] | None = None
     source_lang: str = ""
-    tags: dict[str, dict[str, Any]] = field(default_factory=dict)  # Filled as texts are tagged.
+    tags: dict[str, dict[str, Tagged]] = field(default_factory=dict)  # Filled in by tagging.
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ class Measurement:
     metric: Metric
     signature: str
     statistics: np.ndarray  # (segments, k), with NaN in the rows of unscored segments.
-    texts: Column = ()  # These two are for a pooled measure.
+    texts: Column = ()  # These two are for a pooled metric.
     language: str = ""
     given: float | None = None  # An imported score of the whole set that is not its segments' mean.
 
@@ -105,14 +104,10 @@ def check(metric: Metric, texts: Translations) -> None:
         if len(column) != len(used[0][1]):
             counts = f"{len(column):,} segments, but {used[0][0]} has {len(used[0][1]):,}"
             raise InputError(f"{name} has {counts}.")
-        if metric.longest:
-            _check_lengths(metric.name, metric.longest, name, column)
-
-
-def _check_lengths(metric: str, longest: int, name: str, column: Column) -> None:
-    for number, text in enumerate(column, 1):
-        if text and len(text) > longest:
-            raise InputError(
-                f"Segment {number} of {name} has {len(text):,} characters, and {metric} takes at "
-                f"most {longest:,}. Split the segment, or use BLEU and chrF, which have no limit."
-            )
+        for number, text in enumerate(column, 1):
+            if metric.longest and text and len(text) > metric.longest:
+                limit = f"{metric.name} takes at most {metric.longest:,}"
+                raise InputError(
+                    f"Segment {number} of {name} has {len(text):,} characters, and {limit}. "
+                    "Split the segment, or use BLEU and chrF, which have no limit."
+                )

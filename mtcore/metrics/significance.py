@@ -10,7 +10,6 @@ from itertools import combinations
 
 import numpy as np
 
-from mtcore.metrics.base import Score
 from mtcore.metrics.measuring import Measurement
 
 RESAMPLES = 1_000
@@ -21,6 +20,7 @@ _SEED = 12345
 _WEIGHTS_AT_A_TIME = 2_000_000
 
 Pair = tuple[str, str]
+Group = tuple[str, ...]  # One system, or a pair.
 Draw = Callable[[np.random.Generator, int, int], np.ndarray]
 
 
@@ -55,36 +55,31 @@ def paired_tests(
             observed = float(score(totals[a]) - score(totals[b]))
             if test == "bootstrap":
                 by_chance = score(drawn[a]) - score(drawn[b]) - observed
-            else:
-                by_chance = _swapped_gaps(score, totals[a], totals[b], drawn[b] - drawn[a])
+            else:  # Approximate randomisation (Riezler and Maxwell 2005) trades random segments.
+                moved = drawn[b] - drawn[a]
+                by_chance = score(totals[a] + moved) - score(totals[b] - moved)
             found[a, b] = _p_value(by_chance, observed)
     return found
-
-
-def _swapped_gaps(score: Score, a: np.ndarray, b: np.ndarray, moved: np.ndarray) -> np.ndarray:
-    """Approximate randomisation (Riezler and Maxwell 2005): the systems trade random segments."""
-    return score(a + moved) - score(b - moved)
 
 
 def _p_value(by_chance: np.ndarray, observed: float) -> float | None:
     if not np.isfinite(observed):
         return None
-    # A gap as large counts too, up to rounding. So identical systems get p = 1.
+    # A difference as large counts too, up to rounding. So identical systems get p = 1.
     smaller = np.abs(by_chance) < abs(observed) * (1 - 1e-9) - 1e-12
     return float((len(by_chance) - smaller.sum() + 1) / (len(by_chance) + 1))
 
 
 def _by_coverage(
-    measured: Mapping[str, Measurement],
-    groups: Sequence[tuple[str, ...]],
-    segments: np.ndarray | None,
-) -> Iterator[tuple[list[tuple[str, ...]], dict[str, np.ndarray]]]:
+    measured: Mapping[str, Measurement], groups: Sequence[Group], segments: np.ndarray | None
+) -> Iterator[tuple[list[Group], dict[str, np.ndarray]]]:
     """Groups of systems that have the same segments in common, with their statistics on those."""
     alike = defaultdict(list)
     for names in groups:
         mask = np.all([measured[name].covered for name in names], axis=0)
-        mask &= True if segments is None else segments
-        # One segment has no spread, and a pooled measure cannot be put together from segments.
+        if segments is not None:
+            mask &= segments
+        # One segment has no spread, and a pooled metric cannot be put together from segments.
         if mask.sum() > 1 and not measured[names[0]].metric.pooled:
             alike[mask.tobytes()].append(names)
     for key, members in alike.items():

@@ -118,9 +118,9 @@ def bleu_tokeniser(language: str) -> Tokeniser:
         # Nearly every word is one of these two kinds, and the rules are slow.
         if word.isalpha():
             return (word,)
-        return (
-            (word[:-1], word[-1]) if word[-1] in ".,:;?!" and word[:-1].isalpha() else split(word)
-        )
+        if word[-1] in ".,:;?!" and word[:-1].isalpha():
+            return word[:-1], word[-1]
+        return split(word)
 
     return Tokeniser(name, words, tokens)
 

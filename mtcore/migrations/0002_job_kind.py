@@ -15,7 +15,7 @@ KINDS = {
     "mtcore.jobs.translating.measure_perplexity": "perplexity",
     "mtcore.jobs.translating.try_text": "trial",
     "campaigns.studies.jobs.score": "study-score",
-    "campaigns.studies.jobs.copy_model": "copy-model",
+    "campaigns.studies.jobs.copy_model": "fetch-model",
 }
 
 

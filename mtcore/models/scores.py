@@ -7,14 +7,12 @@ class MetricResult(models.Model):
     """An output's score under one metric, against all of its test set's references."""
 
     output = models.ForeignKey(Output, models.CASCADE, related_name="results")
-    metric = models.CharField(
-        max_length=200
-    )  # A key of the registry, or an outside measure's name.
+    metric = models.CharField(max_length=200)  # A built-in metric's key, or another's name.
     score = models.FloatField(null=True)
     signature = models.TextField()
     statistics = models.BinaryField()  # See `mtcore.scoring.measurements`.
 
-    # Only for a measure that was computed elsewhere.
+    # Only for a metric that was computed elsewhere.
     aggregation = models.CharField(max_length=20, blank=True)
     higher_is_better = models.BooleanField(default=True)
     is_style = models.BooleanField(default=False)
@@ -29,5 +27,5 @@ class Tagging(models.Model):
     testset = models.ForeignKey(TestSet, models.CASCADE, related_name="taggings")
     output = models.OneToOneField(Output, models.CASCADE, null=True, related_name="tagging")
     pipeline = models.CharField(max_length=100)
-    # For each segment null, or its words, universal tags and fine tags, each joined by spaces.
+    # For each segment null, or its words, universal and language-specific tags, joined by spaces.
     rows = models.JSONField()

@@ -65,7 +65,7 @@ class Corpus(_InFolder):
     # The rest is empty unless the corpus was derived from others.
     derivation = models.JSONField(default=dict)  # Its `kind`, its `inputs` and their settings.
     origin_records = models.JSONField(default=list)
-    outcome = models.JSONField(default=dict)  # What was dropped, or where a selection was cut.
+    outcome = models.JSONField(default=dict)  # What was dropped, or a selection's threshold.
 
     def get_absolute_url(self) -> str:
         return reverse("corpus", args=[self.pk])
@@ -86,12 +86,12 @@ class Corpus(_InFolder):
 
     @property
     def nature(self) -> str:
-        kinds = {"synthetic" if x.system else "real" for x in self.origins if x.lines}
+        kinds = {"synthetic" if each.system else "real" for each in self.origins if each.lines}
         return " and ".join(sorted(kinds))
 
-    def parts(self, source_lang: str, target_lang: str) -> list[Part]:
+    def parts(self, *languages: str) -> list[Part]:
         """What to train on: a part for each origin, with its tag. One language gives one part."""
-        return parts(self.files.sides(*filter(None, (source_lang, target_lang))), self.origins)
+        return parts(self.files.sides(*languages), self.origins)
 
     def sentences(self, *languages: str) -> Iterator[Sentence]:
         """Every line, on all sides or on those named, with where it came from."""

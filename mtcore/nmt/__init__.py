@@ -1,7 +1,7 @@
 """Training and running translation systems and language models. No Django, and the only torch.
 
 Importing the package loads nothing, so the site can use `settings`, `folder`, `progress`,
-`corpus` and `cleaning` without the `mt` extra.
+`data.corpus` and `data.cleaning` without the `mt` extra.
 """
 
 import os
@@ -23,7 +23,7 @@ def missing_extra(*also: str) -> str:
     """What to tell the user if the libraries are not installed, or else nothing."""
     needed = ("torch", "sentencepiece", "safetensors", *also)
     absent = ", ".join(name for name in needed if find_spec(name) is None)
-    return absent and f"This needs the mt extra, and {absent} is not installed. {_INSTALL}"
+    return f"This needs the mt extra, and {absent} is not installed. {_INSTALL}" if absent else ""
 
 
 def require_extra(*also: str) -> None:

@@ -51,10 +51,12 @@ def mixed_precision(device: torch.device) -> AbstractContextManager[Any]:
     return torch.autocast(device.type, torch.bfloat16 if use else None, enabled=use)
 
 
-def describe(device: torch.device) -> str:
-    cpu = f"CPU, {torch.get_num_threads()} thread{'s' * (torch.get_num_threads() > 1)}"
+def describe(device: torch.device, processes: int = 1) -> str:
+    threads = torch.get_num_threads()
+    cpu = f"CPU, {threads} threads" if threads > 1 else "CPU, 1 thread"
     name = torch.cuda.get_device_name(device) if device.type == "cuda" else cpu
-    return f"{name}, {'bf16' if has_bf16(device) else 'float32'}"
+    times = f"{processes} × " if processes > 1 else ""
+    return f"{times}{name}, {'bf16' if has_bf16(device) else 'float32'}"
 
 
 def hardware(device: torch.device, processes: int) -> Hardware:

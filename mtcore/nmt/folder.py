@@ -2,15 +2,33 @@
 
 import json
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, cast
 
 from evalsite.common.errors import InputError
 
 FORMAT = 1
+
+
+class Description(TypedDict, total=False):
+    """model.json. The keys from `origin` on are those of a pretrained model."""
+
+    format: int
+    kind: str  # translation, language-model or pretrained.
+    languages: list[str]  # In the order of their tags.
+    directions: list[tuple[str, ...]]
+    tags_source: bool  # Each source starts with the tag of the target language.
+    shape: dict[str, Any]  # The fields of `Shape`.
+    settings: dict[str, Any]  # The fields of `TrainingSettings`.
+    request: dict[str, Any]  # `TrainingRequest.signature`.
+    origin: str
+    revision: str | None
+    weights: str  # A checksum.
+    family: str
+    most_pieces: int  # Tokens in the longest text that it reads.
 
 
 @contextmanager
@@ -35,39 +53,31 @@ def read_json(path: Path) -> Any:
         raise InputError(f"{path} cannot be read: {error}.") from error
 
 
-@dataclass(frozen=True)
 class ModelFolder:
-    path: Path
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.description = path / "model.json"
+        self.vocabulary = path / "vocabulary.model"
+        self.weights = path / "weights.safetensors"
+        self.progress = path / "progress.json"
+        self.work = path / "training"  # What only a run in progress needs. It goes at the end.
+        self.state = self.work / "state.safetensors"
+        self.start = self.work / "start.safetensors"  # Weights to begin from, if not random ones.
 
-    @property
-    def description(self) -> Path:
-        return self.path / "model.json"
+    def copy_to(self, path: Path) -> None:
+        """Leaves out an unfinished run's state, and whatever else lies beside a trained model."""
+        if self.read().get("kind") == "pretrained":
+            shutil.copytree(self.path, path, dirs_exist_ok=True)
+            return
+        path.mkdir(parents=True, exist_ok=True)
+        for file in (self.description, self.vocabulary, self.weights, self.progress):
+            if file.exists():
+                shutil.copyfile(file, path / file.name)
 
-    @property
-    def vocabulary(self) -> Path:
-        return self.path / "vocabulary.model"
-
-    @property
-    def weights(self) -> Path:
-        return self.path / "weights.safetensors"
-
-    @property
-    def progress(self) -> Path:
-        return self.path / "progress.json"
-
-    @property
-    def work(self) -> Path:
-        """What only a run in progress needs. It is removed at the end."""
-        return self.path / "training"
-
-    @property
-    def state(self) -> Path:
-        return self.work / "state.safetensors"
-
-    def describe(self, description: dict[str, Any]) -> None:
+    def describe(self, description: Description) -> None:
         write_json(self.description, {"format": FORMAT} | description)
 
-    def read(self) -> dict[str, Any]:
+    def read(self) -> Description:
         if not self.description.is_file():
             raise InputError(f"{self.path} is not a model's folder: it has no model.json.")
         description = read_json(self.description)
@@ -75,4 +85,4 @@ class ModelFolder:
             raise InputError(f"{self.description} was not written by Evalsite.")
         if description["format"] > FORMAT:
             raise InputError(f"{self.path} was made by a newer Evalsite. Upgrade to use it.")
-        return description
+        return cast(Description, description)

@@ -1,6 +1,7 @@
 """Opening a translation model of either kind."""
 
 import re
+from collections.abc import Sequence
 from hashlib import blake2b
 from pathlib import Path
 
@@ -20,14 +21,15 @@ def open_translator(
     language_model: Path | None = None,
 ) -> Translator:
     """The model in one of Evalsite's folders. A language left empty is the model's own."""
+    is_pretrained = ModelFolder(path).read().get("kind") == "pretrained"
+    target = target_lang if is_pretrained else _direction(path, source_lang, target_lang)[1]
     if language_model:
-        check_fusion(path, target_lang, language_model)
-    if ModelFolder(path).read().get("kind") == "pretrained":
+        check_fusion(path, target, language_model)
+    if is_pretrained:
         require_extra("ctranslate2", "transformers")
         from mtcore.nmt.pretrained.translator import PretrainedTranslator
 
-        return PretrainedTranslator(path, source_lang, target_lang, prompt)
-    _, target = _direction(path, source_lang, target_lang)
+        return PretrainedTranslator(path, source_lang, target, prompt)
     if prompt:
         raise InputError("Only a pretrained model takes a prompt.", "prompt")
     require_extra()
@@ -35,7 +37,6 @@ def open_translator(
 
     system = TrainedTranslator.load(path, target)
     if language_model:
-        _check_language(language_model, target)
         system.fuse(TrainedTranslator.load(language_model))
     return system
 
@@ -47,30 +48,27 @@ def directions(path: Path) -> list[tuple[str, str]]:
         return []
     trained = [(source, target) for source, target in about["directions"]]
     default = about["settings"]["source_lang"], about["settings"]["target_lang"]
-    crossed = [
-        (source, target) for source, _ in trained for _, target in trained if source != target
-    ]
-    return list(dict.fromkeys([default, *trained, *crossed]))
+    return list(dict.fromkeys([default, *trained, *crossed(trained)]))
+
+
+def crossed(trained: Sequence[tuple[str, ...]]) -> list[tuple[str, str]]:
+    """From any source that is trained on into any other target, which takes in zero-shot."""
+    return [(a[0], b[1]) for a in trained for b in trained if a[0] != b[1] or a == b]
 
 
 def check_fusion(path: Path, target_lang: str, language_model: Path) -> None:
     model, other = ModelFolder(path), ModelFolder(language_model)
     if model.read().get("kind") != "translation":
-        raise InputError(
-            "Only a system trained by Evalsite takes a language model.", "language_model"
-        )
+        message = "Only a system trained by Evalsite takes a language model."
+        raise InputError(message, "language_model")
     if other.read().get("kind") != "language-model":
         raise InputError("The model to fuse is not a language model.", "language_model")
-    _check_language(language_model, target_lang)
+    own = other.read()["settings"]["target_lang"]
+    if base_language(own) != base_language(target_lang):
+        raise InputError(f"The language model is of {own}, not {target_lang}.", "language_model")
     if model.vocabulary.read_bytes() != other.vocabulary.read_bytes():
         message = "The language model has another vocabulary. Train it with the system's."
         raise InputError(message, "language_model")
-
-
-def _check_language(language_model: Path, target_lang: str) -> None:
-    own = ModelFolder(language_model).read()["settings"]["target_lang"]
-    if target_lang and base_language(own) != base_language(target_lang):
-        raise InputError(f"The language model is of {own}, not {target_lang}.", "language_model")
 
 
 def _direction(path: Path, *asked: str) -> tuple[str, str]:
@@ -93,15 +91,14 @@ def find_model(name: str, cache: Path) -> Path:
         name = str(path.resolve())
         version = sorted((file.name, file.stat().st_mtime_ns) for file in path.iterdir())
     elif path.exists() or not re.fullmatch(HUB_NAME, name) or path.parent.is_dir():
-        raise InputError(
-            f"{name} is neither a model's folder nor a Hugging Face name like google-t5/t5-small."
-        )
+        kinds = "a model's folder nor a Hugging Face name like google-t5/t5-small"
+        raise InputError(f"{name} is neither {kinds}.")
     else:
         version = []
     converted = cache / blake2b(f"{name}{version}".encode(), digest_size=8).hexdigest()
     if not converted.exists():
         require_extra("ctranslate2", "transformers")
-        from mtcore.nmt.pretrained.translator import convert
+        from mtcore.nmt.pretrained.conversion import convert
 
         convert(name, converted)
     return converted

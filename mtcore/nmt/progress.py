@@ -1,10 +1,13 @@
 """How a run is going, as the progress bar and the job's page show it."""
 
 import math
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 
 from mtcore.nmt.folder import ModelFolder, read_json, write_json
 
+Tell = Callable[[str], None]  # Takes a line about what preparation is doing.
+Sample = tuple[str, str, str]  # Source, output, reference.
 _CURVE_POINTS = 400
 
 
@@ -41,7 +44,7 @@ class RunProgress:
     device: str = ""
     losses: list[tuple[int, float]] = field(default_factory=list)  # Step and training loss.
     validations: list[Validation] = field(default_factory=list)
-    samples: list[tuple[str, str, str]] = field(default_factory=list)  # Source, output, reference.
+    samples: list[Sample] = field(default_factory=list)
     checkpoint: str = ""  # Which weights the model has now.
     result: Validation | None = None  # Of those weights.
     finished: bool = False
@@ -80,5 +83,5 @@ class RunProgress:
     def from_json(cls, stored: dict) -> "RunProgress":
         progress = cls(**stored)
         progress.validations = [Validation(**each) for each in stored["validations"]]
-        progress.result = stored["result"] and Validation(**stored["result"])
+        progress.result = Validation(**stored["result"]) if stored["result"] else None
         return progress

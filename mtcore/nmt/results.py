@@ -1,7 +1,8 @@
 """What any system gives back, whether it was trained here or elsewhere."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, Protocol
 
 from evalsite.common.errors import InputError
@@ -31,7 +32,7 @@ class AttentionMap:
 
 
 class Translator(Protocol):
-    provenance: dict[str, Any]  # Which weights these are.
+    provenance: dict[str, str]  # Which weights these are.
 
     def translate(self, texts: Sequence[str], decoding: Decoding) -> list[Translation]: ...
 
@@ -53,3 +54,16 @@ def check_lengths(texts: Sequence[Sequence[Any]], most: int) -> None:
     for index, tokens in enumerate(texts):
         if len(tokens) > most:
             raise TooLong(index, len(tokens), most)
+
+
+def translate_in_chunks(
+    system: Translator, texts: Iterable[str], decoding: Decoding, size: int, place: str
+) -> Iterator[list[Translation]]:
+    """`place` comes before a text's number in an error, such as “Standard input, line”."""
+    texts, done = iter(texts), 0
+    while chunk := list(islice(texts, size)):
+        try:
+            yield system.translate(chunk, decoding)
+        except TooLong as error:
+            raise InputError(f"{place} {done + error.index + 1:,}: {error.cause}") from None
+        done += len(chunk)

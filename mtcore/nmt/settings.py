@@ -92,11 +92,13 @@ class TrainingSettings(_Checked):
     )
     preset: str | None = option(None, str, "The size of the network.", choices=PRESETS)
     pieces: str = option("bpe", str, "How words are split.", choices=["bpe", "unigram"])
-    vocabulary_size: int | None = option(None, int, "The most tokens to learn.", 400, 64_000)
+    vocabulary_size: int | None = option(
+        None, int, "Maximum vocabulary size, in tokens.", 400, 64_000
+    )
     dropout: float | None = option(None, float, "Higher values resist overfitting.", 0, 0.9)
     label_smoothing: float | None = option(None, float, "0.1, or 0 for a language model.", 0, 0.9)
     learning_rate: float | None = option(None, float, "At the end of the warm-up.", 1e-7, 100)
-    warmup: int | None = option(None, int, "Steps over which the rate rises.", 1, 10**7)
+    warmup: int | None = option(None, int, "Warm-up steps of the learning rate.", 1, 10**7)
     batch_tokens: int | None = option(None, int, "Tokens in a batch, on one device.", 16, 10**6)
     accumulate: int | None = option(None, int, "Batches in each update.", 1, 4096)
     validations: int | None = option(None, int, "How many times to validate.", 1, 10_000)
@@ -104,9 +106,11 @@ class TrainingSettings(_Checked):
     average: int = option(4, int, "How many of the best checkpoints to average.", 1, 20)
     seed: int = option(1, int, "Fixes every random choice.", 0, 2**31)
     start: str | None = option(
-        None, str, "What comes before back-translation in unsupervised training.", choices=STARTS
+        None, str, "The initialisation of unsupervised training.", choices=STARTS
     )
-    pretraining: float | None = option(None, float, "That start's share of the budget.", 0.01, 1)
+    pretraining: float | None = option(
+        None, float, "The initialisation's share of the budget.", 0.01, 1
+    )
     mask_share: float = option(0.5, float, "How much of a sentence MASS hides.", 0.01, 1)
     corpus_temperature: float = option(
         5.0, float, "1 draws language pairs by their size, and higher values more evenly.", 1, 100
@@ -149,9 +153,7 @@ class TrainingSettings(_Checked):
         if unsupervised and self.source_lang == self.target_lang:
             raise InputError("Unsupervised training needs two languages.", "target_lang")
         if "aligned" in (self.start or "") and not all(map(has_spaces, self.languages)):
-            raise InputError(
-                "The aligned start needs languages that are written with spaces.", "start"
-            )
+            raise InputError("The aligned initialisation needs languages with spaces.", "start")
         if unsupervised and self.subword_sampling:
             raise InputError("Unsupervised training cannot sample subwords.", "subword_sampling")
 
@@ -185,7 +187,7 @@ class Decoding(_Checked):
     beam: int = option(5, int, "Hypotheses kept at each step. 1 is greedy.", 1, 32)
     length_penalty: float = option(1.0, float, "Higher values favour longer output.", 0, 5)
     max_length: int | None = option(
-        None, int, "Tokens at which output is cut: by default 3 times the source, plus 10.", 1, 2048
+        None, int, "Truncate at this many tokens: by default 3 times the source, plus 10.", 1, 2048
     )
     temperature: float = option(0.0, float, "Above 0, sample instead of searching.", 0, 10)
     top_k: int | None = option(None, int, "Sample among this many likeliest tokens.", 1, 400)
@@ -195,8 +197,8 @@ class Decoding(_Checked):
     def limit(self, source_tokens: int) -> int:
         return self.max_length or min(3 * source_tokens + 10, 2048)
 
-    def record(self, fused: bool = False) -> dict[str, Any]:
+    def record(self, fused: bool = False) -> dict[str, float | None]:
         """The settings that have a bearing on the output."""
-        sampling = ("temperature", "top_k", "seed")
-        names = (*(sampling if self.temperature else ("beam", "length_penalty")), "max_length")
-        return {name: getattr(self, name) for name in (*names, *["fusion"] * fused)}
+        names = ["temperature", "top_k", "seed"] if self.temperature else ["beam", "length_penalty"]
+        names += ["max_length", "fusion"] if fused else ["max_length"]
+        return {name: getattr(self, name) for name in names}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
-from typing import Any
+from typing import NotRequired, TypedDict
 
 from evalsite.common.errors import InputError
 from evalsite.common.languages import base_language, language_tag
@@ -11,6 +11,7 @@ from mtcore.files.input_file import InputFile
 from mtcore.metrics.base import Metric
 from mtcore.metrics.measuring import Measurement, Translations, check, measure
 from mtcore.metrics.significance import intervals, paired_tests
+from mtcore.metrics.style.pharaoh import reordering_from
 from mtcore.metrics.tokens import bleu_tokeniser
 from mtcore.testsets.assemble import add_translations, read_source
 from mtcore.testsets.formats import read
@@ -25,33 +26,56 @@ class Files:
     source_lang: str
     target_lang: str
     alignments: Sequence[InputFile] = ()  # None, or one for each output.
-    origlang: str = ""  # Score only the segments first written in this language.
+    origlang: str = ""  # Score only the segments originally written in this language.
 
 
-def score_files(files: Files, metrics: Sequence[Metric], test: str | None = None) -> dict[str, Any]:
+class Result(TypedDict):
+    score: float | None
+    signature: str
+    low: NotRequired[float | None]  # The bounds of a 95% interval, if a test was asked for.
+    high: NotRequired[float | None]
+
+
+class PairTest(TypedDict):
+    a: str
+    b: str
+    metric: str
+    p: float | None
+
+
+class ScoreReport(TypedDict):
+    segments: int
+    systems: dict[str, dict[str, Result]]  # By name, then by the metric's key.
+    pairs: list[PairTest]
+    warnings: list[str]
+
+
+def score_files(files: Files, metrics: Sequence[Metric], test: str | None = None) -> ScoreReport:
     """The JSON of `evalsite score`. With the name of a test, it has intervals and pairs too."""
     texts, segments, warnings = _read(files)
     given = {"reordering": _given_alignments(files, texts)} if files.alignments else {}
     for metric in metrics:
         if metric.key not in given:
             check(metric, texts)
-    systems: dict[str, dict[str, Any]] = {name: {} for name in texts.outputs}
-    pairs = []
+    systems: dict[str, dict[str, Result]] = {name: {} for name in texts.outputs}
+    pairs: list[PairTest] = []
     for metric in metrics:
         measured = given.get(metric.key) or measure(metric, texts)
         bounds = intervals(measured) if test else {}
         for name, found in measured.items():
-            result = {"score": found.score(), "signature": found.signature}
+            result: Result = {"score": found.score(), "signature": found.signature}
             if result["score"] is None:
                 warnings.append(f"{metric.name} is undefined for {name}: it has too few words.")
             if test:
-                result |= dict(zip(("low", "high"), bounds.get(name, (None, None)), strict=True))
+                result["low"], result["high"] = bounds.get(name, (None, None))
             systems[name][metric.key] = result
         if test:
             tested = paired_tests(measured, test).items()
             pairs += [{"a": a, "b": b, "metric": metric.key, "p": p} for (a, b), p in tested]
             if len(bounds) < len(measured):
-                why = "is no sum over segments" if metric.pooled else "has too few scored segments"
+                why = "has too few scored segments"
+                if metric.pooled:
+                    why = "is not computed per segment"
                 warnings.append(f"{metric.name} {why}, so an interval or a test is undefined.")
     if test and len(systems) == 1:
         warnings.append("A paired test needs two or more outputs.")
@@ -94,7 +118,7 @@ def _frame(files: Files) -> tuple[Texts, str]:
         texts = read_source(files.source, files.source_lang, files.target_lang)
         return texts, files.source.name
     first = (files.references or files.outputs)[0]
-    source_lang = files.source_lang and language_tag(files.source_lang)
+    source_lang = language_tag(files.source_lang) if files.source_lang else ""
     target_lang = language_tag(files.target_lang)
     found = read(first, Choices(source_lang, target_lang))
     lines = found.source or next(iter((found.references | found.outputs).values()), [])
@@ -140,15 +164,13 @@ def _original(texts: Texts, origlang: str) -> list[bool]:
     kept = [base_language(place.origlang) == wanted for place in texts.places]
     if not any(kept):
         raise InputError(
-            f"No segment is marked as first written in {origlang}. "
+            f"No segment is marked as originally written in {origlang}. "
             "Give the source as SGML or XML, which record the original language."
         )
     return kept
 
 
 def _given_alignments(files: Files, texts: Translations) -> dict[str, Measurement]:
-    from mtcore.metrics.style.pharaoh import reordering_from
-
     if len(files.alignments) != len(texts.outputs):
         counts = f"{len(files.alignments)} for {len(texts.outputs)}"
         raise InputError(f"Give one file of alignments for each output, not {counts}.")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from evalsite.common.errors import InputError
 from mtcore.jobs.attempt import Attempt
-from mtcore.metrics import DEFAULT_METRICS, metrics_named
+from mtcore.metrics import metrics_named
 from mtcore.metrics.base import Metric
 from mtcore.metrics.measuring import Translations, check, measure
 from mtcore.models import MetricResult, Output, TestSet
@@ -16,10 +16,7 @@ _OUTPUTS_AT_A_TIME = 8  # Enough to share the work on the references, and few en
 
 
 def score_testset(
-    attempt: Attempt,
-    testset: int,
-    metrics: Sequence[str] = DEFAULT_METRICS,
-    outputs: Sequence[int] | None = None,
+    attempt: Attempt, testset: int, metrics: Sequence[str], outputs: Sequence[int] | None
 ) -> None:
     """What cannot be scored fails the job, but only once everything else is saved."""
     if not (found := TestSet.objects.filter(pk=testset).first()):
@@ -35,7 +32,7 @@ def score_testset(
         found.source_lang,
     )
     problems: list[str] = []
-    steps = _steps(found, metrics_named(metrics), chosen, texts, problems)
+    steps = _steps(metrics_named(metrics), chosen, texts, problems)
     if tagging := any(metric.is_style for metric, _ in steps):
         load_tags(found, everything, texts)
     for done, (metric, batch) in enumerate(steps):
@@ -52,13 +49,10 @@ def score_testset(
 
 
 def _steps(
-    testset: TestSet,
-    metrics: list[Metric],
-    outputs: list[Output],
-    texts: Translations,
-    problems: list[str],
+    metrics: list[Metric], outputs: list[Output], texts: Translations, problems: list[str]
 ) -> list[tuple[Metric, list[Output]]]:
-    results = MetricResult.objects.filter(output__testset=testset)
+    """Each metric with a batch of the outputs that lack it. What cannot be scored is a problem."""
+    results = MetricResult.objects.filter(output__in=outputs)
     scored = set(results.values_list("output", "metric"))
     steps = []
     for metric in metrics:
@@ -79,25 +73,17 @@ def _steps(
 
 
 def _score(
-    attempt: Attempt,
-    metric: Metric,
-    outputs: list[Output],
-    references: list[Output],
-    texts: Translations,
+    attempt: Attempt, metric: Metric, batch: list[Output], refs: list[Output], texts: Translations
 ) -> None:
-    texts = replace(texts, outputs={str(output): output.texts for output in outputs})
+    texts = replace(texts, outputs={str(output): output.texts for output in batch})
     against_all = measure(metric, texts)
     against_one = {
         reference.pk: measure(metric, replace(texts, references={str(reference): reference.texts}))
-        for reference in references
-        if metric.against == "reference" and len(references) > 1
+        for reference in refs
+        if metric.against == "reference" and len(refs) > 1
     }
     with attempt.saving():
-        for output in _still_there(outputs):
-            single = {pk: measured[str(output)] for pk, measured in against_one.items()}
-            store_measurement(output, against_all[str(output)], single)
-
-
-def _still_there(outputs: list[Output]) -> list[Output]:
-    kept = set(Output.objects.filter(pk__in=[o.pk for o in outputs]).values_list("pk", flat=True))
-    return [output for output in outputs if output.pk in kept]
+        for output in batch:
+            if Output.objects.filter(pk=output.pk).exists():  # It may have been deleted meanwhile.
+                single = {pk: measured[str(output)] for pk, measured in against_one.items()}
+                store_measurement(output, against_all[str(output)], single)

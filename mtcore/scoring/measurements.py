@@ -27,17 +27,11 @@ _LONGEST_NAME = 200
 
 
 def store_measurement(
-    output: Output, measured: Measurement, by_reference: Mapping[int, Measurement] | None = None
+    output: Output, measured: Measurement, by_reference: Mapping[int, Measurement]
 ) -> MetricResult:
     """Save a built-in metric's result, and those against single references by their ids."""
-    result = {
-        "score": measured.score(),
-        "signature": measured.signature,
-        "statistics": _archive(
-            {_ALL: measured} | {str(k): v for k, v in (by_reference or {}).items()}
-        ),
-    }
-    return _replace(output, measured.metric.key, result)
+    parts = {_ALL: measured} | {str(pk): each for pk, each in by_reference.items()}
+    return _replace(output, parts, score=measured.score())
 
 
 def store_statistics(
@@ -51,7 +45,7 @@ def store_statistics(
     is_style: bool = False,
     score: float | None = None,
 ) -> MetricResult:
-    """Save a measure that was computed elsewhere. It replaces the output's one of that name.
+    """Save a metric that was computed elsewhere. It replaces the output's one of that name.
 
     `statistics` has a row for each segment, with NaN where it is unscored: a score and 1 for the
     aggregation "mean", or a loss in nats and its tokens for "perplexity". `score` is for a
@@ -67,15 +61,14 @@ def store_statistics(
     rows[~np.isfinite(rows).all(axis=1)] = np.nan
     metric = external_metric(name, aggregation, higher_is_better, is_style, None)
     measured = Measurement(metric, signature, rows)
-    result = {
-        "score": measured.score() if score is None else score,
-        "signature": signature,
-        "statistics": _archive({_ALL: measured}),
-        "aggregation": aggregation,
-        "higher_is_better": higher_is_better,
-        "is_style": is_style,
-    }
-    return _replace(output, name, result)
+    return _replace(
+        output,
+        {_ALL: measured},
+        score=measured.score() if score is None else score,
+        aggregation=aggregation,
+        higher_is_better=higher_is_better,
+        is_style=is_style,
+    )
 
 
 def is_built_in(name: str) -> bool:
@@ -112,16 +105,13 @@ def load_measurement(
     return measured
 
 
-@transaction.atomic
-def _replace(output: Output, metric: str, result: Mapping[str, Any]) -> MetricResult:
+def _replace(output: Output, parts: Mapping[str, Measurement], **fields: Any) -> MetricResult:
     """With a new row, since cached comparisons know a score by its id."""
-    output.results.filter(metric=metric).delete()
-    return output.results.create(metric=metric, **result)
-
-
-def _archive(parts: Mapping[str, Measurement]) -> bytes:
-    arrays = {"version": np.array(_VERSION)}
+    arrays, archive = {"version": np.array(_VERSION)}, io.BytesIO()
     for name, measured in parts.items():
         arrays |= {name: measured.statistics, f"{name}.signature": np.array(measured.signature)}
-    np.savez_compressed(buffer := io.BytesIO(), allow_pickle=False, **arrays)
-    return buffer.getvalue()
+    np.savez_compressed(archive, allow_pickle=False, **arrays)
+    fields |= {"signature": parts[_ALL].signature, "statistics": archive.getvalue()}
+    with transaction.atomic():
+        output.results.filter(metric=parts[_ALL].metric.key).delete()
+        return output.results.create(metric=parts[_ALL].metric.key, **fields)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from pathlib import PurePath
 
 from evalsite.common.errors import InputError
@@ -29,19 +29,9 @@ _NAMES = {
     "score": ("value",),
 }
 _NOT_SCORES = {
-    *("", "unnamed0", "index", "id", "source", "src", "reference", "ref", "target", "mt", "hyp"),
-    *(
-        "hypothesis",
-        "translation",
-        "output",
-        "document",
-        "doc",
-        "docid",
-        "domain",
-        "origlang",
-        "lp",
-    ),
-}
+    "", "unnamed0", "index", "id", "source", "src", "reference", "ref", "target", "mt", "hyp",
+    "hypothesis", "translation", "output", "document", "doc", "docid", "domain", "origlang", "lp",
+}  # fmt: skip
 
 
 @dataclass
@@ -60,7 +50,7 @@ Spelling = Callable[[str], str]
 def read_scores(files: Sequence[InputFile], systems: Sequence[str], size: int) -> Found:
     """`systems` and `size` are the test set's. An unnamed metric is called after its file."""
     found: Found = {}
-    spelling = _speller(systems)
+    spelling = cache(partial(_spelling, systems))
     for file in files:
         level = _LEVEL.fullmatch(PurePath(file.name).name)
         if level and level[2].lower() not in ("seg", "sys"):
@@ -73,15 +63,10 @@ def read_scores(files: Sequence[InputFile], systems: Sequence[str], size: int) -
     return found
 
 
-def _speller(systems: Sequence[str]) -> Spelling:
-    """Gives a name as the test set spells it, where case and punctuation leave no doubt."""
-
-    @cache
-    def spelling(name: str) -> str:
-        alike = [system for system in systems if column_key(system) == column_key(name) != ""]
-        return alike[0] if len(alike) == 1 else name
-
-    return spelling
+def _spelling(systems: Sequence[str], name: str) -> str:
+    """The name as the test set spells it, where case and punctuation leave no doubt."""
+    alike = [system for system in systems if column_key(system) == column_key(name) != ""]
+    return alike[0] if len(alike) == 1 else name
 
 
 def _read_lines(
@@ -114,15 +99,14 @@ def _check_counts(file: InputFile, counts: Counter[str], size: int) -> None:
 def _read_table(file: InputFile, found: Found, systems: Sequence[str], size: int) -> None:
     counts: Counter[tuple[str, str]] = Counter()
     table, cells = _layout(file, systems)
-    spelling = _speller(systems)
+    spelling = cache(partial(_spelling, systems))
     for row, metric, name, value in cells:
         system = spelling(name)
         counts[metric, system] += 1
         number = row.whole("segment") if "segment" in table else counts[metric, system]
         if "segment" in table and not 1 <= (number or 0) <= size:
-            raise row.error(
-                f"segments count from 1 to {size:,}, so “{row.text('segment')}” is none."
-            )
+            given = row.text("segment")
+            raise row.error(f"segments count from 1 to {size:,}, so “{given}” is none.")
         scores = found.setdefault(metric, {}).setdefault(system, Scores()).segments
         if scores.setdefault(number or 0, value) != value:
             raise row.error(f"{system} has a second, different score for segment {number}.")
@@ -131,7 +115,9 @@ def _read_table(file: InputFile, found: Found, systems: Sequence[str], size: int
     if "segment" in table:
         return
     for (metric, system), count in counts.items():
-        if count == 1 != size:  # A row for each system: these are scores of the whole test set.
+        if (
+            count == 1 and size != 1
+        ):  # A row for each system: these are scores of the whole test set.
             found[metric][system] = Scores(overall=found[metric][system].segments[1])
         else:
             _check_counts(file, Counter({system: count}), size)

@@ -27,8 +27,7 @@ class ScoreTable:
 
 
 def scoring_jobs(testset: TestSet) -> QuerySet[Job]:
-    jobs = testset.project.jobs.filter(kind="score", parameters__testset=testset.pk)
-    return jobs.order_by("-pk")
+    return testset.project.jobs.filter(kind="score", parameters__testset=testset.pk).order_by("-pk")
 
 
 def active_scoring(testset: TestSet) -> Job | None:

@@ -7,8 +7,7 @@ from evalsite.common.languages import base_language
 from mtcore.metrics.base import Column
 from mtcore.metrics.measuring import Translations
 from mtcore.metrics.style.tagging import pipeline_version
-from mtcore.models import Output, TestSet
-from mtcore.models.scores import Tagging
+from mtcore.models import Output, Tagging, TestSet
 
 
 def load_tags(testset: TestSet, outputs: Sequence[Output], texts: Translations) -> None:
@@ -38,5 +37,5 @@ def _sides(
         try:
             pipeline = pipeline_version(language)
         except InputError:
-            continue  # A measure that needs the pipeline says that it is missing.
+            continue  # A metric that needs the pipeline says that it is missing.
         yield output, output.texts if output else texts.source or [], language, pipeline

@@ -12,12 +12,12 @@ from evalsite.accounts.models import Project
 from evalsite.common.errors import InputError
 from evalsite.common.languages import language_tag
 from mtcore.jobs import queue
-from mtcore.models import TestSet
-from mtcore.models.training import Corpus, TrainedModel
+from mtcore.models import Corpus, TestSet, TrainedModel
 from mtcore.nmt.data.request import Part, TrainingRequest
+from mtcore.nmt.loading import crossed
 from mtcore.nmt.settings import HUB_NAME, TrainingSettings
 from mtcore.systems.corpora.saving import check_server_access
-from mtcore.systems.translating import check_output_name, check_suits
+from mtcore.systems.translating import check_name, check_output_name, check_suits
 
 DIRECTIONS = ("forward", "backward", "both", "source", "target")
 """How a parallel corpus can be used. The last two take that side alone, as monolingual text."""
@@ -33,8 +33,7 @@ class Use:
     span: tuple[float, float] = (0.0, 1.0)  # The stretch of the budget.
     tag: int | None = None  # A back-translation tag for all its lines, in place of a mix's own.
 
-    def sides(self, settings: TrainingSettings) -> list[tuple[str, ...]]:
-        """Its languages in the order of training: one entry, or two for both ways."""
+    def parts(self, settings: TrainingSettings) -> list[Part]:
         own = self.corpus.languages
         if len(own) == 1 and self.direction:
             raise InputError(f"{self.corpus} has one language, and so no direction.", "corpora")
@@ -42,11 +41,7 @@ class Use:
         ways |= {"source": [own[:1]], "target": [own[-1:]]}
         if (direction := self.direction or natural_direction(own, settings.languages)) not in ways:
             raise InputError(f"A direction is one of {', '.join(DIRECTIONS)}.", "corpora")
-        return list(dict.fromkeys(ways[direction]))
-
-    def parts(self, settings: TrainingSettings) -> list[Part]:
-        ways = [("", *sides)[-2:] for sides in self.sides(settings)]
-        found = [part for source, target in ways for part in self.corpus.parts(source, target)]
+        found = [part for way in dict.fromkeys(ways[direction]) for part in self.corpus.parts(*way)]
         if self.tag is not None:
             found = [replace(part, tag=self.tag) for part in found]
         return [replace(part, weight=part.weight * self.weight, span=self.span) for part in found]
@@ -98,12 +93,10 @@ class Training:
     @classmethod
     def restore(cls, model: TrainedModel, given: dict[str, Any]) -> "Training":
         """From `parameters`, without the test sets, which training itself does not need."""
-        uses = [
-            Use(Corpus.objects.get(pk=pk), direction, weight, (start, end), tag)
-            for pk, (direction, weight, start, end, tag) in zip(
-                given["corpora"], given["uses"], strict=True
-            )
-        ]
+        uses = []
+        for pk, use in zip(given["corpora"], given["uses"], strict=True):
+            direction, weight, start, end, tag = use
+            uses.append(Use(Corpus.objects.get(pk=pk), direction, weight, (start, end), tag))
         dev = Corpus.objects.get(pk=given["dev"]) if given["dev"] else None
         lender = TrainedModel.objects.get(pk=given["vocabulary"]) if given["vocabulary"] else None
         settings = TrainingSettings(**given["settings"])
@@ -124,12 +117,8 @@ def start_training(project: Project, training: Training) -> TrainedModel:
             check_output_name(testset, model.name)
     model.corpora.set(use.corpus for use in training.uses)
     model.parent = training.parent
-    return _submit(model, f"Train {model}", "train", {"model": model.pk} | training.parameters())
-
-
-def crossed(trained: Sequence[tuple[str, ...]]) -> list[tuple[str, str]]:
-    """From any source that is trained on into any other target, which takes in zero-shot."""
-    return [(a[0], b[1]) for a in trained for b in trained if a[0] != b[1] or a == b]
+    queue.make(model, f"Train {model}", "train", {"model": model.pk} | training.parameters())
+    return model
 
 
 def _check_rows(training: Training, model: TrainedModel) -> None:
@@ -175,24 +164,15 @@ def add_pretrained(
     languages = language_tag(source_lang, "source_lang"), language_tag(target_lang, "target_lang")
     model = _new_model(project, name or Path(origin).name[:120], *languages)
     model.origin, model.prompt = origin, prompt
-    return _submit(model, f"Fetch {origin}", "fetch-model", {"model": model.pk})
+    queue.make(model, f"Fetch {origin}", "fetch-model", {"model": model.pk})
+    return model
 
 
-def _new_model(project: Project, name: str, source_lang: str, target_lang: str) -> TrainedModel:
-    if not name.isprintable():
-        raise InputError("A name has only printable characters.", "name")
+def _new_model(project: Project, name: str, source: str, target: str) -> TrainedModel:
+    check_name(name)
     if project.trained_models.filter(name=name).exists():
         raise InputError(f"There is a model named {name} already.", "name")
-    return project.trained_models.create(
-        name=name, source_lang=source_lang, target_lang=target_lang
-    )
-
-
-def _submit(model: TrainedModel, title: str, kind: str, parameters: dict[str, Any]) -> TrainedModel:
-    url = model.get_absolute_url()
-    model.job = queue.submit(model.project, title, kind, parameters, result_url=url)
-    model.save()
-    return model
+    return project.trained_models.create(name=name, source_lang=source, target_lang=target)
 
 
 @transaction.atomic

@@ -1,22 +1,20 @@
 """The jobs that make a model. They import torch, so only a job's own process loads this."""
 
-import shutil
 import sys
 from pathlib import Path
 from typing import Any
 
 from evalsite.common.errors import InputError
-from mtcore.jobs.attempt import Attempt, Superseded
-from mtcore.models.training import TrainedModel
+from mtcore.jobs.attempt import Attempt
+from mtcore.models import TrainedModel
 from mtcore.nmt import require_extra
 from mtcore.nmt.cli.bar import ProgressBar
 from mtcore.nmt.folder import ModelFolder
 from mtcore.nmt.loading import open_translator
 from mtcore.nmt.progress import RunProgress
-from mtcore.nmt.settings import Decoding
 from mtcore.systems.training import Training
 from mtcore.systems.translating import outputs_of
-from mtcore.systems.translating_jobs import add_output, add_perplexities
+from mtcore.systems.translating_jobs import measure_perplexity, translate_testset
 
 
 def train_model(attempt: Attempt, model: int, testsets: list[int], **given: Any) -> None:
@@ -26,9 +24,9 @@ def train_model(attempt: Attempt, model: int, testsets: list[int], **given: Any)
         _learn(attempt, found, Training.restore(found, given))
     for testset in found.project.testsets.filter(pk__in=testsets).order_by("pk"):
         if not found.translates:
-            add_perplexities(attempt, found, testset)
+            measure_perplexity(attempt, model, testset.pk)
         elif not outputs_of(found).filter(testset=testset, system__name=found.name).exists():
-            add_output(attempt, found, testset, found.name, Decoding())
+            translate_testset(attempt, model, testset.pk, found.name)
 
 
 def _learn(attempt: Attempt, model: TrainedModel, training: Training) -> None:
@@ -37,15 +35,13 @@ def _learn(attempt: Attempt, model: TrainedModel, training: Training) -> None:
     from mtcore.nmt.training.run import train
 
     def watch(progress: RunProgress) -> None:
-        if not attempt.update(progress=progress.share, step=progress.stage):
-            raise Superseded
+        attempt.proceed(progress=progress.share, step=progress.stage)
         log.show(progress)
 
     log = ProgressBar(sys.stdout)
     train(training.request(), model.path, watch)
     with attempt.saving():
-        model.is_ready = True
-        model.save(update_fields=["is_ready"])
+        TrainedModel.objects.filter(pk=model.pk).update(is_ready=True)
 
 
 def fetch_model(attempt: Attempt, model: int) -> None:
@@ -55,12 +51,12 @@ def fetch_model(attempt: Attempt, model: int) -> None:
         raise InputError(f"{origin} is also a folder where the worker runs. Give its full path.")
     if (own := ModelFolder(origin)).description.exists():
         attempt.report(0.1, "Copying the model")
-        open_translator(origin, found.source_lang, found.target_lang, found.prompt)
-        unfinished = shutil.ignore_patterns(own.work.name)
-        shutil.copytree(origin, found.path, ignore=unfinished, dirs_exist_ok=True)
+        if found.translates:  # A study may bring a language model.
+            open_translator(origin, found.source_lang, found.target_lang, found.prompt)
+        own.copy_to(found.path)
     else:
         require_extra("ctranslate2", "transformers")
-        from mtcore.nmt.pretrained.translator import convert
+        from mtcore.nmt.pretrained.conversion import convert
 
         attempt.report(0.1, "Fetching and converting the model")
         convert(found.origin, found.path)

@@ -11,8 +11,7 @@ from django.utils import timezone
 from evalsite.common.errors import InputError
 from evalsite.common.languages import base_language, language_name
 from mtcore.jobs import queue
-from mtcore.models import Job, Output, TestSet
-from mtcore.models.training import TrainedModel
+from mtcore.models import Job, Output, TestSet, TrainedModel
 from mtcore.nmt.loading import check_fusion, directions
 from mtcore.nmt.settings import Decoding
 
@@ -29,34 +28,26 @@ def request_translation(
     language_model: TrainedModel | None = None,
 ) -> Job:
     """In the test set's direction. A language model is fused into the search."""
-    _check_usable(model, testset)
-    if not model.translates:
-        raise InputError(f"{model} is a language model, which cannot translate.", "model")
-    if decoding.temperature and not model.folder.weights.exists():
-        raise InputError("Only models trained by Evalsite can be sampled.", "temperature")
-    check_output_name(testset, name := name or model.name)
+    _check_usable(model)
+    direction = check_suits(model, testset)
+    check_translates(model, decoding)
+    name = name or model.name
+    check_output_name(testset, name)
     parameters = {"model": model.pk, "testset": testset.pk, "name": name}
-    fused = _fused(model, languages_for(model, testset)[-1], language_model)
-    return queue.submit(
-        model.project,
-        f"Translate {testset} with {model}",
-        "translate",
-        parameters | {"decoding": asdict(decoding), "language_model": fused},
-        result_url=testset.get_absolute_url(),
-    )
+    fused = _fused(model, direction[-1], language_model)
+    parameters |= {"decoding": asdict(decoding), "language_model": fused}
+    title, url = f"Translate {testset} with {model}", testset.get_absolute_url()
+    return queue.submit(model.project, title, "translate", parameters, result_url=url)
 
 
 def request_perplexity(model: TrainedModel, testset: TestSet) -> Job:
-    _check_usable(model, testset)
+    _check_usable(model)
+    check_suits(model, testset)
     if model.translates:
         raise InputError(f"{model} is not a language model.", "model")
-    return queue.submit(
-        model.project,
-        f"Measure perplexity on {testset} with {model}",
-        "perplexity",
-        {"model": model.pk, "testset": testset.pk},
-        result_url=testset.get_absolute_url(),
-    )
+    parameters = {"model": model.pk, "testset": testset.pk}
+    title, url = f"Measure perplexity on {testset} with {model}", testset.get_absolute_url()
+    return queue.submit(model.project, title, "perplexity", parameters, result_url=url)
 
 
 def request_trial(
@@ -104,10 +95,6 @@ def suits(model: TrainedModel, testset: TestSet) -> bool:
     return matching(directions_of(model), testset) is not None
 
 
-def languages_for(model: TrainedModel, testset: TestSet) -> Languages:
-    return check_suits(model, testset, "model")
-
-
 def models_for(testset: TestSet, *, translating: bool) -> list[TrainedModel]:
     models = testset.project.trained_models.all()
     return [m for m in models if m.translates == translating and m.can_run and suits(m, testset)]
@@ -140,7 +127,7 @@ def outputs_of(model: TrainedModel) -> QuerySet[Output]:
 
 
 def check_suits(
-    model: TrainedModel, testset: TestSet, field: str, planned: Sequence[Languages] = ()
+    model: TrainedModel, testset: TestSet, field: str = "model", planned: Sequence[Languages] = ()
 ) -> Languages:
     """Returns the direction that suits. `planned` are those of a model not trained yet."""
     if testset.project_id != model.project_id:
@@ -148,24 +135,32 @@ def check_suits(
     known = list(dict.fromkeys([*directions_of(model), *planned]))
     if found := matching(known, testset):
         return found
-    raise InputError(
-        f"{model} is for {', '.join(map(direction_name, known))}, but {testset} is not.", field
-    )
+    names = ", ".join(map(direction_name, known))
+    raise InputError(f"{model} is for {names}, but {testset} is not.", field)
 
 
 def direction_name(direction: Languages) -> str:
     return " to ".join(map(language_name, direction))
 
 
-def check_output_name(testset: TestSet, name: str) -> None:
+def check_translates(model: TrainedModel, decoding: Decoding, field: str = "model") -> None:
+    if not model.translates:
+        raise InputError(f"{model} is a language model, which cannot translate.", field)
+    if decoding.temperature and not model.folder.weights.exists():
+        raise InputError("Only models trained by Evalsite can be sampled.", "temperature")
+
+
+def check_name(name: str) -> None:
     if not name.isprintable():
         raise InputError("A name has only printable characters.", "name")
+
+
+def check_output_name(testset: TestSet, name: str) -> None:
+    check_name(name)
     if testset.outputs.filter(system__name=name).exists():
         raise InputError(f"{testset} already has a translation named {name}.", "name")
 
 
-def _check_usable(model: TrainedModel, testset: TestSet | None = None) -> None:
+def _check_usable(model: TrainedModel) -> None:
     if not model.can_run:
         raise InputError(f"{model} is not ready yet.", "model")
-    if testset:
-        check_suits(model, testset, "model")

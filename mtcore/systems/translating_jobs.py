@@ -9,15 +9,14 @@ import numpy as np
 
 from evalsite.common.errors import InputError
 from mtcore.jobs.attempt import Attempt
-from mtcore.models import TestSet
-from mtcore.models.training import TrainedModel
+from mtcore.models import TestSet, TrainedModel
 from mtcore.nmt import require_extra
 from mtcore.nmt.loading import open_translator
-from mtcore.nmt.results import TooLong, Translation, Translator
+from mtcore.nmt.results import TooLong, Translation, Translator, translate_in_chunks
 from mtcore.nmt.settings import Decoding
 from mtcore.scoring.measurements import store_statistics
 from mtcore.systems.corpora.saving import check_overlaps, overlap_warnings
-from mtcore.systems.translating import languages_for
+from mtcore.systems.translating import check_suits
 from mtcore.testsets.formats.base import Texts
 from mtcore.testsets.saving import add_outputs
 
@@ -27,19 +26,34 @@ if TYPE_CHECKING:
 _CHUNK = 1000  # Segments between two reports of progress.
 
 
-def translate_testset(
-    attempt: Attempt,
-    model: int,
-    testset: int,
-    name: str,
-    decoding: dict[str, Any],
-    language_model: int | None = None,
-) -> None:
-    add_output(attempt, *_found(model, testset), name, Decoding(**decoding), _fused(language_model))
-
-
-def measure_perplexity(attempt: Attempt, model: int, testset: int) -> None:
-    add_perplexities(attempt, *_found(model, testset))
+def translate_testset(attempt: Attempt, model: int, testset: int, name: str, **search: Any) -> None:
+    """`search` may have the fields of a `decoding`, and the id of a `language_model`."""
+    trained, test = TrainedModel.objects.get(pk=model), _testset(testset)
+    decoding, fused = Decoding(**search.get("decoding", {})), _fused(search.get("language_model"))
+    system = _translator(trained, check_suits(trained, test), fused)
+    sources = list(test.segments.values_list("source", flat=True))
+    results: list[Translation] = []
+    attempt.report(0, f"Translating {test}")
+    for chunk in translate_in_chunks(system, sources, decoding, _CHUNK, f"{test}, segment"):
+        results += chunk
+        attempt.report(len(results) / len(sources), f"Translating {test}")
+    # What a parent or a fused language model has read can leak into the output too.
+    readers = trained.lineage() + (fused.lineage() if fused else [])
+    corpora = list(dict.fromkeys(corpus for each in readers for corpus in each.corpora.all()))
+    for corpus in corpora:
+        check_overlaps(corpus, [test])
+    provenance = system.provenance | {
+        "model": trained.name,
+        "model_key": str(trained.key),
+        "corpora": [corpus.name for corpus in trained.corpora.all()],
+        "parents": [parent.name for parent in trained.lineage()[1:]],
+        "fused_with": fused.name if fused else None,
+        "decoding": decoding.record(fused=bool(fused)),
+        "cut": [number for number, result in enumerate(results, 1) if result.cut],
+        "warnings": overlap_warnings(corpora, [test]),
+    }
+    with attempt.saving():
+        add_outputs(test, Texts([], outputs={name: [r.text for r in results]}), provenance)
 
 
 def try_text(
@@ -61,45 +75,9 @@ def try_text(
     attempt.update(result=result)
 
 
-def add_output(
-    attempt: Attempt,
-    model: TrainedModel,
-    testset: TestSet,
-    name: str,
-    decoding: Decoding,
-    language_model: TrainedModel | None = None,
-) -> None:
-    system = _translator(model, languages_for(model, testset), language_model)
-    sources = list(testset.segments.values_list("source", flat=True))
-    results: list[Translation] = []
-    while (done := len(results)) < len(sources):
-        attempt.report(done / len(sources), f"Translating {testset}")
-        try:
-            results += system.translate(sources[done : done + _CHUNK], decoding)
-        except TooLong as error:
-            number = done + error.index + 1
-            raise InputError(f"{testset}, segment {number:,}: {error.cause}") from None
-    # What a parent or a fused language model has read can leak into the output too.
-    readers = model.lineage() + (language_model.lineage() if language_model else [])
-    corpora = list(dict.fromkeys(corpus for each in readers for corpus in each.corpora.all()))
-    for corpus in corpora:
-        check_overlaps(corpus, [testset])
-    provenance = system.provenance | {
-        "model": model.name,
-        "model_key": str(model.key),
-        "corpora": [corpus.name for corpus in model.corpora.all()],
-        "parents": [parent.name for parent in model.lineage()[1:]],
-        "fused_with": language_model and language_model.name,
-        "decoding": decoding.record(fused=bool(language_model)),
-        "cut": [number for number, result in enumerate(results, 1) if result.cut],
-        "warnings": overlap_warnings(corpora, [testset]),
-    }
-    with attempt.saving():
-        add_outputs(testset, Texts([], outputs={name: [r.text for r in results]}), provenance)
-
-
-def add_perplexities(attempt: Attempt, model: TrainedModel, testset: TestSet) -> None:
-    system, outputs = _language_model(model), list(testset.outputs.select_related("system"))
+def measure_perplexity(attempt: Attempt, model: int, testset: int) -> None:
+    found = TrainedModel.objects.get(pk=model)
+    system, outputs = _language_model(found), _testset(testset).outputs.select_related("system")
     signature = f"weights:{system.provenance['weights']}|vocab:{system.vocabulary.digest}|per:piece"
     for done, output in enumerate(outputs):
         attempt.report(done / len(outputs), f"Measuring the perplexity of {output}")
@@ -109,12 +87,12 @@ def add_perplexities(attempt: Attempt, model: TrainedModel, testset: TestSet) ->
         except TooLong as error:
             number = covered[error.index] + 1
             raise InputError(f"{output}, segment {number:,}: {error.cause}") from None
-        statistics = np.full((testset.size, 2), np.nan)
+        statistics = np.full((len(output.texts), 2), np.nan)
         statistics[covered] = [(-score.log_probability, score.tokens) for score in scores]
         with attempt.saving():
             store_statistics(
                 output,
-                f"Perplexity ({model})",
+                f"Perplexity ({found})",
                 statistics,
                 aggregation="perplexity",
                 signature=signature,
@@ -123,11 +101,10 @@ def add_perplexities(attempt: Attempt, model: TrainedModel, testset: TestSet) ->
             )
 
 
-def _found(model: int, testset: int) -> tuple[TrainedModel, TestSet]:
-    found = TestSet.objects.filter(pk=testset).first()
-    if not found:
+def _testset(pk: int) -> TestSet:
+    if not (found := TestSet.objects.filter(pk=pk).first()):
         raise InputError("The test set was deleted.")
-    return TrainedModel.objects.get(pk=model), found
+    return found
 
 
 def _fused(language_model: int | None) -> TrainedModel | None:
@@ -137,12 +114,8 @@ def _fused(language_model: int | None) -> TrainedModel | None:
     return found
 
 
-def _translator(
-    model: TrainedModel, direction: Sequence[str], fused: TrainedModel | None
-) -> Translator:
-    source_lang, target_lang = direction
-    fused_path = fused.path if fused else None
-    return open_translator(model.path, source_lang, target_lang, model.prompt, fused_path)
+def _translator(model: TrainedModel, way: Sequence[str], fused: TrainedModel | None) -> Translator:
+    return open_translator(model.path, way[0], way[1], model.prompt, fused.path if fused else None)
 
 
 def _language_model(model: TrainedModel) -> "TrainedTranslator":

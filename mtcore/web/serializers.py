@@ -8,7 +8,8 @@ from rest_framework.request import Request
 
 from mtcore.models import Job
 
-CORPUS_OR_MODEL = ("id", "project", "name", "source_lang", "target_lang", "is_ready", "job")
+# What a corpus and a model both have.
+ROW_FIELDS = ("id", "project", "name", "source_lang", "target_lang", "is_ready", "job")
 _KINDS = {int: serializers.IntegerField, float: serializers.FloatField, str: serializers.CharField}
 
 

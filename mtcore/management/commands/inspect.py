@@ -23,13 +23,8 @@ class Command(FileCommand):
         add("file", metavar="FILE")
         add("--source-lang", default="", metavar="L", help="for a file with several languages")
         add("--target-lang", default="", metavar="L")
-        add(
-            "--column",
-            action="append",
-            default=[],
-            metavar="COLUMN=ROLE",
-            help=f"a table's heading or column number, and one of: {', '.join(ROLES)}",
-        )
+        roles = f"a table's heading or column number, and one of: {', '.join(ROLES)}"
+        add("--column", action="append", default=[], metavar="COLUMN=ROLE", help=roles)
         add("--header", choices=("yes", "no"), help="whether a table's first row names its columns")
         add("--encoding", default="", help="for a file that is not Unicode")
         add("--json", action="store_true")
@@ -37,7 +32,7 @@ class Command(FileCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         file = InputFile.open(options["file"], options["encoding"])
         roles = dict(map(_column_and_role, options["column"]))
-        has_header = options["header"] and options["header"] == "yes"
+        has_header = {"yes": True, "no": False}.get(options["header"])
         languages = options["source_lang"], options["target_lang"]
         texts = read_main_file(file, *languages, roles, has_header)
         if texts.columns or not (texts.references or texts.outputs):
@@ -109,4 +104,4 @@ def _shown(text: str | None) -> str:
     """Quoted and escaped, so that spaces show and a control character cannot steer a terminal."""
     if text is None:
         return "(none)"
-    return repr(text[:_SHOWN_CHARACTERS]) + "..." * (len(text) > _SHOWN_CHARACTERS)
+    return f"{text[:_SHOWN_CHARACTERS]!r}..." if len(text) > _SHOWN_CHARACTERS else repr(text)

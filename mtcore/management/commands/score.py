@@ -9,7 +9,7 @@ from mtcore.files.input_file import InputFile, check_encoding
 from mtcore.metrics import DEFAULT_METRICS, metrics, metrics_named
 from mtcore.metrics.base import Metric
 from mtcore.metrics.significance import TESTS
-from mtcore.scoring.file_scores import Files, score_files
+from mtcore.scoring.file_scores import Files, Result, ScoreReport, score_files
 
 
 class Command(FileCommand):
@@ -19,26 +19,21 @@ class Command(FileCommand):
         add = parser.add_argument
         add("outputs", nargs="+", metavar="OUTPUT")
         add("--ref", action="append", default=[], metavar="FILE", help="repeat it for several")
-        add("--source", metavar="FILE", help="for the measures of style")
+        add("--source", metavar="FILE", help="for the style metrics")
         add("--source-lang", default="", metavar="L")
         add("--target-lang", required=True, metavar="L", help="chooses the tokeniser")
         add("--metrics", default=",".join(DEFAULT_METRICS), help=f"of: {', '.join(metrics())}")
         add("--significance", action="store_true", help="add intervals, and test every pair")
         add("--test", choices=TESTS, help="implies --significance; by default randomisation")
-        add("--origlang", default="", metavar="L", help="only segments first written in L")
-        add(
-            "--alignments",
-            action="append",
-            default=[],
-            metavar="FILE",
-            help="for reordering, in Pharaoh format; repeat it for each output",
-        )
+        add("--origlang", default="", metavar="L", help="only segments originally written in L")
+        pharaoh = "for reordering, in Pharaoh format; repeat it for each output"
+        add("--alignments", action="append", default=[], metavar="FILE", help=pharaoh)
         add("--encoding", default="", help="for files that are not Unicode")
         add("--json", action="store_true")
 
     def handle(self, *args: Any, **options: Any) -> None:
         keys = options["metrics"].replace(",", " ").split()
-        chosen = metrics_named(keys + ["reordering"] * bool(options["alignments"]))
+        chosen = metrics_named([*keys, "reordering"] if options["alignments"] else keys)
         encoding = check_encoding(options["encoding"])
 
         def opened(paths: Sequence[str]) -> list[InputFile]:
@@ -63,24 +58,24 @@ class Command(FileCommand):
                 self.stderr.write(f"Warning: {warning}")
 
 
-def _paragraphs(report: dict[str, Any], chosen: list[Metric], test: str | None) -> Iterator[str]:
+def _paragraphs(report: ScoreReport, chosen: list[Metric], test: str | None) -> Iterator[str]:
     systems = report["systems"]
     columns = [Column("System"), *(Column(metric.name, "number") for metric in chosen)]
     rows = [[name, *(_cell(m, found[m.key]) for m in chosen)] for name, found in systems.items()]
     title = f"Segments: {report['segments']:,}" + (". In brackets: 95% intervals" if test else "")
     yield Table("scores", title, columns, rows, most_shown=len(rows)).text()
     if test and report["pairs"]:
-        by_pair: dict[tuple[str, str], list[float]] = {}
+        by_pair: dict[tuple[str, str], list[float | None]] = {}
         for pair in report["pairs"]:
             by_pair.setdefault((pair["a"], pair["b"]), []).append(pair["p"])
         columns = [Column("A"), Column("B"), *(Column(metric.name, "p") for metric in chosen)]
-        rows = [[*pair, *values] for pair, values in by_pair.items()]
-        yield Table("pairs", f"p-values by {TESTS[test]}", columns, rows, most_shown=10**6).text()
+        tests = [(*pair, *values) for pair, values in by_pair.items()]
+        yield Table("pairs", f"p-values by {TESTS[test]}", columns, tests, most_shown=10**6).text()
     first = next(iter(systems.values()))
     yield "\n".join(f"{metric.name}: {first[metric.key]['signature']}" for metric in chosen)
 
 
-def _cell(metric: Metric, result: dict[str, Any]) -> str:
+def _cell(metric: Metric, result: Result) -> str:
     show = Column("", "number", metric.digits).show
     if result.get("low") is None:
         return show(result["score"])

@@ -7,11 +7,12 @@ from mtcore.nmt.cli import train
 
 
 class Command(FileCommand):
+    cli: Any = train
     help = train.__doc__ or ""
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        train.add_arguments(parser)
+        self.cli.add_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         given = (key for key in ("source_lang", "target_lang") if options[key])
-        train.run(options | {key: language_tag(options[key]) for key in given})
+        self.cli.run(options | {key: language_tag(options[key]) for key in given})

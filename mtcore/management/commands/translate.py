@@ -1,17 +1,7 @@
-from argparse import ArgumentParser
-from typing import Any
-
-from evalsite.common.commands import FileCommand
-from evalsite.common.languages import language_tag
+from mtcore.management.commands import train
 from mtcore.nmt.cli import translate
 
 
-class Command(FileCommand):
+class Command(train.Command):
+    cli = translate
     help = translate.__doc__ or ""
-
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        translate.add_arguments(parser)
-
-    def handle(self, *args: Any, **options: Any) -> None:
-        given = (key for key in ("source_lang", "target_lang") if options[key])
-        translate.run(options | {key: language_tag(options[key]) for key in given})

@@ -22,9 +22,8 @@ def edits(outputs: Packed, reference: Packed) -> np.ndarray:
     """(outputs, segments): shifts, insertions, deletions and substitutions."""
     found = np.zeros(outputs.lengths.shape, np.int64)
     n, m = outputs.lengths, reference.lengths
-    beams = np.where(m > 2 * _BEAM * n, np.ceil(m / np.maximum(n, 1) / 2 + _BEAM), _BEAM).astype(
-        "i8"
-    )
+    widened = np.ceil(m / np.maximum(n, 1) / 2 + _BEAM)
+    beams = np.where(m > 2 * _BEAM * n, widened, _BEAM).astype("i8")
 
     def work(first: int, last: int) -> None:
         rows = max(n[:, first:last].max(), m[:, first:last].max()) + 1

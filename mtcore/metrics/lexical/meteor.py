@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from Stemmer import Stemmer
 
 from mtcore.metrics.base import AlignedTexts, Metric, divide, own_signature
 from mtcore.metrics.lexical.best_reference import against_best_reference
@@ -18,8 +19,6 @@ Words = tuple[list[str], list[str]]  # In lower case, and as stems.
 @cache
 def _stemmer(language: str) -> Any:
     """Snowball's stemmer, or `None` for a language that has none."""
-    from Stemmer import Stemmer
-
     try:
         return Stemmer({"nb": "no", "nn": "no"}.get(language, language))
     except KeyError:

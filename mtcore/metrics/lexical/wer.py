@@ -10,12 +10,9 @@ from mtcore.metrics.tokens import plain_tokeniser
 def _statistics(corpus: AlignedTexts) -> np.ndarray:
     split = plain_tokeniser(corpus.target_lang).words
     references = [[split(text or "") for text in column] for column in corpus.references]
-    return np.concatenate(
-        [
-            levenshtein_statistics([list(map(split, output))], references, corpus.present)
-            for output in corpus.outputs
-        ]
-    )
+    outputs = ([split(text) for text in column] for column in corpus.outputs)  # One at a time.
+    found = [levenshtein_statistics([output], references, corpus.present) for output in outputs]
+    return np.concatenate(found)
 
 
 def _signature(corpus: AlignedTexts) -> str:

@@ -1,10 +1,9 @@
-"""Likeness to a human: TER between the fine tags of a translation and of the reference."""
+"""Likeness to a human: TER between the language-specific tags of a translation and a reference."""
 
 import numpy as np
 
 from mtcore.metrics.base import AlignedTexts, Metric, own_signature
-from mtcore.metrics.edit_rates import LONGEST, edit_rate
-from mtcore.metrics.style.pos_ter import tag_edits
+from mtcore.metrics.edit_rates import LONGEST, edit_rate, tag_edits
 from mtcore.metrics.style.tagging import pipeline_version, tag_sequences
 
 
@@ -21,7 +20,7 @@ def _signature(corpus: AlignedTexts) -> str:
 METRIC = Metric(
     "pos-ter-reference",
     "POS-TER to reference",
-    "Edits between the fine tags of a translation and the reference. Lower is more alike.",
+    "Edits between an output’s and the reference’s language-specific tags. Lower is more alike.",
     _statistics,
     edit_rate,
     _signature,

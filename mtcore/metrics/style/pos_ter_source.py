@@ -3,8 +3,7 @@
 import numpy as np
 
 from mtcore.metrics.base import AlignedTexts, Metric, own_signature
-from mtcore.metrics.edit_rates import LONGEST, edit_rate
-from mtcore.metrics.style.pos_ter import tag_edits
+from mtcore.metrics.edit_rates import LONGEST, edit_rate, tag_edits
 from mtcore.metrics.style.tagging import pipeline_name, pipeline_version, tag_sequences
 
 

@@ -12,10 +12,7 @@ from typing import Any, Literal
 from evalsite.common.errors import InputError
 from evalsite.common.languages import language_name
 from evalsite.common.processes import exit_with_parent
-from mtcore.metrics.base import AlignedTexts, Column
-
-Tagged = tuple[str, str, str]
-"""A text's words, universal tags and fine tags, each joined by spaces."""
+from mtcore.metrics.base import AlignedTexts, Column, Tagged
 
 _WITH_PIPELINE = "ca da de el en es fi fr hr it ja ko lt mk nb nl pl pt ro ru sl sv uk zh"
 _NOT_NEEDED = ["parser", "senter", "ner", "lemmatizer", "trainable_lemmatizer"]

@@ -1,4 +1,4 @@
-"""Words, for the measures of vocabulary: tokens in lower case, without numbers and punctuation."""
+"""Words, for the metrics of vocabulary: tokens in lower case, without numbers and punctuation."""
 
 from collections.abc import Callable, Sequence
 
@@ -26,7 +26,7 @@ def word_settings(corpus: AlignedTexts) -> str:
 def richness_metric(
     key: str, name: str, about: str, of: Callable[[list[str]], float], order: int, digits: int
 ) -> Metric:
-    """A measure of all the words of the chosen segments, read as one text."""
+    """A metric of all the words of the chosen segments, read as one text."""
 
     def pooled(texts: Sequence[str], language: str) -> float:
         words = [word for text in texts for word in words_of(text, language)]

@@ -17,10 +17,7 @@ class ProgressBar:
         self._said: set[str] = set()
         self._logged = time.monotonic()
 
-    def __enter__(self) -> "ProgressBar":
-        return self
-
-    def __exit__(self, *error: object) -> None:
+    def close(self) -> None:
         self._write("")
 
     def show(self, progress: RunProgress) -> None:
@@ -39,7 +36,7 @@ class ProgressBar:
             self._write(f"{_status(progress)}\n")
 
     def _write(self, text: str) -> None:
-        print("\r\x1b[K" * self._live + text, end="", file=self._stream, flush=True)
+        print(f"\r\x1b[K{text}" if self._live else text, end="", file=self._stream, flush=True)
 
 
 def _status(progress: RunProgress) -> str:

@@ -9,12 +9,13 @@ def add_settings(parser: ArgumentParser, title: str, settings: Any) -> None:
     group = parser.add_argument_group(title)
     for field in fields(settings):
         if about := field.metadata:
+            placeholder = "NAMES" if about["kind"] is str else "N"
             group.add_argument(
                 f"--{field.name.replace('_', '-')}",
                 type=about["kind"],
                 default=field.default,
                 choices=about["choices"] or None,
-                metavar=None if about["choices"] else "NAMES" if about["kind"] is str else "N",
+                metavar=None if about["choices"] else placeholder,
                 help=about["help"] + (f" Default: {field.default}." if field.default else ""),
             )
 

@@ -3,6 +3,7 @@
 import json
 import sys
 from argparse import ArgumentParser
+from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -27,9 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--test", nargs="+", default=[], metavar="FILE", help="Warn if the corpus has its lines.")
     add("--vocabulary", type=Path, metavar="MODEL", help="Reuse this model's vocabulary.")
     add("--parent", type=Path, metavar="MODEL", help="Start from this model's weights.")
-    add_settings(
-        parser, "training (what has no default is chosen to suit the run)", TrainingSettings
-    )
+    add_settings(parser, "training (what has no default is chosen for the run)", TrainingSettings)
     add_settings(parser, "cleaning", CleaningRules)
 
 
@@ -43,11 +42,10 @@ def run(options: dict[str, Any]) -> None:
     require_extra()
     from mtcore.nmt.training.run import train
 
-    request = TrainingRequest(
-        settings, corpora, dev, rules, options["vocabulary"], tests, options["parent"]
-    )
+    models = {"vocabulary": options["vocabulary"], "parent": options["parent"]}
+    request = TrainingRequest(settings, corpora, dev, rules, tests=tests, **models)
     try:
-        with ProgressBar(sys.stderr) as bar:
+        with closing(ProgressBar(sys.stderr)) as bar:
             progress = train(request, options["out"], bar.show)
     except KeyboardInterrupt:
         raise InputError("Stopped. Run the same command to resume.") from None
@@ -67,10 +65,11 @@ def _print_result(progress: RunProgress, folder: ModelFolder, as_json: bool) -> 
         extra = {"model": str(folder.path), "settings": settings, "validations": curve}
         print(json.dumps(report | validation | extra, indent=1))
         return
+    early = ", stopped early" if progress.stopped_early else ""
     rows = {
         "Model": f"{folder.path} ({settings['preset']} {settings['architecture']})",
         "Trained": f"{progress.step:,} steps, {progress.epochs:.1f} epochs, "
-        f"{progress.seconds / 60:.1f} minutes{', stopped early' * progress.stopped_early}",
+        f"{progress.seconds / 60:.1f} minutes{early}",
         "Device": progress.device,
         "Checkpoint": progress.checkpoint,
         "Round trip" if progress.round_trip else "Validation": str(progress.result),

@@ -6,7 +6,6 @@ import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from dataclasses import asdict
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ from evalsite.common.errors import InputError
 from mtcore.nmt.cli.options import add_settings, add_shared
 from mtcore.nmt.data.lines import TextFile, read_lines
 from mtcore.nmt.loading import find_model, open_translator
-from mtcore.nmt.results import TooLong, Translator
+from mtcore.nmt.results import Score, Translation, Translator, translate_in_chunks
 from mtcore.nmt.settings import Decoding, settings_from
 
 _CHUNK = 5000  # Lines that are sorted by length together.
@@ -38,54 +37,50 @@ def run(options: dict[str, Any]) -> None:
     path = find_model(options["model"], cache)
     languages, fused = (options["source_lang"], options["target_lang"]), options["language_model"]
     system = open_translator(path, *languages, options["prompt"], fused)
-    report = {"model": options["model"], **system.provenance}
+    report: dict[str, object] = {"model": options["model"], **system.provenance}
     lines = read_lines(sys.stdin.buffer, "Standard input", options["encoding"])
+    as_json = options["json"]
     if options["score"]:
-        rows = _scores(system, list(lines), TextFile(options["score"], options["encoding"]))
+        scores = _scores(system, list(lines), TextFile(options["score"], options["encoding"]))
+        rows = [{"log_probability": s.log_probability, "pieces": s.tokens} for s in scores]
         report |= {"scores": rows, "warnings": []}
-        if not options["json"]:
-            _write("".join(f"{row['log_probability']:.4f}\t{row['pieces']}\n" for row in rows))
+        if not as_json:
+            _write("".join(f"{s.log_probability:.4f}\t{s.tokens}\n" for s in scores))
     else:
-        report |= {"decoding": decoding.record(fused=bool(fused))}
-        report |= _translate(system, lines, decoding, options["json"])
-    if options["json"]:
+        translations, warnings = _translate(system, lines, decoding, collect=as_json)
+        report["decoding"] = decoding.record(fused=bool(fused))
+        report |= {"translations": [asdict(each) for each in translations], "warnings": warnings}
+    if as_json:
         _write(json.dumps(report, ensure_ascii=False, indent=1) + "\n")
 
 
 def _translate(
     system: Translator, lines: Iterator[str], decoding: Decoding, collect: bool
-) -> dict[str, Any]:
-    rows: list[dict[str, Any]] = []
-    cut: list[int] = []
+) -> tuple[list[Translation], list[str]]:
+    """Prints as it goes, or else collects the translations. It returns those and the warnings."""
+    collected: list[Translation] = []
+    truncated: list[int] = []
     done, size = 0, 1 if sys.stdin.isatty() else _CHUNK
-    while chunk := list(islice(lines, size)):
-        try:
-            results = system.translate(chunk, decoding)
-        except TooLong as error:
-            number = done + error.index + 1
-            raise InputError(f"Standard input, line {number:,}: {error.cause}") from None
-        cut += [number for number, result in enumerate(results, done + 1) if result.cut]
-        done += len(chunk)
+    for results in translate_in_chunks(system, lines, decoding, size, "Standard input, line"):
+        truncated += [number for number, result in enumerate(results, done + 1) if result.cut]
+        done += len(results)
         if collect:
-            rows += map(asdict, results)
+            collected += results
         else:
             _write("".join(f"{result.text}\n" for result in results))
-    warning = f"{len(cut):,} of {done:,} outputs were cut at the length limit"
-    warnings = [f"{warning}, first in line {cut[0]:,}."] if cut else []
+    warning = f"{len(truncated):,} of {done:,} outputs were truncated at the length limit"
+    warnings = [f"{warning}, first in line {truncated[0]:,}."] if truncated else []
     if warnings and not collect:
         print(f"Warning: {warnings[0]}", file=sys.stderr)
-    return {"translations": rows, "warnings": warnings}
+    return collected, warnings
 
 
-def _scores(system: Translator, sources: list[str], file: TextFile) -> list[dict[str, Any]]:
+def _scores(system: Translator, sources: list[str], file: TextFile) -> list[Score]:
     targets = list(file)
     if len(targets) != len(sources):
         counts = f"{len(targets):,} lines, but standard input has {len(sources):,}"
         raise InputError(f"{file} has {counts}.")
-    return [
-        {"log_probability": s.log_probability, "pieces": s.tokens}
-        for s in system.score(sources, targets)
-    ]
+    return system.score(sources, targets)
 
 
 def _write(text: str) -> None:

@@ -3,7 +3,7 @@
 import gzip
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from hashlib import blake2b
@@ -12,12 +12,13 @@ from pathlib import Path
 from evalsite.common.errors import InputError
 from evalsite.common.scripts import has_spaces
 from mtcore.nmt.data.corpus import CorpusFiles, Row
+from mtcore.nmt.progress import Tell
 from mtcore.nmt.settings import CleaningRules
 
 REASONS = {
     "empty": "empty",
     "long": "too long",
-    "ratio": "too unequal in length",
+    "ratio": "over the length ratio",
     "duplicate": "duplicate",
 }
 _TELL_EVERY = 200_000
@@ -32,14 +33,12 @@ class Cleaned:
 
     def __str__(self) -> str:
         counts = ", ".join(f"{n:,} {REASONS[key]}" for key, n in self.dropped.items() if n)
-        return f"kept {self.kept:,} of {self.read:,} lines" + (counts and f"; dropped {counts}")
+        dropped = f"; dropped {counts}" if counts else ""
+        return f"kept {self.kept:,} of {self.read:,} lines" + dropped
 
 
 def clean(
-    corpus: CorpusFiles,
-    folder: Path,
-    rules: CleaningRules,
-    tell: Callable[[str], None] = lambda text: None,
+    corpus: CorpusFiles, folder: Path, rules: CleaningRules, tell: Tell = lambda text: None
 ) -> Cleaned:
     """Write the lines worth keeping to `CorpusFiles.in_folder(folder)`, in their order."""
     warnings = []
@@ -78,7 +77,7 @@ def _fault(row: Row, rules: CleaningRules) -> str:
 
 
 def _digests(
-    corpus: CorpusFiles, rules: CleaningRules, counts: Counter[str], tell: Callable[[str], None]
+    corpus: CorpusFiles, rules: CleaningRules, counts: Counter[str], tell: Tell
 ) -> Iterator[tuple[int, bytes]]:
     for number, row in enumerate(corpus, 1):
         counts[fault := _fault(row, rules)] += 1
@@ -88,9 +87,7 @@ def _digests(
             tell(f"Checked {number:,} lines")
 
 
-def _copy(
-    corpus: CorpusFiles, numbers: Iterator[int], folder: Path, tell: Callable[[str], None]
-) -> int:
+def _copy(corpus: CorpusFiles, numbers: Iterator[int], folder: Path, tell: Tell) -> int:
     kept, wanted = 0, next(numbers, None)
     with ExitStack() as stack:
         sides = [

@@ -1,6 +1,6 @@
 """A corpus as token numbers on disk, and an endless shuffled stream of batches from it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
@@ -9,15 +9,14 @@ import numpy as np
 from evalsite.common.errors import InputError
 from mtcore.nmt.data.corpus import Row
 from mtcore.nmt.data.vocabulary import PAD, Vocabulary
+from mtcore.nmt.progress import Tell
 
 _BLOCK = 1024  # Lines that lie together on disk.
 _WINDOW = 256  # Blocks, from anywhere in the corpus, that are in memory together.
 _LONGEST = 1024  # Tokens. Only text without spaces gets this far past cleaning.
 
 
-def encode(
-    rows: Iterable[Row], vocabulary: Vocabulary, folder: Path, tell: Callable[[str], None]
-) -> int:
+def encode(rows: Iterable[Row], vocabulary: Vocabulary, folder: Path, tell: Tell) -> int:
     """Write `rows` for `Stream` to read. Returns how many were left out as too long."""
     folder.mkdir(parents=True, exist_ok=True)
     rows, index, read = iter(rows), [(0, 0)], 0  # The lines and the tokens before each block.

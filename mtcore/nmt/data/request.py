@@ -40,9 +40,7 @@ class Part:
 
 @dataclass(frozen=True)
 class TrainingRequest:
-    settings: (
-        TrainingSettings  # Its languages are the direction that is validated, and the default one.
-    )
+    settings: TrainingSettings  # Its languages are the default direction, which is validated.
     corpora: Sequence[CorpusFiles | Part]
     dev: CorpusFiles | None = None  # Without one, some lines are held out.
     rules: CleaningRules | None = field(
@@ -76,11 +74,8 @@ class TrainingRequest:
         if self.dev and self.dev.languages != self.settings.languages:
             wanted = " and ".join(self.settings.languages)
             raise InputError(f"The validation text must be in {wanted}.", "dev")
-        if (
-            self.settings.translates
-            and not self.dev
-            and self.settings.languages not in self.directions
-        ):
+        is_trained_on = self.settings.languages in self.directions
+        if self.settings.translates and not (self.dev or is_trained_on):
             pair = " to ".join(self.settings.languages)
             raise InputError(f"No corpus goes from {pair}, so give validation text for it.", "dev")
         if self.parent:
@@ -101,8 +96,8 @@ class TrainingRequest:
             **(asdict(self.rules) if self.rules else {}),
             "corpus": [_fingerprint(file) for corpus in corpora for file in corpus.files],
             "use_of_corpora": [[*p.corpus.languages, p.tag, p.weight, *p.span] for p in self.parts],
-            "vocabulary": self.vocabulary and self.vocabulary.name,
-            "parent": self.parent and self.parent.name,
+            "vocabulary": self.vocabulary.name if self.vocabulary else None,
+            "parent": self.parent.name if self.parent else None,
         }
 
 
@@ -158,9 +153,10 @@ def check_inheritance(settings: TrainingSettings, parent: TrainingSettings) -> N
         raise InputError(message, "architecture")
     if layers and settings.attention and settings.attention != (parent.attention or "additive"):
         raise InputError("The parent has another kind of attention.", "attention")
-    if settings.inherit and "encoder" in layers and not (parent.translates and settings.translates):
+    has_encoder = parent.translates and settings.translates
+    if settings.inherit and "encoder" in layers and not has_encoder:
         raise InputError("A language model has no encoder.", "inherit")
-    if "encoder" in settings.frozen and not (parent.translates and settings.translates):
+    if "encoder" in settings.frozen and not has_encoder:
         raise InputError("A language model has no encoder.", "freeze")
 
 

@@ -39,10 +39,17 @@ class Schedule:
         return list(tasks)[random.choice(len(weights), p=weights / weights.sum())]
 
 
-def open_stream(
-    path_name: str, sides: int, folder: ModelFolder, settings: TrainingSettings
-) -> Stream:
-    return Stream(folder.work / path_name, sides, settings.batch_tokens or 0, settings.seed)
+@dataclass(frozen=True)
+class Setup:
+    """What preparation settles for a run."""
+
+    folder: ModelFolder
+    settings: TrainingSettings
+    vocabulary: Vocabulary
+
+    def stream(self, name: str, sides: int) -> Stream:
+        tokens = self.settings.batch_tokens or 0
+        return Stream(self.folder.work / name, sides, tokens, self.settings.seed)
 
 
 def word_noise(vocabulary: Vocabulary) -> Change:
@@ -50,16 +57,17 @@ def word_noise(vocabulary: Vocabulary) -> Change:
     return lambda text, random: noise.drop_and_shuffle(text, starts, random)
 
 
-def schedule_of_parts(
-    parts: Sequence[Part], folder: ModelFolder, settings: TrainingSettings, vocabulary: Vocabulary
-) -> Schedule:
+def schedule_of_parts(parts: Sequence[Part], setup: Setup) -> Schedule:
     """Supervised training and language modelling: a task for each part, in the part's own phase."""
-    tags_source, resplit = folder.read()["tags_source"], _resplit(settings, vocabulary)
+    settings, vocabulary = setup.settings, setup.vocabulary
+    tags_source, resplit = setup.folder.read()["tags_source"], _resplit(settings, vocabulary)
     tasks: list[tuple[Part, Task]] = []
     for n, part in enumerate(parts):
-        stream = open_stream(f"encoded{n}", len(part.corpus.languages), folder, settings)
+        stream = setup.stream(f"encoded{n}", len(part.corpus.languages))
         tag = vocabulary.language_tag(part.corpus.languages[-1])
-        tags = [tag] * tags_source + ([] if part.tag is None else [back_translation_tag(part.tag)])
+        tags = [tag] if tags_source else []
+        if part.tag is not None:
+            tags.append(back_translation_tag(part.tag))
         spoil = word_noise(vocabulary) if settings.translates and not part.is_parallel else None
         tasks.append((part, PredictTarget(stream, tag, tags, spoil, resplit)))
     phases = []

@@ -37,18 +37,14 @@ class TrainingText:
         parts = enumerate(self._parts)
         wanted = [n for n, part in parts if language is None or language in part.corpus.languages]
         every = -(-sum(self._lines[n] for n in wanted) // most)
-        return [
-            text for n in wanted for row in islice(self.rows(n), 0, None, every) for text in row
-        ]
+        rows = (row for n in wanted for row in islice(self.rows(n), 0, None, every))
+        return [text for row in rows for text in row]
 
     def _validating(self) -> list[list[int]]:
         """The parts to hold lines out of: a group for each language, or one for the direction."""
-        languages = self._settings.languages
-        sides = (
-            [(tag,) for tag in languages]
-            if self._settings.method == "unsupervised"
-            else [languages]
-        )
+        sides = [self._settings.languages]
+        if self._settings.method == "unsupervised":
+            sides = [(tag,) for tag in self._settings.languages]
         groups = [[n for n, p in enumerate(self._parts) if p.corpus.languages == s] for s in sides]
         real = {n for n, p in enumerate(self._parts) if p.tag is None and not p.is_synthetic}
         return [[n for n in group if n in real] or group for group in groups]

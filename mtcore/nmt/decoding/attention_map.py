@@ -25,7 +25,8 @@ def attention_map(
     joined = np.add.reduceat(np.add.reduceat(weights[0].cpu().numpy(), lefts, 1), tops, 0)
     shares = (joined / joined.sum(1, keepdims=True)).astype(float).round(3).tolist()
     averaged = network.shape.architecture == "transformer"
-    return AttentionMap(columns, rows, shares, "It is the mean of all layers and heads." * averaged)
+    note = "It is the mean of all layers and heads." if averaged else ""
+    return AttentionMap(columns, rows, shares, note)
 
 
 def _labels(tokens: list[int], vocabulary: Vocabulary) -> tuple[list[str], list[int]]:

@@ -22,7 +22,7 @@ _GPU_STEPS_UNWATCHED = 8  # Asking a GPU which sentences have ended makes the ho
 
 @dataclass(frozen=True)
 class Hypothesis:
-    tokens: list[int]  # With the end mark, unless it was cut at the length limit.
+    tokens: list[int]  # With the end mark, unless it was truncated at the length limit.
     log_probability: float
 
 
@@ -116,7 +116,7 @@ def _first_beams(
 
 def _forbid(scores: Tensor, vocabulary_size: int, first: bool) -> None:
     """No output is empty, or holds a tag or one of the rows that only fill the table."""
-    scores[..., : END + first].fill_(-torch.inf)
+    scores[..., : END + 1 if first else END].fill_(-torch.inf)
     scores[..., END + 1 : FIRST_TEXT].fill_(-torch.inf)
     scores[..., vocabulary_size:].fill_(-torch.inf)
 

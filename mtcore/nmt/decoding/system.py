@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -28,9 +27,9 @@ class TrainedTranslator:
         self, network: Network, vocabulary: Vocabulary, language: str, tags_source: bool = False
     ) -> None:
         self.network, self.vocabulary = network.frozen(), vocabulary
-        self.provenance: dict[str, Any] = {}
+        self.provenance: dict[str, str] = {}
         self._tag = vocabulary.language_tag(language)
-        self._source_tags = [self._tag] * tags_source
+        self._source_tags = [self._tag] if tags_source else []
         self._fusion: Fusion | None = None
         self._device = network.embedding.weight.device
         self.batch_tokens = 2048 if self._device.type == "cpu" else 8192
@@ -55,7 +54,7 @@ class TrainedTranslator:
         return system
 
     def fuse(self, language_model: "TrainedTranslator") -> None:
-        """From now on it has a say in translations, but not in scores."""
+        """From now on its log-probabilities count in translations, but not in scores."""
         self._fusion = Fusion(language_model.network, language_model._tag)
         self.provenance["language_model"] = language_model.provenance["weights"]
 

@@ -1,9 +1,6 @@
 """Starting a network from weights that were learned before, and keeping some of them fixed."""
 
 from dataclasses import replace
-from pathlib import Path
-
-from torch import Tensor
 
 from evalsite.common.errors import InputError
 from mtcore.nmt.folder import ModelFolder
@@ -35,20 +32,16 @@ def child_settings(asked: TrainingSettings, parent: ModelFolder) -> TrainingSett
 def inherit(parent: ModelFolder, settings: TrainingSettings, folder: ModelFolder) -> None:
     """Copies the weights now, so that the parent may be deleted while its child trains."""
     weights, _ = load_tensors(parent.weights)
-    aligned = load_tensors(_start(folder))[0] if "aligned" in (settings.start or "") else {}
+    aligned = load_tensors(folder.start)[0] if "aligned" in (settings.start or "") else {}
     taken = {name: value for name, value in weights.items() if part_of(name) in settings.inherited}
-    save_start(aligned | taken, folder)
-
-
-def save_start(weights: dict[str, Tensor], folder: ModelFolder) -> None:
-    save_tensors(_start(folder), weights, {})
+    save_tensors(folder.start, aligned | taken, {})
 
 
 def load_start(network: Network, settings: TrainingSettings, folder: ModelFolder) -> None:
     """What the parent lacks, such as a language model's attention to a source, is never frozen."""
-    if not _start(folder).exists():
+    if not folder.start.exists():
         return
-    weights, _ = load_tensors(_start(folder))
+    weights, _ = load_tensors(folder.start)
     for name, own in network.named_parameters():
         if name not in weights:
             continue
@@ -56,7 +49,3 @@ def load_start(network: Network, settings: TrainingSettings, folder: ModelFolder
             raise InputError(f"The parent's {part_of(name)} has another width.", "parent")
         own.data[: len(weights[name])] = weights[name]
         own.requires_grad_(part_of(name) not in settings.frozen)
-
-
-def _start(folder: ModelFolder) -> Path:
-    return folder.work / "start.safetensors"

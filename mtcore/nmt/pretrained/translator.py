@@ -1,130 +1,51 @@
-"""Translation models from Hugging Face, converted once and run by CTranslate2 on the CPU.
+"""Translating and scoring with a converted model."""
 
-Only safetensors weights are read and no code of the model's is run, since a pickle is a program.
-"""
-
-import hashlib
 import os
-import shutil
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 import ctranslate2
-import langcodes
 import transformers
-from huggingface_hub import try_to_load_from_cache
 
 from evalsite.common.errors import InputError
-from evalsite.common.languages import base_language
 from mtcore.nmt.data.lines import tidy
 from mtcore.nmt.folder import ModelFolder
+from mtcore.nmt.pretrained.conversion import QUANTIZATION
+from mtcore.nmt.pretrained.language_codes import language_token, parse_language
 from mtcore.nmt.results import AttentionMap, Score, Translation, check_lengths
 from mtcore.nmt.settings import Decoding
 
-_FAMILIES = ("marian", "m2m_100", "t5")  # NLLB is an m2m_100.
 _BATCH_SENTENCES = 32
-_QUANTIZATION = "int8"
-# NLLB names the standard variety where the usual code is that of a group of languages.
-_VARIETIES = {
-    **{"ar": "arb", "az": "azj", "fa": "pes", "lv": "lvs", "mg": "plt", "mn": "khk", "ms": "zsm"},
-    **{"ne": "npi", "no": "nob", "om": "gaz", "or": "ory", "ps": "pbt", "sq": "als", "sw": "swh"},
-    **{"uz": "uzn", "yi": "ydd", "fil": "tgl", "zh": "cmn"},
-}
-
-transformers.logging.set_verbosity_error()
-transformers.logging.disable_progress_bar()
-warnings.filterwarnings("ignore", "Recommended: pip install sacremoses")
-
-
-class _SafeConverter(ctranslate2.converters.TransformersConverter):
-    def load_model(self, model_class: Any, name: str, **options: Any) -> Any:
-        # A model's index or configuration can still point at a pickle, so the door itself is shut.
-        with patch("torch.load", side_effect=OSError("not safetensors")):
-            options |= {"use_safetensors": True, "attn_implementation": "eager"}
-            return model_class.from_pretrained(name, **options)
-
-    def load_tokenizer(self, tokenizer_class: Any, name: str, **options: Any) -> Any:
-        self.tokenizer = tokenizer_class.from_pretrained(name, trust_remote_code=False)
-        # M2M-100's tokenizer keeps its language tags apart, where the converter does not look.
-        if tags := list(getattr(self.tokenizer, "lang_token_to_id", ())):
-            self.tokenizer.add_tokens(tags, special_tokens=True)
-        return self.tokenizer
-
-
-def convert(name: str, out: Path) -> None:
-    """Make a model's folder from a Hugging Face name or folder."""
-    draft = ModelFolder(out.with_name(f"{out.name}.{os.getpid()}.part"))
-    try:
-        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
-        if config.model_type not in _FAMILIES:
-            raise InputError(
-                f"{name} is a {config.model_type} model. Marian, M2M-100, NLLB and T5 can be used."
-            )
-        converter = _SafeConverter(name)
-        out.parent.mkdir(parents=True, exist_ok=True)
-        converter.convert(str(draft.path), quantization=_QUANTIZATION, force=True)
-        converter.tokenizer.save_pretrained(draft.path / "tokenizer")
-        draft.describe(
-            {
-                "kind": "pretrained",
-                "origin": name,
-                "revision": _revision(name),
-                "weights": _digest(draft.path / "model.bin"),
-                "family": config.model_type,
-                "most_pieces": getattr(config, "max_position_embeddings", 1024),
-            }
-        )
-        shutil.rmtree(out, ignore_errors=True)
-        draft.path.rename(out)
-    except (OSError, ValueError) as error:
-        cause = str(error).strip().split("\n")[0]
-        if "safetensors" in cause:
-            cause = "it has no safetensors weights, and pickled ones are never opened."
-        raise InputError(f"{name} cannot be loaded as a model: {cause}") from error
-    finally:
-        shutil.rmtree(draft.path, ignore_errors=True)
-
-
-def _revision(name: str) -> str | None:
-    """The commit that was fetched, which names its folder in Hugging Face's cache."""
-    cached = None if Path(name).exists() else try_to_load_from_cache(name, "config.json")
-    return Path(cached).parent.name if isinstance(cached, str) else None
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "blake2b").hexdigest()[:16]
 
 
 class PretrainedTranslator:
     def __init__(self, path: Path, source_lang: str, target_lang: str, prompt: str = "") -> None:
         """`prompt` goes before each source. T5 and multilingual Marian models have a default."""
         about = ModelFolder(path).read()
-        self._name, self._most = about["origin"], about["most_pieces"]
+        self._most = about["most_pieces"]
         self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(
             path / "tokenizer", trust_remote_code=False
         )
         self._prefix: list[str] = []
+        known, name = self._tokenizer.get_vocab(), about["origin"]
         if about["family"] == "t5":
-            source, target = (_language(tag).language_name() for tag in (source_lang, target_lang))
+            source, target = (parse_language(x).language_name() for x in (source_lang, target_lang))
             prompt = prompt or f"translate {source} to {target}:"
         elif about["family"] == "m2m_100":
-            source = self._code(source_lang, "source_lang")
+            source = language_token(source_lang, known, name, "source_lang")
             self._tokenizer.src_lang = source.strip("_")
-            self._prefix = [self._code(target_lang, "target_lang")]
-        elif not prompt and any(p.startswith(">>") for p in self._tokenizer.get_vocab()):
-            prompt = self._code(target_lang, "target_lang")
-        self._prompt = prompt and f"{prompt.strip()} "
+            self._prefix = [language_token(target_lang, known, name, "target_lang")]
+        elif not prompt and any(token.startswith(">>") for token in known):
+            prompt = language_token(target_lang, known, name, "target_lang")
+        self._prompt = f"{prompt.strip()} " if prompt else ""
         threads = int(os.environ.get("OMP_NUM_THREADS") or 0) or _cores()
         # Batches side by side use the cores better than threads within a batch.
         self._model = ctranslate2.Translator(str(path), inter_threads=threads, intra_threads=1)
-        self.provenance: dict[str, Any] = {
-            "checkpoint": " at ".join(filter(None, [about["origin"], about["revision"]])),
+        self.provenance = {
+            "checkpoint": " at ".join(filter(None, [name, about["revision"]])),
             "weights": about["weights"],
-            "quantization": _QUANTIZATION,
+            "quantization": QUANTIZATION,
             **({"prompt": prompt} if prompt else {}),
         }
 
@@ -174,26 +95,9 @@ class PretrainedTranslator:
 
     def _sources(self, texts: Sequence[str]) -> list[list[str]]:
         ids = (self._tokenizer.encode(self._prompt + tidy(text)) for text in texts)
-        check_lengths(tokens := [*map(self._tokenizer.convert_ids_to_tokens, ids)], self._most)
+        tokens = [self._tokenizer.convert_ids_to_tokens(each) for each in ids]
+        check_lengths(tokens, self._most)
         return tokens
-
-    def _code(self, tag: str, field: str) -> str:
-        """The model's own token for a language: `__de__`, `deu_Latn` or `>>deu<<`."""
-        language = _language(tag)
-        short, long = base_language(tag), language.to_alpha3()
-        names = [long, *_VARIETIES.get(short, "").split()]
-        codes = [f"__{short}__", *(f"{name}_{language.maximize().script}" for name in names)]
-        codes += [f">>{name}<<" for name in (short, *names)]
-        known = self._tokenizer.get_vocab()
-        if code := next((code for code in codes if code in known), None):
-            return code
-        raise InputError(f"{self._name} does not know {language.display_name()}.", field)
-
-
-def _language(tag: str) -> langcodes.Language:
-    if not langcodes.tag_is_valid(tag):
-        raise InputError("A pretrained model needs its source and target language, such as en.")
-    return langcodes.get(tag)
 
 
 def _cores() -> int:

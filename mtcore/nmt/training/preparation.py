@@ -1,9 +1,7 @@
 """From text files to a model's folder that is ready to train, or found ready to resume."""
 
 import shutil
-from collections.abc import Callable
 from dataclasses import asdict, replace
-from itertools import islice
 from typing import Any
 
 from evalsite.common.errors import InputError
@@ -12,20 +10,19 @@ from mtcore.nmt.data.cleaning import clean
 from mtcore.nmt.data.corpus import CorpusFiles, Row, overlap_warning, overlaps
 from mtcore.nmt.data.encoded import encode
 from mtcore.nmt.data.request import Part, TrainingRequest
+from mtcore.nmt.data.schedule import Setup
 from mtcore.nmt.data.training_text import TrainingText
 from mtcore.nmt.data.vocabulary import MOST_TOKENS, TooSmall, Vocabulary, learn_vocabulary
-from mtcore.nmt.folder import ModelFolder, write_json
+from mtcore.nmt.folder import Description, ModelFolder, write_json
 from mtcore.nmt.networks.architectures import shape_for
-from mtcore.nmt.networks.network import Shape
 from mtcore.nmt.networks.transfer import child_settings, inherit
-from mtcore.nmt.progress import RunProgress
+from mtcore.nmt.progress import RunProgress, Tell
 from mtcore.nmt.settings import TrainingSettings
 from mtcore.nmt.unsupervised.aligned_start import MOST_LINES
 from mtcore.nmt.unsupervised.method import prepare_unsupervised
 
 _MOST_VALIDATION_LINES = 3000
 _VOCABULARY_LINES = 500_000
-Tell = Callable[[str], None]
 
 
 def prepare(
@@ -58,8 +55,8 @@ def prepare(
     description = _description(request, settings, len(vocabulary))
     if settings.method == "unsupervised":
         samples = {tag: texts.sample(MOST_LINES, tag) for tag in settings.languages}
-        shape = Shape(**description["shape"])
-        prepare_unsupervised(samples, folder, settings, vocabulary, shape, tell)
+        width = description["shape"]["width"]
+        prepare_unsupervised(samples, Setup(folder, settings, vocabulary), width, tell)
     if parent:
         inherit(parent, settings, folder)
     for n in range(len(parts)):
@@ -68,10 +65,8 @@ def prepare(
     folder.describe(description | {"request": signature})
 
 
-def _description(
-    request: TrainingRequest, settings: TrainingSettings, vocabulary_size: int
-) -> dict[str, Any]:
-    shape = shape_for(settings, vocabulary_size)
+def _description(request: TrainingRequest, settings: TrainingSettings, tokens: int) -> Description:
+    shape = shape_for(settings, vocabulary_size=tokens)
     written = {part.corpus.languages[-1] for part in request.parts}
     tags_source = settings.method == "supervised" and len(written) > 1
     if request.parent:  # Inherited layers go on getting their input as they are used to it.
@@ -126,9 +121,8 @@ def _claim(folder: ModelFolder) -> None:
 
 
 def _read_dev(corpus: CorpusFiles) -> list[Row]:
-    rows = list(islice(full := filter(all, corpus), _MOST_VALIDATION_LINES))
-    for _ in full:  # Unequal line counts show only at the end.
-        pass
+    # All of it is read, since unequal line counts show only at the end.
+    rows = [row for n, row in enumerate(filter(all, corpus)) if n < _MOST_VALIDATION_LINES]
     if not rows:
         raise InputError(f"{corpus}: there is no text to validate on.")
     return rows

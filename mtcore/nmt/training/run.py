@@ -1,13 +1,14 @@
 """Training a model from start to end, or from wherever an earlier attempt stopped."""
 
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 
 import torch
 
 from evalsite.common.errors import InputError
 from mtcore.nmt.data.request import Part, TrainingRequest
-from mtcore.nmt.data.schedule import Schedule, schedule_of_parts
+from mtcore.nmt.data.schedule import Schedule, Setup, schedule_of_parts
 from mtcore.nmt.data.vocabulary import Vocabulary
 from mtcore.nmt.device import Team, best_device, describe, hardware, is_out_of_memory, join_team
 from mtcore.nmt.folder import ModelFolder, read_json
@@ -16,13 +17,12 @@ from mtcore.nmt.networks.network import Network, Shape
 from mtcore.nmt.networks.transfer import load_start
 from mtcore.nmt.progress import RunProgress
 from mtcore.nmt.settings import TrainingSettings
-from mtcore.nmt.training.held_out import OneWayScorer, TwoWayScorer
+from mtcore.nmt.training.held_out import score_both_ways, score_one_way
 from mtcore.nmt.training.learner import Learner
 from mtcore.nmt.training.preparation import prepare
 from mtcore.nmt.training.trainer import Trainer, Watcher
 from mtcore.nmt.training.validation import Validator
 from mtcore.nmt.unsupervised.method import unsupervised_schedule
-from mtcore.nmt.unsupervised.symptoms import TokenCounts
 
 
 def train(
@@ -45,15 +45,15 @@ def _run(
 ) -> None:
     description = folder.read()
     settings = TrainingSettings(**description["settings"])
-    vocabulary = Vocabulary(folder.vocabulary, description["languages"])
+    setup = Setup(folder, settings, Vocabulary(folder.vocabulary, description["languages"]))
     try:
         torch.manual_seed(settings.seed)
         network = build(Shape(**description["shape"]), settings.dropout or 0).to(device)
         load_start(network, settings, folder)
         learner = Learner(network, settings.label_smoothing or 0, team, settings.seed)
-        schedule, validator = _method(parts, folder, settings, vocabulary, network)
-        trainer = Trainer(folder, settings, learner, schedule, validator, team)
-        trainer.progress.device = f"{team.size} × " * (team.size > 1) + describe(device)
+        schedule, validator = _method(parts, setup, network)
+        trainer = Trainer(setup, learner, schedule, validator, team)
+        trainer.progress.device = describe(device, team.size)
         trainer.run(watch)
     except FloatingPointError:
         raise InputError(
@@ -68,24 +68,14 @@ def _run(
         raise InputError(f"{folder.path}: {error.strerror}. {_kept(folder)}") from error
 
 
-def _method(
-    parts: list[Part],
-    folder: ModelFolder,
-    settings: TrainingSettings,
-    vocabulary: Vocabulary,
-    network: Network,
-) -> tuple[Schedule, Validator]:
-    """All that tells one method from another: what is learned, and how it is judged."""
-    dev = read_json(folder.work / "dev.json")
-    if settings.method == "unsupervised":
-        schedule = unsupervised_schedule(parts, folder, settings, vocabulary, network)
-        counts, round_trip = TokenCounts.load(folder.work), RunProgress.load(folder).round_trip
-        both = TwoWayScorer(settings, vocabulary, counts, dev, round_trip)
-        return schedule, Validator(folder, settings, both)
-    scorer = OneWayScorer(settings, vocabulary, folder.read()["tags_source"], dev)
-    return schedule_of_parts(parts, folder, settings, vocabulary), Validator(
-        folder, settings, scorer
-    )
+def _method(parts: list[Part], setup: Setup, network: Network) -> tuple[Schedule, Validator]:
+    """All that tells one method from another: what is learned, and how it is validated."""
+    dev = read_json(setup.folder.work / "dev.json")
+    if setup.settings.method == "unsupervised":
+        round_trip = RunProgress.load(setup.folder).round_trip
+        scorer = partial(score_both_ways, setup, dev, round_trip=round_trip)
+        return unsupervised_schedule(parts, setup, network), Validator(setup, scorer)
+    return schedule_of_parts(parts, setup), Validator(setup, partial(score_one_way, setup, dev))
 
 
 def _kept(folder: ModelFolder) -> str:
@@ -102,6 +92,4 @@ def _halve_batches(folder: ModelFolder) -> str:
         return "Train a new model with a smaller preset."
     smaller = replace(settings, batch_tokens=tokens, accumulate=accumulate)
     folder.describe(description | {"settings": asdict(smaller)})
-    return (
-        f"Resume the run: it will make each update from {accumulate} batches of {tokens:,} tokens."
-    )
+    return f"Resume the run: each update will come from {accumulate} batches of {tokens:,} tokens."

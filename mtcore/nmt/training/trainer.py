@@ -8,9 +8,8 @@ from dataclasses import asdict
 
 import torch
 
-from mtcore.nmt.data.schedule import Schedule
+from mtcore.nmt.data.schedule import Schedule, Setup
 from mtcore.nmt.device import Team, release_memory
-from mtcore.nmt.folder import ModelFolder
 from mtcore.nmt.networks.architectures import load_tensors, save_tensors
 from mtcore.nmt.progress import RunProgress
 from mtcore.nmt.settings import TrainingSettings
@@ -33,17 +32,11 @@ def learning_rate(settings: TrainingSettings, step: int, share: float) -> float:
 
 class Trainer:
     def __init__(
-        self,
-        folder: ModelFolder,
-        settings: TrainingSettings,
-        learner: Learner,
-        schedule: Schedule,
-        validator: Validator,
-        team: Team,
+        self, setup: Setup, learner: Learner, schedule: Schedule, validator: Validator, team: Team
     ) -> None:
-        self._folder, self._settings, self._team = folder, settings, team
+        self._folder, self._settings, self._team = setup.folder, setup.settings, team
         self._learner, self._schedule, self._validator = learner, schedule, validator
-        self.progress = self._resume() if folder.state.exists() else self._start()
+        self.progress = self._resume() if self._folder.state.exists() else self._start()
         self._loss: torch.Tensor | float = 0.0  # Summed since the last report, as are the tokens.
         self._tokens = 0
         self._validating = 0.0  # Seconds.
@@ -60,11 +53,8 @@ class Trainer:
             self._finish()
 
     def _next_share(self) -> float:
-        return (
-            _STOP
-            if self.progress.share >= 1 or self.progress.stopped_early
-            else self.progress.share
-        )
+        has_ended = self.progress.share >= 1 or self.progress.stopped_early
+        return _STOP if has_ended else self.progress.share
 
     def _update(self, share: float) -> None:
         progress, task = self.progress, self._schedule.task_at(self.progress.step, share)
@@ -84,9 +74,7 @@ class Trainer:
         progress.share = min(max(by_time, progress.step / (settings.steps or math.inf)), 1.0)
         count = settings.validations or 1
         validates = int(progress.share * count) > int(before * count)
-        if (
-            settings.minutes and progress.share < 1
-        ):  # A short run on a slow machine has to learn too.
+        if settings.minutes and progress.share < 1:  # A short run on a slow machine has to learn.
             validates &= self._validating <= _VALIDATION_SHARE * progress.seconds
         saves = validates or now >= self._save_at
         if saves or now - self._reported >= REPORT_SECONDS:

@@ -7,26 +7,21 @@ from pathlib import Path
 
 from torch import Tensor
 
-from mtcore.nmt.folder import ModelFolder
+from mtcore.nmt.data.schedule import Setup
 from mtcore.nmt.networks.architectures import load_tensors, save_tensors
 from mtcore.nmt.networks.network import Network
 from mtcore.nmt.progress import RunProgress, Validation
-from mtcore.nmt.settings import TrainingSettings
 from mtcore.nmt.training.held_out import ValidationScores
 
 
 class Validator:
-    def __init__(
-        self,
-        folder: ModelFolder,
-        settings: TrainingSettings,
-        scorer: Callable[[Network], ValidationScores],
-    ) -> None:
-        self._folder, self._settings, self._scorer = folder, settings, scorer
+    def __init__(self, setup: Setup, scorer: Callable[[Network], ValidationScores]) -> None:
+        self._folder, self._settings, self._scorer = setup.folder, setup.settings, scorer
 
     def validate(self, network: Network, progress: RunProgress) -> None:
         """Add a point to the curves. The best weights so far become the model's own."""
-        result = _record(scores := self._scorer(network), progress)
+        scores = self._scorer(network)
+        result = Validation(progress.step, scores.loss, scores.bleu, progress.share)
         _show(scores, progress)
         if not math.isfinite(result.loss):
             raise FloatingPointError
@@ -64,7 +59,8 @@ class Validator:
             weights, _ = load_tensors(self._checkpoint(other))
             total = {name: value + weights[name] for name, value in total.items()}
             network.load_state_dict({name: value / count for name, value in total.items()})
-            result = _record(scores := self._scorer(network), progress)
+            scores = self._scorer(network)
+            result = Validation(progress.step, scores.loss, scores.bleu, progress.share)
             if progress.result and not _is_gain(result, progress.result):
                 return
             steps = ", ".join(str(step) for step in sorted(each.step for each in best[:count]))
@@ -87,10 +83,6 @@ class Validator:
         about = {"checkpoint": name, "weights": digest.hexdigest()}
         save_tensors(self._folder.weights, weights, about)
         progress.checkpoint, progress.result = name, result
-
-
-def _record(scores: ValidationScores, progress: RunProgress) -> Validation:
-    return Validation(progress.step, scores.loss, scores.bleu, progress.share)
 
 
 def _show(scores: ValidationScores, progress: RunProgress) -> None:

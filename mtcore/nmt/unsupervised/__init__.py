@@ -1,1 +1,1 @@
-"""Translation learned from two monolingual corpora. `docs/unsupervised.md` has the method."""
+"""Translation learned from two monolingual corpora. The manual describes the method."""

@@ -27,11 +27,8 @@ class Language:
         # The line break stands for a sentence's edge, which is telling company too.
         lowered = [["\n", *map(str.lower, line), "\n"] for line in tokens]
         self.text = Text(lowered, _MOST_WORDS, _LEAST_COUNT)
-        self.counts = {
-            token: count
-            for token, count in zip(self.text.tokens, self.text.counts.tolist(), strict=True)
-            if _WORD.match(token)
-        }
+        counts = zip(self.text.tokens, self.text.counts.tolist(), strict=True)
+        self.counts = {token: count for token, count in counts if _WORD.match(token)}
         if len(self.counts) < _LEAST_WORDS:
             raise InputError(f"The text in {name} has too few repeated words to align.", "corpora")
         forms = Counter(token for line in tokens for token in line[1:])
@@ -58,9 +55,7 @@ class Dictionary:
         # A word also stands for every word that has it as its best. Inflected forms are then all
         # seen as input, each about as often as in real text.
         self._choices: dict[str, dict[str, float]] = defaultdict(dict)
-        back = (
-            (words[n], other) for n, other in zip(scores.argmax(0).tolist(), others, strict=True)
-        )
+        back = zip([words[n] for n in scores.argmax(0).tolist()], others, strict=True)
         for word, other in [*self._best.items(), *back]:
             if word in source.counts and other in target.counts:
                 self._choices[word][other] = min(source.counts[word], target.counts[other])

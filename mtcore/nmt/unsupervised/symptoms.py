@@ -52,11 +52,9 @@ def symptoms(
     others = [wrong and not copy for wrong, copy in zip(wrong_language, copies, strict=True)]
     ((commonest, count),) = Counter(outputs).most_common(1)
     alike = len({s for s, output in zip(sources, outputs, strict=True) if output == commonest})
-    found = {
-        "copy their source": sum(copies),
-        "are in the wrong language": sum(others),
-        f"are one and the same sentence, “{commonest[:80]}”": count if alike > 2 else 0,
-    }
+    found = {"copy their source": sum(copies), "are in the wrong language": sum(others)}
+    if alike > 2:
+        found[f"are one and the same sentence, “{commonest[:80]}”"] = count
     return [
         f"{direction}: {number / len(outputs):.0%} of the outputs {what}."
         for what, number in found.items()

@@ -2,9 +2,10 @@
 
 import shutil
 from dataclasses import asdict
+from typing import Any
 
 from mtcore.jobs.attempt import Attempt
-from mtcore.models.training import Corpus
+from mtcore.models import Corpus
 from mtcore.nmt.data.cleaning import clean
 from mtcore.nmt.data.corpus import CorpusFiles
 from mtcore.nmt.data.lines import TextFile
@@ -13,14 +14,10 @@ from mtcore.systems.corpora.saving import check_overlaps
 
 
 def clean_corpus(
-    attempt: Attempt,
-    corpus: int,
-    files: list[list[str]],
-    encoding: str,
-    max_tokens: int,
-    max_ratio: float,
+    attempt: Attempt, corpus: int, files: list[list[str]], encoding: str, **limits: Any
 ) -> None:
-    found, rules = Corpus.objects.get(pk=corpus), CleaningRules(max_tokens, max_ratio)
+    """Each of `files` is a place and the user's name for it. `limits` make the `CleaningRules`."""
+    found, rules = Corpus.objects.get(pk=corpus), CleaningRules(**limits)
     if not found.is_ready:
         attempt.report(0, "Checking the lines")
         given = tuple(TextFile(found.path / place, encoding, name) for place, name in files)

@@ -1,4 +1,4 @@
-"""Adding and deleting corpora, and finding those that suit a model."""
+"""Adding and deleting corpora, and finding test sets' segments in them."""
 
 import shutil
 from collections.abc import Iterable, Sequence
@@ -14,8 +14,7 @@ from evalsite.common.errors import InputError
 from evalsite.common.languages import base_language, language_tag
 from mtcore.files.input_file import check_encoding
 from mtcore.jobs import queue
-from mtcore.models import TestSet
-from mtcore.models.training import Corpus
+from mtcore.models import Corpus, TestSet
 from mtcore.nmt.data.corpus import overlap_warning, overlaps
 from mtcore.nmt.settings import CleaningRules
 
@@ -31,12 +30,7 @@ class Side:
 
 
 def add_corpus(
-    user: Any,
-    project: Project,
-    name: str,
-    sides: Sequence[Side],
-    rules: CleaningRules,
-    encoding: str = "",
+    user: Any, project: Project, name: str, sides: list[Side], rules: CleaningRules, encoding: str
 ) -> Corpus:
     """One side makes a monolingual corpus. A job cleans it."""
     if not sides:
@@ -50,11 +44,7 @@ def add_corpus(
         with transaction.atomic():
             corpus.save()
             given = {"corpus": corpus.pk, "files": files, "encoding": encoding, **asdict(rules)}
-            url = corpus.get_absolute_url()
-            corpus.job = queue.submit(
-                project, f"Clean {name}", "clean-corpus", given, result_url=url
-            )
-            corpus.save()
+            queue.make(corpus, f"Clean {name}", "clean-corpus", given)
     except BaseException:
         shutil.rmtree(corpus.path, ignore_errors=True)
         raise
@@ -104,11 +94,6 @@ def delete_corpus(corpus: Corpus) -> None:
         queue.cancel(corpus.job)
         corpus.job.delete()
     corpus.delete()
-
-
-def corpora_for(project: Project, languages: Iterable[str]) -> list[Corpus]:
-    """A pair of languages needs a parallel corpus, in either order. One can use either side."""
-    return [c for c in project.corpora.filter(is_ready=True) if {*languages} <= {*c.languages}]
 
 
 def check_overlaps(corpus: Corpus, testsets: Iterable[TestSet]) -> None:

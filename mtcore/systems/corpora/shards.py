@@ -42,14 +42,13 @@ class Shards:
         """Sees every shard done, and then gives the items' results in their order."""
         size = self._corpus.derivation["shard_lines"]
         count = -(-total // size)
-        self._deal(iter(items), size, count)
+        self._split(iter(items), size, count)
         told = None
         while left := self._corpus.shards.count():
             if left != told:
                 done, told = count - left, left
-                self._attempt.report(
-                    0.95 * done / count, f"{doing}: {done:,} of {count:,} shards done"
-                )
+                step = f"{doing}: {done:,} of {count:,} shards done"
+                self._attempt.report(0.95 * done / count, step)
             if not self._take_one():
                 time.sleep(_WAIT_SECONDS)
         with self._attempt.saving():
@@ -64,7 +63,7 @@ class Shards:
             if waiting.exclude(kind="shards").exists():
                 return
 
-    def _deal(self, items: Iterator[Any], size: int, count: int) -> None:
+    def _split(self, items: Iterator[Any], size: int, count: int) -> None:
         """One pass gives each shard a file of its own, so that none has to read the corpus."""
         work_folder(self._corpus).mkdir(parents=True, exist_ok=True)
         undone = [n for n in range(count) if not self._file(n, "out").exists()]
@@ -115,20 +114,15 @@ class Shards:
         # A worker on which helping fails, say for lack of memory, would fail again and again.
         failures = helpers.filter(state=Job.State.FAILED).count()
         if failures < queue.MOST_CRASHES and not helpers.filter(state=Job.State.QUEUED).exists():
-            queue.submit(
-                self._corpus.project,
-                f"Shards of {self._corpus}",
-                "shards",
-                {"corpus": self._corpus.pk, "leader": self._leader},
-                result_url=self._corpus.get_absolute_url(),
-            )
+            corpus, url = self._corpus, self._corpus.get_absolute_url()
+            given = {"corpus": corpus.pk, "leader": self._leader}
+            queue.submit(corpus.project, f"Shards of {corpus}", "shards", given, result_url=url)
 
     def _helpers(self) -> QuerySet[Job]:
         return self._corpus.project.jobs.filter(kind="shards", parameters__corpus=self._corpus.pk)
 
     def _check_wanted(self) -> None:
-        if not self._attempt.update():
-            raise Superseded
+        self._attempt.proceed()
         if not Job.objects.filter(pk=self._leader, state__in=_ACTIVE).exists():
             queue.cancel(self._attempt.job)
             raise Superseded

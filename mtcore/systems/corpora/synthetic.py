@@ -1,6 +1,6 @@
 """Deriving corpora from others: back-translations, selections, mixes and subsets.
 
-Each service checks its request and returns the new corpus with its job queued. That job runs to
+Each function checks its request and returns the new corpus with its job queued. That job runs to
 its end in one process, whether or not other workers help, and resumes when it is run again.
 """
 
@@ -13,10 +13,11 @@ from django.db import transaction
 from evalsite.common.errors import InputError
 from evalsite.common.languages import base_language, language_name
 from mtcore.jobs import queue
-from mtcore.models.training import Corpus, TrainedModel
+from mtcore.models import Corpus, TrainedModel
 from mtcore.nmt import loading
 from mtcore.nmt.data.origins import distinct, tagged
 from mtcore.nmt.settings import Decoding
+from mtcore.systems.translating import check_translates, direction_name
 
 GREEDY = Decoding(beam=1)  # As in the paper, and several times faster than a beam of 5.
 SMALLEST_SHARD, LARGEST_SHARD, USUAL_SHARDS = 500, 10_000, 50
@@ -32,9 +33,7 @@ def back_translate(
     `monolingual` it has only the translation.
     """
     _check_inputs([corpus], "corpus")
-    _check_model(model, corpus, "model")
-    if decoding.temperature and not model.folder.weights.exists():
-        raise InputError("Only models trained by Evalsite can be sampled.", "temperature")
+    _check_model(model, corpus, "model", decoding)
     language, direction = _chosen_direction(corpus, model, language, into)
     # A parallel corpus keeps its own spelling of the other language, so that the two can be mixed.
     into = next((x for x in corpus.languages if x != language and _same(x, direction[1])), "")
@@ -73,13 +72,13 @@ def select_by_delta_p(
     scorer = scorer or model_of(first)
     if not scorer:
         raise InputError(f"The model that made {first} was deleted. Choose a scorer.", "scorer")
-    _check_model(scorer, first, "scorer")
+    _check_model(scorer, first, "scorer", GREEDY)
     if not (direction := scoring_direction(first, scorer)):
         wanted = " to ".join(first.language_names[::-1])
         raise InputError(f"{scorer} does not translate {wanted}.", "scorer")
     details = {"model": scorer.pk, "scorer": scorer.name, "direction": direction}
-    cut = {"threshold": threshold, "share": share}
-    return _derive(name, "selection", [first, second], first.languages, **details, **cut)
+    details |= {"threshold": threshold, "share": share}
+    return _derive(name, "selection", [first, second], first.languages, **details)
 
 
 def mix(name: str, corpora: Sequence[Corpus], tags: str = "one") -> Corpus:
@@ -124,10 +123,8 @@ def directions(model: TrainedModel) -> list[tuple[str, str]]:
 
 def ways_to_translate(corpus: Corpus, model: TrainedModel) -> list[tuple[str, tuple[str, str]]]:
     """Each side of the corpus that the model reads, with the model's direction for it."""
-    pairs = directions(model)
-    return [
-        (x, pair) for x in dict.fromkeys(corpus.languages) for pair in pairs if _same(x, pair[0])
-    ]
+    sides, pairs = dict.fromkeys(corpus.languages), directions(model)
+    return [(side, pair) for side in sides for pair in pairs if _same(side, pair[0])]
 
 
 def scoring_direction(corpus: Corpus, model: TrainedModel) -> tuple[str, str] | None:
@@ -180,7 +177,7 @@ def _same(one: str, other: str) -> bool:
 
 
 def _described(pairs: Sequence[tuple[str, str]]) -> str:
-    return " and ".join(" to ".join(map(language_name, pair)) for pair in pairs)
+    return " and ".join(map(direction_name, pairs))
 
 
 def _check_inputs(corpora: Sequence[Corpus], field: str) -> None:
@@ -193,11 +190,10 @@ def _check_inputs(corpora: Sequence[Corpus], field: str) -> None:
             raise InputError(f"{corpus} is named twice.", field)
 
 
-def _check_model(model: TrainedModel, corpus: Corpus, field: str) -> None:
+def _check_model(model: TrainedModel, corpus: Corpus, field: str, decoding: Decoding) -> None:
     if model.project_id != corpus.project_id:
         raise InputError(f"{model} and {corpus} are in different projects.", field)
-    if not model.translates:
-        raise InputError(f"{model} is a language model, which cannot translate.", field)
+    check_translates(model, decoding, field)
     if not model.is_ready:  # Its weights could change between one shard and the next.
         raise InputError(f"{model} is not finished yet.", field)
 
@@ -239,7 +235,5 @@ def _derive(
         derivation={"kind": kind, **named, **details},
     )
     job_kind = "derive-with-model" if "model" in details else "derive-corpus"
-    parameters, url = {"corpus": corpus.pk}, corpus.get_absolute_url()
-    corpus.job = queue.submit(project, f"Make {name}", job_kind, parameters, result_url=url)
-    corpus.save()
+    queue.make(corpus, f"Make {name}", job_kind, {"corpus": corpus.pk})
     return corpus

@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
 from functools import partial
 from itertools import compress, islice
-from typing import Any
 
 import numpy as np
 
 from evalsite.common.errors import InputError
-from mtcore.jobs.attempt import Attempt, Superseded
+from mtcore.jobs.attempt import Attempt
 from mtcore.models import Corpus
 from mtcore.nmt.data import selection
 from mtcore.nmt.data.origins import Origin, Sentence, distinct, tagged, write_sentences
@@ -31,7 +30,7 @@ def derive_corpus(attempt: Attempt, corpus: int) -> None:
     if not found.is_ready:
         work_folder(found).mkdir(parents=True, exist_ok=True)
         inputs = [Corpus.objects.get(pk=pk) for pk in found.derivation["inputs"]]
-        _store(attempt, found, *_KINDS[found.derivation["kind"]](attempt, found, *inputs))
+        _store(attempt, found, _KINDS[found.derivation["kind"]](attempt, found, *inputs))
     shutil.rmtree(work_folder(found), ignore_errors=True)
     attempt.report(0.99, "Looking for the test sets’ segments")
     check_overlaps(found, found.project.testsets.all())
@@ -42,13 +41,13 @@ def help_with_shards(attempt: Attempt, corpus: int, leader: int) -> None:
         Shards(attempt, found, ShardWork(found), leader).help()
 
 
-def _store(
-    attempt: Attempt, corpus: Corpus, origins: list[Origin], sentences: Iterator[Sentence]
-) -> None:
+def _store(attempt: Attempt, corpus: Corpus, made: Made) -> None:
+    origins, sentences = made
+
     def watched() -> Iterator[Sentence]:
         for number, sentence in enumerate(sentences, 1):
-            if number % _TELL_EVERY == 0 and not attempt.update(step=f"Wrote {number:,} lines"):
-                raise Superseded
+            if number % _TELL_EVERY == 0:
+                attempt.proceed(step=f"Wrote {number:,} lines")
             yield sentence
 
     draft = work_folder(corpus) / f"draft-{attempt.job.pk}-{attempt.job.attempt}"
@@ -96,7 +95,8 @@ def _selection(attempt: Attempt, corpus: Corpus, first: Corpus, second: Corpus) 
     _score(attempt, corpus, first, second)
     values = partial(selection.stored_values, corpus.delta_p_path)
     if (share := corpus.derivation["share"]) is None:
-        cut = selection.Cut.at(threshold := corpus.derivation["threshold"])
+        threshold = corpus.derivation["threshold"]
+        cut = selection.Cut.at(threshold)
     else:
         cut = selection.Cut.top(round(share * first.lines), values)
         threshold = None if math.isinf(cut.threshold) else cut.threshold
@@ -144,9 +144,8 @@ def _score(attempt: Attempt, corpus: Corpus, first: Corpus, second: Corpus) -> N
 
 
 def _mix(attempt: Attempt, corpus: Corpus, *inputs: Corpus) -> Made:
-    origins = tagged(
-        distinct(x for each in inputs for x in each.origins), corpus.derivation["tags"]
-    )
+    every = distinct(origin for each in inputs for origin in each.origins)
+    origins = tagged(every, corpus.derivation["tags"])
 
     def sentences() -> Iterator[Sentence]:
         for each in inputs:
@@ -158,8 +157,8 @@ def _mix(attempt: Attempt, corpus: Corpus, *inputs: Corpus) -> Made:
 
 
 def _subset(attempt: Attempt, corpus: Corpus, text: Corpus) -> Made:
-    details: dict[str, Any] = corpus.derivation
-    choices = selection.random_choices(details["lines"], text.lines, details["seed"])
+    how = corpus.derivation
+    choices = selection.random_choices(how["lines"], text.lines, how["seed"])
     origins = [_within(origin, corpus.languages) for origin in text.origins]
     return origins, compress(text.sentences(*corpus.languages), choices)
 

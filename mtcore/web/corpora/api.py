@@ -16,12 +16,7 @@ from mtcore.nmt.settings import CleaningRules
 from mtcore.systems.corpora import saving
 from mtcore.systems.corpora.downloads import corpus_file
 from mtcore.web.corpora.forms import add_posted_corpus
-from mtcore.web.serializers import (
-    CORPUS_OR_MODEL,
-    JobStateSerializer,
-    SettingsSerializer,
-    validated,
-)
+from mtcore.web.serializers import ROW_FIELDS, JobStateSerializer, SettingsSerializer, validated
 from mtcore.web.testsets.api import target_project
 
 
@@ -47,7 +42,7 @@ class CorpusSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Corpus
-        fields = (*CORPUS_OR_MODEL, "lines", "dropped", "warnings", "origins", "outcome")
+        fields = (*ROW_FIELDS, "lines", "dropped", "warnings", "origins", "outcome")
 
     def get_origins(self, corpus: Corpus) -> list[dict[str, Any]]:
         return [asdict(origin) for origin in corpus.origins] if corpus.is_ready else []

@@ -115,8 +115,8 @@ def _draw(
     after = BIN_WIDTH - before
     above = axes.bar(starts + before, heights, after, align="edge", color=palette.series[1])
     line = axes.axvline(cut, color=palette.ink, linestyle="--", linewidth=1.2)
-    labels = [*map(label, names), "Threshold"]
-    figure.legend([below, above, line], labels, loc="outside upper right", ncols=3)
+    marks: list[Any] = [below, above, line]
+    figure.legend(marks, [*map(label, names), "Threshold"], loc="outside upper right", ncols=3)
     ticks = np.arange(0, top + 0.01, 0.25)
     axes.set_xticks(ticks, [*(f"{tick:g}" for tick in ticks[:-1]), f"≥ {top:g}"])
     axes.set(xlabel="ΔP", ylabel="Lines", xlim=(0, top + 1.5 * BIN_WIDTH))

@@ -21,6 +21,7 @@ def _percent(label: str, **more: Any) -> forms.Field:
 
 
 class DerivingForm(forms.Form):
+    verb: str  # In its address.
     title: str
     explanation: str
     button: str
@@ -49,13 +50,14 @@ class DerivingForm(forms.Form):
 
 
 class TranslationForm(DerivingForm, SettingsForm):
-    title, button = "Back-translate", "Translate"
+    verb, title, button = "back-translate", "Back-translate", "Translate"
     explanation = (
         "A model translates each line. Its translation becomes the source, and the real text the "
         "target, so that the new corpus can train a system for the opposite direction."
     )
     settings = Decoding
     placed = ("beam",)
+    advanced = SettingsForm.advanced
 
     def prepare(self) -> None:
         ways = [
@@ -76,9 +78,6 @@ class TranslationForm(DerivingForm, SettingsForm):
             languages = " or ".join(self.corpus.language_names)
             self.obstacle = f"No finished model translates from {languages}. Add one first."
 
-    def advanced(self) -> list[forms.BoundField]:
-        return SettingsForm.advanced(self)
-
     def derive(self) -> Corpus:
         data = self.cleaned_data
         pk, language, into = data["model"].split(":")
@@ -97,7 +96,7 @@ class _RivalsForm(DerivingForm):
 
 
 class SplitForm(_RivalsForm):
-    title, button = "Split at random", "Split"
+    verb, title, button = "split", "Split at random", "Split"
     explanation = "Each sentence keeps one of its two back-translations, chosen at random."
 
     def prepare(self) -> None:
@@ -111,7 +110,7 @@ class SplitForm(_RivalsForm):
 
 
 class SelectionForm(_RivalsForm):
-    title, button = "Select by ΔP", "Select"
+    verb, title, button = "select", "Select by ΔP", "Select"
     explanation = (
         "A model scores both back-translations of each sentence. ΔP is the other’s probability per "
         "token over this one’s. The other is taken where ΔP is high, and this one elsewhere. "
@@ -138,12 +137,13 @@ class SelectionForm(_RivalsForm):
 
     def derive(self) -> Corpus:
         data = self.cleaned_data
-        share = None if data["share"] is None else data["share"] / 100
-        return synthetic.select_by_delta_p(first=self.corpus, **data | {"share": share})
+        if data["share"] is not None:
+            data["share"] /= 100
+        return synthetic.select_by_delta_p(first=self.corpus, **data)
 
 
 class MixForm(DerivingForm):
-    title, button = "Mix with other corpora", "Mix"
+    verb, title, button = "mix", "Mix with other corpora", "Mix"
     explanation = (
         "The new corpus holds every line of those ticked. A tag is a reserved token at the start "
         "of a synthetic source, by which a system can tell it from real text."
@@ -167,7 +167,7 @@ class MixForm(DerivingForm):
 
 
 class SubsetForm(DerivingForm):
-    title, button = "Take a subset", "Take the subset"
+    verb, title, button = "subset", "Take a subset", "Take the subset"
     explanation = "Random lines, in their order. With one seed, a larger subset holds a smaller."
 
     def prepare(self) -> None:
@@ -183,10 +183,4 @@ class SubsetForm(DerivingForm):
         return synthetic.subset(corpus=self.corpus, **self.cleaned_data)
 
 
-FORMS = {
-    "back-translate": TranslationForm,
-    "split": SplitForm,
-    "select": SelectionForm,
-    "subset": SubsetForm,
-    "mix": MixForm,
-}
+FORMS = (TranslationForm, SplitForm, SelectionForm, SubsetForm, MixForm)

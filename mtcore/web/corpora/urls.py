@@ -12,8 +12,8 @@ PAGES = [
     path("corpora/<int:pk>/files/<str:name>", views.corpus_download, name="corpus-file"),
 ]
 PAGES += [
-    path(f"corpora/<int:pk>/{verb}/", views.derive, {"kind": form}, name=f"{verb}-corpus")
-    for verb, form in FORMS.items()
+    path(f"corpora/<int:pk>/{form.verb}/", views.derive, {"kind": form}, name=f"{form.verb}-corpus")
+    for form in FORMS
 ]
 API = [
     path("corpora/", api.Corpora.as_view()),

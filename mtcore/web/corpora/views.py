@@ -12,7 +12,7 @@ from evalsite.accounts.models import Project
 from evalsite.common.errors import InputError
 from evalsite.common.forms import errors_on
 from mtcore.display.sections import parts_of
-from mtcore.models.training import Corpus
+from mtcore.models import Corpus
 from mtcore.nmt.data.cleaning import REASONS
 from mtcore.systems.corpora import saving
 from mtcore.systems.corpora.downloads import corpus_file, side_names
@@ -29,8 +29,7 @@ _PREVIEW_LINES = 5
 def corpora(request: HttpRequest, pk: int) -> HttpResponse:
     project = fetch(request.user, Project, pk)
     rows = project.corpora.select_related("job")
-    context = project_context(request, project) | {"corpora": rows}
-    return render(request, "mtcore/corpora/corpora.html", context)
+    return show_form(request, "corpora/corpora", project, None, corpora=rows)
 
 
 def new_corpus(request: HttpRequest, pk: int) -> HttpResponse:

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 
 from evalsite.accounts.access import fetch
 from mtcore.display.charts import Chart, Palette
-from mtcore.models.training import TrainedModel
+from mtcore.models import TrainedModel
 from mtcore.nmt.progress import RunProgress
 from mtcore.web.downloads import download
 

@@ -8,7 +8,7 @@ from django import forms
 
 from evalsite.common.errors import InputError
 from evalsite.common.languages import language_name
-from mtcore.models.training import TrainedModel
+from mtcore.models import TrainedModel
 from mtcore.nmt.settings import Decoding
 from mtcore.systems import translating
 from mtcore.web.forms import SettingsForm, language_field, row_field, setting_field

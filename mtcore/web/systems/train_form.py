@@ -8,7 +8,7 @@ from django import forms
 from evalsite.accounts.models import Project
 from evalsite.common.errors import InputError
 from evalsite.common.languages import language_name
-from mtcore.models.training import Corpus, TrainedModel
+from mtcore.models import Corpus, TrainedModel
 from mtcore.nmt.settings import ARCHITECTURES, NETWORK_PARTS, TrainingSettings, settings_from
 from mtcore.systems import training, translating
 from mtcore.systems.corpora import saving
@@ -63,7 +63,8 @@ class TrainForm(SettingsForm):
     def _offer_corpora(self, project: Project) -> None:
         languages = self.model.languages
         ready = list(project.corpora.filter(is_ready=True))
-        self._usual = fitting = saving.corpora_for(project, languages)
+        # A pair needs a parallel corpus, in either order. One language can use either side.
+        self._usual = fitting = [c for c in ready if {*languages} <= {*c.languages}]
         groups, held_out = [fitting], "lines held out from training"
         if self.method == "unsupervised":
             groups = [[c for c in ready if c.languages == (tag,)] for tag in languages]

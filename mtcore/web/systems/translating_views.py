@@ -7,8 +7,7 @@ from django.views.decorators.http import require_POST
 from evalsite.accounts.access import fetch, project_context
 from evalsite.common.errors import InputError
 from evalsite.common.forms import errors_on
-from mtcore.models import Job, Output, TestSet
-from mtcore.models.training import TrainedModel
+from mtcore.models import Job, Output, TestSet, TrainedModel
 from mtcore.nmt.settings import Decoding, settings_from
 from mtcore.systems import translating
 from mtcore.web.forms import show_form

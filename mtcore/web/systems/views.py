@@ -10,7 +10,8 @@ from evalsite.accounts.access import fetch, project_context
 from evalsite.accounts.models import Project
 from evalsite.common.errors import InputError
 from evalsite.common.forms import errors_on
-from mtcore.models.training import TrainedModel
+from mtcore.models import TrainedModel
+from mtcore.nmt.folder import Description
 from mtcore.nmt.progress import RunProgress
 from mtcore.systems import training
 from mtcore.systems.translating import LONGEST_TRIAL, directions_of, outputs_of, suits
@@ -87,9 +88,9 @@ def model(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, f"mtcore/systems/model.html{part}", context)
 
 
-def _that_applied(described: dict[str, Any]) -> dict[str, Any]:
+def _that_applied(described: Description) -> dict[str, Any]:
     settings = described.get("settings", {})
-    unused = UNUSED_SETTINGS.get(settings.get("method"), ())
+    unused = UNUSED_SETTINGS.get(settings.get("method", ""), ())
     chosen = settings | {"attention": described.get("shape", {}).get("attention")}
     return {name: value for name, value in chosen.items() if name not in unused}
 

@@ -29,7 +29,7 @@ lines = 5
 def corpus(researcher, project):
     texts = zip(("source", "target"), ("en", "de"), toy.sides(40), strict=True)
     sides = [Side(side, tag, upload(tag, "\n".join(lines)), "") for side, tag, lines in texts]
-    added = add_corpus(researcher, project, "Pairs", sides, CleaningRules())
+    added = add_corpus(researcher, project, "Pairs", sides, CleaningRules(), "")
     run_jobs()
     return added
 

@@ -35,7 +35,9 @@ def test_translate_gives_a_line_for_each_line(toy_model, command, tmp_path):
     assert result.out == f"{rows[0][1]}\n\n{rows[1][1]}\n"
 
     options = ["--max-length", "2", "--beam", "1"]
-    assert "1 of 1 outputs were cut" in command("translate", toy_model, *options, text=first).err
+    assert (
+        "1 of 1 outputs were truncated" in command("translate", toy_model, *options, text=first).err
+    )
     report = json.loads(command("translate", toy_model, *options, "--json", text=first).out)
     assert report["translations"][0]["cut"] and report["decoding"]["beam"] == 1
 

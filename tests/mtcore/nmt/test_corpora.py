@@ -107,7 +107,7 @@ def test_an_epoch_gives_each_pair_once_from_a_small_window(tmp_path, monkeypatch
     encoded.encode(rows, vocabulary, tmp_path, print)
 
     def new_stream():
-        return encoded.Stream(tmp_path, sides=2, tokens=64, seed=1)
+        return encoded.Stream(tmp_path, sides=2, batch_tokens=64, seed=1)
 
     stream, epochs = new_stream(), [[], []]
     for seen in epochs:

@@ -70,7 +70,7 @@ def saved(family, folder):
 
 @pytest.mark.parametrize("family", [marian, m2m100, nllb])
 def test_each_family_scores_as_in_transformers(family, tmp_path, monkeypatch):
-    monkeypatch.setattr("mtcore.nmt.pretrained.translator._QUANTIZATION", "float32")
+    monkeypatch.setattr("mtcore.nmt.pretrained.conversion.QUANTIZATION", "float32")
     model, tokenizer, prompt = saved(family, tmp_path)
     path = find_model(str(tmp_path / "model"), tmp_path / "cache")
     system = open_translator(path, "en", "de")

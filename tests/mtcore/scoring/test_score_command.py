@@ -73,7 +73,7 @@ def test_every_metric_survives_blank_and_wordless_segments(tmp_path):
     [
         (["--metrics", "blue"], "“blue” is not a metric. Choose from bleu, chrf"),
         (["--metrics", "pos-ter-source"], "needs the source and its language"),
-        (["--origlang", "de"], "No segment is marked as first written in de"),
+        (["--origlang", "de"], "No segment is marked as originally written in de"),
         (["--ref", "absent.txt"], "absent.txt: No such file"),
     ],
 )

@@ -75,8 +75,9 @@ def tried(editor, model, **form):
 )
 def test_a_corpus_is_read_the_way_that_suits_the_model_unless_told(own, direction, sides):
     *source, target = own.split()
-    use = Use(Corpus(source_lang="".join(source), target_lang=target), direction)
-    assert [" ".join(way) for way in use.sides(TrainingSettings("en", "de", steps=1))] == sides
+    use = Use(Corpus(source_lang="".join(source), target_lang=target, lines=1), direction)
+    parts = use.parts(TrainingSettings("en", "de", steps=1))
+    assert [" ".join(part.corpus.languages) for part in parts] == sides
 
 
 def test_the_form_trains_a_multilingual_model_that_translates_zero_shot(project, corpora, editor):

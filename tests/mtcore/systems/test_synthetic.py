@@ -83,7 +83,7 @@ def test_a_back_translation_records_each_line_and_what_it_left_out(
 
 def test_one_side_of_a_parallel_corpus_gives_translated_text_alone(project, news, bitext, derive):
     made = derive(bitext, "back-translate", model=make_model(project, "sup").pk, monolingual=True)
-    (part,) = made.parts("", "en")
+    (part,) = made.parts("en")
     assert made.languages == ("en",) and list(part.corpus) == [("sup Hund",), ("sup Kuh",)]
 
 

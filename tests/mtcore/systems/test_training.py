@@ -8,9 +8,12 @@ from evalsite.accounts.services import create_project
 from mtcore.jobs import queue
 from mtcore.models import Job, MetricResult
 from mtcore.models.training import Corpus, TrainedModel
+from mtcore.nmt.data.request import TrainingRequest
 from mtcore.nmt.decoding.system import TrainedTranslator
+from mtcore.nmt.settings import TrainingSettings
 from mtcore.nmt.training import trainer
 from mtcore.nmt.training.learner import Learner
+from mtcore.nmt.training.run import train
 from mtcore.testsets.formats.base import Place
 from tests.builders import make_testset, run_jobs, upload
 from tests.mtcore.nmt import toy
@@ -85,6 +88,18 @@ def test_a_cancelled_run_resumes_and_its_output_is_scored(
     assert output.results.filter(metric="bleu").exists()
     assert output.provenance["checkpoint"] == model["training"]["checkpoint"]
     assert output.provenance["decoding"]["beam"] == 5 and output.provenance["warnings"]
+
+
+def test_a_language_models_folder_is_copied_without_what_lies_beside_it(project, tmp_path):
+    text = toy.write(tmp_path, "text", toy.sides(300)[1])
+    settings = TrainingSettings("", "de", method="language-model", steps=1, **toy.QUICK)
+    train(TrainingRequest(settings, [text]), tmp_path)
+    model = project.trained_models.create(name="Natural", origin=tmp_path, target_lang="de")
+    queue.make(model, "Copy Natural", "fetch-model", {"model": model.pk})
+    run_jobs()
+    assert TrainedModel.objects.get().is_ready
+    copied = {file.name for file in model.path.iterdir()}
+    assert copied == {"model.json", "vocabulary.model", "weights.safetensors", "progress.json"}
 
 
 def test_a_model_from_the_server_translates_and_leaves_its_record(

@@ -84,10 +84,9 @@ def _match_systems(reading: Reading, testset: TestSet, chosen: Mapping[str, str]
         name = chosen.get(system, system if system in outputs else _likely(system, spare, systems))
         if name and name not in outputs:
             raise InputError(f"{testset} has no output named {name}.", "systems")
-        if taken.setdefault(name or system, system) != system:
-            raise InputError(
-                f"{taken[name or system]} and {system} would be one system.", "systems"
-            )
+        first = taken.setdefault(name or system, system)
+        if first != system:
+            raise InputError(f"{first} and {system} would be one system.", "systems")
         matches[system] = outputs.get(name)
     return matches
 
@@ -95,12 +94,13 @@ def _match_systems(reading: Reading, testset: TestSet, chosen: Mapping[str, str]
 def _likely(system: str, names: Sequence[str], systems: Sequence[str]) -> str:
     """WMT names a system newstest2016.uedin.4313.de-en in one file and uedin in another."""
     found = [name for name in names if _alike(system, name)]
-    return found[0] if len(found) == 1 == sum(_alike(s, found[0]) for s in systems) else ""
+    is_clear = len(found) == 1 and sum(_alike(each, found[0]) for each in systems) == 1
+    return found[0] if is_clear else ""
 
 
-def _alike(a: str, b: str) -> bool:
-    a, b = f".{a.casefold()}.", f".{b.casefold()}."
-    return a in b or b in a
+def _alike(one: str, other: str) -> bool:
+    one, other = f".{one.casefold()}.", f".{other.casefold()}."
+    return one in other or other in one
 
 
 def _check_texts(reading: Reading, testset: TestSet, outputs: dict[str, Output]) -> None:

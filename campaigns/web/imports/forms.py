@@ -70,5 +70,7 @@ class ImportForm(forms.Form):
             [input_file(upload, data["encoding"]) for upload in data["ratings"]],
             # The outputs chosen in the preview, unless that was of another test set.
             systems=prefixed(self.data, f"output:{self.data.get('testset')}:"),
-            **{key: data[key] for key in (*_COPIED, "source_lang", "target_lang")},
+            source_lang=data["source_lang"],
+            target_lang=data["target_lang"],
+            **{key: data[key] for key in _COPIED},
         )

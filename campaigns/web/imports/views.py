@@ -48,7 +48,7 @@ def _preview(asked: Import) -> dict[str, Any]:
     reading, matches = read_import(asked)
     ratings = reading.ratings
     counts = Counter(rating.system for rating in ratings)
-    names = {old: output and output.system.name for old, output in matches.items()}
+    names = {old: output.system.name for old, output in matches.items() if output}
     sample = [ratings[index] for index in sorted({0, len(ratings) // 2, len(ratings) - 1})]
     columns = [name for name in _SHOWN if any(getattr(r, name) not in ("", None) for r in sample)]
     return {
@@ -64,11 +64,10 @@ def _preview(asked: Import) -> dict[str, Any]:
             "Segments": len({rating.segment for rating in ratings}),
         },
         "systems": [
-            {"name": name, "output": names.get(name), "count": counts[names.get(name) or name]}
-            for name in sorted(names or counts)[:_MOST_SYSTEMS_SHOWN]
+            {"name": name, "output": names.get(name), "count": counts[names.get(name, name)]}
+            for name in sorted(matches or counts)[:_MOST_SYSTEMS_SHOWN]
         ],
-        "outputs": asked.testset
-        and list(asked.testset.outputs.values_list("system__name", flat=True)),
+        "outputs": list(map(str, asked.testset.listed_outputs())) if asked.testset else [],
         "has_texts": not asked.testset and has_texts(ratings),
         "columns": columns,
         "rows": [[_shown(getattr(rating, name)) for name in columns] for rating in sample],
@@ -82,7 +81,6 @@ def _shown(cell: object) -> str:
 
 
 def overview(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    context = campaign_context(request, campaign) | {
-        "raters": campaign.participants.order_by("name")
-    }
+    raters = campaign.participants.order_by("name")
+    context = campaign_context(request, campaign) | {"raters": raters}
     return render(request, "campaigns/imports/imported.html", context)

@@ -1,6 +1,6 @@
 """Every kind of upload through a real server, where the work and its answer cross processes."""
 
-from tests.running_site import RunningSite
+from tests.running_site import RunningSite, wait_for
 
 
 def test_uploads_and_their_refusals_come_back_from_the_pool(tmp_path):
@@ -32,3 +32,9 @@ def test_uploads_and_their_refusals_come_back_from_the_pool(tmp_path):
         assert memory.json() == {"entries": 1, "matches": 1}
         reference = api.post(f"{path}/reference/", json={"name": "Edited"})
         assert "no finished translation" in reference.json()["detail"]
+
+        projects = site.query("Project.objects.count()")
+        site.query(
+            "HiddenProject.objects.create(project=Project.objects.create(), writer='dead').pk"
+        )
+        wait_for(lambda: site.query("Project.objects.count()") == projects, "the worker to tidy up")

@@ -22,7 +22,7 @@ class Goal(models.Model):
     # What the planner found when it last looked.
     seen = models.CharField(max_length=200, blank=True)  # Tells whether any rating is news.
     looked = models.DateTimeField(null=True)
-    standing = models.JSONField(default=dict)  # See `goals.figures.describe`.
+    standing = models.JSONField(default=dict)  # See `standing_figures.describe`.
     next_round = models.FloatField(null=True)  # It plans anew once this many ratings are in.
     unwritten = models.PositiveIntegerField(default=0)  # Planned, but not yet as assignments.
     is_stopped = models.BooleanField(default=False)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
@@ -106,7 +106,8 @@ def _read_one(key: Key, given: Any, at: str) -> Any:
     if type(given) is int and abs(given) > 2**62:
         raise mistake(at, "This number is too large.")
     value: Any = float(given) if key.kind is float and type(given) is int else given
-    if type(value) is not key.kind:
+    has_kind = type(value) is key.kind
+    if not has_kind:
         raise mistake(at, f"This must be {_WORDS[key.kind]}, not {shown(given)}.")
     if key.limits and not key.limits[0] <= value <= key.limits[1]:
         raise mistake(at, f"This must be from {key.limits[0]:,} to {key.limits[1]:,}.")
@@ -154,7 +155,7 @@ def mapped(keys: Keys, values: Values, change: Callable[[str, Any, str], Any], a
 
 
 @contextmanager
-def blaming(at: str, keys: Iterable[str] = ()) -> Iterator[None]:
+def blaming(at: str, keys: Container[object] = ()) -> Iterator[None]:
     """Puts the key before an `InputError`: its own field, if that is one of `keys`."""
     try:
         yield

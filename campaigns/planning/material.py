@@ -40,6 +40,4 @@ class Material:
 
 
 def texts_of(testset: TestSet) -> tuple[list[Segment], list[Output]]:
-    """An output's texts are read only once they are used."""
-    outputs = testset.outputs.select_related("system").defer("texts")
-    return list(testset.segments.all()), list(outputs)
+    return list(testset.segments.all()), list(testset.listed_outputs())

@@ -7,17 +7,20 @@ from campaigns.studies.inputs import draft_of, read_testset
 from campaigns.studies.recipes.keys import Values
 from mtcore.jobs.attempt import Attempt
 from mtcore.models import TestSet
-from mtcore.testsets.saving import create_testset
+from mtcore.testsets.saving import publish_testset, stage_testset
+from mtcore.testsets.staging import publishing, staging
 
 
 def save_testset(attempt: Attempt, name: str, key: str, values: Values) -> None:
     product = Product.objects.get(job=attempt.job)
     if not product.testset:
         texts = read_testset(values, key)
-        with attempt.saving():
-            product.testset = create_testset(product.project, name, texts)
-            product.warnings = texts.warnings
-            product.save()
+        project, product.warnings = product.project, texts.warnings
+        with staging() as stage:
+            product.testset = stage_testset(stage, project, name, texts)
+            with publishing(stage, project), attempt.saving():
+                publish_testset(product.testset, project)
+                product.save()
 
 
 def save_campaign(attempt: Attempt, name: str, testset: int, values: Values) -> None:

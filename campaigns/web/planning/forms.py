@@ -57,7 +57,7 @@ class CampaignForm(forms.Form):
 
     def _adapt(self, fields: dict[str, Any]) -> None:
         """The fields whose choices depend on the test set or the protocol."""
-        outputs = list(self.testset.outputs.select_related("system").defer("texts"))
+        outputs = list(self.testset.listed_outputs())
         fields["raters"] = RatersField(required=False)
         fields["outputs"] = forms.TypedMultipleChoiceField(
             label=SETTINGS["outputs"].label,

@@ -2,15 +2,15 @@
 
 import pytest
 
-from campaigns.models import Campaign
+from campaigns.models import Campaign, Study
 from campaigns.studies import comparison_checks, saving_jobs
 from campaigns.studies.expected import Expected
 from campaigns.studies.recipes.keys import Mistakes
 from campaigns.studies.recipes.recipe import read_recipe
-from campaigns.studies.running import advance
+from campaigns.studies.running import advance, start
 from evalsite.common.errors import InputError
 from mtcore.jobs.attempt import Attempt
-from mtcore.models import Job
+from mtcore.models import Job, TestSet
 from mtcore.testsets.saving import all_texts
 from tests.builders import make_testset, run_jobs
 from tests.campaigns.studies.campaign_step import RECIPE, recipe_with, study_before_campaign
@@ -90,3 +90,23 @@ def test_a_worker_whose_job_went_to_another_stores_no_campaign(project, monkeypa
     monkeypatch.setattr(saving_jobs, "plan_draft", overtaken)
     Attempt(job.pk, Attempt.claim(job.pk)).execute()
     assert Job.objects.get(pk=job.pk).attempt == 99 and not Campaign.objects.exists()
+
+
+def test_a_worker_whose_job_went_to_another_stores_no_test_set(project, monkeypatch, tmp_path):
+    (tmp_path / "source").write_text("One\nTwo\n")
+    recipe = RECIPE.partition("existing")[0] + f"source = '{tmp_path / 'source'}'"
+    study = start(Study(project=project, recipe=recipe), may_name_paths=True)
+    job, stage_testset = advance(study).job, saving_jobs.stage_testset
+    attempt = Attempt(job.pk, Attempt.claim(job.pk))
+
+    def overtaken(*arguments):
+        attempt.release()
+        return stage_testset(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(saving_jobs, "stage_testset", overtaken)
+        attempt.execute()
+    assert not TestSet.objects.exists()
+    run_jobs()
+    assert advance(study) is None
+    assert study.steps.get().made == project.testsets.get(name="test", size=2)

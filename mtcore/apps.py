@@ -1,9 +1,6 @@
 from typing import Any
 
 from django.apps import AppConfig
-from django.db.models.signals import pre_migrate
-
-from evalsite.common.scratch import check_data_folder
 
 
 class MtcoreConfig(AppConfig):
@@ -17,4 +14,3 @@ class MtcoreConfig(AppConfig):
             request_scores(sender, references_changed=references_changed)
 
         outputs_changed.connect(score, weak=False)
-        pre_migrate.connect(check_data_folder, self)  # Every database command first migrates.

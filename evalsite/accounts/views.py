@@ -1,6 +1,5 @@
 from typing import cast
 
-from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.db import transaction
@@ -16,8 +15,7 @@ from evalsite.accounts import services
 from evalsite.accounts.access import fetch, project_context, visible
 from evalsite.accounts.forms import ProjectForm, RoleForm, SignUpForm
 from evalsite.accounts.models import ApiToken, Invitation, Membership, Project, Role, User
-from evalsite.common.errors import InputError
-from evalsite.common.forms import errors_on
+from evalsite.common.forms import errors_as_messages, errors_on
 
 _BACKEND = "django.contrib.auth.backends.ModelBackend"
 
@@ -82,11 +80,9 @@ def members(request: HttpRequest, pk: int) -> HttpResponse:
 def change_member(request: HttpRequest, pk: int) -> HttpResponse:
     membership = fetch(request.user, Membership, pk, edit=True)
     role = request.POST.get("role")
-    try:
+    with errors_as_messages(request):
         if role in Role.values or role == "none":
             services.change_role(membership, None if role == "none" else role)
-    except InputError as error:
-        messages.error(request, str(error))
     if membership.pk is None and membership.user == request.user:
         return redirect("projects")
     return redirect("members", membership.project_id)

@@ -12,6 +12,7 @@ from rest_framework.parsers import JSONParser
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.serializers import Serializer
 
 from evalsite.common.errors import InputError
 
@@ -51,6 +52,12 @@ class StorableJson(JSONParser):
         if _UNSTORABLE.search(text.replace("\\\\", "")):
             raise exceptions.ParseError("The body holds a NUL, or half of a character.")
         return body
+
+
+def validated(request: Request, serializer: type[Serializer], **options: Any) -> dict[str, Any]:
+    body = serializer(data=request.data, **options)
+    body.is_valid(raise_exception=True)
+    return body.validated_data
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:

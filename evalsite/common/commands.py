@@ -9,6 +9,7 @@ from filelock import FileLock
 
 from evalsite.common.errors import InputError
 from evalsite.common.processes import exit_with_parent
+from evalsite.common.scratch import check_data_folder
 
 _DJANGO_OPTIONS = {
     "--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color",
@@ -40,5 +41,6 @@ class DatabaseCommand(FileCommand):
     """A command that first creates or migrates the database."""
 
     def prepare(self) -> None:
+        check_data_folder()
         with FileLock(settings.HOME / "migrate.lock"):
             call_command("migrate", verbosity=0, skip_checks=True)

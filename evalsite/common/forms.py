@@ -5,7 +5,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.forms.renderers import TemplatesSetting
+from django.http import HttpRequest
 
 from evalsite.common.errors import InputError
 
@@ -22,6 +24,15 @@ def errors_on(form: forms.BaseForm) -> Iterator[None]:
         yield
     except InputError as error:
         form.add_error(error.field if error.field in form.fields else None, str(error))
+
+
+@contextmanager
+def errors_as_messages(request: HttpRequest) -> Iterator[None]:
+    """Show an `InputError` at the top of the next page."""
+    try:
+        yield
+    except InputError as error:
+        messages.error(request, str(error))
 
 
 class _MultipleFileInput(forms.FileInput):

@@ -8,8 +8,9 @@ from pathlib import Path
 from uuid import uuid4
 
 from django.conf import settings
-from django.core.management import CommandError
 from filelock import FileLock, Timeout
+
+from evalsite.common.errors import InputError
 
 _PREFIX = ".evalsite-"
 HALF_RESTORED = "half-restored"
@@ -43,7 +44,7 @@ def remove_abandoned(parent: Path) -> None:
             _remove(folder)
 
 
-def check_data_folder(**_: object) -> None:
+def check_data_folder() -> None:
     """Remove the site's abandoned folders, wherever they are, and refuse a half-restored site."""
     parents = {settings.HOME, settings.MEDIA_ROOT}
     for note in settings.HOME.glob(f"parent-of{_PREFIX}*"):
@@ -51,12 +52,8 @@ def check_data_folder(**_: object) -> None:
             parents.add(Path(os.fsdecode(note.read_bytes())))
     for parent in parents:
         remove_abandoned(parent)
-    if (settings.HOME / HALF_RESTORED).exists() and not restoring().is_locked:
-        raise CommandError("A restore was cut short. Run `evalsite restore` again.")
-
-
-def restoring() -> FileLock:
-    return FileLock(settings.HOME / "restore.lock", is_singleton=True)
+    if (settings.HOME / HALF_RESTORED).exists():
+        raise InputError("A restore was cut short. Run `evalsite restore` again.")
 
 
 def _lock(folder: Path) -> FileLock:

@@ -23,7 +23,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
 from evalsite.common.errors import InputError
-from evalsite.common.scratch import HALF_RESTORED, restoring, scratch_folder
+from evalsite.common.scratch import HALF_RESTORED, scratch_folder
 from evalsite.operations.tables import create_tables, replace_rows, sqlite_file, tables_of
 
 FORMAT = 1
@@ -50,7 +50,7 @@ def back_up(path: Path) -> None:
 @contextmanager
 def unpacked(path: Path) -> Iterator[Path]:
     """A folder with the backup's contents, checked and migrated. The site is not touched."""
-    with restoring(), scratch_folder() as scratch:
+    with scratch_folder() as scratch:
         with _failing_as(f"Cannot read {path}"):
             path.stat()
             if not _is_backup(path):

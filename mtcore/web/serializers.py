@@ -4,19 +4,12 @@ from dataclasses import fields
 from typing import Any
 
 from rest_framework import serializers
-from rest_framework.request import Request
 
 from mtcore.models import Job
 
 # What a corpus and a model both have.
 ROW_FIELDS = ("id", "project", "name", "source_lang", "target_lang", "is_ready", "job")
 _KINDS = {int: serializers.IntegerField, float: serializers.FloatField, str: serializers.CharField}
-
-
-def validated(request: Request, serializer: type[serializers.Serializer]) -> dict[str, Any]:
-    body = serializer(data=request.data)
-    body.is_valid(raise_exception=True)
-    return body.validated_data
 
 
 class SettingsSerializer(serializers.Serializer):

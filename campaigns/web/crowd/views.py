@@ -1,6 +1,5 @@
 """The link that crowd workers come in by, and the researcher's control of it."""
 
-from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -13,7 +12,7 @@ from campaigns.web.crowd.forms import LimitForm, WorkerForm, worker_id_in
 from campaigns.web.rating.languages import raters_language, render_for_rater
 from campaigns.web.rating.views import gone
 from evalsite.accounts.access import fetch
-from evalsite.common.errors import InputError
+from evalsite.common.forms import errors_as_messages
 from mtcore.files.spreadsheet import write_csv
 
 
@@ -42,13 +41,11 @@ def door(request: HttpRequest, token: str) -> HttpResponse:
 def manage(request: HttpRequest, pk: int) -> HttpResponse:
     campaign = fetch(request.user, Campaign, pk, edit=True)
     form = LimitForm(request.POST)
-    try:
+    with errors_as_messages(request):
         if request.POST.get("action") == "replace":
             crowd.replace_link(campaign)
         else:
             crowd.set_limit(campaign, form.cleaned_data["limit"] if form.is_valid() else -1)
-    except InputError as error:
-        messages.error(request, str(error))
     return redirect(campaign)
 
 

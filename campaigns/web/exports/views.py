@@ -1,4 +1,3 @@
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
@@ -9,7 +8,7 @@ from campaigns.ratings.exports import export_ratings
 from campaigns.ratings.writers import writers_for
 from campaigns.web.frame import campaign_context
 from evalsite.accounts.access import fetch
-from evalsite.common.errors import InputError
+from evalsite.common.forms import errors_as_messages
 
 
 def exports(request: HttpRequest, pk: int) -> HttpResponse:
@@ -24,8 +23,6 @@ def exports(request: HttpRequest, pk: int) -> HttpResponse:
 @require_safe
 def download(request: HttpRequest, pk: int, key: str) -> HttpResponseBase:
     campaign = fetch(request.user, Campaign, pk)
-    try:
+    with errors_as_messages(request):
         return export_ratings(campaign, key)
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect("exports", campaign.pk)
+    return redirect("exports", campaign.pk)

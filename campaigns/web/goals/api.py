@@ -10,6 +10,7 @@ from campaigns.models import Campaign, Decision, Goal
 from campaigns.planning.settings import GOAL
 from campaigns.web.planning.fields import serializer_of
 from evalsite.accounts.access import fetch
+from evalsite.common.api import validated
 
 GoalChangeSerializer = serializer_of("GoalChange", {n: GOAL[n] for n in ("budget", "stops")})
 
@@ -42,8 +43,7 @@ class GoalDetail(APIView):
     def patch(self, request: Request, pk: int) -> Response:
         """Change the budget or the automatic stop of a launched campaign."""
         goal = get_object_or_404(Goal, campaign=fetch(request.user, Campaign, pk, edit=True))
-        body = GoalChangeSerializer(data=request.data, partial=True)
-        body.is_valid(raise_exception=True)
-        change_goal(goal, **{"budget": goal.budget, "stops": goal.stops} | body.validated_data)
+        data = validated(request, GoalChangeSerializer, partial=True)
+        change_goal(goal, **{"budget": goal.budget, "stops": goal.stops} | data)
         goal.refresh_from_db()
         return Response(GoalStateSerializer(goal).data)

@@ -9,6 +9,7 @@ from campaigns.protocols import protocols
 from campaigns.ratings.importing import Import, import_ratings
 from evalsite.accounts.access import fetch
 from evalsite.common import pool
+from evalsite.common.api import validated
 from mtcore.models import TestSet
 from mtcore.testsets.saving import input_file
 from mtcore.web.testsets.api import NameMapping, target_project
@@ -47,8 +48,7 @@ class Imports(APIView):
     @extend_schema(request=NewImportSerializer, responses={201: ImportSerializer})
     def post(self, request: Request) -> Response:
         """Make a campaign of ratings that were collected elsewhere. Repeat `file` for several."""
-        (body := NewImportSerializer(data=request.data)).is_valid(raise_exception=True)
-        data = dict(body.validated_data)
+        data = validated(request, NewImportSerializer)
         pk, project_pk = data.pop("testset", None), data.pop("project", None)
         testset = None if pk is None else fetch(request.user, TestSet, pk, edit=True)
         if testset and project_pk is None:

@@ -14,6 +14,7 @@ from campaigns.planning.settings import SETTINGS, read_draft
 from campaigns.protocols import protocols
 from campaigns.web.planning.fields import serializer_of
 from evalsite.accounts.access import fetch, visible
+from evalsite.common.api import validated
 from mtcore.models import TestSet
 
 NewCampaignSerializer = serializer_of(
@@ -62,8 +63,7 @@ class Campaigns(APIView):
     @extend_schema(request=NewCampaignSerializer, responses={201: CampaignSerializer})
     def post(self, request: Request) -> Response:
         """Create a draft. A plan that cannot be met is refused with the reason."""
-        (body := NewCampaignSerializer(data=request.data)).is_valid(raise_exception=True)
-        data = body.validated_data
+        data = validated(request, NewCampaignSerializer)
         testset = fetch(request.user, TestSet, data["testset"], edit=True)
         campaign = save_draft(read_draft(testset, protocols()[data["protocol"]], data))
         return Response(CampaignSerializer(campaign).data, 201)
@@ -78,8 +78,8 @@ class CampaignDetail(APIView):
     def patch(self, request: Request, pk: int) -> Response:
         """Pause, resume or close a launched campaign."""
         campaign = fetch(request.user, Campaign, pk, edit=True)
-        (body := StateSerializer(data=request.data)).is_valid(raise_exception=True)
-        set_state(campaign, body.validated_data["state"])
+        data = validated(request, StateSerializer)
+        set_state(campaign, data["state"])
         return Response(CampaignSerializer(campaign).data)
 
 

@@ -14,7 +14,7 @@ from campaigns.protocols import protocols
 from campaigns.web.planning.forms import CampaignForm
 from evalsite.accounts.access import fetch, project_context
 from evalsite.common.errors import InputError
-from evalsite.common.forms import errors_on
+from evalsite.common.forms import errors_as_messages, errors_on
 from mtcore.models import TestSet
 
 
@@ -64,21 +64,17 @@ def edit_campaign(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def launch_campaign(request: HttpRequest, pk: int) -> HttpResponse:
     campaign = fetch(request.user, Campaign, pk, edit=True)
-    try:
+    with errors_as_messages(request):
         launch.launch(campaign)
         messages.success(request, "The campaign is open. Send each rater their link.")
-    except InputError as error:
-        messages.error(request, str(error))
     return redirect(campaign)
 
 
 @require_POST
 def delete_draft(request: HttpRequest, pk: int) -> HttpResponse:
     campaign = fetch(request.user, Campaign, pk, edit=True)
-    try:
+    with errors_as_messages(request):
         drafts.delete_draft(campaign)
-    except InputError as error:
-        messages.error(request, str(error))
     return redirect(campaign.project)
 
 

@@ -9,6 +9,7 @@ from campaigns.models import Campaign
 from campaigns.planning.translation_memory import attach_memory
 from campaigns.ratings.postedits import save_as_reference
 from evalsite.accounts.access import fetch
+from evalsite.common.api import validated
 from mtcore.testsets.saving import input_file
 
 
@@ -35,8 +36,8 @@ class TranslationMemory(APIView):
     def post(self, request: Request, pk: int) -> Response:
         """Give a post-editing draft a translation memory, which becomes one more condition."""
         campaign = fetch(request.user, Campaign, pk, edit=True)
-        (body := TranslationMemorySerializer(data=request.data)).is_valid(raise_exception=True)
-        entries, matches = attach_memory(campaign, input_file(body.validated_data["file"]))
+        data = validated(request, TranslationMemorySerializer)
+        entries, matches = attach_memory(campaign, input_file(data["file"]))
         return Response({"entries": entries, "matches": matches}, 201)
 
 
@@ -45,6 +46,6 @@ class PostEditsAsReference(APIView):
     def post(self, request: Request, pk: int) -> Response:
         """Save each segment's newest post-edit as a reference of the test set."""
         campaign = fetch(request.user, Campaign, pk, edit=True)
-        (body := PostEditsSerializer(data=request.data)).is_valid(raise_exception=True)
-        saved = save_as_reference(campaign, **body.validated_data)
+        data = validated(request, PostEditsSerializer)
+        saved = save_as_reference(campaign, **data)
         return Response(PostEditsSerializer(saved).data, 201)

@@ -12,22 +12,20 @@ from campaigns.web.frame import campaign_context
 from campaigns.web.postediting.forms import ReferenceForm
 from evalsite.accounts.access import fetch
 from evalsite.common.errors import InputError
-from evalsite.common.forms import errors_on
+from evalsite.common.forms import errors_as_messages, errors_on
 from mtcore.testsets.saving import input_file
 
 
 @require_POST
 def change_memory(request: HttpRequest, pk: int) -> HttpResponse:
     campaign = fetch(request.user, Campaign, pk, edit=True)
-    try:
+    with errors_as_messages(request):
         if request.POST.get("action") == "remove":
             translation_memory.remove_memory(campaign)
         elif uploads := request.FILES.getlist("file"):
             translation_memory.attach_memory(campaign, input_file(uploads[0]))
         else:
             raise InputError("Choose the memory’s file.")
-    except InputError as error:
-        messages.error(request, str(error))
     return redirect(campaign)
 
 

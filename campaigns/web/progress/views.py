@@ -1,6 +1,5 @@
 """A campaign's own page: the plan before launch, the raters and their progress after it."""
 
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -17,7 +16,7 @@ from campaigns.web.imports import views
 from campaigns.web.progress.forms import AddRatersForm, CapForm
 from evalsite.accounts.access import fetch
 from evalsite.common.errors import InputError
-from evalsite.common.forms import errors_on
+from evalsite.common.forms import errors_as_messages, errors_on
 from mtcore.files.spreadsheet import write_csv
 
 
@@ -63,10 +62,8 @@ def _plan(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 @require_POST
 def change_state(request: HttpRequest, pk: int) -> HttpResponse:
     campaign = fetch(request.user, Campaign, pk, edit=True)
-    try:
+    with errors_as_messages(request):
         launch.set_state(campaign, request.POST.get("state", ""))
-    except InputError as error:
-        messages.error(request, str(error))
     return redirect(campaign)
 
 

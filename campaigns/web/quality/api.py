@@ -11,6 +11,7 @@ from campaigns.collecting import raters
 from campaigns.models import Campaign, Participant
 from campaigns.results.cache import ResultsQuery, current
 from evalsite.accounts.access import fetch
+from evalsite.common.api import validated
 
 
 class RaterProfileSerializer(serializers.Serializer):
@@ -40,9 +41,8 @@ class Profile(APIView):
     def patch(self, request: Request, pk: int) -> Response:
         """Change what is known about a rater. Null is unknown."""
         rater = fetch(request.user, Participant, pk, edit=True)
-        given = RaterProfileSerializer(data=request.data, partial=True)
-        given.is_valid(raise_exception=True)
-        changed = {name.removeprefix("is_"): value for name, value in given.validated_data.items()}
+        data = validated(request, RaterProfileSerializer, partial=True)
+        changed = {name.removeprefix("is_"): value for name, value in data.items()}
         raters.set_profile(rater, **raters.profile_of(rater) | changed)
         return Response(RaterProfileSerializer(rater).data)
 
@@ -58,9 +58,8 @@ class Exclusion(APIView):
     def put(self, request: Request, pk: int) -> Response:
         """Leave a rater out of the results. The ratings stay, also in the export."""
         rater = fetch(request.user, Participant, pk, edit=True)
-        given = ExclusionSerializer(data=request.data)
-        given.is_valid(raise_exception=True)
-        raters.exclude(rater, given.validated_data["reason"])
+        data = validated(request, ExclusionSerializer)
+        raters.exclude(rater, data["reason"])
         return Response(RaterProfileSerializer(rater).data)
 
     @extend_schema(responses={204: None})

@@ -16,6 +16,7 @@ from campaigns.collecting import answers, blinding, lookups
 from campaigns.models import Participant
 from campaigns.web.rating.answer_schemas import with_each_answer
 from evalsite.accounts.authentication import TokenScheme
+from evalsite.common.api import validated
 
 _DAY = 24 * 60 * 60
 
@@ -137,10 +138,9 @@ class Submit(RaterView):
     )
     def post(self, request: Request, assignment: int) -> Response:
         """Save an answer and get the next item: 201, or 200 if this key was saved before."""
-        body = SubmissionSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
+        data = validated(request, SubmissionSerializer)
         answer = cast(dict[str, Any], request.data)
-        submission = answers.Submission(answer=answer, **body.validated_data)
+        submission = answers.Submission(answer=answer, **data)
         receipt = answers.submit(self.rater, assignment, submission)
         reply = {
             "next": blinding.item_for_rater(receipt.next) if receipt.next else None,

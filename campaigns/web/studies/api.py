@@ -14,6 +14,7 @@ from campaigns.studies import running
 from campaigns.studies.report import as_json, cached_results
 from campaigns.web.studies.views import study_file
 from evalsite.accounts.access import fetch, visible
+from evalsite.common.api import validated
 from mtcore.web.testsets.api import target_project
 
 
@@ -82,9 +83,9 @@ class Studies(APIView):
     @extend_schema(request=NewStudySerializer, responses={201: StudySerializer, 204: None})
     def post(self, request: Request) -> Response:
         """Check a recipe and start it. Each line of a refusal names the key at fault."""
-        (body := NewStudySerializer(data=request.data)).is_valid(raise_exception=True)
-        project = target_project(request, body.validated_data.get("project"))
-        return _start(request, Study(project=project), body.validated_data, 201)
+        data = validated(request, NewStudySerializer)
+        project = target_project(request, data.get("project"))
+        return _start(request, Study(project=project), data, 201)
 
 
 class StudyDetail(APIView):
@@ -97,8 +98,8 @@ class StudyDetail(APIView):
     def put(self, request: Request, pk: int) -> Response:
         """Replace the recipe, and run the steps that it changes."""
         study = fetch(request.user, Study, pk, edit=True)
-        (body := RecipeSerializer(data=request.data)).is_valid(raise_exception=True)
-        return _start(request, study, body.validated_data, 200)
+        data = validated(request, RecipeSerializer)
+        return _start(request, study, data, 200)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, pk: int) -> Response:

@@ -2,7 +2,6 @@
 
 import json
 
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import redirect, render
@@ -17,7 +16,7 @@ from campaigns.web.rating.views import rater_page
 from campaigns.web.tutorial.forms import PracticeForm
 from evalsite.accounts.access import fetch
 from evalsite.common.errors import InputError
-from evalsite.common.forms import errors_on
+from evalsite.common.forms import errors_as_messages, errors_on
 
 
 def items(request: HttpRequest, pk: int) -> HttpResponse:
@@ -51,10 +50,8 @@ def expected_answer(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def remove(request: HttpRequest, pk: int) -> HttpResponse:
     practice = fetch(request.user, Practice, pk, edit=True)
-    try:
+    with errors_as_messages(request):
         tutorial.remove_practice(practice)
-    except InputError as error:
-        messages.error(request, str(error))
     return redirect("tutorial", practice.campaign_id)
 
 

@@ -11,12 +11,13 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from evalsite.accounts.access import fetch, visible
+from evalsite.common.api import validated
 from mtcore.models import Corpus
 from mtcore.nmt.settings import CleaningRules
 from mtcore.systems.corpora import saving
 from mtcore.systems.corpora.downloads import corpus_file
 from mtcore.web.corpora.forms import add_posted_corpus
-from mtcore.web.serializers import ROW_FIELDS, JobStateSerializer, SettingsSerializer, validated
+from mtcore.web.serializers import ROW_FIELDS, JobStateSerializer, SettingsSerializer
 from mtcore.web.testsets.api import target_project
 
 

@@ -10,13 +10,14 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from evalsite.accounts.access import fetch
+from evalsite.common.api import validated
 from evalsite.common.languages import language_tag
 from mtcore.models import Corpus, TrainedModel
 from mtcore.nmt.data.origins import TAGGINGS
 from mtcore.nmt.settings import Decoding, settings_from
 from mtcore.systems.corpora import synthetic
 from mtcore.web.corpora.api import CorpusSerializer
-from mtcore.web.serializers import SettingsSerializer, validated
+from mtcore.web.serializers import SettingsSerializer
 
 
 class _Named(serializers.Serializer):

@@ -9,6 +9,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from evalsite.accounts.access import fetch
+from evalsite.common.api import validated
 from mtcore.models import Output, TestSet
 from mtcore.scoring.imported_scores import import_alignments, import_scores
 from mtcore.scoring.scores import request_metrics, scoring_jobs
@@ -43,10 +44,8 @@ class Metrics(APIView):
     def post(self, request: Request, pk: int) -> Response:
         """Have more quality or style metrics computed."""
         testset = fetch(request.user, TestSet, pk, edit=True)
-        (body := MetricRequestSerializer(data=request.data)).is_valid(raise_exception=True)
-        job = request_metrics(
-            testset, body.validated_data["metrics"], body.validated_data["outputs"]
-        )
+        data = validated(request, MetricRequestSerializer)
+        job = request_metrics(testset, data["metrics"], data["outputs"])
         return Response({"job": job.pk}, 202)
 
 
@@ -57,8 +56,7 @@ class ImportedScores(APIView):
     def post(self, request: Request, pk: int) -> Response:
         """Import scores that were computed elsewhere. Repeat `file` for several."""
         testset = fetch(request.user, TestSet, pk, edit=True)
-        (body := ScoreFilesSerializer(data=request.data)).is_valid(raise_exception=True)
-        data = body.validated_data
+        data = validated(request, ScoreFilesSerializer)
         files = [input_file(file) for file in data["file"]]
         imported = import_scores(testset, files, data["name"], not data["lower_is_better"])
         return Response(asdict(imported), 201)
@@ -71,7 +69,5 @@ class Alignments(APIView):
     def post(self, request: Request, pk: int) -> Response:
         """Measure an output's reordering from word alignments in Pharaoh format."""
         output = fetch(request.user, Output, pk, edit=True)
-        (body := AlignmentFileSerializer(data=request.data)).is_valid(raise_exception=True)
-        return Response(
-            asdict(import_alignments(output, input_file(body.validated_data["file"]))), 201
-        )
+        data = validated(request, AlignmentFileSerializer)
+        return Response(asdict(import_alignments(output, input_file(data["file"]))), 201)

@@ -8,13 +8,14 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from evalsite.accounts.access import fetch, visible
+from evalsite.common.api import validated
 from evalsite.common.errors import InputError
 from evalsite.common.languages import language_tag
 from mtcore.models import Corpus, TestSet, TrainedModel
 from mtcore.nmt.progress import RunProgress
 from mtcore.nmt.settings import Decoding, TrainingSettings, settings_from
 from mtcore.systems import training, translating
-from mtcore.web.serializers import ROW_FIELDS, JobStateSerializer, SettingsSerializer, validated
+from mtcore.web.serializers import ROW_FIELDS, JobStateSerializer, SettingsSerializer
 from mtcore.web.testsets.api import target_project
 
 

@@ -13,6 +13,7 @@ from rest_framework.views import APIView
 from evalsite.accounts.access import fetch, visible
 from evalsite.accounts.models import Project, User
 from evalsite.accounts.services import own_project
+from evalsite.common.api import validated
 from mtcore.models import Output, TestSet
 from mtcore.testsets.downloads import testset_table
 from mtcore.testsets.formats.base import Choices
@@ -105,8 +106,7 @@ class TestSets(APIView):
     @extend_schema(request=NewTestSetSerializer, responses={201: TestSetSerializer})
     def post(self, request: Request) -> Response:
         """Upload a test set. Repeat `reference` for several references."""
-        (body := NewTestSetSerializer(data=request.data)).is_valid(raise_exception=True)
-        data = body.validated_data
+        data = validated(request, NewTestSetSerializer)
         into = target_project(request, data["project"]) if "project" in data else request.user
         has_header = data["header"] == "yes" if "header" in data else None
         roles = data.get("columns", {})
@@ -135,8 +135,7 @@ class Outputs(APIView):
     def post(self, request: Request, pk: int) -> Response:
         """Add one system's output, or one more reference."""
         testset = fetch(request.user, TestSet, pk, edit=True)
-        (body := NewOutputSerializer(data=request.data)).is_valid(raise_exception=True)
-        data = body.validated_data
+        data = validated(request, NewOutputSerializer)
         files = [input_file(data["file"], data["encoding"])]
         references, outputs = (files, []) if data["is_reference"] else ([], files)
         outcome = _saved(Upload(testset, references, outputs, name=data["system"]))

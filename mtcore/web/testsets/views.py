@@ -1,4 +1,3 @@
-from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
@@ -7,7 +6,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from evalsite.accounts.access import fetch, project_context
-from evalsite.common.errors import InputError
+from evalsite.common.forms import errors_as_messages
 from mtcore.models import Output, TestSet
 from mtcore.scoring.scores import active_scoring, score_table, scoring_jobs
 from mtcore.testsets import saving
@@ -36,17 +35,13 @@ def testset(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def delete_output(request: HttpRequest, pk: int) -> HttpResponse:
     output = fetch(request.user, Output, pk, edit=True)
-    try:
+    with errors_as_messages(request):
         saving.delete_output(output)
-    except InputError as error:
-        messages.error(request, str(error))
     return redirect(output.testset)
 
 
 def download(request: HttpRequest, pk: int, ending: str) -> HttpResponseBase:
     testset = fetch(request.user, TestSet, pk)
-    try:
+    with errors_as_messages(request):
         return testset_table(testset, ending)
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect(testset)
+    return redirect(testset)

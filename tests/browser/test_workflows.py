@@ -198,7 +198,7 @@ def test_a_german_crowd_worker_on_a_phone(site, testset, page, new_page):
     campaign, _ = launch(page)
 
     worker = new_page(locale="de-DE", **PHONE)
-    worker.goto(page.get_by_label("Open link").input_value() + "?PROLIFIC_PID=5f3a")
+    worker.goto(page.get_by_label("Crowd link").input_value() + "?PROLIFIC_PID=5f3a")
     assert_accessible(worker)
     click(worker, "Beginnen")
     expect(worker.locator("#count")).to_have_text("0 von 5 erledigt")

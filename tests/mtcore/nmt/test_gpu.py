@@ -1,4 +1,4 @@
-"""Run with `pytest -m gpu`. They need no Django: see docs/training.md for a bare machine."""
+"""Run with `pytest -m gpu`. They need no Django: docs/measurements.md has the command."""
 
 import numpy as np
 import pytest

@@ -25,12 +25,14 @@ def export_ratings(campaign: Campaign, key: str) -> StreamingHttpResponse:
 
 def _write(campaign: Campaign, key: str) -> Iterator[bytes]:
     testset = campaign.testset
+    languages = testset or campaign.imported
     export = Export(
         _name(campaign),
         campaign.protocol,
         lambda: ratings_of(campaign),
         campaign.excluded_raters(),
-        *_languages(campaign),
+        languages.source_lang,
+        languages.target_lang,
         texts=lambda: all_texts(testset) if testset else None,
     )
     return writers_for(campaign.protocol)[key].write(export)
@@ -38,8 +40,3 @@ def _write(campaign: Campaign, key: str) -> Iterator[bytes]:
 
 def _name(campaign: Campaign) -> str:
     return slugify(campaign.name) or "campaign"
-
-
-def _languages(campaign: Campaign) -> tuple[str, str]:
-    holder = campaign.testset or campaign.imported
-    return holder.source_lang, holder.target_lang

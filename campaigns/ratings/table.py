@@ -44,4 +44,3 @@ class Rating:
 COLUMNS = tuple(field.name for field in fields(Rating))
 KINDS = ("system", "repeat", "degraded", "reference", "document")
 GOALS = ("best", "ranking", "pair")
-TEXT_COLUMNS = ("source", "reference", "target", "edited")

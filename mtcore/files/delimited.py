@@ -76,7 +76,7 @@ def _is_quoted(file: InputFile, start: int) -> bool:
     doubled = quoted_comma = bare_comma = False
     for number, line in enumerate(_lines(file, start)):
         cells = line.split("\t")
-        if not number and all(map(_QUOTED.fullmatch, cells)):
+        if number == 0 and all(map(_QUOTED.fullmatch, cells)):
             return True
         if '"' in line and line.count("\t") != tabs:
             return _breaks_are_quoted(file, start, tabs)
@@ -89,14 +89,10 @@ def _is_quoted(file: InputFile, start: int) -> bool:
                 doubled |= '"' in cell[1:-1]
                 quoted_comma |= "," in cell
             else:
-                return _opens(cell) and _breaks_are_quoted(file, start, tabs)
+                opens_quote = _QUOTED.fullmatch(f'{cell}"') is not None
+                return opens_quote and _breaks_are_quoted(file, start, tabs)
     # Excel, which ends lines with CRLF, also quotes every cell that holds a comma.
     return doubled or (quoted_comma and not bare_comma and "\r\n" in file.head)
-
-
-def _opens(cell: str) -> bool:
-    """Whether this could be the first line of a quoted cell."""
-    return bool(_QUOTED.fullmatch(f'{cell}"'))
 
 
 def _breaks_are_quoted(file: InputFile, start: int, tabs: int) -> bool:

@@ -4,10 +4,8 @@ import re
 
 _MARK = re.compile("(</?v>)")
 
-Offsets = tuple[int, int]
 
-
-def read_marks(marked: str) -> tuple[str, list[Offsets], bool]:
+def read_marks(marked: str) -> tuple[str, list[tuple[int, int]], bool]:
     """The bare text, each marked stretch in code points, and whether the marks were balanced.
 
     A stretch that is never closed runs to the end of the text.
@@ -15,7 +13,7 @@ def read_marks(marked: str) -> tuple[str, list[Offsets], bool]:
     if "v>" not in marked:
         return marked, [], True
     pieces: list[str] = []
-    stretches: list[Offsets] = []
+    stretches: list[tuple[int, int]] = []
     length, start, balanced = 0, None, True
     for piece in _MARK.split(marked):
         if piece == "<v>":
@@ -32,7 +30,3 @@ def read_marks(marked: str) -> tuple[str, list[Offsets], bool]:
     if start is not None:
         stretches.append((start, length))
     return "".join(pieces), stretches, balanced and start is None
-
-
-def write_marks(text: str, start: int, end: int) -> str:
-    return f"{text[:start]}<v>{text[start:end]}</v>{text[end:]}"

@@ -1,5 +1,6 @@
 """Rows of text cells, which is what CSV, a worksheet and JSON Lines have in common."""
 
+import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -20,10 +21,10 @@ class Grid:
 
 def cell_text(value: object) -> str:
     """A typed cell as a person would have typed it."""
-    if value is None:
-        return ""
-    if isinstance(value, bool):
-        return str(value).lower()
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool | list | dict):
+        return json.dumps(value, ensure_ascii=False)
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
         return str(int(value))
-    return str(value)
+    return "" if value is None else str(value)

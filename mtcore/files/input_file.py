@@ -30,17 +30,16 @@ class InputFile:
     _parsed: dict[Any, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @classmethod
-    def open(
-        cls, path: str | Path, encoding: str = "", most_bytes: int = limits.MOST_BYTES
-    ) -> "InputFile":
+    def open(cls, path: str | Path, encoding: str = "") -> "InputFile":
+        most = limits.MOST_BYTES
         try:
-            limits.check_size(str(path), Path(path).stat().st_size, most_bytes)
+            limits.check_size(str(path), Path(path).stat().st_size, most)
             with Path(path).open("rb") as stream:
                 # A pipe has no size, so the limit is checked again on what came.
-                data = stream.read() if Path(path).is_file() else stream.read(most_bytes + 1)
+                data = stream.read() if Path(path).is_file() else stream.read(most + 1)
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}.") from error
-        limits.check_size(str(path), len(data), most_bytes)
+        limits.check_size(str(path), len(data), most)
         return cls(str(path), data, check_encoding(encoding))
 
     @property

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from functools import partial
 from itertools import accumulate
 from typing import Any, TypeVar
 
@@ -70,7 +69,13 @@ def json_grid(file: InputFile) -> Grid:
     for _, record in json_records(file):
         keys.update(dict.fromkeys(_flat(record)))
         limits.check_count(file.name, len(keys), limits.MOST_COLUMNS, "keys")
-    return Grid([(0, list(keys))], partial(_rows, file, list(keys)))
+
+    def rows(start: int) -> Iterator[Line]:
+        yield 0, list(keys)
+        for number, record in json_records(file):
+            yield number, list(map(cell_text, map(_flat(record).get, keys)))
+
+    return Grid([(0, list(keys))], rows)
 
 
 def _load(file: InputFile) -> Any:
@@ -85,13 +90,14 @@ def _is_lines(file: InputFile) -> bool:
 
 def json_records(file: InputFile) -> Iterator[tuple[int, dict[str, Any]]]:
     """The objects in JSON Lines or in a JSON list, each with its line or its place."""
+    values: Iterator[tuple[int, Any]]
     if _is_lines(file):
         file.check_lines()
         lines = enumerate(file.each_line(), 1)
         values = ((n, parse_json(file, line, n)) for n, line in lines if line.strip())
     else:
         whole = load_json(file)
-        values = (pair for pair in enumerate(whole if isinstance(whole, list) else [whole], 1))
+        values = enumerate(whole if isinstance(whole, list) else [whole], 1)
     for number, value in values:
         if not isinstance(value, dict):
             raise InputError(f"{file.name}: record {number} is not an object with named fields.")
@@ -107,14 +113,3 @@ def _flat(record: dict[str, Any]) -> dict[str, Any]:
     for key in [k for k, v in flat.items() if isinstance(v, list) and k.lower() in _REFERENCES]:
         flat.update({f"reference {n}": text for n, text in enumerate(flat.pop(key), 1)})
     return flat
-
-
-def _rows(file: InputFile, keys: list[str], start: int) -> Iterator[Line]:
-    yield 0, keys
-    for number, record in json_records(file):
-        yield number, list(map(_cell, map(_flat(record).get, keys)))
-
-
-def _cell(value: Any) -> str:
-    nested = isinstance(value, list | dict)
-    return json.dumps(value, ensure_ascii=False) if nested else cell_text(value)

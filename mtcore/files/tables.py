@@ -47,18 +47,20 @@ class Row:
         text = self.text(column)
         if text.lower() in BLANKS:
             return None
-        mark = self.table.decimal_mark(column, self) if is_ambiguous(text) else ""
+        mark = self.table.mark_in(column, self) if is_ambiguous(text) else ""
         value = parse_number(text, mark)
         if value is None or not math.isfinite(value) or abs(value) > 1e15:
-            raise self.error(f"the {self.table.label(column)} “{text[:40]}” is not a number.")
+            name = column if isinstance(column, str) else self.table.header[column]
+            raise self.error(f"the {name} “{text[:40]}” is not a number.")
         return value
 
-    def whole(self, column: str | int) -> int | None:
+    def whole(self, column: str) -> int | None:
         text = self.text(column)
-        value = parse_number(re.sub("[.,]", "", text)) if is_ambiguous(text) else None
-        value = self.number(column) if value is None or text.endswith("000") else value
+        if is_ambiguous(text) and not text.endswith("000"):  # It is whole only as thousands.
+            return int(re.sub("[.,]", "", text).replace("−", "-"))
+        value = self.number(column)
         if value is not None and value % 1:
-            raise self.error(f"the {self.table.label(column)} “{text}” is not a whole number.")
+            raise self.error(f"the {column} “{text}” is not a whole number.")
         return None if value is None else int(value)
 
     def error(self, cause: str) -> InputError:
@@ -95,15 +97,12 @@ class InputTable:
 
     @property
     def warnings(self) -> list[str]:
-        others = [grid for grid in grids(self.file) if grid.sheet and grid.top]
-        if len(others) < 2:
+        sheets = [grid for grid in grids(self.file) if grid.sheet and grid.top]
+        if len(sheets) < 2:
             return []
-        return [f"{self.file.name} has {len(others)} sheets. Only “{self.grid.sheet}” was read."]
+        return [f"{self.file.name} has {len(sheets)} sheets. Only “{self.grid.sheet}” was read."]
 
-    def label(self, column: str | int) -> str:
-        return column if isinstance(column, str) else self.header[column]
-
-    def decimal_mark(self, column: str | int, row: Row) -> str:
+    def mark_in(self, column: str | int, row: Row) -> str:
         """Whether 1,234 is about one or about a thousand, going by the rest of its column."""
         if column not in self._marks:
             text, separator = row.text(column), self.grid.separator
@@ -131,13 +130,12 @@ def grids(file: InputFile) -> list[Grid]:
 
 def find_row(file: InputFile, fits: Callable[[list[str]], bool]) -> tuple[Grid, Line] | None:
     """The first row that fits, under the separator that splits it best."""
-    found = [
-        (grid, line)
-        for grid in grids(file)
-        if (line := next((line for line in grid.top if fits(line[1])), None))
-    ]
-    if file.is_workbook:
-        return next(iter(found), None)
+    found = []
+    for grid in grids(file):
+        if line := next((line for line in grid.top if fits(line[1])), None):
+            found.append((grid, line))
+    if file.is_workbook and found:
+        return found[0]
     return min(found, key=lambda pair: (pair[1][0], -len(pair[1][1])), default=None)
 
 

@@ -23,14 +23,12 @@ def sheet_grids(file: InputFile) -> list[Grid]:
         _check_archive(file)
         sheets = [sheet for sheet in _open(file).worksheets if sheet.sheet_state == "visible"]
     limits.check_count(file.name, len(sheets), _MOST_SHEETS, "sheets")
-    return [
-        Grid(_top(file, sheet), partial(_rows, file, sheet), sheet=sheet.title) for sheet in sheets
-    ]
-
-
-def _top(file: InputFile, sheet: Any) -> list[Line]:
-    rows = islice(_rows(file, sheet, 1), 100 * TOP_ROWS)
-    return list(islice((row for row in rows if any(row[1])), TOP_ROWS))
+    grids = []
+    for sheet in sheets:
+        filled = (row for row in islice(_rows(file, sheet, 1), 100 * TOP_ROWS) if any(row[1]))
+        top = list(islice(filled, TOP_ROWS))
+        grids.append(Grid(top, partial(_rows, file, sheet), sheet=sheet.title))
+    return grids
 
 
 def _check_archive(file: InputFile) -> None:

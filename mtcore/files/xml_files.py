@@ -20,13 +20,9 @@ def root_name(file: InputFile) -> str:
     return found[1] if found else ""
 
 
-def declares_entities(file: InputFile) -> bool:
-    return file.head.startswith("<") and "<!ENTITY" in file.text
-
-
 def parse_xml(file: InputFile) -> Element:
     # Refused outright, since libxml2 expands entities in attributes whatever it is told.
-    if declares_entities(file):
+    if file.head.startswith("<") and "<!ENTITY" in file.text:
         raise InputError(f"{file.name} declares XML entities, which are not read.")
     limits.check_count(file.name, file.content.count(b"<"), limits.MOST_NODES, "tags")
     parser = etree.XMLParser(
@@ -37,10 +33,9 @@ def parse_xml(file: InputFile) -> Element:
         remove_pis=True,
         encoding="utf-8" if file.encoding else None,
     )
+    content = file.text.encode() if file.encoding else file.content
     try:
-        return etree.fromstring(
-            (file.text.encode() if file.encoding else file.content).lstrip(b" \t\r\n"), parser
-        )
+        return etree.fromstring(content.lstrip(b" \t\r\n"), parser)
     except etree.XMLSyntaxError as error:
         if "Excessive depth" in error.msg:
             cause = f"this is nested deeper than the limit of {limits.DEEPEST}."

@@ -9,20 +9,14 @@ from evalsite.common.errors import InputError
 from evalsite.common.languages import base_language, language_tag
 from mtcore.files.input_file import InputFile
 from mtcore.testsets.formats import read
-from mtcore.testsets.formats.base import Choices, Column, Place, Texts
+from mtcore.testsets.formats.base import Choices, Column, Place, Texts, tag_or_blank
 from mtcore.testsets.formats.roles import known_role
 from mtcore.testsets.line_counts import check_line_count
 
 
-def read_source(
-    file: InputFile,
-    source_lang: str = "",
-    target_lang: str = "",
-    roles: Mapping[str, str] | None = None,
-    has_header: bool | None = None,
-) -> Texts:
+def read_source(file: InputFile, source_lang: str = "", target_lang: str = "") -> Texts:
     """A test set's main file. Languages that the user names win over those in the file."""
-    texts = read_main_file(file, source_lang, target_lang, roles, has_header)
+    texts = read_main_file(file, source_lang, target_lang)
     check_source(file, texts)
     return texts
 
@@ -45,19 +39,21 @@ def read_main_file(
     has_header: bool | None = None,
 ) -> Texts:
     """As `read_source`, but the file need not hold a source."""
-    source_lang = source_lang and language_tag(source_lang, "source_lang")
-    target_lang = target_lang and language_tag(target_lang, "target_lang")
+    source_lang = language_tag(source_lang, "source_lang") if source_lang else ""
+    target_lang = language_tag(target_lang, "target_lang") if target_lang else ""
     with _blaming("source"):
         texts = read(file, Choices(source_lang, target_lang, roles or {}, has_header))
-    texts.source_lang = source_lang or _tag(texts.source_lang)
-    texts.target_lang = target_lang or _tag(texts.target_lang)
-    tags = {origlang: _tag(origlang) for origlang in {place.origlang for place in texts.places}}
+    texts.source_lang = source_lang or tag_or_blank(texts.source_lang)
+    texts.target_lang = target_lang or tag_or_blank(texts.target_lang)
+    tags = {label: tag_or_blank(label) for label in {place.origlang for place in texts.places}}
     texts.places = [replace(place, origlang=tags[place.origlang]) for place in texts.places]
     references = {name: _as_reference(text) for name, text in texts.references.items()}
     texts.references = {name: column for name, column in references.items() if any(column)}
-    texts.warnings.extend(_blanks("The source", [*(texts.source or [])]))
-    for name, column in (references | texts.outputs).items() if texts.columns else ():
-        texts.warnings.extend(_doubts(name, [text or "" for text in column], texts.source or []))
+    source = texts.source or []
+    texts.warnings.extend(_blanks("The source", source))
+    if texts.columns:
+        for name, column in (references | texts.outputs).items():
+            texts.warnings.extend(_doubts(name, [text or "" for text in column], source))
     return texts
 
 
@@ -75,15 +71,17 @@ def add_translations(
 def _columns(texts: Texts, file: InputFile, reference: bool) -> dict[str, Column]:
     found = _read_translations(texts, file)
     texts.warnings.extend(found.warnings)
-    own, other = found.references, found.outputs
-    columns = (own or other) if reference else (other or own)
-    if own and other and not reference:
-        taken, left = (", ".join(list(names)[:10]) for names in (other, own))
+    references, outputs = found.references, found.outputs
+    columns = (references or outputs) if reference else (outputs or references)
+    if references and outputs and not reference:
+        taken, left = ", ".join(list(outputs)[:10]), ", ".join(list(references)[:10])
         texts.warnings.append(f"Read as outputs from {file.name}: {taken}. Left out: {left}.")
     if columns and found.source and texts.source:
         theirs = _align(texts, found, file, [*found.source], reference)
-        if line := next(_differences(theirs, texts.source), None):
-            texts.warnings.append(f"The source in {file.name} differs, first at segment {line}.")
+        for n, (text, ours) in enumerate(zip(theirs, texts.source, strict=True), 1):
+            if text is not None and text.split() != ours.split():
+                texts.warnings.append(f"The source in {file.name} differs, first at segment {n}.")
+                break
     if len(columns) <= 1:
         columns = {file.stem: next(iter(columns.values()), list(found.source or []))}
     return {name: _align(texts, found, file, column, reference) for name, column in columns.items()}
@@ -100,12 +98,6 @@ def _read_translations(texts: Texts, file: InputFile) -> Texts:
     return found
 
 
-def _differences(theirs: Column, ours: list[str]) -> Iterator[int]:
-    for number, (text, own) in enumerate(zip(theirs, ours, strict=True), 1):
-        if text is not None and text.split() != own.split():
-            yield number
-
-
 def _align(texts: Texts, found: Texts, file: InputFile, column: Column, reference: bool) -> Column:
     if _naming(found.places) == _naming(texts.places) != "":
         return _align_by_id(texts, found, file, column, reference)
@@ -118,7 +110,7 @@ def _align(texts: Texts, found: Texts, file: InputFile, column: Column, referenc
         )
         by_index = dict(zip(original, column, strict=True))
         return [by_index.get(index) for index in range(len(texts.places))]
-    check_line_count(file.name, column, "the source", texts.source or [])
+    check_line_count(file.name, column, texts.source or [])
     return column
 
 
@@ -140,7 +132,7 @@ def _align_by_id(
         raise InputError(f"{counts}: {_called(*extra)} is not in the source.")
     if not reference and (missing := next((key for key in wanted if key not in by_id), None)):
         raise InputError(f"{counts}: {_called(*missing)} is missing.")
-    return [by_id.get((place.document, place.id)) for place in texts.places]
+    return [by_id.get(key) for key in wanted]
 
 
 def _called(document: str, key: str) -> str:
@@ -165,7 +157,7 @@ def _as_reference(column: Column) -> Column:
     return [text if text and text.strip() else None for text in column]
 
 
-def _blanks(name: str, column: Column) -> Iterator[str]:
+def _blanks(name: str, column: Sequence[str | None]) -> Iterator[str]:
     if blank := [n for n, text in enumerate(column, 1) if text is not None and not text.strip()]:
         yield f"{name} is blank for {len(blank):,} of the segments, first at line {blank[0]}."
 
@@ -176,14 +168,6 @@ def _doubts(name: str, column: Column, source: list[str]) -> Iterator[str]:
         yield f"{name} is not in Unicode NFC, so metrics may count equal words as different."
     if column == source:
         yield f"{name} is the same text as the source."
-
-
-def _tag(text: str) -> str:
-    """A file's own language label, tidied where it is a language and dropped where not."""
-    try:
-        return language_tag(text[:100])[:35] if text else ""
-    except InputError:
-        return ""
 
 
 @contextmanager

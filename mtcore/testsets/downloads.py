@@ -9,7 +9,6 @@ from django.utils.text import slugify
 from evalsite.common import pool
 from mtcore.files.spreadsheet import CSV_TYPE, XLSX_TYPE, write_csv, write_xlsx
 from mtcore.models import TestSet
-from mtcore.testsets.formats.base import Texts
 from mtcore.testsets.formats.roles import heading_for
 from mtcore.testsets.saving import all_texts
 
@@ -27,12 +26,7 @@ def testset_table(testset: TestSet, ending: str) -> StreamingHttpResponse:
 
 
 def _write(testset: TestSet, ending: str) -> Iterator[bytes]:
-    columns = _columns(all_texts(testset))
-    write = write_csv if ending == "csv" else write_xlsx
-    return write(list(columns), zip(*columns.values(), strict=True))
-
-
-def _columns(texts: Texts) -> dict[str, list[str | None]]:
+    texts = all_texts(testset)
     columns: dict[str, list[str | None]] = {
         "segment": [place.id or str(number) for number, place in enumerate(texts.places, 1)]
     }
@@ -42,4 +36,5 @@ def _columns(texts: Texts) -> dict[str, list[str | None]]:
     columns["source"] = list(texts.source or [])
     for role, translations in (("reference", texts.references), ("output", texts.outputs)):
         columns |= {heading_for(name, role): column for name, column in translations.items()}
-    return columns
+    write = write_csv if ending == "csv" else write_xlsx
+    return write(list(columns), zip(*columns.values(), strict=True))

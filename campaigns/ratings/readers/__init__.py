@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
+from campaigns.protocols import protocols
 from campaigns.protocols.settings import Scale
+from campaigns.protocols.typology import WEIGHTS
 from campaigns.ratings.readers.base import Reader, Reading
 from campaigns.ratings.readers.finish import finish
 from evalsite.common.errors import InputError
@@ -38,7 +40,11 @@ def read_ratings(
     campaign, from files that hold several. Raters who are marked as excluded are left out,
     unless the caller will see to that.
     """
-    reading = Reading.start(protocol_key, scale, options or {}, part.strip())
+    if (protocol := protocols().get(protocol_key)) is None:
+        known = ", ".join(protocols())
+        raise InputError(f"“{protocol_key}” is not a protocol. Use one of {known}.", "protocol")
+    weights = (options or {}).get("weights") or WEIGHTS
+    reading = Reading(protocol, scale or protocol.scale, scale is not None, weights, part.strip())
     seen: dict[bytes, str] = {}
     for file in files:
         if file.data in seen:

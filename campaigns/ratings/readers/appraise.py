@@ -5,14 +5,13 @@ for ESA and MQM the spans; last, the start and the end time.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from campaigns.protocols.typology import penalty
 from campaigns.ratings.readers.base import Reader, Reading
 from campaigns.ratings.readers.columns import APPRAISE_KINDS, IDENTITY, NAMES
-from campaigns.ratings.readers.spans import inclusive_spans, json_objects, spans_json
+from campaigns.ratings.readers.spans import json_objects, mark_errors
 from campaigns.ratings.table import Rating
 from mtcore.files.input_file import InputFile
 from mtcore.files.tables import InputTable, Row, column_key, find_row, has_columns, table_at
@@ -40,8 +39,9 @@ class _Save:
 
 
 def _is_score_row(cells: list[str]) -> bool:
-    kind, *languages = (cell.strip() for cell in [*cells, *[""] * 6][3:6])
-    return len(cells) >= 7 and kind in APPRAISE_KINDS and all(map(_LANGUAGE.fullmatch, languages))
+    if len(cells) < 7 or cells[3].strip() not in APPRAISE_KINDS:
+        return False
+    return all(_LANGUAGE.fullmatch(cell.strip()) for cell in cells[4:6])
 
 
 def _recognises(file: InputFile) -> bool:
@@ -55,8 +55,8 @@ def _read(file: InputFile, reading: Reading) -> None:
         raise file.error(table.start, "this export has no error spans, so it cannot be MQM.")
     reading.require(file, "Appraise's scores", lambda protocol: protocol.gives_one_score)
     saves = [_save(row, reading) for row in _latest(table, reading)]
-    if batches := reading.companions.get("batches"):
-        _place_by_batches(saves, batches)
+    if reading.batches:
+        _place_by_batches(saves, reading.batches)
     elif any(f"#{save.rating.system}" in save.label for save in saves):
         _place_by_order(saves)
         reading.warnings.append(
@@ -65,11 +65,12 @@ def _read(file: InputFile, reading: Reading) -> None:
         )
     starts = {(s.rating.rater, s.label): s for s in reversed(saves) if s.rating.kind != "document"}
     for save in saves:
-        if save.rating.kind == "document" and (
-            start := starts.get((save.rating.rater, save.label))
-        ):
-            save.rating.segment = start.rating.segment
-        _add(save, reading)
+        row, rating = save.row, save.rating
+        if rating.kind == "document":
+            rating.segment = starts.get((rating.rater, save.label), save).rating.segment
+        elif row.text("spans") and reading.protocol.marks_errors:
+            mark_errors(rating, json_objects(row.text("spans"), row.error), reading, row.error)
+        reading.add_shared_output(rating, row.error)
     all_zero = not any(save.rating.score for save in saves)
     if all_zero and "spans" in table and not reading.protocol.weighs_errors:
         reading.warnings.append(f"Every score in {file.name} is 0. Is its protocol MQM?")
@@ -101,7 +102,8 @@ def _latest(table: InputTable, reading: Reading) -> list[Row]:
             reading.leave_out("tutorial and duplicate documents")
             continue
         key = (*map(row.filled, _FIRST[:4]), label, row.text("whole"))
-        reading.leave_out("earlier saves of an item", latest.pop(key, None) is not None)
+        earlier = latest.pop(key, None)
+        reading.leave_out("earlier saves of an item", 1 if earlier else 0)
         latest[key] = row
     return list(latest.values())
 
@@ -132,10 +134,9 @@ def _place_by_batches(saves: list[_Save], batches: list[list[BatchItem]]) -> Non
     for index, batch in enumerate(batches):
         for item in batch:
             holders[item.label, item.number].append((index, item))
-    overlap: dict[tuple[str, int], int] = defaultdict(int)
-    for save in saves:
-        for index, _ in holders[save.label, save.number]:
-            overlap[save.rating.rater, index] += 1
+    overlap = Counter(
+        (s.rating.rater, index) for s in saves for index, _ in holders[s.label, s.number]
+    )
     for save in saves:
         rating = save.rating
         found = [pair for pair in holders[save.label, save.number] if _is_of(pair[1], rating)]
@@ -167,17 +168,6 @@ def _place_by_order(saves: list[_Save]) -> None:
         part = "" if len(run) == lengths[document] else f" (part of {login})"
         for place, save in enumerate(run, 1):
             save.rating.segment = f"{document}{part}:{place}"
-
-
-def _add(save: _Save, reading: Reading) -> None:
-    row, rating = save.row, save.rating
-    if row.text("spans") and reading.protocol.marks_errors and rating.kind != "document":
-        given = json_objects(row.text("spans"), row.error)
-        spans = inclusive_spans(given, rating.target, reading, row.error)
-        rating.spans = spans_json(spans)
-        if reading.protocol.weighs_errors:
-            rating.score = penalty(spans, reading.weights)
-    reading.add_shared_output(rating, row.error)
 
 
 READER = Reader("appraise", "Appraise scores", _recognises, _read, order=60)

@@ -6,7 +6,7 @@ from mtcore.testsets.formats.appraise_batches import is_batch_file, read_batches
 
 
 def _read(file: InputFile, reading: Reading) -> None:
-    reading.companions.setdefault("batches", []).extend(read_batches(file).items)
+    reading.batches.extend(read_batches(file).items)
 
 
 READER = Reader("appraise-batches", "Appraise batches", is_batch_file, _read, order=10, turn=0)

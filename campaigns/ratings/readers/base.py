@@ -2,19 +2,20 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from campaigns.protocols import protocols
 from campaigns.protocols.base import Protocol
 from campaigns.protocols.settings import Scale
-from campaigns.protocols.typology import WEIGHTS, Weights
+from campaigns.protocols.typology import Weights
 from campaigns.ratings.table import Rating
 from evalsite.common.errors import InputError
-from evalsite.common.languages import language_tag
 from mtcore.files import limits
 from mtcore.files.input_file import InputFile
+from mtcore.testsets.formats.appraise_batches import BatchItem
+from mtcore.testsets.formats.base import tag_or_blank
+from mtcore.testsets.formats.pearmut import SegmentNames
 
 LONGEST_NAME = 120
 
@@ -38,26 +39,14 @@ class Reading:
     excluded: set[str] = field(default_factory=set)  # Raters whom our own export marks so.
     source_lang: str = ""
     target_lang: str = ""
-    companions: dict[str, Any] = field(default_factory=dict)  # What one file tells another.
+    pairs_read: int = 0  # Language pairs, of which only one may be read.
+    off_the_scale: str = ""  # The message about the first such score.
+    batches: list[list[BatchItem]] = field(default_factory=list)  # For Appraise's scores.
+    pearmut_segments: SegmentNames = field(default_factory=SegmentNames)  # Shared by all its files.
     _left_out: Counter[str] = field(default_factory=Counter)
     _doubts: dict[str, tuple[str, int]] = field(default_factory=dict)
     _texts: dict[str, str] = field(default_factory=dict)
     _screens: int = 0
-
-    @classmethod
-    def start(
-        cls, protocol_key: str, scale: Scale | None, options: Mapping[str, Any], part: str
-    ) -> "Reading":
-        if protocol_key not in protocols():
-            known = ", ".join(protocols())
-            raise InputError(f"“{protocol_key}” is not a protocol. Use one of {known}.", "protocol")
-        protocol = protocols()[protocol_key]
-        weights = options.get("weights") or WEIGHTS
-        return cls(protocol, scale or protocol.scale, scale is not None, weights, part)
-
-    @property
-    def weights_are_given(self) -> bool:
-        return dict(self.weights) != dict(WEIGHTS)
 
     def add(self, rating: Rating, fail: Fail) -> None:
         for what, name in (("rater", rating.rater), ("system", rating.system)):
@@ -85,7 +74,7 @@ class Reading:
             cause = f"the score {score:g} is off the scale {self.scale}."
             if self.scale_is_given:
                 raise fail(cause)
-            self.companions.setdefault("off the scale", fail(cause))
+            self.off_the_scale = self.off_the_scale or str(fail(cause))
 
     def shared(self, text: str) -> str:
         """One copy of a text that many rows repeat."""
@@ -109,8 +98,9 @@ class Reading:
         if pair not in self.parts:
             self.parts[pair] = None
             if wanted:
-                self.companions.setdefault("pairs", []).append(pair)
-                self.source_lang, self.target_lang = _tag(source), _tag(target)
+                self.pairs_read += 1
+                self.source_lang = tag_or_blank(source[:35])
+                self.target_lang = tag_or_blank(target[:35])
         return wanted
 
     def leave_out(self, what: str, count: int = 1) -> None:
@@ -128,7 +118,7 @@ class Reading:
         if counts := [f"{what} ({count:,})" for what, count in self._left_out.items() if count]:
             self.warnings.append(f"Left out: {', '.join(counts)}.")
         self._texts.clear()
-        self.companions.clear()
+        self.batches, self.pearmut_segments = [], SegmentNames()
 
 
 @dataclass(frozen=True)
@@ -139,10 +129,3 @@ class Reader:
     read: Callable[[InputFile, Reading], None]
     order: int = 50  # In which readers are asked whether a file is theirs.
     turn: int = 1  # Files that others need are read earlier, and those that need others later.
-
-
-def _tag(text: str) -> str:
-    try:
-        return language_tag(text[:35])
-    except InputError:
-        return ""

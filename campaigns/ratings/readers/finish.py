@@ -23,20 +23,20 @@ def finish(reading: Reading) -> None:
         reading.close()
         raise InputError(" ".join([f"There are no ratings in {names}.", *reading.warnings[:5]]))
     _tell_documents_apart(reading)
-    for column in ("segment", "item"):
-        _as_numbers(reading.ratings, column)
+    _as_numbers(reading.ratings, "segment")
+    _as_numbers(reading.ratings, "item")
     if reading.protocol.has_scale and not reading.scale_is_given:
         _fit_scale(reading)
     if reading.protocol.weighs_errors:
         _as_penalties(reading)
-    for column in ("rater", "system"):
-        _doubt_spellings(reading, column)
+    _doubt_spellings(reading, "rater")
+    _doubt_spellings(reading, "system")
     reading.close()
 
 
 def _check_parts(reading: Reading) -> None:
     held = ", ".join(list(reading.parts)[:30])
-    if len(reading.companions.get("pairs", ())) > 1:
+    if reading.pairs_read > 1:
         cause = f"The files hold several language pairs: {held}. Name one as the part to read."
         raise InputError(cause, "part")
     if reading.part and reading.part.lower() not in map(str.lower, reading.parts):
@@ -72,7 +72,7 @@ def _whole(text: str) -> int | None:
 
 def _fit_scale(reading: Reading) -> None:
     scores = [r.score for r in reading.ratings if r.score is not None and r.kind != "document"]
-    stray = reading.companions.get("off the scale")
+    stray = reading.off_the_scale
     if not stray:
         if len(scores) >= 20 and max(scores) <= 10 and reading.scale.high == 100:
             reading.warnings.append(
@@ -96,7 +96,8 @@ def _as_penalties(reading: Reading) -> None:
     if scores and max(scores) < 0:
         reading.warnings.append("The MQM scores are negative, and were read as penalties.")
         for rating in reading.ratings:
-            rating.score = rating.score and abs(rating.score)
+            if rating.score:
+                rating.score = abs(rating.score)
 
 
 def _doubt_spellings(reading: Reading, column: str) -> None:

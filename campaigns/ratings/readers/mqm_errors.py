@@ -3,10 +3,11 @@
 import math
 from dataclasses import dataclass, field
 
-from campaigns.protocols.typology import penalty
+from campaigns.protocols.spans import Span, as_column
+from campaigns.protocols.typology import WEIGHTS, penalty
 from campaigns.ratings.readers.base import Reader, Reading
 from campaigns.ratings.readers.columns import IDENTITY, NAMES
-from campaigns.ratings.readers.spans import Span, check_span, make_span, spans_json
+from campaigns.ratings.readers.spans import checked_span
 from campaigns.ratings.table import Rating
 from mtcore.files.error_marks import read_marks
 from mtcore.files.input_file import InputFile
@@ -18,7 +19,6 @@ _NAMES = {
     **dict.fromkeys(("severity", "side", "start", "end", "weight"), ()),
     "category": ("error type",),
 }
-_SIDES = ("source", "target")
 
 
 @dataclass
@@ -41,7 +41,8 @@ def _read(file: InputFile, reading: Reading) -> None:
         if column_key(row.text("severity")) == "hotwtest":
             reading.leave_out("rows of the raters' attention test")
         elif row.cells != table.header:
-            row.cells = [*map(unguard, row.cells)] if table.grid.separator == "\t" else row.cells
+            if table.grid.separator == "\t":
+                row.cells = list(map(unguard, row.cells))
             _add_row(row, found, reading)
     scored = {(r.rater, str(r.segment), r.system): r for r in reading.ratings if not r.spans}
     if found and not scored and all(errors.spans for errors in found.values()):
@@ -49,11 +50,24 @@ def _read(file: InputFile, reading: Reading) -> None:
             f"{file.name} lists only translations with errors. If others were rated too, the "
             "penalties are too high: add No-error rows, or give the table of scores with it."
         )
-    _add_ratings(found, scored, reading)
+    # A table of scores that came along gets the spans, and keeps its scores.
+    for (rater, segment, system, document), errors in found.items():
+        rating = scored.get((rater, segment, system))
+        if rating is None:
+            rating = Rating(rater, segment, system, _penalty(errors, reading))
+            reading.add(rating, errors.row.error)
+        rating.spans = as_column(errors.spans)
+        rating.source = errors.texts["source"] or rating.source
+        rating.target = errors.texts["target"] or rating.target
+        rating.document = rating.document or document
+        rating.comment = rating.comment or "; ".join(filter(None, errors.comments))
+    for rating in scored.values():
+        if rating.score == 0 and not rating.spans:
+            rating.spans = "[]"
 
 
 def _add_row(row: Row, found: dict[tuple[str, ...], _Errors], reading: Reading) -> None:
-    marked = {side: read_marks(row.cell(side)) for side in _SIDES}
+    marked = {side: read_marks(row.cell(side)) for side in ("source", "target")}
     texts = {side: reading.shared(text) for side, (text, _, _) in marked.items()}
     key = tuple(reading.shared(row.filled(name)) for name in IDENTITY)
     key += (reading.shared(row.text("document")),)
@@ -68,42 +82,20 @@ def _add_row(row: Row, found: dict[tuple[str, ...], _Errors], reading: Reading) 
         if stretches:  # Several stretches are one error, as with a separable verb.
             side, start, end = name, stretches[0][0], stretches[-1][1]
     if texts.get(side, "").rstrip() != errors.texts.get(side, "").rstrip():
-        reading.doubt(
-            "the text differs from an earlier row's, so its error has no place.", row.error
-        )
+        cause = "the text differs from an earlier row's, so its error has no place."
+        reading.doubt(cause, row.error)
         start = end = None
     elif side in texts:
         errors.texts[side] = max(errors.texts[side], texts[side], key=len)
-    category = reading.shared(row.text("category"))
-    span = make_span(side, start, end, row.filled("severity"), category)
-    errors.spans.append(check_span(span, texts, reading, row.error))
+    severity, category = row.filled("severity"), reading.shared(row.text("category"))
+    span = Span(side=side, start=start, end=end, severity=severity, category=category)
+    errors.spans.append(checked_span(span, texts, reading, row.error))
     errors.weights.append(row.number("weight"))
-
-
-def _add_ratings(
-    found: dict[tuple[str, ...], _Errors],
-    scored: dict[tuple[str, str, str], Rating],
-    reading: Reading,
-) -> None:
-    """A table of scores that came along gets the spans, and keeps its scores."""
-    for (rater, segment, system, document), errors in found.items():
-        rating = scored.get((rater, segment, system))
-        if rating is None:
-            rating = Rating(rater, segment, system, _penalty(errors, reading))
-            reading.add(rating, errors.row.error)
-        rating.spans = spans_json(errors.spans)
-        rating.source = errors.texts["source"] or rating.source
-        rating.target = errors.texts["target"] or rating.target
-        rating.document = rating.document or document
-        rating.comment = rating.comment or "; ".join(filter(None, errors.comments))
-    for rating in scored.values():
-        if rating.score == 0 and not rating.spans:
-            rating.spans = "[]"
 
 
 def _penalty(errors: _Errors, reading: Reading) -> float:
     given = [weight for weight in errors.weights if weight is not None]
-    if len(given) == len(errors.weights) and not reading.weights_are_given:
+    if len(given) == len(errors.weights) and dict(reading.weights) == dict(WEIGHTS):
         return round(math.fsum(given), 9)
     return penalty(errors.spans, reading.weights)
 

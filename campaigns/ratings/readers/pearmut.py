@@ -1,17 +1,15 @@
 """Pearmut's annotations: the download of several campaigns, or one campaign's log."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from campaigns.protocols.typology import penalty
 from campaigns.ratings.readers.base import Fail, Reader, Reading
-from campaigns.ratings.readers.spans import inclusive_spans, spans_json
+from campaigns.ratings.readers.spans import mark_errors
 from campaigns.ratings.table import Rating
 from evalsite.common.errors import InputError
 from mtcore.files.input_file import InputFile
 from mtcore.files.json_files import expect, has_keys, json_records, load_json
-from mtcore.testsets.formats.pearmut import SegmentNames, targets_of
+from mtcore.testsets.formats.pearmut import targets_of
 
 Entry = dict[str, Any]
 """What one rater submitted for one document."""
@@ -19,7 +17,6 @@ Entry = dict[str, Any]
 
 def _read(file: InputFile, reading: Reading) -> None:
     reading.require(file, "Pearmut's annotations", lambda p: p.has_scale or p.weighs_errors)
-    names = reading.companions.setdefault("pearmut", SegmentNames())
     read = []
     for campaign, entries in sorted(_campaigns(file).items()):
         reading.parts[campaign] = None
@@ -28,7 +25,7 @@ def _read(file: InputFile, reading: Reading) -> None:
         before = len(reading.ratings)
         for number, entry in enumerate(entries, 1):
             where = f"annotation {number} of {campaign}"
-            _add_entry(file, expect(file, entry, dict, where), where, campaign, names, reading)
+            _add_entry(file, expect(file, entry, dict, where), where, campaign, reading)
         if len(reading.ratings) > before:
             read.append(campaign)
         else:
@@ -44,9 +41,7 @@ def _campaigns(file: InputFile) -> dict[str, list[Any]]:
     return {file.stem: [entry for _, entry in json_records(file)]}
 
 
-def _add_entry(
-    file: InputFile, entry: Entry, where: str, campaign: str, names: SegmentNames, reading: Reading
-) -> None:
+def _add_entry(file: InputFile, entry: Entry, where: str, campaign: str, reading: Reading) -> None:
     def fail(cause: str) -> InputError:
         return InputError(f"{file.name}, {where}: {cause}")
 
@@ -58,9 +53,8 @@ def _add_entry(
         raise fail(f"there are {len(items)} items but {len(answers)} annotations.")
     screen = Rating(str(entry.get("user_id") or ""), "", "", item=reading.new_screen())
     screen.seconds, screen.comment = _seconds(entry), str(entry.get("comment") or "")
-    for segment, item, answer in zip(
-        names.of_document(campaign, items), items, answers, strict=True
-    ):
+    segments = reading.pearmut_segments.of_document(campaign, items)
+    for segment, item, answer in zip(segments, items, answers, strict=True):
         if item.get("validation"):
             reading.leave_out("tutorial items and attention checks")
             continue
@@ -69,22 +63,20 @@ def _add_entry(
         shown.source, shown.reference = (str(item.get(key) or "") for key in ("src", "ref"))
         for system, given in answer.items():
             rating = replace(shown, system=system, target=targets.get(system, ""))
-            for scored in _scored(rating, expect(file, given, dict, where), reading, fail):
-                reading.add(scored, fail)
+            _add_answer(rating, expect(file, given, dict, where), reading, fail)
 
 
-def _scored(rating: Rating, given: Entry, reading: Reading, fail: Fail) -> Iterator[Rating]:
+def _add_answer(rating: Rating, given: Entry, reading: Reading, fail: Fail) -> None:
     key = reading.protocol.key
     rating.edited = str(given.get("textfield") or "")
     if reading.protocol.marks_errors:
         marked = _objects(given.get("error_spans") or [], "error_spans", fail)
-        spans = inclusive_spans(marked, rating.target, reading, fail)
-        rating.spans = spans_json(spans)
+        mark_errors(rating, marked, reading, fail)
         if reading.protocol.weighs_errors:
-            yield replace(rating, score=penalty(spans, reading.weights))
+            reading.add(rating, fail)
             return
-    sliders = given.get("sliders") if isinstance(given.get("sliders"), dict) else {}
-    scores = {name.lower(): score for name, score in (sliders or {}).items()}
+    sliders = given["sliders"] if isinstance(given.get("sliders"), dict) else {}
+    scores = {name.lower(): score for name, score in sliders.items()}
     if key.removeprefix("sxs-") in scores:
         scores = {"": scores[key.removeprefix("sxs-")]}
     elif key != "adequacy-fluency":
@@ -93,7 +85,7 @@ def _scored(rating: Rating, given: Entry, reading: Reading, fail: Fail) -> Itera
         if score is not None:
             if type(score) not in (int, float) or not abs(score) < 1e15:
                 raise fail(f"the score “{str(score)[:40]}” is not a number.")
-            yield replace(rating, criterion=criterion, score=float(score))
+            reading.add(replace(rating, criterion=criterion, score=float(score)), fail)
 
 
 def _objects(value: Any, name: str, fail: Fail) -> list[Entry]:
@@ -103,12 +95,10 @@ def _objects(value: Any, name: str, fail: Fail) -> list[Entry]:
 
 
 def _seconds(entry: Entry) -> float | None:
-    actions = entry.get("actions")
-    times = (
-        [a.get("time") for a in actions if isinstance(a, dict)] if isinstance(actions, list) else []
-    )
+    actions = entry["actions"] if isinstance(entry.get("actions"), list) else []
+    times = [action.get("time") for action in actions if isinstance(action, dict)]
     known = [time for time in times if isinstance(time, int | float) and 0 < time < 1e11]
-    return round(max(known) - min(known), 1) or None if known else None
+    return round(max(known, default=0) - min(known, default=0), 1) or None
 
 
 READER = Reader(

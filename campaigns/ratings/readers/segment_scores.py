@@ -9,8 +9,6 @@ from evalsite.common.errors import InputError
 from mtcore.files.input_file import InputFile
 from mtcore.files.numbers import BLANKS, parse_number
 
-_ENDING = ".seg.score"
-
 
 def _read(file: InputFile, reading: Reading) -> None:
     file.check_lines()
@@ -36,7 +34,7 @@ def _read(file: InputFile, reading: Reading) -> None:
 READER = Reader(
     "segment-scores",
     "mt-metrics-eval scores",
-    lambda file: file.name.lower().removesuffix(".gz").endswith(_ENDING),
+    lambda file: file.name.lower().removesuffix(".gz").endswith(".seg.score"),
     _read,
     order=5,
 )

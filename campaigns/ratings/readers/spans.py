@@ -3,28 +3,17 @@
 import json
 from typing import Any
 
-from campaigns.protocols.typology import weight
+from campaigns.protocols.spans import Span, as_column
+from campaigns.protocols.typology import penalty, weight
 from campaigns.ratings.readers.base import Fail, Reading
+from campaigns.ratings.table import Rating
 from evalsite.common.errors import InputError
 
-Span = dict[str, Any]
 
-
-def make_span(
-    side: str, start: int | None, end: int | None, severity: str, category: str = ""
-) -> Span:
-    severity = severity.strip().lower()
-    return {
-        "side": side,
-        "start": start,
-        "end": end,
-        "severity": "neutral" if severity == "undecided" else severity,
-        "category": category,
-    }
-
-
-def check_span(span: Span, texts: dict[str, str], reading: Reading, fail: Fail) -> Span:
+def checked_span(span: Span, texts: dict[str, str], reading: Reading, fail: Fail) -> Span:
     """Refuse a span that is not in its text. An empty one keeps its cost and loses its place."""
+    severity = span["severity"].strip().lower()
+    span["severity"] = "neutral" if severity == "undecided" else severity
     start, end = span["start"], span["end"]
     if span["side"] not in ("source", "target"):
         raise fail(f"a span's side is source or target, not “{span['side']}”.")
@@ -42,40 +31,39 @@ def check_span(span: Span, texts: dict[str, str], reading: Reading, fail: Fail) 
         raise fail(f"a span ends at {end}, but the {span['side']} has {len(text)} characters.")
     if start == end:
         reading.doubt("an empty span was kept as an error without a position.", fail)
-        return span | {"start": None, "end": None}
+        span["start"] = span["end"] = None
     return span
 
 
-def own_spans(cell: str, texts: dict[str, str], reading: Reading, fail: Fail) -> list[Span]:
+def own_spans(cell: str, rating: Rating, reading: Reading, fail: Fail) -> list[Span]:
     """The `spans` column of the ratings table."""
-    spans = []
+    spans, texts = [], {"source": rating.source, "target": rating.target}
     for given in json_objects(cell, fail):
-        side, severity, category = (
-            str(given.get(k) or "") for k in ("side", "severity", "category")
-        )
-        span = make_span(side or "target", given.get("start"), given.get("end"), severity, category)
-        spans.append(check_span(span, texts, reading, fail))
+        side, start, end = str(given.get("side") or "target"), given.get("start"), given.get("end")
+        severity, category = str(given.get("severity") or ""), str(given.get("category") or "")
+        span = Span(side=side, start=start, end=end, severity=severity, category=category)
+        spans.append(checked_span(span, texts, reading, fail))
     return spans
 
 
-def inclusive_spans(
-    given: list[dict[str, Any]], target: str, reading: Reading, fail: Fail
-) -> list[Span]:
-    """Spans as Appraise and Pearmut write them: in the target, with the end included."""
-    spans = []
+def mark_errors(rating: Rating, given: list[dict[str, Any]], reading: Reading, fail: Fail) -> None:
+    """Take spans as Appraise and Pearmut write them: in the target, with the end included."""
+    spans, target = [], rating.target
     for error in given:
         start, end = error.get("start_i"), error.get("end_i")
         # Both tools show a [MISSING] token after the text, on which omissions are marked.
         if "missing" in (start, end) or (target and type(start) is int and start >= len(target)):
             start = end = None
-        elif type(end) is int:
-            end = min(end + 1, len(target)) if target and end == len(target) else end + 1
-        category = error.get("error_type") or error.get("category") or ""
-        levels = category if isinstance(category, list) else [category]
+        elif type(end) is int and not (target and end == len(target)):
+            end += 1
+        levels = error.get("error_type") or error.get("category") or ""
+        category = "/".join(map(str, levels)) if isinstance(levels, list) else str(levels)
         severity = str(error.get("severity") or "undecided")
-        span = make_span("target", start, end, severity, "/".join(map(str, levels)))
-        spans.append(check_span(span, {"target": target}, reading, fail))
-    return spans
+        span = Span(side="target", start=start, end=end, severity=severity, category=category)
+        spans.append(checked_span(span, {"target": target}, reading, fail))
+    rating.spans = as_column(spans)
+    if reading.protocol.weighs_errors:
+        rating.score = penalty(spans, reading.weights)
 
 
 def json_objects(cell: str, fail: Fail) -> list[dict[str, Any]]:
@@ -88,7 +76,3 @@ def json_objects(cell: str, fail: Fail) -> list[dict[str, Any]]:
     if not storable or not isinstance(given, list) or not all(isinstance(g, dict) for g in given):
         raise fail("the spans are not a JSON list of objects.")
     return given
-
-
-def spans_json(spans: list[Span]) -> str:
-    return json.dumps(spans, ensure_ascii=False)

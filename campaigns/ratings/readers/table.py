@@ -1,20 +1,21 @@
 """The ratings table: one row for each rater, segment and system."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from campaigns.protocols.spans import as_column
 from campaigns.protocols.typology import penalty
 from campaigns.ratings.readers.base import Reader, Reading
 from campaigns.ratings.readers.columns import APPRAISE_KINDS, IDENTITY, NAMES
-from campaigns.ratings.readers.spans import own_spans, spans_json
-from campaigns.ratings.table import GOALS, KINDS, TEXT_COLUMNS, Rating
+from campaigns.ratings.readers.spans import own_spans
+from campaigns.ratings.table import GOALS, KINDS, Rating
 from evalsite.common.errors import InputError
 from evalsite.common.scripts import words
 from mtcore.files.input_file import InputFile
 from mtcore.files.tables import InputTable, Row, read_table
 
 _CRITERIA = ("adequacy", "fluency")
+_TEXTS = ("source", "reference", "target", "edited", "comment")
 _LABELS = ("item", "document", "origlang", "domain", "time")
 _NUMBERS = ("seconds", "match", "keystrokes")
 _COUNTS = ("position", "number", "source_words", "source_characters")
@@ -24,12 +25,13 @@ _FLAGS = {
     **dict.fromkeys(("1", "1.0", "true", "yes", "y", "x"), True),
     **dict.fromkeys(("", "0", "0.0", "false", "no", "n"), False),
 }
-_LANGUAGES = {
+_NAMES = {
+    **NAMES,
+    **dict.fromkeys((*_CRITERIA, "excluded"), ()),
     "lp": ("language pair", "lang pair"),
     "srclang": ("source lang", "source language"),
     "trglang": ("target lang", "tgt lang", "target language"),
 }
-_NAMES = {**NAMES, **dict.fromkeys((*_CRITERIA, "excluded"), ()), **_LANGUAGES}
 
 
 def _read(file: InputFile, reading: Reading) -> None:
@@ -37,23 +39,18 @@ def _read(file: InputFile, reading: Reading) -> None:
     measures = _measures(table, reading)
     table.required = (*IDENTITY, *measures)
     reading.warnings.extend(table.warnings)
-    present = [
-        [name for name in names if name in table]
-        for names in ((*TEXT_COLUMNS, "comment"), _LABELS, _NUMBERS, _COUNTS)
-    ]
+    groups = _TEXTS, _LABELS, _NUMBERS, _COUNTS
+    present = [[name for name in group if name in table] for group in groups]
     has_languages = "srclang" in table or "lp" in table
     for row in table:
         if row.cells == table.header:  # Files that were joined end to end.
             continue
-        if has_languages and not reading.wants_pair(*_languages(row)):
-            continue
+        if has_languages:
+            source, _, target = row.text("lp").partition("-")
+            if not reading.wants_pair(row.text("srclang") or source, row.text("trglang") or target):
+                continue
         for rating in _scored(row, _rating(row, reading, present), reading, measures):
             reading.add(rating, row.error)
-
-
-def _languages(row: Row) -> tuple[str, str]:
-    source, _, target = row.text("lp").partition("-")
-    return row.text("srclang") or source, row.text("trglang") or target
 
 
 def _measures(table: InputTable, reading: Reading) -> list[str]:
@@ -116,22 +113,19 @@ def _not_negative(row: Row, name: str, value: float | None) -> float | None:
     return value
 
 
-def _scored(row: Row, rating: Rating, reading: Reading, measures: list[str]) -> Iterator[Rating]:
+def _scored(row: Row, rating: Rating, reading: Reading, measures: list[str]) -> list[Rating]:
     if cell := row.text("spans"):
-        texts = {"source": rating.source, "target": rating.target}
-        spans = own_spans(cell, texts, reading, row.error)
-        rating.spans = reading.shared(spans_json(spans))
+        spans = own_spans(cell, rating, reading, row.error)
+        rating.spans = reading.shared(as_column(spans))
         if measures == ["spans"]:
             rating.score = penalty(spans, reading.weights)
+    if measures[0] in _CRITERIA:
+        return [replace(rating, criterion=name, score=row.number(name)) for name in measures]
+    if measures != ["spans"]:
+        rating.score = row.number("score")
     if measures == ["seconds"]:
-        rating.score = row.number("score")
         _complete_postedit(rating)
-    elif measures == ["score"]:
-        rating.score = row.number("score")
-    elif measures != ["spans"]:
-        yield from (replace(rating, criterion=name, score=row.number(name)) for name in measures)
-        return
-    yield rating
+    return [rating]
 
 
 def _complete_postedit(rating: Rating) -> None:

@@ -66,11 +66,9 @@ def _joined(rows: list[tuple[Row, Ranked]]) -> list[tuple[Row, Ranked]]:
 
 def _add_screen(row: Row, ranked: Ranked, reading: Reading) -> None:
     item, document = reading.new_screen(), row.text("document id")
-    judge = reading.shared(row.text("judge"))
-    for position, (entry, rank) in enumerate(ranked, 1):
-        rating = Rating(
-            judge, row.text("segment"), entry, float(rank), item=item, position=position
-        )
+    judge, segment = reading.shared(row.text("judge")), row.text("segment")
+    for position, (system, rank) in enumerate(ranked, 1):
+        rating = Rating(judge, segment, system, float(rank), item=item, position=position)
         rating.document = "" if document in _UNUSED else document
         reading.add_shared_output(rating, row.error)
 

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from datetime import datetime
-from typing import Any
 
 import langcodes
 
@@ -46,17 +45,15 @@ def _end_time(rating: Rating) -> float:
 def _spans(rating: Rating) -> str:
     if not rating.spans:
         return ""
-    return json.dumps(list(map(_span, json.loads(rating.spans))), separators=(",", ":"))
-
-
-def _span(span: dict[str, Any]) -> dict[str, Any]:
-    placed = span["side"] == "target" and span["start"] is not None
-    return {
-        "start_i": span["start"] if placed else "missing",
-        "end_i": span["end"] - 1 if placed else "missing",
-        "severity": span["severity"],
-        "error_type": span["category"].split("/") if span.get("category") else None,
-    }
+    errors = []
+    for span in json.loads(rating.spans):
+        start = end = "missing"
+        if span["side"] == "target" and span["start"] is not None:
+            start, end = span["start"], span["end"] - 1
+        levels = span["category"].split("/") if span.get("category") else None
+        severity = span["severity"]
+        errors.append({"start_i": start, "end_i": end, "severity": severity, "error_type": levels})
+    return json.dumps(errors, separators=(",", ":"))
 
 
 WRITER = Writer(

@@ -9,7 +9,6 @@ from itertools import islice
 from campaigns.ratings.table import Rating
 from campaigns.ratings.writers.base import Export, Writer
 from evalsite.common.errors import InputError
-from mtcore.files.error_marks import write_marks
 from mtcore.files.spreadsheet import guard, in_chunks
 
 _HEADER = "system doc doc_id seg_id rater source target category severity comment"
@@ -49,8 +48,9 @@ def _rows(rating: Rating, place: int | str) -> Iterator[list[object]]:
     for span in json.loads(rating.spans) or [_NO_ERROR]:
         # Each replacement here and in `_cell` keeps the length, and so the offsets.
         texts = {side: _MARK.sub(r"‹\1›", getattr(rating, side)) for side in ("source", "target")}
-        if span["start"] is not None and texts[span["side"]]:
-            texts[span["side"]] = write_marks(texts[span["side"]], span["start"], span["end"])
+        side, start, end = span["side"], span["start"], span.get("end")
+        if start is not None and (text := texts[side]):
+            texts[side] = f"{text[:start]}<v>{text[start:end]}</v>{text[end:]}"
         where = [rating.system, rating.document, place, rating.segment, rating.rater]
         error = [span.get("category") or "Other", span["severity"].capitalize(), rating.comment]
         yield [*where, texts["source"], texts["target"], *error]

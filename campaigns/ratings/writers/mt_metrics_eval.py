@@ -15,6 +15,7 @@ from mtcore.testsets.formats.base import Texts
 Key = int | str
 Totals = dict[str, dict[str, dict[Key, tuple[float, int]]]]
 """The sum and the count of scores, by criterion, system and segment."""
+Files = Iterator[tuple[str, Iterable[str]]]  # Each with its path and its lines.
 
 
 def _write(export: Export) -> Iterator[bytes]:
@@ -27,7 +28,7 @@ def _write(export: Export) -> Iterator[bytes]:
     return file_chunks(stream)
 
 
-def _files(export: Export) -> Iterator[tuple[str, Iterable[str]]]:
+def _files(export: Export) -> Files:
     tags = (export.source_lang, export.target_lang)
     pair = "-".join(tag.replace("-", "_") or "und" for tag in tags)
     totals, texts = _totals(export), export.texts()
@@ -41,18 +42,14 @@ def _files(export: Export) -> Iterator[tuple[str, Iterable[str]]]:
     for criterion, name in _safe_names(totals, r"\W").items():
         path = f"human-scores/{pair}.{name if criterion else export.protocol.key}"
         systems = sorted(totals[criterion].items())
-        yield (
-            f"{path}.seg.score",
-            (
-                f"{names[system]}\t{_mean(found[key]) if key in found else None}"
-                for system, found in systems
-                for key in segments
-            ),
+        by_segment = (
+            f"{names[system]}\t{_mean(found[key]) if key in found else None}"
+            for system, found in systems
+            for key in segments
         )
-        yield (
-            f"{path}.sys.score",
-            (f"{names[system]}\t{fmean(map(_mean, found.values()))}" for system, found in systems),
-        )
+        yield f"{path}.seg.score", by_segment
+        means = {names[system]: fmean(map(_mean, found.values())) for system, found in systems}
+        yield f"{path}.sys.score", (f"{system}\t{mean}" for system, mean in means.items())
 
 
 def _totals(export: Export) -> Totals:
@@ -78,13 +75,11 @@ def _segments(totals: Totals) -> Sequence[Key]:
     return keys
 
 
-def _text_files(
-    texts: Texts, pair: str, rated: dict[str, str]
-) -> Iterator[tuple[str, Iterable[str]]]:
+def _text_files(texts: Texts, pair: str, rated: dict[str, str]) -> Files:
     yield f"sources/{pair}.txt", map(_one_line, texts.source or [])
     words = ((place.domain or "all", place.document or "all") for place in texts.places)
     yield f"documents/{pair}.docs", ("\t".join(re.sub(r"\s", "_", w) for w in row) for row in words)
-    for name, safe in _safe_names(texts.references, r"[\W_]").items():
+    for name, safe in _safe_names(texts.references, r"[\W_]", instead="").items():
         yield f"references/{pair}.{safe}.txt", map(_one_line, texts.references[name])
     columns = texts.references | texts.outputs
     for name, safe in rated.items():
@@ -92,11 +87,11 @@ def _text_files(
             yield f"system-outputs/{pair}/{safe}.txt", map(_one_line, columns[name])
 
 
-def _safe_names(names: Iterable[str], unsafe: str) -> dict[str, str]:
+def _safe_names(names: Iterable[str], unsafe: str, instead: str = "_") -> dict[str, str]:
     """Names become parts of paths, and fields of lines that are split at spaces."""
     found: dict[str, str] = {}
     for name in dict.fromkeys(names):
-        safe = re.sub(unsafe, "" if "_" in unsafe else "_", name) or "ref"
+        safe = re.sub(unsafe, instead, name) or "ref"
         while safe in found.values():
             safe += str(len(found) + 1)
         found[name] = safe

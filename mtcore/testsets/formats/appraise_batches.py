@@ -1,6 +1,7 @@
 """Appraise's batch file: the items that each rater's account was given."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,10 +24,6 @@ class BatchItem:
     source: str
     target: str
 
-    @property
-    def document(self) -> str:
-        return self.label.partition("#")[0]
-
 
 @dataclass(frozen=True)
 class Batches:
@@ -45,38 +42,33 @@ def is_batch_file(file: InputFile) -> bool:
 
 def read_batches(file: InputFile) -> Batches:
     batches, task = [], {}
-    numbers: dict[tuple[str, str], int] = {}
+    numbers: dict[tuple[str, str], int] = {}  # For segments whose line the file does not give.
     for count, batch in json_records(file):
         task = expect(file, batch.get("task", {}), dict, f"the task of batch {count}")
         items = expect(file, batch.get("items"), list, f"the list of items of batch {count}")
-        found = (
-            _item(file, item, f"item {place} of batch {count}", numbers)
-            for place, item in enumerate(items, 1)
-        )
-        batches.append([item for item in found if item])
-    return Batches(
-        batches, *(str(task.get(f"{side}Language", "")) for side in ("source", "target"))
-    )
+        batches.append(list(_items(file, items, count, numbers)))
+    source_lang, target_lang = task.get("sourceLanguage", ""), task.get("targetLanguage", "")
+    return Batches(batches, str(source_lang), str(target_lang))
 
 
-def _item(
-    file: InputFile, given: Any, where: str, numbers: dict[tuple[str, str], int]
-) -> BatchItem | None:
-    item = expect(file, given, dict, where)
-    label = str(item.get("documentID") or "")
-    if is_tutorial(label) or item.get("isCompleteDocument"):
-        return None
-    source, target, systems = (
-        expect(file, item.get(key), str, f"{key} in {where}")
-        for key in ("sourceText", "targetText", "targetID")
-    )
-    if line := _LINE.fullmatch(str(item.get("_item"))[:1000]):
-        segment = int(line[1]) + 1
-    else:
-        segment = numbers.setdefault((label.partition("#")[0], source), len(numbers) + 1)
-    names = [name.removeprefix(f"{item.get('sourceID')}.") for name in systems.split("+")]
-    kind = str(item.get("itemType"))
-    return BatchItem(str(item.get("itemID")), label, kind, names, segment, source, target)
+def _items(
+    file: InputFile, items: list[Any], batch: int, numbers: dict[tuple[str, str], int]
+) -> Iterator[BatchItem]:
+    for place, item in enumerate(items, 1):
+        where = f"item {place} of batch {batch}"
+        label = str(expect(file, item, dict, where).get("documentID") or "")
+        if is_tutorial(label) or item.get("isCompleteDocument"):
+            continue
+        source = expect(file, item.get("sourceText"), str, f"sourceText in {where}")
+        target = expect(file, item.get("targetText"), str, f"targetText in {where}")
+        systems = expect(file, item.get("targetID"), str, f"targetID in {where}")
+        if line := _LINE.fullmatch(str(item.get("_item"))[:1000]):
+            segment = int(line[1]) + 1
+        else:
+            segment = numbers.setdefault((label.partition("#")[0], source), len(numbers) + 1)
+        names = [name.removeprefix(f"{item.get('sourceID')}.") for name in systems.split("+")]
+        kind = str(item.get("itemType"))
+        yield BatchItem(str(item.get("itemID")), label, kind, names, segment, source, target)
 
 
 def _read(file: InputFile, choices: Choices) -> Texts:
@@ -84,7 +76,8 @@ def _read(file: InputFile, choices: Choices) -> Texts:
     found = Collector(file.name)
     items = [item for batch in batches.items for item in batch if item.kind in ("TGT", "REF")]
     for item in sorted(items, key=lambda item: item.segment):
-        found.segment(item.segment, Place(item.document, str(item.segment)), item.source)
+        document = item.label.partition("#")[0]
+        found.segment(item.segment, Place(document, str(item.segment)), item.source)
         for name in item.systems if item.kind == "TGT" else ["reference"]:
             found.translation(item.segment, name, item.target, is_reference=names_a_reference(name))
     return found.texts(batches.source_lang, batches.target_lang)

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from evalsite.common.errors import InputError
+from evalsite.common.languages import language_tag
 from mtcore.files.input_file import InputFile
 
 Column = list[str | None]
@@ -71,3 +73,11 @@ class Format:
     recognises: Callable[[InputFile], bool]
     read: Callable[[InputFile, Choices], Texts]
     order: int = 50
+
+
+def tag_or_blank(label: str) -> str:
+    """A file's own language label, tidied where it is a language and dropped where not."""
+    try:
+        return language_tag(label[:100])[:35] if label else ""
+    except InputError:
+        return ""

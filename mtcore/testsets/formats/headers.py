@@ -3,7 +3,7 @@
 from collections import Counter
 
 from evalsite.common.errors import InputError
-from mtcore.files.grid import Grid, Line
+from mtcore.files.grid import Grid
 from mtcore.files.input_file import InputFile
 from mtcore.files.json_files import is_json
 from mtcore.files.tables import InputTable, find_row, grids, table_at
@@ -32,30 +32,30 @@ def find_table(file: InputFile, choices: Choices) -> InputTable:
         raise InputError(f"{file.name} is empty.")
     if is_json(file):
         return table_at(file, grids(file)[0], 0)
-    found = find_row(file, _is_header) or _lone_header(file)
-    grid, (start, cells) = found or _first_row(file)
-    has_header = choices.has_header
-    if has_header is None:
-        has_header = bool(found) or sum(bool(language_of(cell)) for cell in cells[:50]) > 1
-    return table_at(file, grid, start, has_header=has_header)
+    grid = _likeliest_grid(file)
+    lone_headings = (line for line in grid.top[:5] if _is_lone_heading(line[1]))
+    if found := find_row(file, _is_header):
+        grid, (start, _) = found
+    elif heading := next(lone_headings, None):
+        start = heading[0]
+    else:
+        # Under a title, the table's first row is only sure if it names languages.
+        start, cells = next((line for line in grid.top if _is_wide(line[1])), grid.top[0])
+        if sum(bool(language_of(cell)) for cell in cells[:50]) < 2:
+            return table_at(file, grid, grid.top[0][0], has_header=bool(choices.has_header))
+    return table_at(file, grid, start, has_header=choices.has_header is not False)
+
+
+def _is_wide(cells: list[str]) -> bool:
+    return sum(map(bool, cells)) > 1
 
 
 def _is_header(cells: list[str]) -> bool:
-    return sum(map(bool, cells)) > 1 and not _TEXT_ROLES.isdisjoint(map(known_role, cells[:1000]))
+    return _is_wide(cells) and not _TEXT_ROLES.isdisjoint(map(known_role, cells[:1000]))
 
 
-def _lone_header(file: InputFile) -> tuple[Grid, Line] | None:
-    """The heading of a table with one column."""
-    grid = _likeliest_grid(file)
-    lines = (line for line in grid.top[:5] if len(line[1]) == 1)
-    return next(((grid, line) for line in lines if known_role(line[1][0]) in _TEXT_ROLES), None)
-
-
-def _first_row(file: InputFile) -> tuple[Grid, Line]:
-    """The first row of the table. Under a title, that is only sure if it names languages."""
-    grid = _likeliest_grid(file)
-    wide = next((line for line in grid.top if sum(map(bool, line[1])) > 1), grid.top[0])
-    return grid, wide if sum(bool(language_of(c)) for c in wide[1][:50]) > 1 else grid.top[0]
+def _is_lone_heading(cells: list[str]) -> bool:
+    return len(cells) == 1 and known_role(cells[0]) in _TEXT_ROLES
 
 
 def _likeliest_grid(file: InputFile) -> Grid:
@@ -65,9 +65,10 @@ def _likeliest_grid(file: InputFile) -> Grid:
         width, rows = Counter(len(cells) for _, cells in grid.top).most_common(1)[0]
         usual = "\t" if file.suffix == ".tsv" else ","
         several = width > 1 and rows > len(grid.top) / 2
-        return several or grid.separator == usual, rows * several, grid.separator == usual
+        is_usual = grid.separator == usual
+        return (True, rows, is_usual) if several else (is_usual, 0, is_usual)
 
     filled = [grid for grid in grids(file) if grid.top]
-    if file.suffix == ".tsv" and "\t" in file.head:
+    if file.is_workbook or (file.suffix == ".tsv" and "\t" in file.head):
         return filled[0]
-    return filled[0] if file.is_workbook else max(filled, key=fit)
+    return max(filled, key=fit)

@@ -1,6 +1,6 @@
 """Pearmut's campaign file, which may hold several campaigns."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -18,12 +18,12 @@ class SegmentNames:
     def __init__(self) -> None:
         self._known: dict[tuple[object, ...], str] = {}
         self._by_source: dict[str, list[str]] = defaultdict(list)
-        self._used: dict[tuple[str, str], int] = defaultdict(int)
+        self._used: Counter[tuple[str, str]] = Counter()
         self._names: set[str] = set()
 
     def of_document(self, campaign: str, items: list[Item]) -> list[str]:
-        whole = hash(tuple(str(item.get("src")) for item in items))
-        return [self._of(campaign, item, (whole, index)) for index, item in enumerate(items)]
+        document = hash(tuple(str(item.get("src")) for item in items))
+        return [self._of(campaign, item, (document, index)) for index, item in enumerate(items)]
 
     def _of(self, campaign: str, item: Item, place: object) -> str:
         given = "" if item.get("item_id") is None else str(item["item_id"])

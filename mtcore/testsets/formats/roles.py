@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 
 from evalsite.common.errors import InputError
-from evalsite.common.languages import base_language, language_tag
+from evalsite.common.languages import base_language
 from mtcore.files.numbers import parse_number
 from mtcore.files.tables import column_key
-from mtcore.testsets.formats.base import Choices
+from mtcore.testsets.formats.base import Choices, tag_or_blank
 from mtcore.testsets.formats.collector import names_a_reference
 
 ROLES = {
@@ -70,10 +70,7 @@ def heading_for(name: str, role: str) -> str:
 def language_of(heading: str) -> str:
     if known_role(heading) or not _LANGUAGE.fullmatch(heading.strip()):
         return ""
-    try:
-        return language_tag(heading)
-    except InputError:
-        return ""
+    return tag_or_blank(heading.strip())
 
 
 def assign_roles(
@@ -89,15 +86,16 @@ def assign_roles(
             roles[index] = "ignore"
     if "source" not in roles:
         _find_source(roles, header, choices, has_header)
-    long = "system" in roles
-    target = "output" if long or "reference" in roles else "reference"
-    roles = [target if r == "target" else r or ("ignore" if long else "output") for r in roles]
-    return _with_choices(roles, header, choices)
+    settled = {
+        "target": "output" if "system" in roles or "reference" in roles else "reference",
+        "": "ignore" if "system" in roles else "output",
+    }
+    return _with_choices([settled.get(role, role) for role in roles], header, choices)
 
 
 def _is_no_text(cells: list[str], beside_source: bool) -> bool:
     """Numbers, or one word all the way down, such as a model's name."""
-    is_label = beside_source and len(cells) > 9 and len({*cells}) == 1 and " " not in cells[0]
+    is_label = beside_source and len(cells) > 9 and len(set(cells)) == 1 and " " not in cells[0]
     return is_label or all(parse_number(cell) is not None for cell in cells if cell)
 
 
@@ -116,10 +114,8 @@ def _find_source(roles: list[str], header: Sequence[str], choices: Choices, name
     if any(languages.values()):
         free = [index for index in free if languages[index]]
         for role, wanted in (("source", choices.source_lang), ("target", choices.target_lang)):
-            same = [
-                i for i in free if wanted and base_language(languages[i]) == base_language(wanted)
-            ]
-            if same:
+            same = [i for i in free if base_language(languages[i]) == base_language(wanted)]
+            if wanted and same:
                 roles[same[0]] = role
                 free.remove(same[0])
         for index in free:

@@ -54,7 +54,7 @@ def _segments(file: InputFile) -> Iterator[tuple[str, Place, str]]:
         end = next(tags, None)
         if end is None or end[0].lower() != "</seg>":
             line = file.text.count("\n", 0, tag.start()) + 1
-            raise InputError(f"{file.name}, line {line}: this <seg> is never closed.")
+            raise file.error(line, "this <seg> is never closed.")
         place = Place(
             document.get("docid", ""),
             _attributes(tag[3]).get("id", str(number)),

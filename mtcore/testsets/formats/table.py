@@ -30,9 +30,10 @@ def _read(file: InputFile, choices: Choices) -> Texts:
         TableColumn(heading, role, next(filter(None, cells), ""))
         for heading, role, cells in zip(headings, roles, samples, strict=True)
     ]
-    for side, role in (("source_lang", "source"), ("target_lang", "reference")):
-        if role in roles:
-            setattr(texts, side, language_of(headings[roles.index(role)]))
+    if "source" in roles:
+        texts.source_lang = language_of(headings[roles.index("source")])
+    if "reference" in roles:
+        texts.target_lang = language_of(headings[roles.index("reference")])
     texts.warnings[:0] = [*table.warnings, *_doubts(table, choices)]
     return texts
 
@@ -43,14 +44,26 @@ def _texts(table: InputTable, headings: list[str], roles: list[str]) -> Texts:
     keys = [column_key(heading) for heading in headings]
     kind = keys.index("kind") if "kind" in keys and "system" in table else None
     marks: dict[int, list[Mark]] = {}
-    # In a row for each system, a source that comes again is another segment, unless it was rated.
-    seen: Counter[object] | None = None if "rater" in keys else Counter()
+    seen: Counter[object] = Counter()
     for row in table:
         if kind is not None and row.text(kind) not in ("", "system"):
             continue  # A ratings table's controls are no system's output.
-        if "target" in keys and (marked := _unmark(row, keys)) and "system" not in table:
+        marked = _unmark(row, keys) if "target" in keys else []
+        place = Place(*map(row.text, ("document", "id", "origlang", "domain")))
+        system = row.filled("system") if "system" in table else ""
+        key: Hashable = (place.document, place.id or row.cell("source")) if system else len(found)
+        if system and not place.id and "rater" not in keys:
+            # A source that comes again for a system is another segment, unless it was rated.
+            seen[system, key] += 1
+            key = key, seen[system, key]
+        if marked and not system:
             marks[len(found)] = marked
-        _add_row(found, row, names, roles, seen)
+        found.segment(key, place, row.cell("source"))
+        for index, name in names.items():
+            is_reference = roles[index] == "reference"
+            if system and not is_reference:
+                name, is_reference = system, names_a_reference(system)
+            found.translation(key, name, row.cell(index), is_reference=is_reference)
     texts = found.texts()
     texts.marks = marks
     if marks:
@@ -79,27 +92,6 @@ def _unmark(row: Row, keys: list[str]) -> list[Mark]:
                 row.cells[keys.index(side)] = text
                 marks += [Mark(side, start, end, text[start:end]) for start, end in stretches]
     return marks
-
-
-def _add_row(
-    found: Collector,
-    row: Row,
-    names: dict[int, str],
-    roles: list[str],
-    seen: Counter[object] | None,
-) -> None:
-    place = Place(*map(row.text, ("document", "id", "origlang", "domain")))
-    system = row.filled("system") if "system" in row.table else ""
-    key: Hashable = (place.document, place.id or row.cell("source")) if system else len(found)
-    if system and not place.id and seen is not None:
-        seen[system, key] += 1
-        key = key, seen[system, key]
-    found.segment(key, place, row.cell("source"))
-    for index, name in names.items():
-        is_reference = roles[index] == "reference"
-        if system and not is_reference:
-            name, is_reference = system, names_a_reference(system)
-        found.translation(key, name, row.cell(index), is_reference=is_reference)
 
 
 def _doubts(table: InputTable, choices: Choices) -> list[str]:

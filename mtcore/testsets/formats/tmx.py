@@ -15,10 +15,7 @@ _CODES = ("bpt", "ept", "it", "ph", "ut")
 
 def _read(file: InputFile, choices: Choices) -> Texts:
     root = parse_xml(file)
-    languages = [tag for tag, _ in Counter(map(_language, root.iter("{*}tuv"))).most_common()]
-    header = root.find("{*}header")
-    declared = "" if header is None else header.get("srclang", "").replace("*all*", "")
-    source_lang, target_lang = _pair(file, languages, choices, declared)
+    source_lang, target_lang = _pair(file, root, choices)
     found, skipped = Collector(file.name), 0
     for number, unit in enumerate(root.iter("{*}tu")):
         variants = {_language(variant): variant for variant in reversed(unit.findall("{*}tuv"))}
@@ -39,12 +36,14 @@ def _language(variant: Element) -> str:
     return (variant.get(_LANG) or variant.get("lang") or "").replace("_", "-").lower()
 
 
-def _pair(
-    file: InputFile, languages: list[str], choices: Choices, declared: str
-) -> tuple[str, str]:
+def _pair(file: InputFile, root: Element, choices: Choices) -> tuple[str, str]:
+    """The source and the target language, as the file spells them."""
+    languages = [tag for tag, _ in Counter(map(_language, root.iter("{*}tuv"))).most_common()]
+    header = root.find("{*}header")
+    declared = "" if header is None else header.get("srclang", "").replace("*all*", "")
     if not languages:
         raise InputError(f"{file.name} holds no translation units.")
-    target = choices.target_lang and _among(file, choices.target_lang, languages)
+    target = _among(file, choices.target_lang, languages) if choices.target_lang else ""
     others = [tag for tag in languages if tag != target] or languages
     if declared and not choices.source_lang:
         others = [tag for tag in others if base_language(tag) == base_language(declared)] or others

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from evalsite.common.errors import InputError
 from mtcore.files.input_file import InputFile
 from mtcore.files.xml_files import Element, parse_xml, root_name, text_of
 from mtcore.testsets.formats.base import Choices, Format, Place, Texts
@@ -15,19 +14,18 @@ def _read(file: InputFile, choices: Choices) -> Texts:
     for number, document in enumerate(parse_xml(file).iter("doc")):
         src = document.find("src")
         if src is None:
-            raise InputError(f"{file.name}, line {document.sourceline}: this <doc> has no <src>.")
+            raise file.error(document.sourceline or 1, "this <doc> has no <src>.")
         source_lang = src.get("lang", "")
-        name, origlang, domain = (document.get(key, "") for key in ("id", "origlang", "domain"))
+        title, origlang, domain = (document.get(key, "") for key in ("id", "origlang", "domain"))
         for key, text in _segments(file, src):
-            found.segment((number, key), Place(name, key, origlang, domain), text)
+            found.segment((number, key), Place(title, key, origlang, domain), text)
         for part in document.iter("ref", "hyp"):
             target_lang = part.get("lang") or target_lang
             is_reference = part.tag == "ref"
-            system = f"ref{part.get('translator', '')}" if is_reference else part.get("system")
+            system = part.get("system") or "output"
+            name = f"ref{part.get('translator', '')}" if is_reference else system
             for key, text in _segments(file, part):
-                found.translation(
-                    (number, key), system or "output", text, is_reference=is_reference
-                )
+                found.translation((number, key), name, text, is_reference=is_reference)
     return found.texts(source_lang, target_lang)
 
 

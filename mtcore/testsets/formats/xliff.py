@@ -10,29 +10,21 @@ from mtcore.testsets.formats.collector import Collector
 
 _CODES = ("bpt", "ept", "it", "ph")
 
-Pair = tuple[str, Element, Element | None]
-"""A segment's id, its source and its target."""
-
 
 def _read(file: InputFile, choices: Choices) -> Texts:
     root = parse_xml(file)
     found = Collector(file.name)
     parts = root.findall("{*}file")
-    pairs = {
-        (
-            part.get("source-language") or root.get("srcLang", ""),
-            part.get("target-language") or root.get("trgLang", ""),
-        )
-        for part in parts
-    }
-    if len({target.lower() for _, target in pairs if target}) > 1:
+    sources = [part.get("source-language") or root.get("srcLang", "") for part in parts]
+    targets = [part.get("target-language") or root.get("trgLang", "") for part in parts]
+    if len({target.lower() for target in targets if target}) > 1:
         raise InputError(f"{file.name} holds several target languages. Save a file for each.")
     for part in parts:
         document = part.get("original") or part.get("id", "")
         for unit in part.iter("{*}trans-unit", "{*}unit"):
             if unit.get("translate") != "no":
                 _add_unit(file, found, unit, document)
-    return found.texts(*max(pairs, default=("", "")))
+    return found.texts(*max(zip(sources, targets, strict=True), default=("", "")))
 
 
 def _add_unit(file: InputFile, found: Collector, unit: Element, document: str) -> None:
@@ -42,13 +34,16 @@ def _add_unit(file: InputFile, found: Collector, unit: Element, document: str) -
         found.segment(key, Place(document, name), text_of(source, _CODES))
         if target is not None:
             found.translation(key, "reference", text_of(target, _CODES), is_reference=True)
-    for other in unit.iterfind("{*}alt-trans") if len(pairs) == 1 else ():
+    if len(pairs) != 1:
+        return
+    for other in unit.iterfind("{*}alt-trans"):
         if (target := other.find("{*}target")) is not None:
             system = other.get("origin") or other.get("tool-id") or "alternative"
-            found.translation(len(found) - 1, system, text_of(target, _CODES), is_reference=False)
+            found.translation(key, system, text_of(target, _CODES), is_reference=False)
 
 
-def _pairs(file: InputFile, unit: Element) -> Iterator[Pair]:
+def _pairs(file: InputFile, unit: Element) -> Iterator[tuple[str, Element, Element | None]]:
+    """Each segment's id, source and target."""
     name = unit.get("id", "")
     if sources := _segment_marks(unit.find("{*}seg-source")):
         targets = _segment_marks(unit.find("{*}target"))

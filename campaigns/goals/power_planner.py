@@ -1,6 +1,5 @@
 """What it costs to detect a difference, judging by an earlier campaign or by defaults."""
 
-from dataclasses import dataclass
 from functools import partial
 from statistics import fmean
 from typing import TYPE_CHECKING
@@ -8,7 +7,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from campaigns.models import Campaign
-from campaigns.planning.budget import screens_for
 from campaigns.protocols.base import Protocol
 from campaigns.ratings.judgements import ratings_of
 from campaigns.results.cache import ResultsQuery, size_of
@@ -26,38 +24,21 @@ _SECONDS_TO_DECIDE = 4
 _LEAST_FREEDOM = 10
 
 
-@dataclass(frozen=True)
-class Expectation:
-    spread: float
-    seconds: float  # For each screen.
-
-
-@dataclass(frozen=True)
-class Need:
-    segments: int
-    ratings: int
-    seconds: float
-    money: float | None
-
-
-def by_default(testset: TestSet, protocol: Protocol, span: int) -> Expectation:
+def usual_seconds(testset: TestSet, protocol: Protocol) -> float:
+    """For each screen, where no earlier campaign tells."""
     sources = testset.segments.values_list("source", flat=True)[:2000]
     # Bytes stand in for words in scripts without spaces.
     words = fmean(max(len(text.split()), len(text.encode()) / 8) for text in sources)
     texts = 2 if protocol.side_by_side else 1
     if protocol.against[0] != "nothing":
         texts += 1
-    seconds = _SECONDS_TO_DECIDE + words * texts * protocol.seconds_per_word
-    return Expectation(protocol.usual_spread * span, seconds)
+    return _SECONDS_TO_DECIDE + words * texts * protocol.seconds_per_word
 
 
-def like(pilot: Campaign, span: int, untimed: float) -> Expectation:
-    """What an earlier campaign leads one to expect. It may raise `pool.Busy`."""
+def observed_in(pilot: Campaign) -> tuple[float, float | None]:
+    """From the cache, or else from the pool, which may raise `Busy`."""
     answers = ResultsQuery(pilot).answers
-    spread, seconds = answers.computed(
-        _observed, pilot, stamp=results_stamp(pilot), size=size_of(pilot)
-    )
-    return Expectation(spread * span / pilot.settings.scale.span, seconds or untimed)
+    return answers.computed(_observed, pilot, stamp=results_stamp(pilot), size=size_of(pilot))
 
 
 def _observed(pilot: Campaign) -> tuple[float, float | None]:
@@ -70,23 +51,10 @@ def _observed(pilot: Campaign) -> tuple[float, float | None]:
             times[r.rater, r.segment, r.item or r.system] = r.seconds
     spread, freedom = power.pooled_spread(same_rater_scores(rows, sorted({r[2] for r in rows})))
     if freedom < _LEAST_FREEDOM or not spread:
-        raise InputError(
-            f"{pilot} has too few segments where one rater told two systems apart.", "basis"
-        )
+        problem = f"{pilot} has too few segments where one rater told two systems apart."
+        raise InputError(problem, "basis")
     timed = [seconds for seconds in times.values() if seconds]
     return spread, fmean(timed) if timed else None
-
-
-def need(
-    segments: int | None, protocol: Protocol, systems: int, seconds: float, rate: float | None
-) -> Need:
-    if segments is None:
-        raise InputError(
-            f"So small a difference takes more than {power.MOST_SEGMENTS:,} segments.", "difference"
-        )
-    ratings = segments * screens_for(protocol, systems)
-    money = None if rate is None else ratings * seconds / 3600 * rate
-    return Need(segments, ratings, ratings * seconds, money)
 
 
 def curve(difference: float, spread: float, chance: float, systems: int) -> Chart:

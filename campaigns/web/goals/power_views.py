@@ -7,13 +7,15 @@ from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
 from campaigns.goals import power_planner
+from campaigns.planning.budget import screens_for
 from campaigns.planning.prices import MOST_SYSTEMS
 from campaigns.protocols import protocols
 from campaigns.protocols.base import Protocol
 from campaigns.protocols.settings import Scale
-from campaigns.results.stats.power import level, segments_needed, segments_with_goal
+from campaigns.results.stats import power
 from campaigns.web.goals.power_forms import CurveForm, PowerForm
 from evalsite.accounts.access import fetch
+from evalsite.common.errors import InputError
 from evalsite.common.forms import errors_on
 from mtcore.models import TestSet
 from mtcore.web.downloads import download
@@ -36,11 +38,9 @@ def planner(request: HttpRequest, pk: int) -> HttpResponse:
 
 def chart(request: HttpRequest, pk: int, name: str) -> HttpResponse:
     fetch(request.user, TestSet, pk)
-
     form = CurveForm(request.GET)
-    return download(
-        request, [power_planner.curve(**form.cleaned_data)] if form.is_valid() else [], name
-    )
+    charts = [power_planner.curve(**form.cleaned_data)] if form.is_valid() else []
+    return download(request, charts, name)
 
 
 def _with_defaults(given: QueryDict, protocol: Protocol) -> dict[str, Any]:
@@ -51,23 +51,28 @@ def _with_defaults(given: QueryDict, protocol: Protocol) -> dict[str, Any]:
 def _answer(
     given: QueryDict, data: dict[str, Any], testset: TestSet, protocol: Protocol
 ) -> dict[str, Any]:
-
     scale = Scale.parse(given["scale"]) if given.get("scale") else protocol.scale  # type: ignore[arg-type]
-    span = scale.span
     systems = min(max(len(given.getlist("outputs")), 2), MOST_SYSTEMS)
-    expected = power_planner.by_default(testset, protocol, span)
-    if data["basis"]:
-        expected = power_planner.like(data["basis"], span, expected.seconds)
-    spread, seconds = data["spread"] or expected.spread, data["seconds"] or expected.seconds
-    question = (data["difference"], spread, level(systems), data["chance"])
+    spread, seconds = protocol.usual_spread * scale.span, None
+    if pilot := data["basis"]:
+        spread, seconds = power_planner.observed_in(pilot)
+        spread = spread * scale.span / pilot.settings.scale.span
+    spread = data["spread"] or spread
+    seconds = data["seconds"] or seconds or power_planner.usual_seconds(testset, protocol)
+    question = (data["difference"], spread, power.level(systems), data["chance"])
+    if (segments := power.segments_needed(*question)) is None:
+        problem = f"So small a difference takes more than {power.MOST_SEGMENTS:,} segments."
+        raise InputError(problem, "difference")
+    ratings = segments * screens_for(protocol, systems)
     curve = {"difference": data["difference"], "spread": spread, "chance": data["chance"]}
+    curve["systems"] = systems
     return curve | {
-        "systems": systems,
+        "segments": segments,
+        "ratings": ratings,
         "seconds": seconds,
-        "need": power_planner.need(
-            segments_needed(*question), protocol, systems, seconds, data["rate"]
-        ),
-        "with_goal": segments_with_goal(*question, span),
-        "part": power_planner.curve(**curve, systems=systems),
-        "query": urlencode(curve | {"systems": systems}),
+        "total_seconds": ratings * seconds,
+        "money": None if data["rate"] is None else ratings * seconds / 3600 * data["rate"],
+        "with_goal": power.segments_with_goal(*question, scale.span),
+        "part": power_planner.curve(**curve),
+        "query": urlencode(curve),
     }

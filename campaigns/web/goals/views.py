@@ -27,9 +27,8 @@ def goal_page(request: HttpRequest, pk: int) -> HttpResponse:
     if campaign.state == Campaign.State.DRAFT:
         return redirect(campaign)
 
-    form = ChangeGoalForm(
-        request.POST or None, initial={"budget": goal.budget, "stops": goal.stops}
-    )
+    current = {"budget": goal.budget, "stops": goal.stops}
+    form = ChangeGoalForm(request.POST or None, initial=current)
     if form.is_valid():
         with errors_on(form):
             steering.change_goal(goal, **form.cleaned_data)
@@ -53,9 +52,8 @@ def log(request: HttpRequest, pk: int) -> HttpResponse:
 def _standing(goal: Goal) -> dict[str, Any]:
     standing, campaign = goal.standing, goal.campaign
     plan = goal.decisions.filter(kind=Decision.Kind.PLAN).last()
-    resting = {
-        s["name"] for s in (plan.evidence.get("plan", ()) if plan else ()) if not s["segments"]
-    }
+    planned = plan.evidence.get("plan", ()) if plan else ()
+    resting = {system["name"] for system in planned if not system["segments"]}
     systems = [s | {"resting": s["name"] in resting} for s in standing.get("systems", ())]
     names = [system["name"] for system in systems]
     pairs = {(pair["a"], pair["b"]): pair for pair in standing.get("pairs", ())}

@@ -37,9 +37,9 @@ def ask(editor, testset, **fields):
 def test_the_form_turns_a_difference_into_ratings_hours_and_money(editor, project):
     testset = make_testset(project)
     page = ask(editor, testset, difference=5, seconds=36, rate=50)
-    need = page.context["need"]
-    assert (need.segments, need.ratings, need.seconds) == (199, 398, 398 * 36)
-    assert need.money == pytest.approx(199)
+    need = page.context
+    assert (need["segments"], need["ratings"], need["total_seconds"]) == (199, 398, 398 * 36)
+    assert need["money"] == pytest.approx(199)
     assert "This test set has only 6 segments" in page.text
     curve = editor.get(f"/testsets/{testset.pk}/power/power.svg?{page.context['query']}")
     assert b"Power (%)" in curve.content

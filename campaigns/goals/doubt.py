@@ -18,27 +18,21 @@ _NODES = np.linspace(-5, 5, 41)
 
 def doubt(goal: str, standing: Standing, segments: int) -> np.ndarray:
     """A weight for each system: 1 for the two most in doubt, and 0 for a settled one."""
-    levels = standing.levels
+    levels, is_answered = standing.levels, standing.answers(goal)
+    # If rating goes on after the answer is in, it sharpens the estimates of all systems.
+    in_play = standing.unsettled(goal) | is_answered
     if np.isnan(levels).any() or not standing.variance:
-        return _in_play(goal, standing).astype(float)
+        return in_play.astype(float)
     unseen = np.maximum(1 / np.maximum(standing.shared, 1) - 1 / segments, 1 / segments**2)
     variances = standing.variance * unseen
-    in_play = _in_play(goal, standing)
     if goal == "ranking":
-        pairs = standing.open_pairs | standing.answers(goal) & ~np.eye(len(levels), dtype=bool)
+        pairs = ~np.eye(len(levels), dtype=bool) if is_answered else standing.open_pairs
         logs = _log_density_of_ties(levels, 2 * variances, pairs)
     else:
         logs = _TEMPER * _log_chance_of_best(levels, np.sqrt(np.diag(variances)))
     # A system is only ever rated beside another, so the first needs no more than the second.
     second = np.sort(logs[in_play])[-2]
-    return np.exp(np.clip(logs - second, np.log(_LEAST), 0)) * in_play
-
-
-def _in_play(goal: str, standing: Standing) -> np.ndarray:
-    """If rating goes on after the answer is in, it sharpens the estimates of all systems."""
-    if standing.answers(goal):
-        return np.ones(len(standing.levels), dtype=bool)
-    return standing.open_pairs.sum(axis=0) > 0 if goal == "ranking" else standing.contenders
+    return np.where(in_play, np.exp(np.clip(logs - second, np.log(_LEAST), 0)), 0)
 
 
 def _log_chance_of_best(levels: np.ndarray, errors: np.ndarray) -> np.ndarray:

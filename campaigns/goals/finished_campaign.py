@@ -9,7 +9,7 @@ import numpy as np
 from campaigns.goals.replay import Finished
 from campaigns.planning.prices import MOST_SYSTEMS, number_texts
 from campaigns.ratings.table import Rating
-from campaigns.results.estimates.standing_figures import listed
+from campaigns.results.wording import listed
 from evalsite.common.errors import InputError
 
 _FEWEST_SEGMENTS = 10

@@ -18,7 +18,6 @@ from mtcore.display.charts import Chart
 from mtcore.display.sections import Section, parts_of, render_part
 
 _PATIENCE = 600
-_PAGE_PATIENCE = 3
 _ROWS_PER_PAIR = 20  # Testing and drawing two systems costs about as much as so many ratings.
 
 
@@ -60,11 +59,7 @@ def latest(query: ResultsQuery) -> Snapshot | None:
 
 
 def current(
-    query: ResultsQuery,
-    *,
-    draw: bool = False,
-    since: float | None = None,
-    patience: float = _PATIENCE,
+    query: ResultsQuery, draw: bool = False, since: float = 0, patience: float = _PATIENCE
 ) -> Snapshot:
     """Results with every rating given before `since`, or so far. It may raise `pool.Busy`."""
     since = min(since or time.time(), time.time())
@@ -76,14 +71,6 @@ def current(
             return found
         # This may join a run that began too early. The next one cannot have.
         pool.ask(refresh, query, draw, size=size_of(query.campaign), patience=patience)
-
-
-def for_page(query: ResultsQuery, since: float, *, draw: bool = False) -> Results | None:
-    """`None` while they are being computed."""
-    try:
-        return current(query, draw=draw, since=since, patience=_PAGE_PATIENCE).results
-    except pool.Busy:
-        return None
 
 
 def refresh(query: ResultsQuery, draw: bool) -> None:
@@ -109,7 +96,7 @@ def sections_of(results: Results, a: str = "", b: str = "") -> list[Section]:
 
 
 def part_file(
-    query: ResultsQuery, name: str, *, dark: bool, pair: tuple[str, str], as_shown: bool
+    query: ResultsQuery, name: str, pair: tuple[str, str], *, dark: bool, as_shown: bool
 ) -> bytes | None:
     """A table or chart, such as `systems.csv`. `as_shown` is for a page's own links and images."""
     snapshot = (latest(query) if as_shown else None) or current(query)

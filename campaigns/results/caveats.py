@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from campaigns.results.figures import Figures, Pair, System
 from campaigns.results.rating_set import RatingSet
 from campaigns.results.stats.quality import Rater
-from campaigns.results.wording import count, listed, number
+from campaigns.results.wording import abridged, count, number
 from evalsite.common.languages import base_language, language_name
 
 
@@ -14,7 +14,7 @@ def caveats(rating_set: RatingSet, figures: Figures) -> Iterator[str]:
     checked = [rater for rater in figures.raters if isinstance(rater, Rater) and not rater.excluded]
     if failed := [rater.name for rater in checked if rater.passed is False]:
         who = count(len(failed), "rater")
-        yield f"These results include {who} who failed the control test: {listed(failed)}."
+        yield f"These results include {who} who failed the control test: {abridged(failed)}."
     if design.is_running and not rating_set.goal:
         yield (
             "The campaign is not finished. The p-values hold for one look at the end: stopping as "

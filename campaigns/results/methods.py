@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from campaigns.results.rating_set import RatingSet
 from campaigns.results.sections.splits import SPLITS, parse_split
-from campaigns.results.wording import count, listed
+from campaigns.results.wording import abridged, count
 from evalsite.common.languages import language_name
 
 _AGAINST = {
@@ -26,15 +26,15 @@ def design_sentences(rating_set: RatingSet, excluded: dict[str, str], split: str
         if any(answer is not None for answer in answers):
             facts.append(count(answers.count(True), noun))
     if facts:
-        yield f"By their profiles, the raters included {listed(facts)}."
+        yield f"By their profiles, the raters included {abridged(facts)}."
     if design.collected_here:
         yield _screen(rating_set)
     kinds = ratings.kind[~ratings.flagged].value_counts()
     controls = [f"{kinds[kind]:,} for {name}" for kind, name in _CONTROLS.items() if kind in kinds]
     if controls:
-        yield f"Further ratings served as controls: {listed(controls)}."
+        yield f"Further ratings served as controls: {abridged(controls)}."
     if excluded:
-        reasons = listed(dict.fromkeys(f"“{reason}”" for reason in excluded.values() if reason))
+        reasons = abridged(dict.fromkeys(f"“{reason}”" for reason in excluded.values() if reason))
         why = f" ({reasons})" if reasons else ""
         yield f"We excluded {count(len(excluded), 'further rater')}{why}."
     if flagged := int(ratings.flagged.sum()):

@@ -22,7 +22,7 @@ from campaigns.results.sections.raters import add_raters
 from campaigns.results.sections.splits import add_splits, one_group
 from campaigns.results.sections.systems import add_systems
 from campaigns.results.stats.agreement import Agreement, PreferenceAgreement
-from campaigns.results.wording import listed
+from campaigns.results.wording import abridged
 from evalsite.common.errors import InputError
 
 MOST_SYSTEMS = 100
@@ -100,7 +100,7 @@ def _joined(criteria: dict[str, Results]) -> Results:
             moved = section.within(f"criterion{number}", title)
             joined.sections.append(moved if number > 1 else replace(section, title=moved.title))
     joined.figures.conclusion = " ".join(f"{t}: {own.conclusion}" for t, own in titled.items())
-    joined.methods.append(f"The criteria ({listed(criteria)}) were analysed separately.")
+    joined.methods.append(f"The criteria ({abridged(criteria)}) were analysed separately.")
     joined.methods += _merged({title: own.methods for title, own in titled.items()})
     joined.warnings += _merged({title: own.warnings for title, own in titled.items()})
     return joined

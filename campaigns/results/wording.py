@@ -1,19 +1,22 @@
 """Counts and lists as they are written in a sentence."""
 
-from collections.abc import Iterable
-
-_LONGEST_LIST = 5
+from collections.abc import Iterable, Sequence
 
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def listed(names: Iterable[object]) -> str:
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def abridged(names: Iterable[object], most: int = 5) -> str:
+    """A list that ends in “and 3 others” if it would be longer than `most`."""
     words = [str(name) for name in names]
-    if len(words) > _LONGEST_LIST:
-        words[_LONGEST_LIST - 1 :] = [f"{len(words) - _LONGEST_LIST + 1:,} others"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    if len(words) > most:
+        words[most - 1 :] = [f"{len(words) - most + 1:,} others"]
+    return listed(words)
 
 
 def number(value: float, digits: int = 2) -> str:

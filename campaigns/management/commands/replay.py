@@ -3,13 +3,15 @@ from argparse import ArgumentParser
 from dataclasses import asdict
 from typing import Any
 
+from campaigns.goals.finished_campaign import finished_campaign
+from campaigns.goals.replay import replay
 from campaigns.protocols import protocols
 from campaigns.protocols.settings import Scale
 from campaigns.ratings.readers import read_ratings
 from evalsite.common.commands import FileCommand
 from evalsite.common.errors import InputError
 from mtcore.display.tables import Column, Table
-from mtcore.files.input_file import InputFile, check_encoding
+from mtcore.files.input_file import InputFile
 
 _MOST_RUNS = 100_000
 _MEASURES = {"best": "Found the best", "ranking": "Pairs in the right order"}
@@ -21,11 +23,8 @@ class Command(FileCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("ratings", nargs="+", metavar="RATINGS")
-        add(
-            "--protocol",
-            required=True,
-            choices=[p.key for p in protocols().values() if p.gives_one_score],
-        )
+        scoring = [key for key, protocol in protocols().items() if protocol.gives_one_score]
+        add("--protocol", required=True, choices=scoring)
         add("--goal", choices=_MEASURES, default="best")
         add("--budget", default="0.3", help="the share of the ratings to use, as 0.3 or 30%%")
         add("--runs", type=int, default=200)
@@ -61,12 +60,7 @@ def _share(text: str) -> float:
 
 
 def _report(options: dict[str, Any], share: float) -> dict[str, Any]:
-    # SciPy is slow to import, and `evalsite help` imports every command.
-    from campaigns.goals.finished_campaign import finished_campaign
-    from campaigns.goals.replay import replay
-
-    encoding = check_encoding(options["encoding"])
-    files = [InputFile.open(path, encoding) for path in options["ratings"]]
+    files = [InputFile.open(path, options["encoding"]) for path in options["ratings"]]
     scale = Scale.parse(options["scale"]) if options["scale"] else None
     found = read_ratings(files, options["protocol"], scale=scale, part=options["part"])
     sign, span = protocols()[options["protocol"]].measure.sign, found.scale.span

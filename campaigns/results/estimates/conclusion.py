@@ -1,7 +1,7 @@
 """The result in a sentence. It calls a system better only where the corrected test agrees."""
 
 from campaigns.results.figures import Pair, System
-from campaigns.results.wording import count, listed, number, p_in_brackets
+from campaigns.results.wording import abridged, count, number, p_in_brackets
 
 
 def conclusion(systems: list[System], pairs: list[Pair]) -> str:
@@ -11,7 +11,7 @@ def conclusion(systems: list[System], pairs: list[Pair]) -> str:
     if len(systems) == 2 and pairs:
         return _two(pairs[0])
     if not any(pair.winner or pair.verdict for pair in pairs):
-        return f"{listed(system.name for system in systems)} cannot be told apart on these ratings."
+        return f"{abridged(s.name for s in systems)} cannot be told apart on these ratings."
     return f"{_top(systems, pairs)} {_rest(systems, pairs)}"
 
 
@@ -28,7 +28,7 @@ def _two(pair: Pair) -> str:
 def _top(systems: list[System], pairs: list[Pair]) -> str:
     first = systems[0].name
     beaten = {pair.b for pair in pairs if pair.a == first == pair.verdict}
-    close = listed(system.name for system in systems[1:] if system.name not in beaten)
+    close = abridged(system.name for system in systems[1:] if system.name not in beaten)
     if not close:
         return f"{first} is better than every other system."
     top = [system.name for system in systems if system.cluster == 1]
@@ -37,14 +37,14 @@ def _top(systems: list[System], pairs: list[Pair]) -> str:
         return f"{alone}, but the corrected test cannot tell it from {close}."
     is_level = not any(pair.verdict for pair in pairs if pair.a in top and pair.b in top)
     if is_level and len(top) < len(systems):
-        return f"{listed(top)} lead, and cannot be told apart."
+        return f"{abridged(top)} lead, and cannot be told apart."
     return f"{first} comes first, but cannot be told apart from {close}."
 
 
 def _rest(systems: list[System], pairs: list[Pair]) -> str:
     clusters, differing = systems[-1].cluster, sum(bool(pair.verdict) for pair in pairs)
     if clusters == len(systems) <= 5 and differing == len(pairs):
-        return f"Then come {listed(system.name for system in systems[1:])}, in that order."
+        return f"Then come {abridged(system.name for system in systems[1:])}, in that order."
     verb = "differs" if differing == 1 else "differ"
     return (
         f"The {len(systems)} systems fall into {count(clusters, 'cluster')}, and {differing:,} of "

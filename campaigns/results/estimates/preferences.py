@@ -69,10 +69,8 @@ def _by_strength(
 def _judgements(ratings: pd.DataFrame, measure: Measure) -> pd.DataFrame:
     """Each rater's last word on each segment and pair. A hidden repeat is not counted again."""
     real = ratings[ratings.kind == "system"]
-    pairs = preferences(real, measure.sign)
-    return _without_chance_meetings(pairs, real).drop_duplicates(
-        ["rater", "segment", "a", "b"], keep="last"
-    )
+    pairs = _without_chance_meetings(preferences(real, measure.sign), real)
+    return pairs.drop_duplicates(["rater", "segment", "a", "b"], keep="last")
 
 
 def _without_chance_meetings(pairs: pd.DataFrame, ratings: pd.DataFrame) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """Systems compared by their scores: WMT's ranking, with a corrected test beside it."""
 
+from dataclasses import astuple
 from itertools import combinations
 
 import pandas as pd
@@ -12,7 +13,7 @@ from campaigns.results.stats.preferences import tally
 from campaigns.results.stats.resampling import DRAWS, mean_intervals, resampling_units
 from campaigns.results.stats.scores import segment_means
 from campaigns.results.stats.significance import Sample, is_significant
-from campaigns.results.wording import count, listed
+from campaigns.results.wording import abridged, count
 
 _NOTE = (
     "The p-value is WMT’s one-sided rank-sum test, which draws the clusters. The corrected p-value "
@@ -50,7 +51,7 @@ def score_estimates(ratings: pd.DataFrame, measure: Measure) -> Estimates:
         warnings.append("A difference has no interval if it never varies, or rests on one segment.")
     if measure.compare_by == "z" and len(constant := ratings.rater[ratings.z.isna()].unique()):
         who = count(len(constant), "rater")
-        warnings.append(f"No z-scores for {who} whose scores never vary: {listed(constant)}.")
+        warnings.append(f"No z-scores for {who} whose scores never vary: {abridged(constant)}.")
     sentence, methods = conclusion(systems, pairs), _methods(key, unit)
     return Estimates(systems, pairs, sentence, methods, _NOTE, key, warnings=warnings)
 
@@ -108,7 +109,7 @@ def _compare(a: str, b: str, tested: dict[str, Sample], raw: dict[str, Sample], 
     shared = significance.on_shared_segments(first, second)
     pair.paired = 2 * len(shared[0].values) >= min(len(first.values), len(second.values))
     found = significance.difference(*(shared if pair.paired else (first, second)))
-    pair.difference, pair.low, pair.high, pair.p_paired = found
+    pair.difference, pair.low, pair.high, pair.p_paired = astuple(found)
     return pair
 
 

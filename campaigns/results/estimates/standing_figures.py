@@ -6,21 +6,21 @@ from typing import Any
 
 from campaigns.results.figures import plain
 from campaigns.results.stats.standing import Standing
+from campaigns.results.wording import listed
 
 VERSION = 1
 
 
 def describe(standing: Standing, names: Sequence[str], goal: str, sign: int) -> dict[str, Any]:
     """`sign` is -1 for penalties. A pair's `lead` is positive where `a` is the better one."""
-    order = standing.order
-    active = standing.open_pairs.sum(axis=0) > 0 if goal == "ranking" else standing.contenders
+    order, unsettled = standing.order, standing.unsettled(goal)
     systems = [
         {
             "name": names[index],
             "mean": plain(sign * standing.levels[index]),
             "segments": int(standing.shared[index, index]),
             "cluster": cluster,
-            "settled": not active[index],
+            "settled": not unsettled[index],
         }
         for index, cluster in zip(order, standing.clusters(), strict=True)
     ]
@@ -31,10 +31,6 @@ def describe(standing: Standing, names: Sequence[str], goal: str, sign: int) -> 
         "systems": systems,
         "pairs": [_pair(standing, names, a, b) for a, b in combinations(order, 2)],
     }
-
-
-def listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def _pair(standing: Standing, names: Sequence[str], a: int, b: int) -> dict[str, Any]:

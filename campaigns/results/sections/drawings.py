@@ -17,14 +17,14 @@ HATCHES = ("", "////", "....", "\\\\\\\\", "xxxx", "||||", "----")  # For print,
 
 
 def intervals(rows: Rows, axis: str, figure: "Figure", palette: Palette) -> None:
-    """A row is a name, an estimate, the ends of its interval and a cluster."""
+    """A row is a name, an estimate, the ends of its interval and a cluster, if it has one."""
     axes = figure.subplots()
     for place, (_, value, low, high, cluster) in enumerate(rows):
         if low is not None and high is not None:
             axes.plot([low, high], [place, place], color=palette.accent, linewidth=2)
         if value is not None:
             axes.plot(value, place, "o", color=palette.accent, markeredgecolor=palette.card)
-        if place == 0 or cluster != rows[place - 1][4]:
+        if cluster and (place == 0 or cluster != rows[place - 1][4]):
             members = sum(row[4] == cluster for row in rows)
             if cluster % 2:
                 top = place - 0.5
@@ -34,7 +34,7 @@ def intervals(rows: Rows, axis: str, figure: "Figure", palette: Palette) -> None
             axes.text(1.015, middle, f"Cluster {cluster}", color=palette.soft, size=9, **where)
     _name_rows(axes, [row[0] for row in rows])
     axes.set_xlabel(axis)
-    axes.grid(axis="x")
+    axes.grid(axis="x" if rows[0][4] else "both")  # Without clusters' bands, lines lead the eye.
 
 
 def matrix(

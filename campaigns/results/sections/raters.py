@@ -7,7 +7,7 @@ from campaigns.results.frame import last_ratings, scored
 from campaigns.results.rating_set import RatingSet
 from campaigns.results.sections.tables import table_of
 from campaigns.results.stats.quality import FEWEST_PAIRS, Rater, check_raters
-from campaigns.results.wording import count, listed
+from campaigns.results.wording import abridged, count
 from mtcore.display.sections import Section
 from mtcore.display.tables import Column
 
@@ -67,7 +67,7 @@ def add_raters(results: Results, rating_set: RatingSet) -> None:
         )
         text = f"{passed:,} of {count(len(raters), 'rater')} passed the control test."
         if failed:
-            text += f" {listed(failed)} did not score degraded outputs significantly worse."
+            text += f" {abridged(failed)} did not score degraded outputs significantly worse."
         if untested:
             text += f" {untested:,} saw too few controls to be tested."
     by_concern = sorted(raters, key=lambda r: (r.passed is not False, not (r.flags or r.excluded)))

@@ -8,7 +8,7 @@ import pandas as pd
 from campaigns.results.figures import Figures, Group, Results, System
 from campaigns.results.rating_set import RatingSet
 from campaigns.results.sections.tables import by_system
-from campaigns.results.wording import listed
+from campaigns.results.wording import abridged
 from evalsite.common.errors import InputError
 from mtcore.display.sections import Section
 from mtcore.display.tables import Table
@@ -40,7 +40,7 @@ def one_group(rating_set: RatingSet, split: str) -> RatingSet:
     groups = _groups(rating_set, key)
     chosen = groups.str.casefold() == group.casefold()
     if not chosen.any():
-        known = listed(sorted(groups.unique())) or "none"
+        known = abridged(sorted(groups.unique())) or "none"
         raise InputError(f"No rating has {key} “{group}”. The groups are: {known}.", "only")
     return rating_set.with_z().part(chosen)
 

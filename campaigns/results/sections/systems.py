@@ -6,7 +6,7 @@ from campaigns.results.figures import Estimates, Results, System
 from campaigns.results.rating_set import RatingSet
 from campaigns.results.sections import drawings
 from campaigns.results.sections.tables import interval, table_of
-from campaigns.results.wording import listed
+from campaigns.results.wording import abridged
 from mtcore.display.charts import Chart
 from mtcore.display.sections import Section
 from mtcore.display.tables import Column, Table
@@ -19,7 +19,7 @@ def add_systems(results: Results, rating_set: RatingSet, estimates: Estimates) -
     figures.flagged = int(rating_set.ratings.flagged.sum())
     results.methods.append(estimates.methods)
     results.warnings += estimates.warnings
-    if lacking := listed(system.name for system in estimates.systems if system.low is None):
+    if lacking := abridged(system.name for system in estimates.systems if system.low is None):
         warning = f"Too few segments or documents are rated for an interval: {lacking}."
         results.warnings.append(warning)
     chart, table = _chart(rating_set, estimates), _table(rating_set, estimates)

@@ -42,6 +42,15 @@ def adequacy_bins(ratings: pd.DataFrame, worst: float, best: float) -> pd.DataFr
     return pd.Series(names, means.index, dtype=object).unstack()
 
 
+def shared_bins(bins: np.ndarray) -> np.ndarray:
+    """From (systems, segments) of bins' names, blank out the segments that some system lacks.
+
+    A last row is added, which names the bin where all systems fall in the same one.
+    """
+    bins = np.where((bins != "").all(axis=0), bins, "")
+    return np.vstack([bins, np.where((bins == bins[0]).all(axis=0), bins[0], "")])
+
+
 def bin_counts(bins: pd.DataFrame, systems: list[str]) -> list[BinCounts]:
     codes = {name: pd.Index(BINS).get_indexer(bins[name]) for name in systems}
     found = []

@@ -3,16 +3,15 @@
 `work` has a row for each translator and segment, and its `system` is the condition.
 """
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 from campaigns.results.stats import mixed_model
-from campaigns.results.stats.mixed_model import Contrast
 from campaigns.results.stats.resampling import resampled_totals
-from campaigns.results.stats.significance import is_significant
+from campaigns.results.stats.significance import Estimate, is_significant
 
 _FEWEST_DOCUMENTS = 10  # With fewer, resampling them says too little, and segments are resampled.
 _BANDS = {"No match": -1, "Under 75%": 0, "75–84%": 75, "85–99%": 85, "100%": 100}
@@ -54,9 +53,9 @@ class MatchBand:
 @dataclass
 class TimeModel:
     baseline: str
-    intercept: Contrast
-    conditions: dict[str, Contrast]
-    covariates: dict[str, Contrast]
+    intercept: Estimate
+    conditions: dict[str, Estimate]
+    covariates: dict[str, Estimate]
     variances: dict[str, float | None]
 
 
@@ -67,7 +66,7 @@ class TimePair:
     time: float  # What `a` takes, as a share more or less than `b` does.
     low: float
     high: float
-    p: float
+    p: float | None
 
     @property
     def verdict(self) -> str | None:
@@ -137,7 +136,7 @@ def time_model(
     factors = (pd.factorize(work.rater)[0], pd.factorize(work.segment)[0])
     fit = mixed_model.fit(np.log(work.seconds.to_numpy()), design, factors)
     intercept, *units = np.eye(design.shape[1])
-    weights = dict(zip(others, units, strict=False)) | {baseline: 0 * intercept}
+    weights = dict(zip(others, units, strict=False)) | {baseline: np.zeros_like(intercept)}
     slopes = zip(covariates, units[len(others) :], strict=True)
     model = TimeModel(
         baseline,
@@ -149,7 +148,7 @@ def time_model(
     pairs = []
     for a, b in combinations(names, 2):
         contrast = fit.contrast(weights[a] - weights[b])
-        time, low, high = np.expm1([contrast.estimate, contrast.low, contrast.high]).tolist()
+        time, low, high = np.expm1(astuple(contrast)[:3]).tolist()
         pairs.append(TimePair(a, b, time, low, high, contrast.p))
     return model, pairs
 

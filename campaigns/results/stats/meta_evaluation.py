@@ -57,10 +57,10 @@ def accuracy_with_ties(human: np.ndarray, metric: np.ndarray) -> tuple[float | N
     pairs = usable.sum(axis=0)
     weight = np.broadcast_to(1 / np.maximum(pairs, 1) / np.count_nonzero(pairs), usable.shape)
     by_people, by_metric, weight = by_people[usable], by_metric[usable], weight[usable]
-    right = weight * (np.sign(by_people) * np.sign(by_metric) > 0)
+    right = np.where(np.sign(by_people) * np.sign(by_metric) > 0, weight, 0)
     # Raising the threshold past a pair's gap makes the pair a tie, whatever it was before.
     thresholds, step = np.unique(np.r_[0, np.abs(by_metric)], return_inverse=True)
-    change = np.bincount(step[1:], weight * (by_people == 0) - right, len(thresholds))
+    change = np.bincount(step[1:], np.where(by_people == 0, weight, 0) - right, len(thresholds))
     accuracy = right.sum() + change.cumsum()
     return float(accuracy.max()), float(thresholds[accuracy.argmax()])
 

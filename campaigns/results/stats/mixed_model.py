@@ -7,7 +7,9 @@ has a diagonal block, which is eliminated first, so a step costs about one pass 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg, optimize, sparse, stats
+from scipy import linalg, optimize, sparse
+
+from campaigns.results.stats.significance import Estimate, t_test
 
 MOST_LEVELS = 1000
 """Of the smaller factor, whose block is dense."""
@@ -19,14 +21,6 @@ class Unidentified(Exception):
 
 
 @dataclass(frozen=True)
-class Contrast:
-    estimate: float
-    low: float
-    high: float
-    p: float
-
-
-@dataclass(frozen=True)
 class Fit:
     coefficients: np.ndarray
     covariance: np.ndarray
@@ -34,13 +28,10 @@ class Fit:
     residual: float
     freedom: int
 
-    def contrast(self, weights: np.ndarray) -> Contrast:
+    def contrast(self, weights: np.ndarray) -> Estimate:
         """A weighted sum of coefficients, with its 95% Wald interval."""
-        estimate = float(weights @ self.coefficients)
         error = float(np.sqrt(weights @ self.covariance @ weights))
-        reach = float(stats.t.ppf(0.975, self.freedom)) * error
-        p = float(2 * stats.t.sf(abs(estimate) / error, self.freedom))
-        return Contrast(estimate, estimate - reach, estimate + reach, p)
+        return t_test(float(weights @ self.coefficients), error, self.freedom)
 
 
 def fit(y: np.ndarray, design: np.ndarray, factors: tuple[np.ndarray, np.ndarray]) -> Fit:
@@ -57,21 +48,18 @@ def fit(y: np.ndarray, design: np.ndarray, factors: tuple[np.ndarray, np.ndarray
     order = np.argsort(levels)
     profile = _Profile(y, design, factors[order[0]], factors[order[1]])
     best = optimize.minimize(
-        lambda ratios: profile.deviance((np.abs(ratios) * is_used)[order]),
+        lambda ratios: profile.deviance(np.where(is_used, np.abs(ratios), 0)[order]),
         [0.5, 0.5],
         method="Nelder-Mead",
         options={"xatol": 1e-6, "fatol": 1e-8},
     )
-    ratios = np.abs(best.x) * is_used
+    ratios = np.where(is_used, np.abs(best.x), 0)
     root = profile.root(ratios[order])[-width - 1 :, -width - 1 :]
     residual = float(root[-1, -1] ** 2 / rows)
     inverse = linalg.solve_triangular(root[:-1, :-1], np.eye(width))
-    variances = [
-        float(r**2 * residual) if u else None for r, u in zip(ratios, is_used, strict=True)
-    ]
-    return Fit(
-        inverse @ root[:-1, -1], residual * inverse @ inverse.T, variances, residual, freedom
-    )
+    variances = [float(ratios[i] ** 2 * residual) if is_used[i] else None for i in (0, 1)]
+    coefficients, covariance = inverse @ root[:-1, -1], residual * inverse @ inverse.T
+    return Fit(coefficients, covariance, variances, residual, freedom)
 
 
 class _Profile:

@@ -1,6 +1,7 @@
 """Tests between two systems, Holm's correction, and WMT's clusters. Undefined is `None`."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,8 @@ class Sample(NamedTuple):
         return Sample(self.segments[rows], self.values[rows], self.units[rows])
 
 
-class Difference(NamedTuple):
+@dataclass(frozen=True)
+class Estimate:
     estimate: float
     low: float | None = None
     high: float | None = None
@@ -39,7 +41,7 @@ def rank_sum(a: np.ndarray, b: np.ndarray) -> float | None:
     return float(stats.mannwhitneyu(a, b, alternative="greater", method="asymptotic").pvalue)
 
 
-def difference(a: Sample, b: Sample) -> Difference:
+def difference(a: Sample, b: Sample) -> Estimate:
     """A two-sided t-test of the means, with a standard error that is clustered by unit.
 
     On the same segments, each its own unit, this is exactly the paired t-test.
@@ -47,16 +49,21 @@ def difference(a: Sample, b: Sample) -> Difference:
     estimate = float(a.values.mean() - b.values.mean())
     count = min(len(np.unique(a.units)), len(np.unique(b.units)))
     if count < 2:
-        return Difference(estimate)
+        return Estimate(estimate)
     pull_a, pull_b = ((s.values - s.values.mean()) / len(s.values) for s in (a, b))
     by_unit = np.bincount(np.r_[a.units, b.units], np.r_[pull_a, -pull_b])
     error = float(np.sqrt((by_unit**2).sum() * count / (count - 1)))
     if error < 1e-12:  # Every unit shows the same difference, so only its sign can be tested.
         segments = min(len(a.values), len(b.values))
-        return Difference(estimate, p=sign_test(segments, 0) if abs(estimate) > 1e-12 else 1.0)
-    reach = error * float(special.stdtrit(count - 1, 0.975))
-    p = 2 * float(special.stdtr(count - 1, -abs(estimate) / error))
-    return Difference(estimate, estimate - reach, estimate + reach, p)
+        return Estimate(estimate, p=sign_test(segments, 0) if abs(estimate) > 1e-12 else 1.0)
+    return t_test(estimate, error, count - 1)
+
+
+def t_test(estimate: float, error: float, freedom: int) -> Estimate:
+    """The 95% interval and the two-sided p-value that follow from a standard error."""
+    reach = error * float(special.stdtrit(freedom, 0.975))
+    p = 2 * float(special.stdtr(freedom, -abs(estimate) / error))
+    return Estimate(estimate, estimate - reach, estimate + reach, p)
 
 
 def sign_test(better: int, worse: int) -> float | None:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from campaigns.results.stats.sequences import ALPHA, Differences, follow
+from campaigns.results.stats.sequences import ALPHA, follow
 
 _CELLS_AT_ONCE = 500_000
 
@@ -44,6 +44,9 @@ class Standing:
     def open_pairs(self) -> np.ndarray:
         return ~(self.beats | self.beats.T | np.eye(len(self.levels), dtype=bool))
 
+    def unsettled(self, goal: str) -> np.ndarray:
+        return self.open_pairs.sum(axis=0) > 0 if goal == "ranking" else self.contenders
+
     def answers(self, goal: str) -> bool:
         return not self.open_pairs.any() if goal == "ranking" else int(self.contenders.sum()) == 1
 
@@ -59,7 +62,7 @@ def assess(scores: np.ndarray, span: float) -> Standing:
     first, second = np.triu_indices(size, 1)
     step = max(_CELLS_AT_ONCE // max(len(scores), 1), 1)
     chunks = [slice(start, start + step) for start in range(0, len(first), step)]
-    pairs: list[Differences] = [
+    pairs = [
         follow(scores[:, first[chunk]] - scores[:, second[chunk]], ALPHA / len(first), span)
         for chunk in chunks
     ]

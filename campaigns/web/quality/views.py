@@ -1,7 +1,5 @@
 """Whom to trust: every rater's checks, their profile, and excluding them from the results."""
 
-from typing import Any
-
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -9,15 +7,15 @@ from django.shortcuts import redirect, render
 
 from campaigns.collecting import raters as exclusion
 from campaigns.models import Campaign, Participant
-from campaigns.results.cache import ResultsQuery, for_page
+from campaigns.results.cache import ResultsQuery
+from campaigns.results.figures import Results
 from campaigns.results.sections.exclusions import changes
+from campaigns.results.stats.effort import Translator
 from campaigns.results.stats.quality import Rater
 from campaigns.results.wording import count
-from campaigns.web.frame import campaign_context
 from campaigns.web.quality.forms import ExclusionForm, ProfileForm
-from campaigns.web.results.views import asked_at, is_poll
+from campaigns.web.results.views import polls_in_vain, with_results
 from evalsite.accounts.access import fetch
-from evalsite.common.errors import InputError
 from evalsite.common.forms import errors_on
 
 _PAGE = 100
@@ -31,10 +29,10 @@ def raters(request: HttpRequest, pk: int) -> HttpResponse:
         excluded = exclusion.exclude_failed(campaign, ids)
         messages.success(request, f"Excluded {count(excluded, 'rater')}.")
         return redirect("rater-quality", pk)
-    context = _with_results(request, ResultsQuery(campaign))
-    if context["is_computing"] and is_poll(request):
+    context = with_results(request, ResultsQuery(campaign))
+    if polls_in_vain(request, context):
         return HttpResponse(status=204)
-    checks = context["checks"]
+    checks = _checks(context["found"])
     failing = {name for name, own in checks.items() if own.passed is False}
     flagged = {name for name, own in checks.items() if isinstance(own, Rater) and own.flags}
     rows = [(rater, checks.get(rater.name)) for rater in campaign.participants.all()]
@@ -54,10 +52,10 @@ def rater(request: HttpRequest, pk: int) -> HttpResponse:
         messages.success(request, done)
         return redirect("rater-quality", rater.campaign_id)
     campaign = rater.campaign
-    context = _with_results(request, ResultsQuery(campaign), ResultsQuery(campaign, toggled=pk))
-    if context["is_computing"] and is_poll(request):
+    context = with_results(request, ResultsQuery(campaign), ResultsQuery(campaign, toggled=pk))
+    if polls_in_vain(request, context):
         return HttpResponse(status=204)
-    own = context["checks"].get(rater.name)
+    own = _checks(context["found"]).get(rater.name)
     context |= {"rater": rater, "own": own, "profile": profile, "reason": reason}
     if len(context["found"]) == 2 and (own or rater.excluded):
         now, then = context["found"]
@@ -81,20 +79,5 @@ def _act(
     return ""
 
 
-def _with_results(request: HttpRequest, *questions: ResultsQuery) -> dict[str, Any]:
-    """The page's context, with the answers to as many of the questions as are ready."""
-    since, found, problem = asked_at(request), [], ""
-    try:
-        for question in questions:
-            if (results := for_page(question, since)) is None:
-                break
-            found.append(results)
-    except InputError as error:
-        problem = str(error)
-    return campaign_context(request, questions[0].campaign) | {
-        "since": f"{since:.3f}",
-        "found": found,
-        "problem": problem,
-        "is_computing": len(found) < len(questions) and not problem,
-        "checks": {own.name: own for own in found[0].figures.raters} if found else {},
-    }
+def _checks(found: list[Results]) -> dict[str, Rater | Translator]:
+    return {own.name: own for own in found[0].figures.raters} if found else {}

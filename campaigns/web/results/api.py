@@ -26,4 +26,4 @@ class ResultsFile(APIView):
     @extend_schema(operation_id="results_file", parameters=[_ONLY], responses=OpenApiTypes.BINARY)
     def get(self, request: Request, pk: int, name: str) -> HttpResponse:
         """`report.html`, a table such as `systems.tex`, or a chart such as `intervals.pdf`."""
-        return results_file(fetch(request.user, Campaign, pk), name, request.query_params)
+        return results_file(request, pk, name)

@@ -4,7 +4,7 @@ from campaigns.web.results import api, views
 
 PAGES = [
     path("campaigns/<int:pk>/results/", views.results, name="results"),
-    path("campaigns/<int:pk>/results/<str:name>", views.file, name="results-file"),
+    path("campaigns/<int:pk>/results/<str:name>", views.results_file, name="results-file"),
 ]
 API = [
     path("campaigns/<int:pk>/results/", api.Results.as_view()),

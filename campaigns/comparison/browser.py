@@ -1,20 +1,19 @@
 """The side-by-side browser: which segments are shown, in which order, and with what."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from campaigns.comparison.base import Comparison
-from campaigns.comparison.differences import has_ngram, marked, won_ngrams
-from campaigns.comparison.people import HUMAN
+from campaigns.comparison.comparison import Comparison, Row
+from campaigns.comparison.differences import Ngrams, has_ngram, leading_ngrams, marked, won_ngrams
+from campaigns.comparison.human_scores import HUMAN
+from campaigns.results.figures import plain
 from mtcore.metrics.base import Metric
 from mtcore.models import Output
-
-Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -29,19 +28,19 @@ class Browser:
 
     @cached_property
     def sources(self) -> list[str]:
-        return list(self.comparison.material.testset.segments.values_list("source", flat=True))
+        return list(self.comparison.contents.testset.segments.values_list("source", flat=True))
 
     @cached_property
     def references(self) -> list[Output]:
         chosen = self.comparison.reference
-        return [chosen] if chosen else self.comparison.material.references
+        return [chosen] if chosen else self.comparison.contents.references
 
     @cached_property
     def metrics(self) -> list[Metric]:
         """The scores that stand beside each translation."""
-        chosen, people = self.comparison.metric, self.comparison.people
+        chosen, human = self.comparison.metric, self.comparison.human
         automatic = [chosen] if chosen and chosen.key != HUMAN else []
-        return automatic + ([people.metric] if people else [])
+        return automatic + ([human.metric] if human else [])
 
     @cached_property
     def _scores(self) -> dict[str, np.ndarray]:
@@ -64,7 +63,7 @@ class Browser:
         """The chosen segments from 0, in the chosen order. Those without a gap come last."""
         found = np.flatnonzero(self.comparison.mask & self._shown())
         if self.search:
-            columns = [self.sources, *(o.texts for o in (*self.references, *self._outputs))]
+            columns = [self.sources, *(o.texts for o in self.references + self.comparison.outputs)]
             wanted = _folded(self.search)
             found = found[[any(wanted in _folded(c[i] or "") for c in columns) for i in found]]
         if self.ngram:
@@ -75,33 +74,28 @@ class Browser:
             found = found[np.argsort(key, kind="stable")]
         return found[: self.limit].tolist()
 
-    @property
-    def _outputs(self) -> list[Output]:
-        return self.comparison.outputs
-
     def _shown(self) -> np.ndarray:
-        people, nothing = self.comparison.people, np.zeros(len(self.sources), bool)
+        human, nothing = self.comparison.human, np.zeros(len(self.sources), bool)
         if not self.show:
             return ~nothing
         if self.show == "different":
-            rows = zip(*(output.texts for output in self._outputs), strict=True)
+            rows = zip(*(output.texts for output in self.comparison.outputs), strict=True)
             return np.array([len(set(row)) > 1 for row in rows])
-        if not people:
+        if not human:
             return nothing
         if self.show == "disputed":
-            return self._gaps(self.comparison.metric) * self._gaps(people.metric) < 0
-        bins = [people.bins.get(name, nothing.astype(str)) for name in self.comparison.names]
+            return self._gaps(self.comparison.metric) * self._gaps(human.metric) < 0
+        bins = [human.bins.get(name, nothing.astype(str)) for name in self.comparison.names]
         return np.all([of_system == self.show for of_system in bins], axis=0)
 
     def _splits_on_ngram(self, index: int) -> bool:
         in_reference = any(has_ngram(r.texts[index], self.ngram) for r in self.references)
-        return (
-            in_reference and len({has_ngram(o.texts[index], self.ngram) for o in self._outputs}) > 1
-        )
+        has_it = {has_ngram(output.texts[index], self.ngram) for output in self.comparison.outputs}
+        return in_reference and len(has_it) > 1
 
     def rows(self, indices: Sequence[int]) -> list[Row]:
-        testset = self.comparison.material.testset
-        taggings = testset.taggings.filter(output__in=[*self._outputs, *self.references])
+        testset, outputs = self.comparison.contents.testset, self.comparison.outputs
+        taggings = testset.taggings.filter(output__in=outputs + self.references)
         tags = {t.output_id: t.rows for t in taggings | testset.taggings.filter(output=None)}
         gaps = self._gaps(self.comparison.metric)
 
@@ -116,61 +110,49 @@ class Browser:
         return [
             {
                 "number": index + 1,
-                "gap": _number(gaps[index]) if len(self._outputs) > 1 else None,
+                "gap": plain(gaps[index]) if len(outputs) > 1 else None,
                 "source": text(None, index),
                 "references": [text(r, index) for r in self.references if r.texts[index]],
                 "outputs": [
                     text(output, index) | self._judged(place, index)
-                    for place, output in enumerate(self._outputs)
+                    for place, output in enumerate(outputs)
                 ],
             }
             for index in indices
         ]
 
     def _judged(self, place: int, index: int) -> Row:
-        texts = [output.texts[index] for output in self._outputs]
+        texts = [output.texts[index] for output in self.comparison.outputs]
         if self.marks == "reference" or len(texts) == 1:
             other = next(filter(None, (r.texts[index] for r in self.references)), None)
         else:
             other = texts[0] if place else texts[1]
         return {
             "pieces": marked(texts[place] or "", other),
-            "scores": {key: _number(rows[place, index]) for key, rows in self._scores.items()},
+            "scores": {key: plain(rows[place, index]) for key, rows in self._scores.items()},
         }
 
     def ngrams(self) -> list[Row]:
         """What each of the first two systems gets right and the other misses."""
-        if len(self._outputs) < 2:
+        if len(self.comparison.outputs) < 2:
             return []
-        first, second = self._outputs[:2]
-        rows = [
-            (first.texts[i], second.texts[i], [r.texts[i] for r in self.references])
-            for i in self.indices
-            if first.texts[i] is not None and second.texts[i] is not None
-        ]
+        first, second = self.comparison.outputs[:2]
+        wins: dict[Output, Ngrams] = {first: Counter(), second: Counter()}
+        for index in self.indices:
+            a, b = first.texts[index], second.texts[index]
+            if a is not None and b is not None:
+                only_a, only_b = won_ngrams(a, b, [r.texts[index] for r in self.references])
+                wins[first].update(only_a)
+                wins[second].update(only_b)
         return [
-            {
-                "name": str(output),
-                "other": str(other),
-                "ngrams": [
-                    {"order": order, "text": text, "won": won, "lost": lost}
-                    for order, grams in found.items()
-                    for text, won, lost in grams
-                ],
-            }
-            for output, other, found in zip(
-                (first, second), (second, first), won_ngrams(rows), strict=True
-            )
+            {"name": str(a), "other": str(b), "ngrams": leading_ngrams(wins[a], wins[b])}
+            for a, b in ((first, second), (second, first))
         ]
 
 
 def _tag_columns(row: Sequence[str]) -> list[Row]:
     columns = zip(*(part.split() for part in row), strict=False)
     return [{"word": word, "universal": coarse, "fine": fine} for word, coarse, fine in columns]
-
-
-def _number(value: float) -> float | None:
-    return float(value) if np.isfinite(value) else None
 
 
 def _folded(text: str) -> str:

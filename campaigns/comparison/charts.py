@@ -1,34 +1,20 @@
-"""The drawings of the comparison pages."""
+"""The scatter plots of the page Meta-evaluation."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from campaigns.comparison.comparison import Row
 from mtcore.display.charts import Palette, label
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-
-def draw_scores(
-    rows: Sequence[dict[str, Any]], axis: str, figure: "Figure", palette: Palette
-) -> None:
-    axes = figure.subplots()
-    for place, row in enumerate(rows):
-        if row["low"] is not None:
-            axes.plot([row["low"], row["high"]], [place, place], color=palette.accent, linewidth=2)
-        axes.plot(row["score"], place, "o", color=palette.accent, markersize=5)
-    axes.set_yticks(range(len(rows)), [label(row["name"]) for row in rows])
-    axes.set_ylim(len(rows) - 0.5, -0.5)
-    axes.set_xlabel(axis)
-    axes.grid(True)
+Names = tuple[str, str]  # Of the metric and of the human scores.
 
 
-def draw_systems(
-    points: Sequence[dict[str, Any]], names: tuple[str, str], figure: "Figure", palette: Palette
-) -> None:
+def draw_systems(points: list[Row], names: Names, figure: "Figure", palette: Palette) -> None:
     """Points carry numbers, with a key beside them: the names of close systems would overlap."""
     has_outliers = any(point["outlier"] for point in points)
     titles = ["All systems", "Without outliers"] if has_outliers else [""]
@@ -46,7 +32,7 @@ def draw_systems(
     figure.legend(*key, loc="outside right upper", fontsize=8, ncols=columns)
 
 
-def _draw_system(axes: "Axes", number: int, point: dict[str, Any], palette: Palette) -> None:
+def _draw_system(axes: "Axes", number: int, point: Row, palette: Palette) -> None:
     place, outlier = (point["metric"], point["human"]), point["outlier"]
     text = f"{number}  {label(point['name'])}{' (outlier)' if outlier else ''}"
     colour = palette.series[1] if outlier else palette.accent
@@ -58,11 +44,7 @@ def _draw_system(axes: "Axes", number: int, point: dict[str, Any], palette: Pale
 
 
 def draw_segments(
-    metric: np.ndarray,
-    human: np.ndarray,
-    names: tuple[str, str],
-    figure: "Figure",
-    palette: Palette,
+    metric: np.ndarray, human: np.ndarray, names: Names, figure: "Figure", palette: Palette
 ) -> None:
     axes = figure.subplots()
     faint = min(0.7, max(0.08, 25 / max(len(human), 1) ** 0.6))

@@ -6,18 +6,19 @@ from collections.abc import Sequence
 import regex
 from rapidfuzz.distance import Indel
 
+from campaigns.comparison.comparison import Row
 from evalsite.common.scripts import UNSPACED
 
 # Scripts without spaces go by character.
 _TOKEN = regex.compile(rf"{UNSPACED}\p{{M}}*|[\w--{UNSPACED}]+|\S", regex.V1)
 _ORDERS = (1, 2, 3, 4)
+_MOST_OF_AN_ORDER = 8
 
-Piece = tuple[str, bool]
-"""A stretch of text, and whether it is marked."""
+Ngrams = Counter[tuple[str, ...]]
 
 
-def marked(text: str, other: str | None) -> list[Piece]:
-    """The text, with the words marked that are not in its longest common run with the other."""
+def marked(text: str, other: str | None) -> list[tuple[str, bool]]:
+    """Stretches of the text, each marked if it is not in the longest common run with the other."""
     if other is None:
         return [(text, False)]
     tokens = list(_TOKEN.finditer(text))
@@ -30,7 +31,7 @@ def marked(text: str, other: str | None) -> list[Piece]:
     return [piece for piece in [*pieces, (text[done:], False)] if piece[0]]
 
 
-def ngrams(text: str | None) -> Counter[tuple[str, ...]]:
+def _ngrams(text: str | None) -> Ngrams:
     tokens = _TOKEN.findall(text or "")
     return Counter(
         gram for n in _ORDERS for gram in zip(*(tokens[i:] for i in range(n)), strict=False)
@@ -41,24 +42,20 @@ def has_ngram(text: str | None, ngram: str) -> bool:
     return f" {ngram} " in f" {' '.join(_TOKEN.findall(text or ''))} "
 
 
-def won_ngrams(
-    rows: Sequence[tuple[str, str, Sequence[str]]], most: int = 8
-) -> list[dict[int, list[tuple[str, int, int]]]]:
-    """From rows of two outputs and their references: for each output and order, the n-grams.
+def won_ngrams(first: str, second: str, references: Sequence[str | None]) -> tuple[Ngrams, Ngrams]:
+    """The references' n-grams that only the first text has, and those that only the second has."""
+    wanted: Ngrams = Counter()
+    for reference in references:
+        wanted |= _ngrams(reference)
+    a, b = _ngrams(first) & wanted, _ngrams(second) & wanted
+    return a - b, b - a
 
-    Each comes with how often only this output had it right, and how often only the other had.
-    """
-    wins: tuple[Counter[tuple[str, ...]], ...] = Counter(), Counter()
-    for first, second, references in rows:
-        wanted: Counter[tuple[str, ...]] = Counter()
-        for reference in references:
-            wanted |= ngrams(reference)
-        a, b = ngrams(first) & wanted, ngrams(second) & wanted
-        wins[0].update(a - b)
-        wins[1].update(b - a)
-    found = []
-    for own, other in (wins, wins[::-1]):
-        leading = [gram for gram, _ in (own - other).most_common()]
-        by_order = {n: [gram for gram in leading if len(gram) == n][:most] for n in _ORDERS}
-        found.append({n: [(" ".join(g), own[g], other[g]) for g in by_order[n]] for n in _ORDERS})
-    return found
+
+def leading_ngrams(won: Ngrams, lost: Ngrams) -> list[Row]:
+    """For each order, those that were won more often than lost, the clearest first."""
+    leading = [gram for gram, _ in (won - lost).most_common()]
+    return [
+        {"order": order, "text": " ".join(gram), "won": won[gram], "lost": lost[gram]}
+        for order in _ORDERS
+        for gram in [gram for gram in leading if len(gram) == order][:_MOST_OF_AN_ORDER]
+    ]

@@ -1,50 +1,42 @@
 """The numbers of a comparison, as the API gives them and the pages show them."""
 
-from typing import Any
-
 import numpy as np
 
-from campaigns.comparison.base import Comparison
+from campaigns.comparison.comparison import Comparison, Row
+from campaigns.results.stats.bins import BINS, shared_bins
 from mtcore.metrics.base import Metric
 from mtcore.metrics.measuring import Measurement
 from mtcore.metrics.significance import intervals
-
-Row = dict[str, Any]
-BINS = ("low", "medium", "high")
 
 
 def ranked(comparison: Comparison, metric: Metric) -> list[Row]:
     """Each system's score and interval, best first."""
     measured, mask = comparison.measured(metric), comparison.mask
     bounds = intervals(measured, mask)
-    rows: list[Row] = [
-        {
-            "name": name,
-            "score": found.score(mask),
-            **dict(zip(("low", "high"), bounds.get(name, (None, None)), strict=True)),
-            "segments": int((mask if found.is_given(mask) else found.covered & mask).sum()),
-            "signature": found.signature,
-        }
-        for name, found in measured.items()
-    ]
+    rows: list[Row] = []
+    for name, found in measured.items():
+        low, high = bounds.get(name, (None, None))
+        scored = mask if found.is_given(mask) else found.covered & mask
+        row = {"name": name, "score": found.score(mask), "low": low, "high": high}
+        rows.append(row | {"segments": int(scored.sum()), "signature": found.signature})
     sign = -1 if metric.higher_is_better else 1
     return sorted(rows, key=lambda row: np.inf if row["score"] is None else sign * row["score"])
 
 
 def breakdowns(comparison: Comparison, metric: Metric) -> dict[str, list[Row]]:
     """The metric on each part of the chosen segments, and against each reference alone."""
-    measured, material = comparison.measured(metric), comparison.material
+    measured, contents = comparison.measured(metric), comparison.contents
     found = {
         kind: [
             _part(key, subset.label, measured, mask)
             for key, subset in subsets.items()
             if (mask := subset.mask & comparison.mask).any()
         ]
-        for kind, subsets in material.subsets.items()
+        for kind, subsets in contents.subsets.items()
     }
     found["reference"] = [
         _part(output.pk, str(output), comparison.measured(metric, output), comparison.mask)
-        for output in material.references
+        for output in contents.references
         if metric.against == "reference"
     ]
     return found
@@ -61,48 +53,35 @@ def by_adequacy(comparison: Comparison, metric: Metric) -> Row | None:
 
     Two systems are compared where both were rated, and scored where both fall in the same bin.
     """
-    people, measured = comparison.people, comparison.measured(metric)
+    human, measured = comparison.human, comparison.measured(metric)
     systems = [str(output) for output in comparison.outputs if not output.is_reference]
-    bins = {name: people.bins[name] for name in systems if people and name in people.bins}
-    if not bins:
+    names = [name for name in systems if human and name in human.bins]
+    if not (human and names):
         return None
-    rated = {name: (of_system != "") & comparison.mask for name, of_system in bins.items()}
-    masks = {name: [(bins[name] == bin) & rated[name] for bin in BINS] for name in bins}
-    found: Row = {"both": None}
-    scored_on = masks
-    if len(bins) == 2:
-        common = np.logical_and.reduce(list(rated.values()))
-        masks = {name: [mask & common for mask in own] for name, own in masks.items()}
-        rated = dict.fromkeys(bins, common)
-        both = list(np.logical_and.reduce(list(masks.values())))
-        found["both"], scored_on = _shares(both, common), dict.fromkeys(bins, both)
-    found["systems"] = [
-        {
-            "name": name,
-            **_shares(masks[name], rated[name]),
-            "scores": {
-                bin: measured[name].score(mask) if name in measured else None
-                for bin, mask in zip(("overall", *BINS), (comparison.mask, *own), strict=True)
-            },
-        }
-        for name, own in scored_on.items()
-    ]
-    return found
+    bins = scored_on = [np.where(comparison.mask, human.bins[name], "") for name in names]
+    both, rows = None, []
+    if len(names) == 2:
+        *bins, same = shared_bins(np.array(bins))
+        both, scored_on = _shares(same, rated=bins[0] != ""), [same, same]
+    for name, own, scored in zip(names, bins, scored_on, strict=True):
+        masks = {"overall": comparison.mask} | {bin: scored == bin for bin in BINS}
+        scores = {k: measured[name].score(masks[k]) if name in measured else None for k in masks}
+        rows.append({"name": name, **_shares(own, rated=own != ""), "scores": scores})
+    return {"both": both, "systems": rows}
 
 
-def _shares(masks: list[np.ndarray], rated: np.ndarray) -> Row:
-    counts = {bin: int(mask.sum()) for bin, mask in zip(BINS, masks, strict=True)}
-    total = int(rated.sum())
+def _shares(bins: np.ndarray, rated: np.ndarray) -> Row:
+    counts, total = {bin: int((bins == bin).sum()) for bin in BINS}, int(rated.sum())
     shares = {bin: count / total if total else None for bin, count in counts.items()}
     return {"segments": total, "counts": counts, "shares": shares}
 
 
 def comparison_json(comparison: Comparison) -> Row:
     """Every metric's scores, and for the chosen one its tests and its breakdowns."""
-    people, chosen = comparison.people, comparison.metric
+    human, chosen = comparison.human, comparison.metric
     systems: dict[str, Row] = {name: {} for name in comparison.names}
     warnings = []
-    for metric in [*comparison.material.metrics.values(), *([people.metric] if people else [])]:
+    for metric in [*comparison.contents.metrics.values(), *([human.metric] if human else [])]:
         for row in ranked(comparison, metric):
             name = row.pop("name")
             systems[name][metric.key] = row

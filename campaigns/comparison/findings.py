@@ -1,49 +1,38 @@
-"""What each page and API route shows. These run in the pool, and return plain data.
+"""What each page and API route shows for a valid form. These run in the pool.
 
-Each takes a test set's id and a page's query, which the view has already checked.
+A page's function also gets the name of a `file`, if only one of its tables or charts is wanted.
 """
 
-from typing import Any, TypeVar
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from typing import Any
 
 from django.core.paginator import Paginator
-from django.http import QueryDict
 
-from campaigns.comparison import trust_sections
-from campaigns.comparison.conclusion import conclusion
+from campaigns.comparison import meta_sections
 from campaigns.comparison.figures import comparison_json
-from campaigns.comparison.queries import (
-    BrowserForm,
-    ComparisonForm,
-    QualityForm,
-    StyleForm,
-    TrustForm,
-)
-from campaigns.comparison.sections import SECTIONS
-from campaigns.comparison.trust import judge_metrics
+from campaigns.comparison.meta_evaluation import judge_metrics
+from campaigns.comparison.queries import BrowserForm, ComparisonForm, MetaEvaluationForm
+from campaigns.comparison.sections import SECTIONS, conclusion
 from evalsite.common.errors import InputError
-from mtcore.display.sections import parts_of, render_part
-from mtcore.models import TestSet
+from mtcore.display.sections import Section, parts_of, render_part
 
-F = TypeVar("F", bound=ComparisonForm)
 Findings = dict[str, Any]
+Finding = Callable[..., Findings]
 
 
-def _form(kind: type[F], testset: int, query: str) -> F:
-    found = TestSet.objects.filter(pk=testset).first()
-    if not (found and (form := kind(found, QueryDict(query))).is_valid()):
-        raise InputError("The test set has just changed. Ask again.")
-    return form
+def comparison(form: ComparisonForm) -> Findings:
+    return comparison_json(form.comparison())
 
 
-def compare(testset: int, query: str, style: bool, file: str = "") -> Findings:
-    """For a `file`, only the section that holds it."""
-    comparison = _form(StyleForm if style else QualityForm, testset, query).comparison()
+def comparison_page(form: ComparisonForm, file: str = "") -> Findings:
+    comparison = form.comparison()
     if not (metric := comparison.metric):
         return {}
     wanted = [build for key, build in SECTIONS.items() if not file or file.startswith(f"{key}-")]
     sections = [section for build in wanted if (section := build(comparison, metric))]
     if file:
-        return _file({"sections": sections}, query, file)
+        return _file(form, sections, file)
     systems = [str(output) for output in comparison.outputs if not output.is_reference]
     return {
         "sections": sections,
@@ -53,28 +42,33 @@ def compare(testset: int, query: str, style: bool, file: str = "") -> Findings:
     }
 
 
-def trust(testset: int, query: str, file: str = "") -> Findings:
-    form = _form(TrustForm, testset, query)
-    if not (people := form.people(comparison := form.comparison())):
+def meta_evaluation(form: MetaEvaluationForm) -> Findings:
+    if not (human := form.human_scores(comparison := form.comparison())):
+        raise InputError("There are no ratings of this test set’s systems yet.")
+    rows = judge_metrics(comparison, human, form.cleaned_data["human"])
+    levels = "system", "system_without_outliers", "segment"
+    undefined = any(None in row[level].values() for row in rows for level in levels)
+    why = "A figure is null where there are too few systems or segments, or all scores are equal."
+    return {"human": human.metric.name, "metrics": rows, "warnings": [why] if undefined else []}
+
+
+def meta_evaluation_page(form: MetaEvaluationForm, file: str = "") -> Findings:
+    if not (human := form.human_scores(comparison := form.comparison())):
         return {}
-    metric, human = comparison.metric, form.cleaned_data["human"]
-    sections = trust_sections.scatter(comparison, people, metric) if metric else []
-    found: Findings = {"sections": sections, "is_rated": True, "simulated": people.is_simulated}
-    if not file.startswith("scatter") and (rows := judge_metrics(comparison, people, human)):
-        first, *others = trust_sections.tables(comparison, people, rows)
+    metric, imported = comparison.metric, form.cleaned_data["human"]
+    sections = meta_sections.scatter(comparison, human, metric) if metric else []
+    found: Findings = {"sections": sections, "is_rated": True, "simulated": human.is_simulated}
+    if not file.startswith("scatter") and (rows := judge_metrics(comparison, human, imported)):
+        first, *others = meta_sections.tables(comparison, human, rows)
         found["sections"] = [first, *sections, *others]
-        found["conclusion"] = trust_sections.conclusion(rows)
-    return _file(found, query, file) if file else found
+        found["conclusion"] = meta_sections.conclusion(rows)
+    return _file(form, found["sections"], file) if file else found
 
 
-def _file(found: Findings, query: str, name: str) -> Findings:
-    return {"file": render_part(parts_of(found["sections"]), name, dark="dark" in QueryDict(query))}
-
-
-def side_by_side(testset: int, query: str, on_a_page: int) -> Findings:
-    browser = _form(BrowserForm, testset, query).browser()
+def side_by_side(form: BrowserForm, on_a_page: int = 100) -> Findings:
+    browser = form.browser()
     pages = Paginator(browser.indices, on_a_page)
-    page, metric = pages.get_page(QueryDict(query).get("page")), browser.comparison.metric
+    page, metric = pages.get_page(form.data.get("page")), browser.comparison.metric
     return {
         "selection": [index + 1 for index in browser.indices],
         "page": page.number,
@@ -86,20 +80,25 @@ def side_by_side(testset: int, query: str, on_a_page: int) -> Findings:
     }
 
 
-def ngrams(testset: int, query: str) -> Findings:
-    return {"systems": _form(BrowserForm, testset, query).browser().ngrams()}
+def side_by_side_page(form: BrowserForm, on_a_page: int = 20) -> Findings:
+    found = side_by_side(form, on_a_page)
+    return found | {
+        "page": Paginator(found["selection"], on_a_page).page(found["page"]),
+        "ranges": _ranges(found["selection"]),
+        "gap": next((s for s in found["scores"] if s["key"] == found["gap_in"]), None),
+    }
 
 
-def comparison(testset: int, query: str) -> Findings:
-    return comparison_json(_form(ComparisonForm, testset, query).comparison())
+def ngrams(form: BrowserForm) -> Findings:
+    return {"systems": form.browser().ngrams()}
 
 
-def meta_evaluation(testset: int, query: str) -> Findings:
-    form = _form(TrustForm, testset, query)
-    if not (people := form.people(chosen := form.comparison())):
-        raise InputError("There are no ratings of this test set’s systems yet.")
-    rows = judge_metrics(chosen, people, form.cleaned_data["human"])
-    levels = "system", "system_without_outliers", "segment"
-    undefined = any(None in row[level].values() for row in rows for level in levels)
-    why = "A figure is null where there are too few systems or segments, or all scores are equal."
-    return {"human": people.name, "metrics": rows, "warnings": [why] if undefined else []}
+def _file(form: ComparisonForm, sections: list[Section], name: str) -> Findings:
+    return {"file": render_part(parts_of(sections), name, dark="dark" in form.data)}
+
+
+def _ranges(numbers: Sequence[int]) -> str:
+    """Like `1,5,9-12`."""
+    places = enumerate(sorted(numbers))
+    runs = ([n for _, n in run] for _, run in groupby(places, lambda pair: pair[1] - pair[0]))
+    return ",".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)

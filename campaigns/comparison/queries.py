@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 
-from campaigns.comparison.base import Comparison, Material
 from campaigns.comparison.browser import Browser
-from campaigns.comparison.figures import BINS
-from campaigns.comparison.people import HUMAN, People, rated_campaigns
+from campaigns.comparison.comparison import Comparison
+from campaigns.comparison.contents import Contents
+from campaigns.comparison.human_scores import HUMAN, HumanScores, rated_campaigns
+from campaigns.results.stats.bins import BINS
 from mtcore.metrics.base import Metric
 from mtcore.metrics.significance import TESTS
 from mtcore.models import Output, TestSet
@@ -19,29 +21,31 @@ _FILTERS = {"origlang": "Original language", "domain": "Domain", "length": "Leng
 class ComparisonForm(forms.Form):
     """Every field is optional. One that offers no real choice is not drawn."""
 
-    metric_label = "Metric"
+    data: QueryDict
+    is_style: bool | None = None  # Whether it offers only metrics of style, only others, or all.
 
-    def __init__(self, testset: TestSet, query: Any) -> None:
+    def __init__(self, testset: TestSet, query: QueryDict) -> None:
         super().__init__(query.copy(), label_suffix="")
-        self.material = material = Material(testset)
+        self.query = query.urlencode()
+        self.contents = contents = Contents(testset)
         self.campaigns = {str(campaign.pk): campaign for campaign in rated_campaigns(testset)}
-        self.metrics = {m.key: m for m in material.metrics.values() if self.offers(m)}
+        self.metrics = {m.key: m for m in contents.metrics.values() if self.offers(m)}
         self.fields["outputs"] = forms.MultipleChoiceField(
             label="Systems",
             choices=[(output.pk, str(output)) for output in self.offered_outputs()],
             widget=forms.CheckboxSelectMultiple,
             required=False,
         )
-        self.choose("metric", self.metric_label, self.metric_choices())
-        references = [(output.pk, str(output)) for output in material.references]
+        self.choose("metric", "Metric", [(key, m.name) for key, m in self.metrics.items()])
+        references = [(output.pk, str(output)) for output in contents.references]
         self.choose("reference", "Reference", references, everything="All together")
         for name, label in _FILTERS.items():
-            parts = [(key, subset.label) for key, subset in material.subsets[name].items()]
+            parts = [(key, subset.label) for key, subset in contents.subsets[name].items()]
             self.choose(name, label, parts, everything="Any")
         self.choose("campaign", "Ratings", [(pk, str(c)) for pk, c in self.campaigns.items()])
         self.add_fields()
         if not query.getlist("outputs"):
-            self.data.setlist("outputs", [o.pk for o in self.default_outputs()])  # type: ignore[attr-defined]
+            self.data.setlist("outputs", [str(output.pk) for output in self.default_outputs()])
 
     def choose(
         self, name: str, label: str, choices: Iterable[tuple[Any, str]], everything: str = ""
@@ -56,13 +60,10 @@ class ComparisonForm(forms.Form):
         )
 
     def offers(self, metric: Metric) -> bool:
-        return True
-
-    def metric_choices(self) -> list[tuple[str, str]]:
-        return [(key, metric.name) for key, metric in self.metrics.items()]
+        return self.is_style in (None, metric.is_style)
 
     def offered_outputs(self) -> list[Output]:
-        return self.material.outputs
+        return self.contents.outputs
 
     def default_outputs(self) -> list[Output]:
         return self.offered_outputs()
@@ -74,82 +75,75 @@ class ComparisonForm(forms.Form):
         return [field for field in self.visible_fields() if field.name != "outputs"]
 
     def comparison(self) -> Comparison:
-        data, material = self.cleaned_data, self.material
-        outputs = {str(output.pk): output for output in material.outputs}
+        data, contents = self.cleaned_data, self.contents
+        outputs = {str(output.pk): output for output in contents.outputs}
         return Comparison(
-            material,
+            contents,
             [outputs[pk] for pk in dict.fromkeys(data["outputs"])],
             self.metrics.get(data["metric"]) or next(iter(self.metrics.values()), None),
             outputs.get(data["reference"]),
             self.campaigns.get(data["campaign"]) or next(iter(self.campaigns.values()), None),
-            [material.subsets[name][data[name]] for name in _FILTERS if data[name]],
+            [contents.subsets[name][data[name]] for name in _FILTERS if data[name]],
             data.get("test") or next(iter(TESTS)),
         )
 
 
 class QualityForm(ComparisonForm):
-    def offers(self, metric: Metric) -> bool:
-        return not metric.is_style
+    is_style = False
 
     def offered_outputs(self) -> list[Output]:
         # A reference has a score of quality only if one was imported for it.
-        scored = self.material.results.filter(metric__in=self.metrics).values_list("output")
-        ids = {pk for (pk,) in scored}
-        return [o for o in self.material.outputs if not o.is_reference or o.pk in ids]
+        results = self.contents.results.filter(metric__in=self.metrics)
+        scored = set(results.values_list("output", flat=True))
+        return [o for o in self.contents.outputs if not o.is_reference or o.pk in scored]
 
 
 class StyleForm(ComparisonForm):
-    def offers(self, metric: Metric) -> bool:
-        return metric.is_style
+    is_style = True
 
 
-class TrustForm(QualityForm):
-    metric_label = "Metric to plot"
-
+class MetaEvaluationForm(QualityForm):
     def default_outputs(self) -> list[Output]:
-        return self.material.systems
+        return self.contents.systems
 
     def add_fields(self) -> None:
+        self.fields["metric"].label = "Metric to plot"
         imported = [(key, key) for key, m in self.metrics.items() if m.against == "nothing"]
         self.choose("human", "Human scores", imported, everything="A campaign’s ratings")
         if imported:
             self.fields["human"].widget = forms.Select(choices=self.fields["human"].choices)  # type: ignore[attr-defined]
 
-    def people(self, comparison: Comparison) -> People | None:
+    def human_scores(self, comparison: Comparison) -> HumanScores | None:
         """The campaign's raters, or imported scores that the researcher knows to be human."""
         if not (metric := self.metrics.get(self.cleaned_data["human"])):
-            return comparison.people
+            return comparison.human
         if comparison.metric is metric:
             comparison.metric = next((m for m in self.metrics.values() if m is not metric), None)
         scores = {name: m.segment_scores() for name, m in comparison.measured(metric).items()}
-        return People(metric.name, metric.higher_is_better, scores)
+        return HumanScores(metric, scores)
 
 
 class BrowserForm(ComparisonForm):
-    metric_label = "Score"
-
     def offers(self, metric: Metric) -> bool:
         return not metric.pooled
 
-    def metric_choices(self) -> list[tuple[str, str]]:
-        automatic = super().metric_choices()
-        return [*automatic, (HUMAN, "The raters’")] if self.campaigns else automatic
-
     def default_outputs(self) -> list[Output]:
-        return (self.material.systems or self.material.outputs)[:2]
+        return (self.contents.systems or self.contents.outputs)[:2]
 
     def add_fields(self) -> None:
-        ahead = [("first", "First system ahead"), ("second", "First system behind")]
-        self.choose(
-            "sort", "Order", [("number", "By number"), ("gap", "Largest difference"), *ahead]
-        )
+        scores = [(key, metric.name) for key, metric in self.metrics.items()]
         shown = [("", "All"), ("different", "Translations differ")]
         if self.campaigns:
+            scores.append((HUMAN, "The raters’"))
             shown.append(("disputed", "Score and raters disagree"))
             shown += [(level, f"All {level} adequacy") for level in BINS]
+        self.choose("metric", "Score", scores)
+        orders = [("number", "By number"), ("gap", "Largest difference")]
+        orders += [("first", "First system ahead"), ("second", "First system behind")]
+        self.choose("sort", "Order", orders)
         self.choose("show", "Segments", shown)
         marks = [("systems", "Each other")]
-        if self.material.references:
+        if self.contents.references:
             marks.append(("reference", "The reference"))
         self.choose("marks", "Highlight differences from", marks)
         self.fields |= {
@@ -161,6 +155,6 @@ class BrowserForm(ComparisonForm):
     def browser(self) -> Browser:
         comparison, data = self.comparison(), self.cleaned_data
         if data["metric"] == HUMAN or not comparison.metric:
-            comparison.metric = comparison.people.metric if comparison.people else None
+            comparison.metric = comparison.human.metric if comparison.human else None
         names = ("sort", "search", "ngram", "show", "marks", "limit")
         return Browser(comparison, **{name: data[name] for name in names if data[name]})

@@ -1,13 +1,13 @@
-"""The cards of the pages Compare and Style."""
+"""The pages Compare and Style: the sentence that opens them, and their cards."""
 
-from collections.abc import Callable
 from functools import partial
 from itertools import compress
 
 from campaigns.comparison import figures
-from campaigns.comparison.base import Comparison
-from campaigns.comparison.charts import draw_scores
-from campaigns.comparison.figures import BINS, Row
+from campaigns.comparison.comparison import Comparison, Row
+from campaigns.results.sections import drawings
+from campaigns.results.stats.bins import BINS
+from campaigns.results.wording import abridged
 from mtcore.display.charts import Chart
 from mtcore.display.sections import Part, Section
 from mtcore.display.tables import Column, Table
@@ -16,10 +16,36 @@ from mtcore.metrics.significance import RESAMPLES, TESTS, TRIALS
 
 _ALL_ROWS = 200
 
+Scores = tuple[Column, dict[str, float | None]]  # A table's column, and its cells by system.
+
 
 def column_of(metric: Metric, label: str = "") -> Column:
-    arrow = "" if metric.is_style else " ↑" if metric.higher_is_better else " ↓"
-    return Column(label or f"{metric.name}{arrow}", "number", metric.digits)
+    arrow = "↑" if metric.higher_is_better else "↓"
+    name = metric.name if metric.is_style else f"{metric.name} {arrow}"
+    return Column(label or name, "number", metric.digits)
+
+
+def conclusion(comparison: Comparison, metric: Metric) -> str:
+    scores, show = comparison.scores(metric), column_of(metric).show
+    if not (order := comparison.best_first):
+        return ""
+    first, *others = order
+    score, last = show(scores[first]), show(scores[order[-1]])
+    if not others:
+        return f"{first} has a {metric.name} of {score}."
+    p = {pair["b"]: pair["p"] for pair in comparison.pairs if pair["a"] == first}
+    close = abridged([name for name in others if p.get(name, 0) >= 0.05], most=4)
+    if metric.is_style:
+        top, bottom = ("highest", "lowest") if metric.higher_is_better else ("lowest", "highest")
+        ends = f"{metric.name} is {top} for {first} ({score}) and {bottom} for {order[-1]} ({last})"
+        return f"{ends}. {first} cannot be told apart from {close}." if close else f"{ends}."
+    opening = f"{first} has the best {metric.name}, {score}"
+    if close:
+        return f"{opening}, but cannot be told apart from {close}."
+    if len(p) < len(others):
+        return f"{opening}. There are too few segment scores to test its lead."
+    behind = others[0] if len(others) == 1 else "every other system"
+    return f"{opening}, and is significantly ahead of {behind}."
 
 
 def _ranking(comparison: Comparison, metric: Metric) -> Section | None:
@@ -31,11 +57,12 @@ def _ranking(comparison: Comparison, metric: Metric) -> Section | None:
     note += _partial_note(comparison, [row["name"] for row in rows])
     if any(row["low"] is not None for row in rows):
         note += f" Intervals are 95%, from {RESAMPLES:,} resamples of the segments."
+    estimates = [(row["name"], row["score"], row["low"], row["high"], None) for row in rows]
     chart = Chart(
         "ranking-chart",
         metric.name,
         f"{metric.name} of each system. The table below has the figures.",
-        partial(draw_scores, rows, column.label),
+        partial(drawings.intervals, estimates, column.label),
         size=(7, 0.9 + 0.26 * len(rows)),
         note=note,
     )
@@ -53,24 +80,15 @@ def _ranking(comparison: Comparison, metric: Metric) -> Section | None:
 
 
 def _everything(comparison: Comparison, chosen: Metric) -> Section | None:
-    metrics = [m for m in comparison.material.metrics.values() if m.is_style == chosen.is_style]
-    if comparison.people and not chosen.is_style:
-        metrics.append(comparison.people.metric)
-    scores = [
-        {name: found.score(comparison.mask) for name, found in comparison.measured(m).items()}
-        for m in metrics
-    ]
-    names = [n for n in _order(comparison) if any(n in column for column in scores)]
+    metrics = [m for m in comparison.contents.metrics.values() if m.is_style == chosen.is_style]
+    if comparison.human and not chosen.is_style:
+        metrics.append(comparison.human.metric)
+    scores = [(column_of(metric), comparison.scores(metric)) for metric in metrics]
+    names = [name for name in _order(comparison) if any(name in cells for _, cells in scores)]
     title = "All style metrics" if chosen.is_style else "All metrics"
     arrows = "" if chosen.is_style else " ↑ Higher is better. ↓ Lower is better."
-    table = Table(
-        "all-scores",
-        title,
-        [Column("System"), *map(column_of, metrics)],
-        [[name, *(column.get(name) for column in scores)] for name in names],
-        note=f"{comparison.scope}{arrows}{_partial_note(comparison, names)}",
-        most_shown=_ALL_ROWS,
-    )
+    note = f"{comparison.scope}{arrows}{_partial_note(comparison, names)}"
+    table = _by_system("all-scores", title, names, scores, note)
     about = Table(
         "all-signatures",
         "What each one measures, and its signature",
@@ -78,15 +96,21 @@ def _everything(comparison: Comparison, chosen: Metric) -> Section | None:
         [
             [m.name, m.about or "Computed elsewhere.", next(iter(found.values())).signature]
             for m in metrics
-            if m.key in comparison.material.metrics and (found := comparison.measured(m))
+            if m.key in comparison.contents.metrics and (found := comparison.measured(m))
         ],
         folded=True,
     )
     return Section("all", title, parts=[table, about])
 
 
+def _by_system(key: str, title: str, names: list[str], scores: list[Scores], note: str) -> Table:
+    columns = [Column("System"), *(column for column, _ in scores)]
+    rows = [[name, *(cells.get(name) for _, cells in scores)] for name in names]
+    return Table(key, title, columns, rows, note, most_shown=_ALL_ROWS)
+
+
 def _partial_note(comparison: Comparison, names: list[str]) -> str:
-    size, notes = comparison.material.testset.size, []
+    size, notes = comparison.contents.testset.size, []
     for output in comparison.outputs:
         if output.coverage < size and str(output) in names:
             covered = sum(text is not None for text in compress(output.texts, comparison.mask))
@@ -116,11 +140,10 @@ def _pairs(comparison: Comparison, metric: Metric) -> Section | None:
 
 
 def _parts(comparison: Comparison, metric: Metric) -> Section | None:
-    found, measured = figures.breakdowns(comparison, metric), comparison.measured(metric)
+    found, overall = figures.breakdowns(comparison, metric), comparison.scores(metric)
     # One part is the whole again.
     found = {kind: parts if len(parts) > 1 else [] for kind, parts in found.items()}
-    names = [name for name in _order(comparison) if name in measured]
-    overall = {name: measured[name].score(comparison.mask) for name in names}
+    names = [name for name in _order(comparison) if name in overall]
     against = [part | {"label": f"Against {part['label']}"} for part in found["reference"]]
     first = by_origin_and_reference(bool(found["origlang"]), bool(against))
     tables: list[Part] = []
@@ -131,24 +154,15 @@ def _parts(comparison: Comparison, metric: Metric) -> Section | None:
     ):
         if not (parts and names):
             continue
-        columns = [column_of(metric, part["label"]) for part in parts]
-        values = [overall, *(part["scores"] for part in parts)]
-        if key == "origin" and comparison.people:
-            human = comparison.measured(comparison.people.metric)
-            columns.append(column_of(comparison.people.metric))
-            values.append({name: rated.score(comparison.mask) for name, rated in human.items()})
+        scores = [(column_of(metric, "Overall"), overall)]
+        scores += [(column_of(metric, part["label"]), part["scores"]) for part in parts]
+        if key == "origin" and (human := comparison.human):
+            scores.append((column_of(human.metric), comparison.scores(human.metric)))
         sizes = "; ".join(f"{part['label']} {part['segments']:,}" for part in parts)
-        tables.append(
-            Table(
-                f"parts-{key}",
-                f"{metric.name} by {by}",
-                [Column("System"), column_of(metric, "Overall"), *columns],
-                [[name, *(column.get(name) for column in values)] for name in names],
-                note=f"{comparison.scope} Segments: {sizes}.",
-                most_shown=_ALL_ROWS,
-                folded=bool(tables) and len(names) > 6,
-            )
-        )
+        note = f"{comparison.scope} Segments: {sizes}."
+        table = _by_system(f"parts-{key}", f"{metric.name} by {by}", names, scores, note)
+        table.folded = bool(tables) and len(names) > 6
+        tables.append(table)
     return Section("parts", "Parts of the test set", parts=tables) if tables else None
 
 
@@ -160,14 +174,14 @@ def by_origin_and_reference(by_origin: bool, by_reference: bool) -> str:
 
 
 def _adequacy(comparison: Comparison, metric: Metric) -> Section | None:
-    found, people = figures.by_adequacy(comparison, metric), comparison.people
-    if not (found and people):
+    found, human = figures.by_adequacy(comparison, metric), comparison.human
+    if not (found and human):
         return None
     place = {name: index for index, name in enumerate(_order(comparison))}
     systems, both = sorted(found["systems"], key=lambda row: place[row["name"]]), found["both"]
     rows: list[Row] = [*systems, both | {"name": "Both"}] if both else systems
-    medium, high = (f"{edge:.3g}" for edge in people.edges)
-    note = f"{comparison.scope} {people.name} in {comparison.campaign}: medium begins at "
+    medium, high = (f"{edge:.3g}" for edge in human.edges)
+    note = f"{comparison.scope} {human.metric.name} in {comparison.campaign}: medium begins at "
     note += f"{medium} and high at {high}."
     if both:
         note += " “Both” is where the two fall in the same bin."
@@ -198,7 +212,7 @@ def _order(comparison: Comparison) -> list[str]:
     return list(dict.fromkeys([*comparison.best_first, *comparison.names]))
 
 
-SECTIONS: dict[str, Callable[[Comparison, Metric], Section | None]] = {
+SECTIONS = {
     "ranking": _ranking,
     "all": _everything,
     "pairs": _pairs,

@@ -1,13 +1,14 @@
 """A table of systems against measures, in which every difference carries its test."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Any
 
 import numpy as np
 
-from campaigns.results.stats.significance import holm
+from campaigns.comparison.comparison import difference
+from campaigns.results.stats.significance import holm, is_significant
 from mtcore.display.sections import Part
 from mtcore.display.tables import Column, Table
 from mtcore.metrics.measuring import Measurement
@@ -25,9 +26,6 @@ class MetricColumn:
     label: str
     measured: Mapping[str, Measurement]
     mask: np.ndarray | None  # `None` until the ratings that choose the segments are there.
-
-    def score(self, system: str) -> float | None:
-        return self.measured[system].score(self.mask) if system in self.measured else None
 
     @property
     def digits(self) -> int:
@@ -51,9 +49,8 @@ class _Starred(Column):
 
 
 def compared(
-    key: str, title: str, systems: Sequence[str], baseline: str, measures: Sequence[MetricColumn],
-    note: str = "",
-) -> list[Part]:  # fmt: skip
+    key: str, title: str, systems: list[str], baseline: str, measures: list[MetricColumn], note: str
+) -> list[Part]:
     """The scores, and then each one's test against the baseline."""
     tests = [
         (system, measure, p)
@@ -61,34 +58,23 @@ def compared(
         for system, p in p_values(measure, baseline).items()
         if p is not None
     ]
-    corrected = holm([p for _, _, p in tests]) if tests else []
     stars, rows = {}, []
-    for (system, measure, p), strict in zip(tests, corrected, strict=True):
-        assert strict is not None
-        if p < 0.05:
-            stars[system, measure.label] = "**" if strict < 0.05 else "*"
-        rows.append([system, measure.label, _gap(measure, system, baseline), p, float(strict)])
+    for (system, measure, p), corrected in zip(tests, holm([p for *_, p in tests]), strict=True):
+        if is_significant(p):
+            stars[system, measure.label] = "**" if is_significant(corrected) else "*"
+        gap = difference(measure.measured[system], measure.measured[baseline], measure.mask)
+        rows.append([system, measure.label, gap, p, corrected])
     sizes = "; ".join(f"{m.label} {m.segments:,}" for m in measures if m.mask is not None)
     note = f"{note} Segments: {sizes or 'none yet'}.".strip()
     if tests:
         note += f" * Differs from {baseline} at p < 0.05. ** Also after Holm's correction."
-    scores = Table(
-        key,
-        title,
-        [Column("System"), *(_Starred(m.label, "number", m.digits) for m in measures)],
-        [
-            [name, *(_cell(m, name, stars.get((name, m.label))) for m in measures)]
-            for name in systems
-        ],
-        note=note,
-        most_shown=len(systems),
-    )
+    columns = [Column("System"), *(_Starred(m.label, "number", m.digits) for m in measures)]
+    cells = [[name, *(_cell(m, name, stars) for m in measures)] for name in systems]
+    scores = Table(key, title, columns, cells, note, most_shown=len(systems))
     return [scores, _tests(scores, baseline, rows, measures)] if tests else [scores]
 
 
-def _tests(
-    scores: Table, baseline: str, rows: list[Any], measures: Sequence[MetricColumn]
-) -> Table:
+def _tests(scores: Table, baseline: str, rows: list[Any], measures: list[MetricColumn]) -> Table:
     gap = Column(f"Minus {baseline}", "number", max(measure.digits for measure in measures))
     return Table(
         f"{scores.key}-tests",
@@ -103,20 +89,15 @@ def _tests(
     )
 
 
-def _cell(measure: MetricColumn, system: str, stars: str | None) -> float | str | None:
+def _cell(measure: MetricColumn, system: str, stars: Mapping[tuple[str, str], str]) -> object:
     if measure.mask is None:
         return AWAITING
-    if (score := measure.score(system)) is None:
+    found = measure.measured.get(system)
+    if not found or (score := found.score(measure.mask)) is None:
         return None
     cell = _Tested(score)
-    cell.stars = stars or ""
+    cell.stars = stars.get((system, measure.label), "")
     return cell
-
-
-def _gap(measure: MetricColumn, system: str, baseline: str) -> float:
-    pair = measure.measured[system], measure.measured[baseline]
-    common = pair[0].covered & pair[1].covered & measure.mask
-    return float(np.subtract(*(one.metric.score(one.statistics[common].sum(0)) for one in pair)))
 
 
 def p_values(measure: MetricColumn, baseline: str) -> dict[str, float | None]:

@@ -47,7 +47,8 @@ def cached_results(study: Study) -> Results:
 
 
 def results_of(pk: int) -> Results:
-    study = _study(pk)
+    if not (study := Study.objects.filter(pk=pk).first()):
+        raise InputError("The study was deleted.")
     steps = study.steps_by_name()
     sections = [
         _section(step, steps) for kind in _SECTIONS for step in steps.values() if step.kind == kind
@@ -64,12 +65,6 @@ def as_json(results: Results) -> dict[str, Any]:
 
 def as_html(study: Study, results: Results) -> str:
     return report(study.name, results, subject="A study of machine translation systems")
-
-
-def _study(pk: int) -> Study:
-    if not (study := Study.objects.filter(pk=pk).first()):
-        raise InputError("The study was deleted.")
-    return study
 
 
 def _section(step: StudyStep, steps: Steps) -> Section:

@@ -1,24 +1,23 @@
 """The tables of a `score` step."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
 
-from campaigns.comparison.base import Material
-from campaigns.comparison.conclusion import listed
-from campaigns.comparison.figures import BINS
-from campaigns.comparison.people import People, people_of
+from campaigns.comparison.contents import Contents
+from campaigns.comparison.human_scores import HumanScores, human_scores_of
 from campaigns.comparison.sections import by_origin_and_reference
 from campaigns.models import StudyStep
+from campaigns.results.stats.bins import BINS, shared_bins
+from campaigns.results.wording import abridged
 from campaigns.studies.differences import AWAITING, MetricColumn, compared, p_values
 from evalsite.common.languages import base_language, language_name
 from mtcore.display.sections import Part, Section
 from mtcore.display.tables import Column, Table
 from mtcore.metrics.measuring import Measurement
 from mtcore.models import Output
-from mtcore.scoring.measurements import load_measurement
 
 _LANGUAGE_MODELS = {"natural_lm": "Natural text", "translated_lm": "Translated text"}
 _LEAST_SEGMENTS = 20  # BLEU on fewer is noise, so such a length is joined to the one before it.
@@ -29,71 +28,53 @@ class Scored:
 
     def __init__(self, step: StudyStep, steps: Mapping[str, StudyStep]) -> None:
         self.step, self.steps, self.values = step, steps, step.values
-        self.material = Material(steps[self.values["testset"]].made)
+        self.contents = Contents(steps[self.values["testset"]].made)
         self.outputs: dict[str, Output] = {
             steps[name].title: steps[name].made for name in self.values["systems"]
         }
-        self.titles = list(self.outputs)
         self.baseline = steps[self.values.get("baseline", self.values["systems"][0])].title
-        self.reference, *self.other_references = self.material.references
-        self.everything = np.ones(self.material.testset.size, bool)
+        self.reference, *self.other_references = self.contents.references
+        self.everything = np.ones(self.contents.testset.size, bool)
 
-    def measured(
-        self, key: str, reference: Output | None = None, outputs: Mapping[str, Output] | None = None
-    ) -> dict[str, Measurement]:
-        outputs = outputs or self.outputs
-        results = self.material.results.filter(metric=key, output__in=outputs.values())
-        by_output, against = {r.output_id: r for r in results}, (reference or self.reference).pk
-        return {
-            title: load_measurement(by_output[out.pk], self.material.metrics[key], out, against)
-            for title, out in outputs.items()
-            if out.pk in by_output
-        }
+    def measured(self, key: str) -> dict[str, Measurement]:
+        return self.contents.measured(key, self.outputs, self.reference)
 
-    def table(
-        self, key: str, title: str, measures: list[MetricColumn], note: str = ""
-    ) -> list[Part]:
-        return compared(
-            f"{self.step.name}-{key}", title, self.titles, self.baseline, measures, note
-        )
+    def table(self, key: str, title: str, measures: list[MetricColumn], note: str) -> list[Part]:
+        key = f"{self.step.name}-{key}"
+        return compared(key, title, list(self.outputs), self.baseline, measures, note)
 
     @cached_property
     def original(self) -> tuple[np.ndarray, str]:
         """Where the reference is a translation of the source, and a note that says so."""
-        language, halves = self.material.testset.source_lang, self.material.subsets["origlang"]
+        language, halves = self.contents.testset.source_lang, self.contents.subsets["origlang"]
         own = [s.mask for tag, s in halves.items() if base_language(tag) == base_language(language)]
         if not own or len(own) == len(halves):
             return self.everything, ""
-        return np.any(
-            own, axis=0
-        ), f" Only segments originally written in {language_name(language)}."
+        note = f" Only segments originally written in {language_name(language)}."
+        return np.any(own, axis=0), note
 
     @cached_property
-    def people(self) -> People | None:
+    def human(self) -> HumanScores | None:
         campaign = self.steps[self.values["adequacy"]].made if "adequacy" in self.values else None
-        people = campaign and people_of(campaign)
-        return (
-            people if people and all(str(o) in people.bins for o in self.outputs.values()) else None
-        )
+        human = human_scores_of(campaign) if campaign else None
+        return human if human and all(str(o) in human.bins for o in self.outputs.values()) else None
 
     @cached_property
     def bins(self) -> np.ndarray | None:
-        """(systems, segments): a bin's name where every system is rated, and otherwise ""."""
-        if not self.people:
+        """As `shared_bins` gives them. `None` until some segment is rated for every system."""
+        if not self.human:
             return None
-        bins = np.array([self.people.bins[str(output)] for output in self.outputs.values()])
-        bins = np.where((bins != "").all(axis=0), bins, "")
+        bins = shared_bins(np.array([self.human.bins[str(o)] for o in self.outputs.values()]))
         return bins if (bins != "").any() else None
 
     def by_adequacy(self, key: str) -> list[MetricColumn]:
-        measured, mask, bins = self.measured(key), self.original[0], self.bins
-        return [MetricColumn("Overall", measured, mask)] + [
-            MetricColumn(
-                bin.title(), measured, None if bins is None else (bins == bin).all(0) & mask
-            )
-            for bin in BINS
-            if "adequacy" in self.values
-        ]
+        measured, mask = self.measured(key), self.original[0]
+        columns = [MetricColumn("Overall", measured, mask)]
+        if "adequacy" in self.values:
+            for bin in BINS:
+                in_bin = None if self.bins is None else (self.bins[-1] == bin) & mask
+                columns.append(MetricColumn(bin.title(), measured, in_bin))
+        return columns
 
     @property
     def bins_note(self) -> str:
@@ -102,13 +83,14 @@ class Scored:
 
     def perplexities(self) -> dict[str, str]:
         """The measure of each language model, by what it was trained on."""
-        given = {
-            text: self.values[key] for key, text in _LANGUAGE_MODELS.items() if key in self.values
+        return {
+            text: f"Perplexity ({self.steps[self.values[key]].made})"
+            for key, text in _LANGUAGE_MODELS.items()
+            if key in self.values
         }
-        return {text: f"Perplexity ({self.steps[name].made})" for text, name in given.items()}
 
     def by_origin(self, whole: str = "Overall") -> list[MetricColumn]:
-        bleu, halves = self.measured("bleu"), self.material.subsets["origlang"]
+        bleu, halves = self.measured("bleu"), self.contents.subsets["origlang"]
         parts = [MetricColumn(half.label, bleu, half.mask) for half in halves.values()]
         overall = MetricColumn(whole, bleu, self.everything)
         return [overall, *parts] if len(parts) > 1 else [overall]
@@ -116,9 +98,7 @@ class Scored:
 
 def score_section(step: StudyStep, steps: Mapping[str, StudyStep]) -> Section:
     scored = Scored(step, steps)
-    parts = [
-        part for name in dict.fromkeys(step.values["tables"]) for part in _TABLES[name](scored)
-    ]
+    parts = [part for key in dict.fromkeys(step.values["tables"]) for part in _TABLES[key](scored)]
     return Section(step.name, step.title, _conclusion(scored), parts)
 
 
@@ -129,14 +109,14 @@ def _conclusion(scored: Scored) -> str:
         return ""
     best = max(scores, key=scores.__getitem__)
     if len(scores) == 1:
-        return f"{best} has a BLEU of {scores[best]:.2f} on {scored.material.testset}."
+        return f"{best} has a BLEU of {scores[best]:.2f} on {scored.contents.testset}."
     p = p_values(MetricColumn("", bleu, scored.everything), best)
     close = [name for name in scores if name != best and (p.get(name) or 1) >= 0.05]
-    opening = f"On {scored.material.testset}, {best} has the best BLEU, {scores[best]:.2f}"
+    opening = f"On {scored.contents.testset}, {best} has the best BLEU, {scores[best]:.2f}"
     if close:
-        return f"{opening}, but cannot be told apart from {listed(close)}."
+        return f"{opening}, but cannot be told apart from {abridged(close, most=4)}."
     behind = [name for name in scores if name != best]
-    return f"{opening}, and is significantly ahead of {listed(behind)}."
+    return f"{opening}, and is significantly ahead of {abridged(behind, most=4)}."
 
 
 def _bleu(scored: Scored) -> list[Part]:
@@ -145,15 +125,14 @@ def _bleu(scored: Scored) -> list[Part]:
     if not by:
         measures = scored.by_origin("BLEU")
     for reference in scored.other_references:
-        measures.append(
-            MetricColumn(f"Against {reference}", scored.measured("bleu", reference), everything)
-        )
+        bleu = scored.contents.measured("bleu", scored.outputs, reference)
+        measures.append(MetricColumn(f"Against {reference}", bleu, everything))
     for key in scored.values.get("metrics", []):
-        if key != "bleu" and (metric := scored.material.metrics.get(key)):
+        if key != "bleu" and (metric := scored.contents.metrics.get(key)):
             measures.append(MetricColumn(metric.name, scored.measured(key), everything))
-    if people := scored.people:
-        rated = {title: people.measured(str(output)) for title, output in scored.outputs.items()}
-        measures.append(MetricColumn(people.name, rated, everything))
+    if human := scored.human:
+        rated = {title: human.measured(str(output)) for title, output in scored.outputs.items()}
+        measures.append(MetricColumn(human.metric.name, rated, everything))
     elif "adequacy" in scored.values:
         measures.append(MetricColumn("Human adequacy", {}, None))
     signatures = {found.signature for found in measures[0].measured.values()}
@@ -162,7 +141,7 @@ def _bleu(scored: Scored) -> list[Part]:
 
 
 def _length(scored: Scored) -> list[Part]:
-    bleu, lengths = scored.measured("bleu"), scored.material.subsets["length"].values()
+    bleu, lengths = scored.measured("bleu"), scored.contents.subsets["length"].values()
     measures: list[MetricColumn] = []
     for length in lengths:
         label, mask = length.label, length.mask
@@ -171,39 +150,36 @@ def _length(scored: Scored) -> list[Part]:
             start = re.split(r"\D", shorter.label)[0]
             label, mask = f"{start}+ {label.split()[-1]}", mask | shorter.mask
         measures.append(MetricColumn(label, bleu, mask))
-    return scored.table("length", "BLEU by length of the source", measures)
+    return scored.table("length", "BLEU by length of the source", measures, note="")
 
 
 def _adequacy(scored: Scored) -> list[Part]:
-    names = [*scored.titles, "Both" if len(scored.titles) == 2 else "All"]
-    rows: list[list[object]] = [[name, *[AWAITING] * len(BINS)] for name in names]
+    names = [*scored.outputs, "Both" if len(scored.outputs) == 2 else "All"]
+    rows = [[name] + [AWAITING] * len(BINS) for name in names]
     note = f"“{names[-1]}” is where the systems fall in the same bin."
-    if (bins := scored.bins) is not None and scored.people:
+    if (bins := scored.bins) is not None and scored.human:
         rated = int((bins[0] != "").sum())
-        counts = np.array([[*(bins == bin).sum(1), (bins == bin).all(0).sum()] for bin in BINS])
+        counts = np.array([(bins == bin).sum(axis=1) for bin in BINS])
         rows = [[name, *own] for name, own in zip(names, (counts.T / rated).tolist(), strict=True)]
-        medium, high = scored.people.edges
-        note += f" {scored.people.name} on {rated:,} segments: medium begins at {medium:.3g} and "
-        note += f"high at {high:.3g}."
+        medium, high = scored.human.edges
+        note += f" {scored.human.metric.name} on {rated:,} segments: medium begins at "
+        note += f"{medium:.3g} and high at {high:.3g}."
     columns = [Column("System"), *(Column(bin.title(), "percent") for bin in BINS)]
     key, title = f"{scored.step.name}-adequacy", "Segments in each adequacy bin"
-    return [Table(key, title, columns, rows, note, rules=[len(scored.titles)])]
+    return [Table(key, title, columns, rows, note, rules=[len(scored.outputs)])]
 
 
 def _pos_ter(scored: Scored) -> list[Part]:
     (mask, only), key = scored.original, f"{scored.step.name}-monotonicity"
-    references = {f"Reference: {output}": output for output in scored.material.references}
+    references = {f"Reference: {output}": output for output in scored.contents.references}
     everyone = references | scored.outputs
-    source = MetricColumn("POS-TER", scored.measured("pos-ter-source", outputs=everyone), mask)
+    measured = scored.contents.measured("pos-ter-source", everyone, scored.reference)
+    measures = [MetricColumn("POS-TER", measured, mask)]
     note = f"Over universal tags. Lower is more monotonic.{only}"
-    likeness = "Over the language's own tags. Lower is more like the reference."
-    by_adequacy = scored.by_adequacy("pos-ter-reference")
-    return [
-        *compared(key, "POS-TER to the source", list(everyone), scored.baseline, [source], note),
-        *scored.table(
-            "likeness", "POS-TER to the reference", by_adequacy, likeness + scored.bins_note
-        ),
-    ]
+    parts = compared(key, "POS-TER to the source", list(everyone), scored.baseline, measures, note)
+    measures = scored.by_adequacy("pos-ter-reference")
+    note = f"Over the language's own tags. Lower is more like the reference.{scored.bins_note}"
+    return parts + scored.table("likeness", "POS-TER to the reference", measures, note)
 
 
 def _perplexity(scored: Scored) -> list[Part]:
@@ -219,19 +195,16 @@ def _perplexity(scored: Scored) -> list[Part]:
 
 def _ablation(scored: Scored) -> list[Part]:
     (mask, only), keys = scored.original, scored.perplexities()
-    measures = [
-        MetricColumn(f"{text} LM", scored.measured(key), mask) for text, key in keys.items()
-    ]
+    measures = [MetricColumn(f"{text} LM", scored.measured(keys[text]), mask) for text in keys]
+    measures += scored.by_origin("BLEU")
     note = "Lower perplexity under the model of natural text, and higher under that of translated "
     note += "text, read as more natural."
     if only:
         note += " It is of the source-original segments."
-    return scored.table(
-        "ablation", "Perplexity and BLEU", measures + scored.by_origin("BLEU"), note
-    )
+    return scored.table("ablation", "Perplexity and BLEU", measures, note)
 
 
-_TABLES: dict[str, Callable[[Scored], list[Part]]] = {
+_TABLES = {
     "bleu": _bleu,
     "length": _length,
     "adequacy": _adequacy,

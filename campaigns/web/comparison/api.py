@@ -1,8 +1,5 @@
 """The comparison pages' figures. Each route takes its page's query."""
 
-from collections.abc import Callable
-from typing import Any
-
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.exceptions import ValidationError
@@ -12,12 +9,12 @@ from rest_framework.views import APIView
 
 from campaigns.comparison import findings
 from campaigns.comparison.cache import find
-from campaigns.comparison.queries import BrowserForm, ComparisonForm, TrustForm
+from campaigns.comparison.findings import Finding
+from campaigns.comparison.queries import BrowserForm, ComparisonForm, MetaEvaluationForm
 from evalsite.accounts.access import fetch
 from evalsite.common.errors import InputError
 from mtcore.models import TestSet
 
-_SEGMENTS_ON_A_PAGE = 100
 _CHOICE = [
     OpenApiParameter("outputs", int, many=True, description="Repeat it for each output's id."),
     OpenApiParameter("metric", str, description="A metric's key. By default the first."),
@@ -37,21 +34,13 @@ _BROWSING = [
 ]
 
 
-def _found(
-    request: Request,
-    pk: int,
-    kind: type[ComparisonForm],
-    finding: Callable[..., Any],
-    *arguments: int,
-) -> Response:
+def _found(request: Request, pk: int, kind: type[ComparisonForm], finding: Finding) -> Response:
     testset = fetch(request.user, TestSet, pk)
     if not (form := kind(testset, request.query_params)).is_valid():
-        raise ValidationError(
-            {name: list(map(str, errors)) for name, errors in form.errors.items()}
-        )
+        raise ValidationError(form.errors)
     if not form.cleaned_data["outputs"]:
         raise InputError("This test set has no translations yet.")
-    return Response(find(finding, form, request.query_params.urlencode(), *arguments))
+    return Response(find(finding, form))
 
 
 class Comparison(APIView):
@@ -71,14 +60,14 @@ class MetaEvaluation(APIView):
     )
     def get(self, request: Request, pk: int) -> Response:
         """How well each metric agrees with people, the most accurate first."""
-        return _found(request, pk, TrustForm, findings.meta_evaluation)
+        return _found(request, pk, MetaEvaluationForm, findings.meta_evaluation)
 
 
 class SideBySide(APIView):
     @extend_schema(parameters=_BROWSING, responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, pk: int) -> Response:
         """A page of 100 segments, and as `selection` the numbers of all that match."""
-        return _found(request, pk, BrowserForm, findings.side_by_side, _SEGMENTS_ON_A_PAGE)
+        return _found(request, pk, BrowserForm, findings.side_by_side)
 
 
 class Ngrams(APIView):

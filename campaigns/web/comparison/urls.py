@@ -1,16 +1,17 @@
 from django.urls import path
 
-from campaigns.web.comparison import api, views
+from campaigns.web.comparison import api
+from campaigns.web.comparison.views import show
 
 PAGES = [
-    path("testsets/<int:pk>/compare/", views.compare, name="compare"),
-    path("testsets/<int:pk>/compare/<str:name>", views.compare),
-    path("testsets/<int:pk>/style/", views.compare, {"style": True}, name="style"),
-    path("testsets/<int:pk>/style/<str:name>", views.compare, {"style": True}),
-    path("testsets/<int:pk>/side-by-side/", views.side_by_side, name="side-by-side"),
-    path("testsets/<int:pk>/side-by-side/ngrams/", views.ngrams, name="ngrams"),
-    path("testsets/<int:pk>/meta-evaluation/", views.trust, name="meta-evaluation"),
-    path("testsets/<int:pk>/meta-evaluation/<str:name>", views.trust),
+    path("testsets/<int:pk>/compare/", show, {"page": "compare"}, name="compare"),
+    path("testsets/<int:pk>/compare/<str:name>", show, {"page": "compare"}),
+    path("testsets/<int:pk>/style/", show, {"page": "style"}, name="style"),
+    path("testsets/<int:pk>/style/<str:name>", show, {"page": "style"}),
+    path("testsets/<int:pk>/side-by-side/", show, {"page": "side-by-side"}, name="side-by-side"),
+    path("testsets/<int:pk>/side-by-side/ngrams/", show, {"page": "ngrams"}, name="ngrams"),
+    path("testsets/<int:pk>/meta-evaluation/", show, {"page": "meta"}, name="meta-evaluation"),
+    path("testsets/<int:pk>/meta-evaluation/<str:name>", show, {"page": "meta"}),
 ]
 API = [
     path("testsets/<int:pk>/comparison/", api.Comparison.as_view()),

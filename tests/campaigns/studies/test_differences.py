@@ -18,7 +18,7 @@ def test_stars_follow_the_tests_against_the_baseline_and_stay_out_of_the_csv():
         MetricColumn("All", measured, np.ones(20, bool)),
         MetricColumn("High", measured, None),
     ]
-    table, tests = compared("t", "T", list(scores), "base", measures)
+    table, tests = compared("t", "T", list(scores), "base", measures, "")
     cells = [[text for _, text in row[1:]] for _, row in table.shown()]
     assert [first for first, _ in cells] == ["0.00", "0.00", "0.30*", "1.00**"]
     assert {second for _, second in cells} == {"awaiting ratings"}

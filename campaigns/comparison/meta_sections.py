@@ -5,13 +5,12 @@ from functools import partial
 import numpy as np
 from django.template.defaultfilters import pluralize
 
-from campaigns.comparison import trust
-from campaigns.comparison.base import Comparison
 from campaigns.comparison.charts import draw_segments, draw_systems
-from campaigns.comparison.conclusion import listed
-from campaigns.comparison.people import People
+from campaigns.comparison.comparison import Comparison, Row
+from campaigns.comparison.human_scores import HumanScores
+from campaigns.comparison.meta_evaluation import paired, points
 from campaigns.comparison.sections import column_of
-from campaigns.comparison.trust import Row
+from campaigns.results.wording import abridged
 from mtcore.display.charts import Chart
 from mtcore.display.sections import Part, Section
 from mtcore.display.tables import Column, Table
@@ -48,14 +47,14 @@ def conclusion(rows: list[Row]) -> str:
     return f"{best['name']} agrees best with the raters, by soft accuracy. It orders {agrees}"
 
 
-def _comparable(rows: list[Row]) -> tuple[list[Row], list[str]]:
+def _comparable(rows: list[Row]) -> tuple[list[Row], str]:
     """The metrics that scored the same systems as the first, and the names of the others."""
     wanted = {point["name"] for point in rows[0]["systems"]}
     kept = [row for row in rows if {point["name"] for point in row["systems"]} == wanted]
-    return kept, [row["name"] for row in rows if row not in kept]
+    return kept, abridged([row["name"] for row in rows if row not in kept], most=4)
 
 
-def tables(comparison: Comparison, people: People, rows: list[Row]) -> list[Section]:
+def tables(comparison: Comparison, human: HumanScores, rows: list[Row]) -> list[Section]:
     def table(level: str, title: str, columns: dict[str, Column], note: str) -> Table:
         cells = [[row["name"], *(row[level][key] for key in columns)] for row in rows]
         headings = [Column("Metric"), *columns.values()]
@@ -64,7 +63,7 @@ def tables(comparison: Comparison, people: People, rows: list[Row]) -> list[Sect
     systems = rows[0]["systems"]
     rows, left_out = _comparable(rows)
     basis = (
-        f"{comparison.scope} Against {_axis(people)}. Signs are set so that higher is always "
+        f"{comparison.scope} Against {_axis(human)}. Signs are set so that higher is always "
         "better. A dash needs more systems, or scores that differ."
     )
     parts: list[Part] = [table("system", f"All {len(systems)} systems", _SYSTEM_COLUMNS, basis)]
@@ -72,12 +71,12 @@ def tables(comparison: Comparison, people: People, rows: list[Row]) -> list[Sect
     if outliers := [point["name"] for point in systems if point["outlier"]]:
         text = "Systems far from the rest flatter every metric. Read the second table too."
         note = (
-            f"Without {listed(outliers)}, whose human score is over 2.5 scaled median absolute "
-            "deviations from the median."
+            f"Without {abridged(outliers, most=4)}, whose human score is over 2.5 scaled median "
+            "absolute deviations from the median."
         )
         parts.append(table("system_without_outliers", "Without outliers", _SYSTEM_COLUMNS, note))
     if left_out:
-        text += f" Left out, for lack of scores for some of these systems: {listed(left_out)}."
+        text += f" Left out, for lack of scores for some of these systems: {left_out}."
     note = (
         "Accuracy compares the systems within each segment, and takes a difference up to the "
         "threshold for a tie. Correlations are over all rated translations."
@@ -100,7 +99,7 @@ def _disagreements(comparison: Comparison, rows: list[Row]) -> Section:
                 Column("Raters prefer"),
                 Column(f"{row['name']} prefers"),
                 Column("Raters’ difference", "number", 3),
-                column_of(comparison.material.metrics[row["metric"]], "Metric’s difference"),
+                column_of(comparison.contents.metrics[row["metric"]], "Metric’s difference"),
                 Column("Raters’ p", "p"),
             ],
             [list(pair.values()) for pair in pairs],
@@ -115,19 +114,19 @@ def _disagreements(comparison: Comparison, rows: list[Row]) -> Section:
     return Section("disagreements", title, text, parts)
 
 
-def scatter(comparison: Comparison, people: People, metric: Metric) -> list[Section]:
-    if not (found := trust.paired(comparison, people, metric)):
+def scatter(comparison: Comparison, human: HumanScores, metric: Metric) -> list[Section]:
+    if not (found := paired(comparison, human, metric)):
         return []
-    names = metric.name, _axis(people)
-    draw = partial(draw_systems, trust.points(found, metric, people), names)
+    names = metric.name, _axis(human)
+    draw = partial(draw_systems, points(found), names)
     alt = f"{names[1]} against {metric.name}, with a point for each"
     parts: list[Part] = [Chart("scatter-systems", "Systems", f"{alt} system.", draw, (9.5, 4))]
     if (both := ~np.isnan(found.metric_segments)).any():
-        x = trust.sign(metric) * found.metric_segments[both]
-        draw = partial(draw_segments, x, trust.sign(people) * found.human_segments[both], names)
+        x = found.metric_sign * found.metric_segments[both]
+        draw = partial(draw_segments, x, found.human_sign * found.human_segments[both], names)
         parts.append(Chart("scatter-segments", "Segments", f"{alt} rated translation.", draw))
     return [Section("scatter", f"{metric.name} and the raters", parts=parts)]
 
 
-def _axis(people: People) -> str:
-    return f"{people.name} (z)" if people.standardised else people.name
+def _axis(human: HumanScores) -> str:
+    return f"{human.metric.name} (z)" if human.standardised else human.metric.name

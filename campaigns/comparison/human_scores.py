@@ -9,34 +9,26 @@ from pandas import DataFrame
 
 from campaigns.models import Campaign
 from campaigns.protocols import protocols
-from campaigns.results.frame import counted
 from campaigns.results.of_campaign import rating_set_of, results_stamp
 from campaigns.results.stats.bins import adequacy_bins, bin_edges
-from campaigns.results.stats.scores import z_scores
 from mtcore.metrics.base import Metric
 from mtcore.metrics.external import external_metric, mean_statistics
 from mtcore.metrics.measuring import Measurement
 from mtcore.models import TestSet
 
-HUMAN = "human"  # The key under which people stand among the metrics.
+HUMAN = "human"  # The key under which the raters’ scores stand among the metrics.
 
 
 @dataclass(frozen=True)
-class People:
+class HumanScores:
     """Arrays have a place for each segment, and are kept by system."""
 
-    name: str
-    higher_is_better: bool
+    metric: Metric  # Their name and direction.
     scores: dict[str, np.ndarray]
     standardised: dict[str, np.ndarray] | None = None  # z-scores, where WMT would rank by them.
     bins: dict[str, np.ndarray] = field(default_factory=dict)  # A bin's name, or "" if unrated.
     edges: tuple[float, float] = (0, 0)  # Where the medium and the high bin begin.
     is_simulated: bool = False
-
-    @property
-    def metric(self) -> Metric:
-        metric = external_metric(self.name, "mean", self.higher_is_better, False, 100)
-        return replace(metric, key=HUMAN)
 
     def measured(self, system: str) -> Measurement:
         return Measurement(self.metric, "", mean_statistics(self.scores[system]))
@@ -45,21 +37,20 @@ class People:
 def rated_campaigns(testset: TestSet) -> QuerySet[Campaign]:
     """The campaigns whose ratings are scores, newest first."""
     launched = testset.campaigns.exclude(state=Campaign.State.DRAFT)
-    scoring = [key for key, protocol in protocols().items() if not protocol.edits_text]
+    scoring = [key for key, protocol in protocols().items() if protocol.gives_scores]
     return launched.filter(protocol_key__in=scoring).order_by("-pk")
 
 
-def people_of(campaign: Campaign) -> People | None:
+def human_scores_of(campaign: Campaign) -> HumanScores | None:
     """`None` while nothing is rated. Of several criteria, adequacy or else the first is used."""
     return _read(campaign, results_stamp(campaign))
 
 
 @lru_cache(maxsize=8)
-def _read(campaign: Campaign, stamp: str) -> People | None:
+def _read(campaign: Campaign, stamp: str) -> HumanScores | None:
     size, protocol = campaign.rated_testset.size, campaign.protocol
-    rating_set = rating_set_of(campaign)
-    frame = rating_set.ratings[rating_set.ratings.kind != "document"]
-    rows = counted(frame.assign(z=z_scores(frame)))
+    rating_set = rating_set_of(campaign).with_z()
+    rows = rating_set.counted
     if rows.empty:
         return None
     criteria = list(rows.criterion.unique())
@@ -68,21 +59,21 @@ def _read(campaign: Campaign, stamp: str) -> People | None:
     means = rows.groupby(["segment", "system"])[["score", "z"]].mean()
     who = "Simulated" if campaign.is_simulated else "Human"
     what = criterion.lower() or protocol.score_name
+    metric = external_metric(f"{who} {what}", "mean", protocol.higher_is_better, False, 100)
     # WMT standardised direct assessment, but not ESA. Under a goal, a rater who saw only strong
     # systems would drag their z-scores down.
     by_z = protocol.measure.compare_by == "z" and not protocol.marks_errors
     by_z = by_z and (rows.adaptive_goal == "").all()
-    people = People(
-        f"{who} {what}",
-        protocol.higher_is_better,
+    human = HumanScores(
+        replace(metric, key=HUMAN),
         _by_system(means.score.unstack(), size),
         _by_system(means.z.unstack(), size) if by_z else None,
         is_simulated=campaign.is_simulated,
     )
     if not protocol.rates_adequacy:
-        return people
+        return human
     bins = _by_system(adequacy_bins(rows, *rating_set.worst_and_best), size, "")
-    return replace(people, bins=bins, edges=bin_edges(*rating_set.worst_and_best))
+    return replace(human, bins=bins, edges=bin_edges(*rating_set.worst_and_best))
 
 
 def _by_system(table: DataFrame, size: int, missing: object = np.nan) -> dict[str, np.ndarray]:

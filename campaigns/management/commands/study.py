@@ -122,8 +122,8 @@ def _draft(path: Path, options: dict[str, Any]) -> Study:
     """The study of the recipe's name, which is not saved yet if it is new."""
     text, folder, changes = InputFile.open(path).text, path.resolve().parent, _changes(options)
     name = read_recipe(text, changes, folder).name
-    pk = options["project"]
-    if not (project := Project.objects.filter(pk=pk).first() if pk else command_line_project()):
+    pk, visible = options["project"], Project.objects.filter(hidden=None)
+    if not (project := visible.filter(pk=pk).first() if pk else command_line_project()):
         raise InputError(f"There is no project {pk}. A project's address shows its id.")
     study = project.studies.filter(name=name).first() or Study(project=project, name=name)
     study.recipe, study.changes, study.folder = text, changes, str(folder)

@@ -4,12 +4,14 @@ import shutil
 from pathlib import Path
 
 import pytest
+from django.core.management import CommandError, call_command
 
 from campaigns.models import Campaign, Study
 from campaigns.studies.recipes.keys import Mistakes
 from campaigns.studies.recipes.recipe import read_recipe
 from campaigns.studies.running import checked_recipe, start
 from mtcore.models import Job
+from mtcore.testsets.staging import staging
 
 RECIPES = Path(__file__).resolve().parents[3] / "recipes"
 TINY = (RECIPES / "tiny.toml").read_text("utf-8")
@@ -92,6 +94,11 @@ def test_only_an_administrator_learns_anything_about_a_path(project):
         checked_recipe(tiny(project, "prepare.dev.files = ['no.en', 'no.de']"), False)
     assert len(raised.value.lines) == 5
     assert all("Only an administrator" in line for line in raised.value.lines)
+
+
+def test_the_command_refuses_a_hidden_project(db):
+    with staging() as stage, pytest.raises(CommandError, match=f"There is no project {stage.pk}"):
+        call_command("study", RECIPES / "tiny.toml", "--check", f"--project={stage.pk}")
 
 
 def test_what_needs_no_training_comes_first_and_each_step_follows_its_inputs():

@@ -11,7 +11,9 @@ from django.db.models import F
 
 from campaigns.models import Campaign, Participant
 from campaigns.models.campaigns import Practice
-from campaigns.planning.practice import new_practice
+from campaigns.planning.drafts import new_practice
+from campaigns.planning.launch import draft_row
+from campaigns.planning.settings import PracticeSettings
 from evalsite.common.errors import InputError
 
 _TOLERANCE = 0.2  # Of the scale's length, and at least one point.
@@ -33,11 +35,11 @@ def add_practice(
     source: str,
     texts: list[str],
     explanation: str,
-    expected: Mapping[str, Any] | None = None,
+    expected: dict[str, Any] | None = None,
 ) -> Practice:
     _check_draft(campaign)
-    number = campaign.tutorial.count() + 1
-    practice = new_practice(campaign, number, source, texts, explanation, expected)
+    item = PracticeSettings(source, texts, expected, explanation)
+    practice = new_practice(campaign, campaign.tutorial.count() + 1, item)
     practice.save()
     return practice
 
@@ -88,7 +90,7 @@ def skip(rater: Participant) -> None:
 
 def _check_draft(campaign: Campaign) -> None:
     """The lock keeps a launch from counting the practice items before this change is stored."""
-    if Campaign.objects.select_for_update().get(pk=campaign.pk).state != Campaign.State.DRAFT:
+    if not draft_row(campaign.pk).select_for_update().exists():
         raise InputError("This campaign has been launched, so its tutorial is frozen.")
 
 
@@ -102,11 +104,8 @@ def _agrees(campaign: Campaign, given: list[Row], expected: list[Row]) -> bool:
     if campaign.protocol.edits_text:
         return True  # Many translations are right, so the expected one is only an example.
     pairs = list(zip(given, expected, strict=True))
-    scale = campaign.settings.scale
-    tolerance = max(1, _TOLERANCE * (scale.high - scale.low))
-    if campaign.protocol.has_scale and any(
-        abs(g["score"] - e["score"]) > tolerance for g, e in pairs
-    ):
+    furthest = max(abs(g["score"] - e["score"]) for g, e in pairs)
+    if campaign.protocol.has_scale and furthest > max(1, _TOLERANCE * campaign.settings.scale.span):
         return False
     for (given_a, a), (given_b, b) in combinations(pairs, 2):
         wanted, found = a["score"] - b["score"], given_a["score"] - given_b["score"]

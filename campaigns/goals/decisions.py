@@ -4,14 +4,9 @@ from typing import Any
 
 from django.utils import timezone
 
-from campaigns.goals import waiting
-from campaigns.goals.allocation import Plan
+from campaigns.goals import replanning
 from campaigns.models import Decision, Goal
-from campaigns.planning.budget import Deck, Picks
 from campaigns.results.estimates.standing_figures import VERSION, listed
-
-Entry = tuple[str, dict[str, Any]]
-"""A summary and its evidence."""
 
 
 def log_launch(goal: Goal) -> None:
@@ -26,8 +21,9 @@ def log_launch(goal: Goal) -> None:
     )
 
 
-def describe_plan(deck: Deck, plan: Plan, picks: Picks) -> Entry:
-    counts = dict(zip(map(str, deck.outputs), plan.chosen.sum(axis=0).tolist(), strict=True))
+def log_plan(goal: Goal, swap: replanning.Swap) -> None:
+    names, plan = map(str, swap.deck.outputs), swap.plan
+    counts = dict(zip(names, plan.chosen.sum(axis=0).tolist(), strict=True))
     planned = [
         {"name": name, "weight": float(weight), "segments": counts[name]}
         for name, weight in zip(counts, plan.weights, strict=True)
@@ -38,19 +34,14 @@ def describe_plan(deck: Deck, plan: Plan, picks: Picks) -> Entry:
         summary = f"Further segments: {', '.join(f'{n} {counts[n]:,}' for n in active)}."
         if resting := [name for name in counts if not counts[name]]:
             summary += f" None for {listed(resting)}."
-    first = picks[0][0].number if picks else None
-    return summary, {"plan": planned, "first_segment": first}
-
-
-def log_plan(goal: Goal, entry: Entry) -> None:
-    summary, evidence = entry
-    _log(goal, Decision.Kind.PLAN, [(summary, {"standing": goal.standing} | evidence)])
+    evidence = {"standing": goal.standing, "plan": planned, "first_segment": swap.first_segment}
+    _log(goal, Decision.Kind.PLAN, [(summary, evidence)])
 
 
 def log_verdicts(goal: Goal, figures: dict[str, Any]) -> None:
     """Compare with the last look. A revised or excluded rating can open a comparison again."""
     before, now = _verdicts(goal.standing), _verdicts(figures)
-    entries: list[Entry] = []
+    entries = []
     for winner, loser in sorted(before.keys() - now.keys()):
         summary = f"{winner} against {loser} is open again."
         entries.append((summary, {"a": winner, "b": loser, "winner": None}))
@@ -83,8 +74,9 @@ def _verdicts(figures: dict[str, Any]) -> dict[tuple[str, str], dict[str, Any]]:
     }
 
 
-def _log(goal: Goal, kind: str, entries: list[Entry]) -> None:
-    spent = waiting.spent(goal.campaign)
+def _log(goal: Goal, kind: str, entries: list[tuple[str, dict[str, Any]]]) -> None:
+    """Each entry is a summary and its evidence."""
+    spent = replanning.spent(goal.campaign)
     for summary, evidence in entries:
         evidence = {"version": VERSION} | evidence
         goal.decisions.create(kind=kind, spent=spent, summary=summary, evidence=evidence)

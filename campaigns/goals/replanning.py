@@ -1,16 +1,20 @@
-"""Makes a goal's new plan outside any transaction, and swaps it for the batches that wait."""
+"""Makes a goal's new plan outside any transaction, and swaps it for the batches that wait.
 
-from collections.abc import Iterator
+Those are the batches that no rater has touched yet.
+"""
+
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from django.db.models import Max
+from django.db import connection
+from django.db.models import Count, F, Max, OuterRef, Subquery, Sum
 
-from campaigns.goals import decisions, waiting
-from campaigns.goals.allocation import plan
+from campaigns.goals.allocation import Plan, plan
 from campaigns.models import Campaign, Goal
 from campaigns.planning import budget
 from campaigns.planning.batches import Batch
 from campaigns.planning.planner import Planner
+from campaigns.planning.shares import update_share
 from campaigns.planning.storing import remove_batches, store_batches
 from campaigns.results.stats.standing import Standing
 
@@ -26,7 +30,9 @@ class Swap:
     kept: int  # The last batch that stays. The swap is void once a rater has taken a later one.
     batches: list[Batch]
     unwritten: int
-    entry: decisions.Entry
+    deck: budget.Deck
+    plan: Plan
+    first_segment: int | None
 
 
 def swaps(goal: Goal, standing: Standing, rated: int, *, is_due: bool) -> Iterator[Swap]:
@@ -40,7 +46,7 @@ def swaps(goal: Goal, standing: Standing, rated: int, *, is_due: bool) -> Iterat
     problem = deck.problem
     is_opening = rated < problem.next_round(0) and not standing.beats.any()
     next_round = goal.next_round = problem.next_round(0 if is_opening else rated)
-    kept = taken_at_first = waiting.last_taken(campaign)
+    kept = taken_at_first = last_taken(campaign)
     # Once nothing waits, raters have been told that they are done. A few leftover ratings are not
     # worth calling them back for.
     is_waiting = campaign.items.filter(batch__gt=kept).exists()
@@ -48,19 +54,21 @@ def swaps(goal: Goal, standing: Standing, rated: int, *, is_due: bool) -> Iterat
         return
     ahead = _screens_ahead(campaign, len(deck.outputs))
     while True:
-        assigned, spent = waiting.assigned_segments(campaign, kept), waiting.spent(campaign, kept)
+        items = campaign.items.filter(kind="system", batch__lte=kept)
+        assigned = set(items.values_list("passage__segment", flat=True))
+        used = spent(campaign, kept)
         first = max((n for n, row in enumerate(deck.segments, 1) if row.pk in assigned), default=0)
-        made = plan(problem, None if is_opening else standing, first, spent)
+        made = plan(problem, None if is_opening else standing, first, used)
         costs = problem.costs(first, made.chosen)
         count = int((costs.cumsum() <= ahead * campaign.raters_per_item).sum())
         picks, unwritten = deck.picks(first, made.chosen[:count]), int(costs[count:].sum())
-        batches = list(waiting.within(goal.budget - spent, planner.batches(picks))) if picks else []
+        batches = list(_within(goal.budget - used, planner.batches(picks))) if picks else []
         goal.next_round = min(next_round, rated + ahead / 2) if unwritten else next_round
-        yield Swap(kept, batches, unwritten, decisions.describe_plan(deck, made, picks))
+        yield Swap(kept, batches, unwritten, deck, made, picks[0][0].number if picks else None)
         # Leave the raters as many batches as they have taken meanwhile, if the budget allows.
-        taken = waiting.last_taken(campaign)
+        taken = last_taken(campaign)
         kept = taken + (taken - taken_at_first)
-        if waiting.spent(campaign, kept) > goal.budget:
+        if spent(campaign, kept) > goal.budget:
             kept = taken
 
 
@@ -68,18 +76,60 @@ def apply(goal: Goal, swap: Swap) -> None:
     campaign = goal.campaign
     withdraw(goal, swap.kept, swap.unwritten)
     first = campaign.items.aggregate(last=Max("batch", default=-1))["last"] + 1
-    waiting.change_planned(campaign, store_batches(campaign.pk, swap.batches, first))
-    decisions.log_plan(goal, swap.entry)
+    _change_planned(campaign, store_batches(campaign.pk, swap.batches, first))
 
 
 def withdraw(goal: Goal, kept: int, unwritten: int = 0) -> None:
     """Delete the batches after `kept`. Call it in a transaction, after `hold_seats`."""
     removed = remove_batches(goal.campaign_id, kept)
     # Progress bars count the whole plan, and so the part that is not written yet.
-    waiting.change_planned(goal.campaign, unwritten - goal.unwritten - removed)
+    _change_planned(goal.campaign, unwritten - goal.unwritten - removed)
     goal.unwritten = unwritten
 
 
 def _screens_ahead(campaign: Campaign, systems: int) -> int:
     batch = max(budget.screens_for(campaign.protocol, systems), _BLOCK)
     return max(_SCREENS_AHEAD, _BATCHES_AHEAD * batch * campaign.places)
+
+
+def last_taken(campaign: Campaign) -> int:
+    """Raters take batches in order, so all later ones are untouched."""
+    taken = campaign.assignments.exclude(participant=None)
+    return taken.aggregate(last=Max("batch", default=-1))["last"]
+
+
+def hold_seats(campaign: Campaign) -> None:
+    """On PostgreSQL this waits for a rater who is taking a seat, and holds back the next one."""
+    if connection.features.has_select_for_update:
+        free = campaign.assignments.filter(participant=None)
+        list(free.select_for_update().order_by("pk").values("pk"))
+
+
+def withdraw_further_seats(campaign: Campaign) -> None:
+    """The seats of a second or third rater who has not come to them yet."""
+    free = campaign.assignments.filter(participant=None)
+    counts = free.filter(item=OuterRef("pk")).values("item").annotate(count=Count("pk"))
+    items = campaign.items.filter(pk__in=free.values("item"))
+    items.update(seats=F("seats") - Subquery(counts.values("count")))
+    _change_planned(campaign, -free.delete()[0])
+
+
+def spent(campaign: Campaign, last: int | None = None) -> int:
+    """Of the budget: the ratings in the batches up to `last`, by default those that were taken."""
+    last = last_taken(campaign) if last is None else last
+    items = campaign.items.filter(kind="system", batch__lte=last)
+    return items.aggregate(seats=Sum("seats", default=0))["seats"]
+
+
+def _within(budget: int, batches: Iterable[Batch]) -> Iterator[Batch]:
+    """The planner prices doubly rated segments by their average. This holds it to the budget."""
+    for batch in batches:
+        budget -= batch.seats * sum(screen.kind == "system" for screen in batch.screens)
+        if budget < 0:
+            return
+        yield batch
+
+
+def _change_planned(campaign: Campaign, change: int) -> None:
+    Campaign.objects.filter(pk=campaign.pk).update(planned=F("planned") + change)
+    update_share(campaign)

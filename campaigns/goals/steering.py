@@ -14,7 +14,7 @@ from django.db import transaction
 from django.db.models import Max, Q, QuerySet, Sum
 from django.utils import timezone
 
-from campaigns.goals import decisions, replanning, waiting
+from campaigns.goals import decisions, replanning
 from campaigns.models import Campaign, Goal
 from campaigns.ratings.judgements import ratings_of
 from campaigns.results.estimates.standing_figures import describe
@@ -32,7 +32,7 @@ _log = logging.getLogger(__name__)
 class _Look:
     standing: Standing
     figures: dict[str, Any]
-    rated: int
+    is_over: bool  # The question is decided, and the goal stops then.
 
 
 def steer_all() -> None:
@@ -57,8 +57,7 @@ def change_goal(goal: Goal, budget: int, stops: bool) -> None:
     campaign = goal.campaign
     if campaign.state == Campaign.State.DRAFT:
         raise InputError("This campaign is a draft. Change its goal with its other settings.")
-    size = campaign.rated_testset.size * campaign.entries.count()
-    pool.run(_change, goal.pk, budget, stops, size=size)
+    pool.run(_change, goal.pk, budget, stops, size=campaign.count_texts())
     goal.budget, goal.stops = budget, stops
 
 
@@ -86,18 +85,18 @@ def _steer(goal: Goal, *, is_changed: bool = False) -> bool:
     """Look and plan, and only then lock. False if someone else has steered the goal meanwhile."""
     look = _look(goal)
     swaps: Iterator[replanning.Swap] = iter(())
-    if not _is_over(goal, look) and (is_changed or _needs_plan(goal, look)):
+    if not look.is_over and (is_changed or _needs_plan(goal, look)):
         is_due = is_changed or goal.is_stopped
-        swaps = replanning.swaps(goal, look.standing, look.rated, is_due=is_due)
+        swaps = replanning.swaps(goal, look.standing, look.figures["rated"], is_due=is_due)
     while True:
         swap = next(swaps, None)
         with transaction.atomic():
             stored = Goal.objects.select_for_update().get(pk=goal.pk)
             if stored.looked != goal.looked:
                 return False
-            if swap or is_changed or (_is_over(goal, look) and not goal.is_stopped):
-                waiting.hold_seats(goal.campaign)
-            if swap is None or waiting.last_taken(goal.campaign) <= swap.kept:
+            if swap or is_changed or (look.is_over and not goal.is_stopped):
+                replanning.hold_seats(goal.campaign)
+            if swap is None or replanning.last_taken(goal.campaign) <= swap.kept:
                 decisions.log_launch(stored)
                 if is_changed:
                     _accept_change(goal)
@@ -106,7 +105,7 @@ def _steer(goal: Goal, *, is_changed: bool = False) -> bool:
 
 
 def _accept_change(goal: Goal) -> None:
-    if goal.budget < (spent := waiting.spent(goal.campaign)):
+    if goal.budget < (spent := replanning.spent(goal.campaign)):
         raise InputError(f"Raters have been given {spent:,} ratings already.", "budget")
     decisions.log_change(goal)
 
@@ -122,27 +121,19 @@ def _look(goal: Goal) -> _Look:
     names = list(campaign.outputs().order_by("pk").values_list("system__name", flat=True))
     excluded = campaign.excluded_raters()
     sign = campaign.protocol.measure.sign
-    ratings = [
-        (r.rater, r.segment, r.system, r.score, r.item)
-        for r in ratings_of(campaign)
-        if r.kind == "system"
-    ]
-    rows = [
-        (rater, segment, system, sign * score)
-        for rater, segment, system, score, _ in ratings
-        if score is not None and rater not in excluded
-    ]
+    screens, rows = set(), []
+    for rating in ratings_of(campaign):
+        if rating.kind == "system":
+            screens.add((rating.rater, rating.item))
+            if rating.score is not None and rating.rater not in excluded:
+                rows.append((rating.rater, rating.segment, rating.system, sign * rating.score))
     standing = assess(same_rater_scores(rows, names), campaign.settings.scale.span)
-    rated = len({(rater, item) for rater, *_, item in ratings})
-    return _Look(standing, describe(standing, names, goal.kind, sign) | {"rated": rated}, rated)
-
-
-def _is_over(goal: Goal, look: _Look) -> bool:
-    return goal.stops and look.figures["decided"]
+    figures = describe(standing, names, goal.kind, sign) | {"rated": len(screens)}
+    return _Look(standing, figures, goal.stops and figures["decided"])
 
 
 def _needs_plan(goal: Goal, look: _Look) -> bool:
-    is_time = goal.next_round is None or look.rated >= goal.next_round
+    is_time = goal.next_round is None or look.figures["rated"] >= goal.next_round
     return is_time or goal.is_stopped or _settled(goal.standing) != _settled(look.figures)
 
 
@@ -155,9 +146,10 @@ def _follow(goal: Goal, look: _Look, swap: replanning.Swap | None) -> None:
     goal.standing, goal.looked = look.figures, timezone.now()
     if swap:
         replanning.apply(goal, swap)
-    elif _is_over(goal, look) and not goal.is_stopped:
-        replanning.withdraw(goal, waiting.last_taken(goal.campaign))
-        waiting.withdraw_further_seats(goal.campaign)
+        decisions.log_plan(goal, swap)
+    elif look.is_over and not goal.is_stopped:
+        replanning.withdraw(goal, replanning.last_taken(goal.campaign))
+        replanning.withdraw_further_seats(goal.campaign)
         decisions.log_stop(goal)
-    goal.is_stopped = _is_over(goal, look)
+    goal.is_stopped = look.is_over
     goal.save()

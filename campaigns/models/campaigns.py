@@ -102,6 +102,10 @@ class Campaign(models.Model):
             return Protocol(), ScreenSettings(self.document_scale)
         return self.protocol, self.settings
 
+    def count_texts(self) -> int:
+        """The translations that a plan draws on, which tells the pool how much work it is."""
+        return self.rated_testset.size * self.entries.count()
+
     def excluded_raters(self) -> set[str]:
         """The names of the raters whose ratings are kept, but do not count."""
         return set(self.participants.filter(excluded=True).values_list("name", flat=True))

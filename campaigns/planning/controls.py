@@ -6,15 +6,15 @@ are stored as items like any other, so neither their ids nor what is sent tells 
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import cycle, islice
 from random import Random
 
 from campaigns.planning.batches import Batch, Page, Screen
-from campaigns.planning.degrading import degraded
 from campaigns.planning.orders import ROUND, shown_order
 from campaigns.protocols.base import Candidate
+from evalsite.common.scripts import pieces, words
 from mtcore.models import Output
 
 MOST_CONTROLS = 0.5
@@ -23,6 +23,8 @@ _BLOCK = 60  # Real screens, at most. A campaign that stops early is balanced ov
 _SMALLEST_EVEN_BLOCK = 12  # Below it, distance from the original matters more than even shares.
 _FEWEST_DOCUMENTS = 6  # Pages that a block should hold, however long they are.
 _DONORS = 10
+_REPLACED = 0.4  # Of a degraded text's words.
+_MOST_REPLACED = 30
 _GAP = 10  # Pages between an original and its control, where the block is long enough.
 # Degraded items come first and most often, because the raters' test rests on them.
 _KINDS = ("degraded", "repeat", "reference", "degraded")
@@ -135,3 +137,43 @@ def _blocks(batches: list[Batch], raters: int) -> list[list[Batch]]:
                 (n / count, alike[n * len(alike) // count : (n + 1) * len(alike) // count])
             )
     return [block for _, block in sorted(placed, key=lambda pair: pair[0])]
+
+
+def degraded(
+    text: str, donors: Sequence[str], random: Random, avoid: Collection[str] = ()
+) -> str | None:
+    """The text with a run of its words replaced by a run from a donor, or else reversed.
+
+    That makes it clearly worse, in a way that takes reading to notice (Graham et al. 2017).
+    `None` if that gives nothing but the text itself, or one of those to `avoid`.
+    """
+    if not text.strip():
+        return None
+    own = pieces(text)
+    start, end = _run(len(own), min(_MOST_REPLACED, math.ceil(len(own) * _REPLACED)), random)
+    removed = "".join(own[start:end])
+    space = removed[len(removed.rstrip()) :]
+    known = {piece.strip().casefold() for piece in own}
+    phrases = [_phrase(donor, end - start, random) for donor in donors]
+    phrases.sort(key=lambda run: len({word.strip().casefold() for word in run} - known))
+    taken = {tuple(other.split()) for other in (text, "", *avoid)}
+    turned = (" " if " " in removed else "").join(reversed(words(removed)))
+    # First the phrase that brings in the most words which the text does not have.
+    for phrase in [*reversed(phrases), [turned]]:
+        result = "".join([*own[:start], "".join(phrase).strip(), space, *own[end:]])
+        if tuple(result.split()) not in taken:
+            return result
+    return None
+
+
+def _phrase(donor: str, length: int, random: Random) -> list[str]:
+    own = pieces(donor)
+    start, end = _run(len(own), min(length, len(own)), random)
+    return own[start:end]
+
+
+def _run(count: int, length: int, random: Random) -> tuple[int, int]:
+    """Spares the first and last word if it can: a lost capital or full stop shows at a glance."""
+    margin = 1 if count - length >= 2 else 0
+    start = random.randint(margin, count - length - margin)
+    return start, start + length

@@ -11,18 +11,19 @@ from django.db.models import F
 from campaigns.models import Campaign, Entry, Goal
 from campaigns.models.campaigns import Memory, Practice, Selection
 from campaigns.planning.budget import check_goal
-from campaigns.planning.launch import clear_leftovers
+from campaigns.planning.launch import clear_leftovers, draft_row
 from campaigns.planning.material import Material, texts_of
+from campaigns.planning.orders import most_texts
 from campaigns.planning.planner import Planner, Workload
-from campaigns.planning.practice import new_practice
 from campaigns.planning.selections import checked_numbers
-from campaigns.planning.settings import COLUMNS, SETTINGS, Draft
+from campaigns.planning.settings import COLUMNS, SETTINGS, Draft, PracticeSettings
 from campaigns.planning.shares import add_raters, checked_names
 from evalsite.common import pool
 from evalsite.common.errors import InputError
 from mtcore.models import Output, Segment
 
 _PATIENCE = 20  # Seconds that the draft's page waits for a workload.
+_MOST_PRACTICE_ITEMS = 50
 
 
 def save_draft(draft: Draft, campaign: Campaign | None = None) -> Campaign:
@@ -47,14 +48,15 @@ def check_draft(
     known = {output.pk for output in translations}
     if unknown := [pk for pk in draft.outputs if pk not in known]:
         raise InputError(f"Output {unknown[0]} does not belong to {draft.testset}.", "outputs")
-    draft.protocol.check_systems(len(set(draft.outputs)), draft.settings.options)
+    chosen = sorted(set(draft.outputs))
+    draft.protocol.check_systems(len(chosen), draft.settings.options)
     _check_settings(draft)
     campaign, selection = _campaign(draft), _selection(draft)
     raters = len(_names(draft)) + draft.crowd_size
     if goal := _goal(draft, campaign):
-        check_goal(goal, len(set(draft.outputs)))
+        check_goal(goal, len(chosen))
     _tutorial(draft, campaign)
-    material = Material(segments, translations, draft.outputs, raters, selection, goal, memory)
+    material = Material(campaign, segments, translations, chosen, raters, selection, goal, memory)
     return Planner(campaign, material).workload()
 
 
@@ -86,15 +88,14 @@ def store_draft(draft: Draft, workload: Workload, pk: int | None = None) -> Camp
 
 def delete_draft(campaign: Campaign) -> None:
     clear_leftovers(campaign)
-    if not Campaign.objects.filter(pk=campaign.pk, state=Campaign.State.DRAFT).delete()[0]:
+    if not draft_row(campaign.pk).delete()[0]:
         raise InputError("This campaign has been launched. Close it instead.")
 
 
 def workload_of(campaign: Campaign) -> Workload:
     """As it was stored. If that is missing or outdated, the pool works it out first."""
     while not campaign.workload or campaign.workload["basis"] != _basis(campaign):
-        size = campaign.rated_testset.size * campaign.entries.count()
-        pool.ask(_renew_workload, campaign.pk, size=size, patience=_PATIENCE)
+        pool.ask(_renew_workload, campaign.pk, size=campaign.count_texts(), patience=_PATIENCE)
         campaign.refresh_from_db()
     return Workload(**campaign.workload)
 
@@ -132,7 +133,7 @@ def _overwritten(pk: int, new: Campaign) -> Campaign:
     edited = [column for name, column in COLUMNS.items() if SETTINGS[name].label]
     edited += ["protocol_key", "settings_json", "crowd_limit", "workload"]
     values = {column: getattr(new, column) for column in edited}
-    draft = Campaign.objects.filter(pk=pk, state=Campaign.State.DRAFT)
+    draft = draft_row(pk)
     if not draft.update(**values, draft_version=F("draft_version") + 1):
         raise InputError("This campaign has been launched, so its settings are frozen.")
     for model in (Entry, Selection, Goal):
@@ -154,7 +155,28 @@ def _goal(draft: Draft, campaign: Campaign) -> Goal | None:
 
 
 def _tutorial(draft: Draft, campaign: Campaign) -> list[Practice]:
-    return [new_practice(campaign, n, **asdict(item)) for n, item in enumerate(draft.tutorial, 1)]
+    return [new_practice(campaign, n, item) for n, item in enumerate(draft.tutorial, 1)]
+
+
+def new_practice(campaign: Campaign, number: int, item: PracticeSettings) -> Practice:
+    """It is not saved, and the campaign need not be."""
+    protocol, texts = campaign.protocol, item.texts
+    if number > _MOST_PRACTICE_ITEMS:
+        raise InputError(f"A tutorial has at most {_MOST_PRACTICE_ITEMS} items.", "tutorial")
+    if protocol.edits_text:
+        texts = texts or [""]
+    fewest, most = 2 if protocol.side_by_side else 1, most_texts(protocol)
+    if not fewest <= len(texts) <= most:
+        wanted = f"{fewest} to {most}" if fewest < most else most
+        raise InputError(f"A practice item here has {wanted} translation(s).", "texts")
+    if not item.source and campaign.settings.against != "nothing":
+        raise InputError(f"A practice item needs its {campaign.settings.against}.", "source")
+    practice = Practice(
+        campaign=campaign, source=item.source, texts=texts, explanation=item.explanation
+    )
+    if item.expected is not None:
+        practice.expected = protocol.write_answers(practice.read_answer(item.expected))
+    return practice
 
 
 def _check_settings(draft: Draft) -> None:

@@ -34,9 +34,8 @@ def launch(campaign: Campaign) -> None:
     with FileLock(settings.HOME / "locks" / f"launch-{campaign.pk}"):
         if connection.in_atomic_block:  # Another process could not see the draft.
             _launch(campaign.pk)
-        elif _draft(campaign.pk).exists():
-            size = campaign.rated_testset.size * campaign.entries.count()
-            pool.run(_launch, campaign.pk, size=size)
+        elif draft_row(campaign.pk).exists():
+            pool.run(_launch, campaign.pk, size=campaign.count_texts())
     if not Campaign.objects.filter(pk=campaign.pk).exclude(state=Campaign.State.DRAFT).exists():
         raise InputError("The draft was changed during its launch. Check it, and launch it again.")
     campaign.refresh_from_db()
@@ -59,7 +58,7 @@ def _launch(pk: int) -> None:
         planned = store_batches(pk, Planner(campaign).batches(), step=step)
         seats = crowd_seats(campaign)
         with step():
-            _draft(pk).update(
+            draft_row(pk).update(
                 state=Campaign.State.OPEN,
                 launched=timezone.now(),
                 planned=planned,
@@ -71,22 +70,22 @@ def _launch(pk: int) -> None:
 @transaction.atomic
 def _claim(pk: int) -> tuple[Campaign, Step]:
     """The draft in a new version, and a step that writes only as long as that is the newest."""
-    if not _draft(pk).update(draft_version=F("draft_version") + 1):
+    if not draft_row(pk).update(draft_version=F("draft_version") + 1):
         raise _DraftChanged
-    campaign = _draft(pk).get()
+    campaign = draft_row(pk).get()
     return campaign, partial(_step, pk, campaign.draft_version)
 
 
 @contextmanager
 def _step(pk: int, version: int) -> Iterator[None]:
-    unchanged = _draft(pk).filter(draft_version=version).select_for_update(no_key=True)
+    unchanged = draft_row(pk).filter(draft_version=version).select_for_update(no_key=True)
     with write_step():
         if not unchanged.exists():
             raise _DraftChanged
         yield
 
 
-def _draft(pk: int) -> QuerySet[Campaign]:
+def draft_row(pk: int) -> QuerySet[Campaign]:
     return Campaign.objects.filter(pk=pk, state=Campaign.State.DRAFT)
 
 

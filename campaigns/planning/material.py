@@ -1,14 +1,26 @@
-"""What a plan is made from, beside the campaign's own row. None of it need be stored yet."""
+"""What a plan is made from: which segments are rated, and what raters see beside the outputs."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
+from itertools import accumulate
+from random import Random
+from typing import Any
 
 from campaigns.models import Campaign, Goal
 from campaigns.models.campaigns import Memory, Selection
+from evalsite.common.errors import InputError
+from evalsite.common.languages import base_language
 from mtcore.models import Output, Segment, TestSet
 
+LONGEST_DOCUMENT = 300
+"""Segments on one page. A longer document is cut into parts."""
 
-@dataclass(frozen=True)
+
+@dataclass
 class Material:
+    """None of it need be stored yet."""
+
+    campaign: Campaign
     segments: list[Segment]  # All of the test set's.
     translations: list[Output]  # Likewise, in the order of their ids.
     chosen: list[int]  # The ids of those to be rated.
@@ -17,9 +29,24 @@ class Material:
     goal: Goal | None
     memory: Memory | None
 
+    def __post_init__(self) -> None:
+        self.outputs = [output for output in self.translations if output.pk in self.chosen]
+        # The fullest first. Not those that are being rated, which would give them away.
+        others = [o for o in self.translations if o.is_reference and o.pk not in self.chosen]
+        self._references = sorted(others, key=lambda output: -output.coverage)
+        # What raters see of each segment. If they compare with nothing, it is only their context.
+        self._texts: list[str | None] = [None] * len(self.segments)
+        if self.campaign.settings.against == "source":
+            self._texts = [segment.source for segment in self.segments]
+        elif self._references:
+            self._texts = self._references[0].texts
+        elif self.campaign.settings.against == "reference":
+            raise InputError("This needs a reference that is not among the systems.", "against")
+
     @classmethod
     def of(cls, campaign: Campaign) -> "Material":
         return cls(
+            campaign,
             *texts_of(campaign.rated_testset),
             list(campaign.entries.values_list("output", flat=True)),
             campaign.places,
@@ -28,15 +55,89 @@ class Material:
             Memory.objects.filter(campaign=campaign).first(),
         )
 
-    @property
-    def outputs(self) -> list[Output]:
-        return [output for output in self.translations if output.pk in self.chosen]
+    def sample(self) -> list[list[Segment]]:
+        """The seeded sample in random order, so that any first part of it is a sample too.
 
-    @property
-    def references(self) -> list[Output]:
-        """The fullest first. Not those that are being rated, which would give them away."""
-        others = [o for o in self.translations if o.is_reference and o.pk not in self.chosen]
-        return sorted(others, key=lambda output: -output.coverage)
+        Each unit of it is one segment or, in document mode, one document. Documents are drawn
+        until they hold the number of segments that was asked for.
+        """
+        eligible = self._complete(self._selected())
+        wanted = self.campaign.sample_size or len(eligible)
+        if not eligible:
+            raise InputError("No segment has a source and all of the chosen translations.")
+        if wanted > len(eligible):
+            raise InputError(
+                f"Only {len(eligible):,} of the {len(self.segments):,} segments can be rated "
+                f"with these systems and this choice of segments, not {wanted:,}.",
+                "segments",
+            )
+        units = self._documents(eligible) if self.campaign.by_document else [[s] for s in eligible]
+        Random(self.campaign.seed).shuffle(units)
+        return units[: bisect_left(list(accumulate(map(len, units))), wanted) + 1]
+
+    def hidden_reference(self) -> Output | None:
+        """A reference for control items: one that raters neither rate nor compare with."""
+        unseen = self._references
+        if self.campaign.settings.against == "reference":
+            unseen = unseen[1:]
+        return unseen[0] if unseen else None
+
+    def _documents(self, eligible: list[Segment]) -> list[list[Segment]]:
+        if not any(segment.document for segment in eligible):
+            raise InputError("This test set does not say where its documents are.", "by_document")
+        documents: dict[str | int, list[Segment]] = {}
+        for segment in eligible:
+            documents.setdefault(segment.document or segment.number, []).append(segment)
+        return [
+            document[first : first + LONGEST_DOCUMENT]
+            for document in documents.values()
+            for first in range(0, len(document), LONGEST_DOCUMENT)
+        ]
+
+    def _selected(self) -> list[Segment]:
+        if self.selection is None:
+            return self._of_right_origin()
+        chosen = [self.segments[number - 1] for number in self.selection]
+        if not self.campaign.by_document:
+            return chosen
+        documents, numbers = {s.document for s in chosen} - {""}, set(self.selection)
+        return [s for s in self.segments if s.document in documents or s.number in numbers]
+
+    def shown(self, segment: Segment) -> dict[str, Any]:
+        against = self.campaign.settings.against
+        text = self._texts[segment.number - 1]
+        return {
+            "source": text if against == "source" else None,
+            "reference": text if against == "reference" else None,
+            "before": self._neighbour(segment, -1),
+            "after": self._neighbour(segment, +1),
+        }
+
+    def _of_right_origin(self) -> list[Segment]:
+        language = base_language(self.campaign.rated_testset.source_lang)
+        known = any(segment.origlang for segment in self.segments)
+        if not (known and self.campaign.only_original):
+            return self.segments
+        original = [s for s in self.segments if base_language(s.origlang) in (language, "")]
+        if not original:
+            raise InputError("This test set has no source-original segments.", "only_original")
+        return original
+
+    def _complete(self, segments: list[Segment]) -> list[Segment]:
+        segments = [segment for segment in segments if segment.source.strip()]
+        if self.campaign.settings.against == "reference":
+            segments = [segment for segment in segments if self._texts[segment.number - 1]]
+        for output in self.outputs:
+            if None in output.texts:
+                segments = [s for s in segments if output.texts[s.number - 1] is not None]
+        return segments
+
+    def _neighbour(self, segment: Segment, step: int) -> str | None:
+        index = segment.number - 1 + step
+        shows_context = self.campaign.settings.context and not self.campaign.by_document
+        if not shows_context or not 0 <= index < len(self.segments):
+            return None
+        return self._texts[index] if self.segments[index].document == segment.document else None
 
 
 def texts_of(testset: TestSet) -> tuple[list[Segment], list[Output]]:

@@ -16,9 +16,8 @@ from campaigns.models import Campaign
 from campaigns.planning.batches import Batch, Page, Screen
 from campaigns.planning.budget import Picks, first_picks
 from campaigns.planning.controls import FEWEST_FOR_VERDICT, Controls
-from campaigns.planning.latin_square import LatinSquare
+from campaigns.planning.latin_square import latin_square
 from campaigns.planning.material import Material
-from campaigns.planning.passages import Passages
 from campaigns.protocols.base import Candidate, Dealer
 from evalsite.common.errors import InputError
 from mtcore.models import Output, Segment
@@ -58,8 +57,7 @@ class Planner:
         """A campaign that is not stored needs its `material` given."""
         self._campaign, self._material = campaign, material or Material.of(campaign)
         self.outputs = self._material.outputs
-        self._passages = Passages(campaign, self._material)
-        self._units = self._passages.sample()
+        self._units = self._material.sample()
         self.segments = [segment for unit in self._units for segment in unit]
 
     def batches(self, picks: Picks | None = None, *, blank: bool = False) -> Iterator[Batch]:
@@ -67,10 +65,9 @@ class Planner:
         batches, random = self._real_batches(picks, blank)
         if not self._campaign.controls:
             return batches
-        reference = None if blank else self._passages.hidden_reference()
-        controls = Controls(
-            self._campaign.controls, [] if blank else self.outputs, reference, random
-        )
+        outputs = [] if blank else self.outputs
+        reference = None if blank else self._material.hidden_reference()
+        controls = Controls(self._campaign.controls, outputs, reference, random)
         return controls.hide_in(list(batches), max(self._material.raters, 1))
 
     def workload(self) -> Workload:
@@ -109,8 +106,7 @@ class Planner:
         """The batches without controls, and the generator that they are drawn with."""
         random = Random(self._campaign.seed)
         if self._campaign.protocol.edits_text:
-            conditions = LatinSquare(self._campaign, self._material, self._passages)
-            return conditions.batches(self._units, self._seats, random), random
+            return latin_square(self._material, self._units, self._seats, random), random
         if picks is None and self._material.goal:
             picks = first_picks(self._material.goal, self.segments, self.outputs)
         if picks:
@@ -142,7 +138,7 @@ class Planner:
             length = len(unit) + 1 if self._campaign.scores_document else len(unit)
             screen = Screen(unit[0], {}, [Candidate(text="", outputs=[])])
             return [Page([screen] * length)] * len(groups)
-        shown = [self._passages.shown(segment) for segment in unit]
+        shown = [self._material.shown(segment) for segment in unit]
         pages = []
         for group in groups:
             ids = [candidate["outputs"] for candidate in group]

@@ -46,7 +46,7 @@ class GoalSettings:
 class PracticeSettings:
     source: str = setting("", "", "Or the reference, where raters compare with that.", 0, 20_000)
     texts: list[str] = setting([], "", "The translations on its screen.", 1, 20_000)
-    expected: dict[str, Any] = _required("", "The answer, as a rater would send it.")
+    expected: dict[str, Any] | None = _required("", "The answer, as a rater would send it.")
     explanation: str = _required("", "Shown once the rater has answered.", 1, 5000)
 
 

@@ -12,6 +12,7 @@ from rapidfuzz.process import cdist
 
 from campaigns.models import Campaign
 from campaigns.models.campaigns import Memory
+from campaigns.planning.launch import draft_row
 from campaigns.protocols.postedit import LONGEST_TEXT
 from evalsite.common import pool
 from evalsite.common.errors import InputError
@@ -113,5 +114,5 @@ def _tokens(text: str) -> list[str]:
 def _check_changeable(campaign: Campaign) -> None:
     if not campaign.protocol.edits_text:
         raise InputError("Only post-editing uses a translation memory.")
-    if not Campaign.objects.filter(pk=campaign.pk, state=Campaign.State.DRAFT).exists():
+    if not draft_row(campaign.pk).exists():
         raise InputError("This campaign has been launched, so its memory is frozen.")

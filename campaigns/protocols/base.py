@@ -125,7 +125,7 @@ class Protocol:
 
     def observe(self, answer: Answer, settings: ScreenSettings) -> Iterator[dict[str, Any]]:
         """The `Rating` fields of each row that an answer adds to the ratings table."""
-        yield {"score": answer["score"]}
+        yield answer
 
 
 class SideBySide(Protocol):

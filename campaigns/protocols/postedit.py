@@ -1,6 +1,6 @@
 """Post-editing: how fast translators work from scratch, from a memory, or from each MT system."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NotRequired
 
@@ -71,9 +71,6 @@ class PostEditing(Protocol):
 
     def write_answers(self, answers: list[Answer]) -> dict[str, Any]:
         return {name: answers[0][name] for name in ("edited", "keystrokes")}
-
-    def observe(self, answer: Answer, settings: ScreenSettings) -> Iterator[dict[str, Any]]:
-        yield answer
 
 
 def _checked_text(text: Any) -> str:

@@ -55,8 +55,14 @@ def _checked(
         raise InputError(f"“{unknown[0]}” is not one of {', '.join(Span.__annotations__)}")
     side = _chosen(raw.get("side", "target"), texts, "side")
     start, end = raw.get("start"), raw.get("end")
+    length = len(texts[side])
     if (start, end) != (None, None):
-        _check_place(start, end, side, len(texts[side]))
+        if type(start) is not int or type(end) is not int:
+            raise InputError("start and end are both whole numbers, or both null")
+        if start >= end:
+            raise InputError("it is empty. The end is excluded, so it must be after the start")
+        if start < 0 or end > length:
+            raise InputError(f"it lies outside the {side}, which has {length} code points")
     if raw.get("category") and not categories:
         raise InputError("this campaign has no categories")
     return {
@@ -66,15 +72,6 @@ def _checked(
         "severity": _chosen(raw.get("severity"), severities, "severity"),
         "category": _chosen(raw.get("category"), categories, "category") if categories else "",
     }
-
-
-def _check_place(start: Any, end: Any, side: str, length: int) -> None:
-    if type(start) is not int or type(end) is not int:
-        raise InputError("start and end are both whole numbers, or both null")
-    if start >= end:
-        raise InputError("it is empty. The end is excluded, so it must be after the start")
-    if start < 0 or end > length:
-        raise InputError(f"it lies outside the {side}, which has {length} code points")
 
 
 def _chosen(value: Any, choices: Collection[str], name: str) -> str:

@@ -55,6 +55,7 @@ def _ratings(
     if row["is_whole"]:
         common |= {"source": "", "reference": ""}
     order = row["order"]
+    protocol, settings = campaign.protocol_for(row["is_whole"])
     for answered, index in enumerate(sorted(order)):
         candidate = row["candidates"][index]
         shown: dict[str, Any] = {
@@ -64,7 +65,8 @@ def _ratings(
             "match": candidate.get("match", {}).get("percent"),
         }
         systems = [names[output] for output in candidate["outputs"]] or [candidate["condition"]]
-        for observation in _observations(campaign, row, answered):
+        observed = [{}] if row["flagged"] else protocol.observe(row["answers"][answered], settings)
+        for observation in observed:
             for system in systems:
                 yield Rating(system=system, **common | shown | observation)
 
@@ -74,10 +76,3 @@ def _kind(row: dict[str, Any], index: int) -> str:
     if row["is_whole"]:
         return "document"
     return row["kind"] if row["altered"] in (None, index) else "repeat"
-
-
-def _observations(campaign: Campaign, row: dict[str, Any], index: int) -> list[dict[str, Any]]:
-    if row["flagged"]:
-        return [{}]
-    protocol, settings = campaign.protocol_for(row["is_whole"])
-    return list(protocol.observe(row["answers"][index], settings))

@@ -28,31 +28,54 @@ from mtcore.systems.translating import request_translation
 _ADMINISTRATOR = SimpleNamespace(is_superuser=True)  # Who may name paths was checked at the start.
 POS_TER = ("pos-ter-source", "pos-ter-reference")
 LANGUAGE_MODELS = ("natural_lm", "translated_lm")
+# The arguments of these services have the names of their steps' keys.
+_DERIVING: dict[str, Callable[..., Corpus]] = {
+    "split": synthetic.split_randomly,
+    "select": synthetic.select_by_delta_p,
+    "mix": synthetic.mix,
+}
 
 
 def begin(project: Project, step: Step, given: Values) -> Product:
     """`given` is the step's values, with what other steps made in place of their names."""
     if row := existing(project, step):
         return Product(**{step.makes: row})
-    return _ACTIONS[step.kind](project, step, given)
+    if step.makes == "corpus":
+        corpus = _corpus(project, step.kind, _unused(step.title, project.corpora.all()), given)
+        return Product(job=corpus.job, corpus=corpus)
+    if step.makes == "model":
+        model = _model(project, step.kind, _unused(step.title, project.trained_models.all()), given)
+        return Product(job=model.job, model=model)
+    others = {"testset": _testset, "translate": _translate, "score": _score, "campaign": _campaign}
+    return others[step.kind](project, step, given)
 
 
-def _prepare(project: Project, step: Step, given: Values) -> Product:
-    named = zip(("source", "target"), given["languages"], given["files"], strict=False)
-    sides = [Side(field, language, None, path) for field, language, path in named]
-    rules, encoding = settings_from(CleaningRules, given), given.get("encoding", "")
-    name = _corpus_name(project, step)
-    return _of(add_corpus(_ADMINISTRATOR, project, name, sides, rules, encoding))
+def _corpus(project: Project, kind: str, name: str, given: Values) -> Corpus:
+    if kind == "prepare":
+        named = zip(("source", "target"), given["languages"], given["files"], strict=False)
+        sides = [Side(field, language, None, path) for field, language, path in named]
+        rules, encoding = settings_from(CleaningRules, given), given.get("encoding", "")
+        return add_corpus(_ADMINISTRATOR, project, name, sides, rules, encoding)
+    if kind == "sample":
+        corpus, options = given["corpus"], _some(given, "seed", "language")
+        return synthetic.subset(name, corpus, given.get("lines", corpus.lines), **options)
+    if kind == "back-translate":
+        return synthetic.back_translate(
+            name,
+            given["corpus"],
+            given["model"],
+            settings_from(Decoding, given),
+            language=given.get("source_lang", ""),
+            into=given.get("target_lang", ""),
+            monolingual=given.get("monolingual", False),
+        )
+    return _DERIVING[kind](name, **{key: value for key, value in given.items() if key != "title"})
 
 
-def _testset(project: Project, step: Step, given: Values) -> Product:
-    name = _unused(step.title, project.testsets.all())
-    parameters = {"name": name, "key": step.key, "values": given}
-    return Product(job=queue.submit(project, f"Add {name}", "study-testset", parameters))
-
-
-def _model(project: Project, step: Step, given: Values) -> Product:
-    name, origin = _model_name(project, step), given.get("folder") or given["pretrained"]
+def _model(project: Project, kind: str, name: str, given: Values) -> TrainedModel:
+    if kind == "train":
+        return start_training(project, training_of(name, given))
+    origin = given.get("folder") or given["pretrained"]
     if "folder" in given and (own := settings_in(Path(origin))):
         source_lang = own.source_lang if own.translates else ""
         model = project.trained_models.create(
@@ -63,9 +86,9 @@ def _model(project: Project, step: Step, given: Values) -> Product:
             project, f"Copy {name}", "fetch-model", {"model": model.pk}, result_url=url
         )
         model.save()
-        return _of(model)
+        return model
     options = _some(given, "source_lang", "target_lang", "prompt")
-    return _of(add_pretrained(_ADMINISTRATOR, project, origin, name=name, **options))
+    return add_pretrained(_ADMINISTRATOR, project, origin, name=name, **options)
 
 
 def settings_in(folder: Path) -> TrainingSettings | None:
@@ -75,43 +98,16 @@ def settings_in(folder: Path) -> TrainingSettings | None:
     return TrainingSettings(**about["settings"]) if "settings" in about else None
 
 
-def _sample(project: Project, step: Step, given: Values) -> Product:
-    corpus, options = given["corpus"], _some(given, "seed", "language")
-    lines = given.get("lines", corpus.lines)
-    return _of(synthetic.subset(_corpus_name(project, step), corpus, lines, **options))
-
-
-def _train(project: Project, step: Step, given: Values) -> Product:
-    return _of(start_training(project, training_of(_model_name(project, step), given)))
-
-
 def training_of(name: str, given: Values) -> Training:
     uses = [Use(**use | {"span": tuple(use.get("span", (0.0, 1.0)))}) for use in given["corpora"]]
     others = _some(given, "dev", "vocabulary", "parent")
     return Training(name, settings_from(TrainingSettings, given), uses, **others)
 
 
-def _back_translate(project: Project, step: Step, given: Values) -> Product:
-    corpus = synthetic.back_translate(
-        _corpus_name(project, step),
-        given["corpus"],
-        given["model"],
-        settings_from(Decoding, given),
-        language=given.get("source_lang", ""),
-        into=given.get("target_lang", ""),
-        monolingual=given.get("monolingual", False),
-    )
-    return _of(corpus)
-
-
-def _derived(service: Callable[..., Corpus]) -> Callable[[Project, Step, Values], Product]:
-    """For a service whose arguments have the names of the step's keys."""
-
-    def derive(project: Project, step: Step, given: Values) -> Product:
-        arguments = {key: value for key, value in given.items() if key != "title"}
-        return _of(service(_corpus_name(project, step), **arguments))
-
-    return derive
+def _testset(project: Project, step: Step, given: Values) -> Product:
+    name = _unused(step.title, project.testsets.all())
+    parameters = {"name": name, "key": step.key, "values": given}
+    return Product(job=queue.submit(project, f"Add {name}", "study-testset", parameters))
 
 
 def _translate(project: Project, step: Step, given: Values) -> Product:
@@ -147,20 +143,8 @@ def _campaign(project: Project, step: Step, given: Values) -> Product:
     return Product(job=queue.submit(project, f"Plan {step.title}", "study-campaign", parameters))
 
 
-def _of(row: Corpus | TrainedModel) -> Product:
-    return Product(job=row.job, **{"corpus" if isinstance(row, Corpus) else "model": row})
-
-
 def _some(given: Values, *keys: str) -> dict[str, Any]:
     return {key: given[key] for key in keys if key in given}
-
-
-def _corpus_name(project: Project, step: Step) -> str:
-    return _unused(step.title, project.corpora.all())
-
-
-def _model_name(project: Project, step: Step) -> str:
-    return _unused(step.title, project.trained_models.all())
 
 
 def _unused(title: str, rows: QuerySet[Any], field: str = "name") -> str:
@@ -168,19 +152,3 @@ def _unused(title: str, rows: QuerySet[Any], field: str = "name") -> str:
     taken = set(rows.values_list(field, flat=True))
     names = (title if n == 1 else f"{title} ({n})" for n in count(1))
     return next(name for name in names if name not in taken)
-
-
-_ACTIONS: dict[str, Callable[[Project, Step, Values], Product]] = {
-    "prepare": _prepare,
-    "testset": _testset,
-    "model": _model,
-    "sample": _sample,
-    "train": _train,
-    "back-translate": _back_translate,
-    "split": _derived(synthetic.split_randomly),
-    "select": _derived(synthetic.select_by_delta_p),
-    "mix": _derived(synthetic.mix),
-    "translate": _translate,
-    "score": _score,
-    "campaign": _campaign,
-}

@@ -122,22 +122,19 @@ def _settle(step: StudyStep) -> None:
     """Notes that a step's job has ended well, or forgets work whose job is gone."""
     if not (product := step.product) or product.finished:
         return
-    if not (job := product.job):
-        Product.objects.filter(pk=product.pk).delete()
-        step.product = None
-        return
-    if step.kind == "translate":
+    job = product.job
+    if job and step.kind == "translate":
         # The output may be there although a kill kept the job from ending.
         outputs = Output.objects.filter(testset=job.parameters["testset"]).defer("texts")
         model = step.study.project.trained_models.filter(pk=job.parameters["model"]).first()
         own = outputs.filter(provenance__model_key=str(model.key) if model else "")
         product.output = own.filter(system__name=job.parameters["name"]).first()
-    if product.output or job.state == Job.State.DONE:
+    if job and (product.output or job.state == Job.State.DONE):
         product.finished = job.finished or timezone.now()
         product.save()
-        if not product.row:
-            Product.objects.filter(pk=product.pk).delete()
-            step.product = None
+    if not job or (product.finished and not product.row):
+        Product.objects.filter(pk=product.pk).delete()
+        step.product = None
 
 
 def _take_up(step: StudyStep, steps: Steps, may_begin: bool) -> None:

@@ -85,18 +85,24 @@ def read_table(keys: Keys, given: Any, at: str, *, whole: bool = True) -> Values
 
 def _read(key: Key, given: Any, at: str) -> Any:
     if key.shape == "list":
-        items = given if isinstance(given, list) else [given]
-        if len(items) > _MOST_ITEMS:
+        given = given if isinstance(given, list) else [given]
+        if len(given) > _MOST_ITEMS:
             raise mistake(at, f"A list has at most {_MOST_ITEMS:,} items.")
-        return [_read_one(key, item, f"{at}[{n}]") for n, item in enumerate(items, 1)]
     if key.shape == "table":
         if not isinstance(given, dict):
             raise mistake(at, 'This must be a table, like { name = "…" }.')
-        return {
-            _checked_name(name, at): _read_one(key, value, joined(at, name))
-            for name, value in given.items()
-        }
-    return _read_one(key, given, at)
+        for name in given:
+            _checked_name(name, at)
+    return _each(key, given, at, _read_one)
+
+
+def _each(key: Key, value: Any, at: str, change: Callable[[Key, Any, str], Any]) -> Any:
+    """The value changed or, of a list or a table, each of its items."""
+    if key.shape == "list":
+        return [change(key, item, f"{at}[{n}]") for n, item in enumerate(value, 1)]
+    if key.shape == "table":
+        return {name: change(key, item, joined(at, name)) for name, item in value.items()}
+    return change(key, value, at)
 
 
 def _read_one(key: Key, given: Any, at: str) -> Any:
@@ -106,8 +112,7 @@ def _read_one(key: Key, given: Any, at: str) -> Any:
     if type(given) is int and abs(given) > 2**62:
         raise mistake(at, "This number is too large.")
     value: Any = float(given) if key.kind is float and type(given) is int else given
-    has_kind = type(value) is key.kind
-    if not has_kind:
+    if type(value) is not key.kind:
         raise mistake(at, f"This must be {_WORDS[key.kind]}, not {shown(given)}.")
     if key.limits and not key.limits[0] <= value <= key.limits[1]:
         raise mistake(at, f"This must be from {key.limits[0]:,} to {key.limits[1]:,}.")
@@ -144,14 +149,7 @@ def mapped(keys: Keys, values: Values, change: Callable[[str, Any, str], Any], a
             return mapped(key.keys, value, change, place)
         return change(key.role, value, place)
 
-    def every(key: Key, value: Any, place: str) -> Any:
-        if key.shape == "list":
-            return [one(key, item, f"{place}[{n}]") for n, item in enumerate(value, 1)]
-        if key.shape == "table":
-            return {name: one(key, item, joined(place, name)) for name, item in value.items()}
-        return one(key, value, place)
-
-    return {name: every(keys[name], value, joined(at, name)) for name, value in values.items()}
+    return {name: _each(keys[name], value, joined(at, name), one) for name, value in values.items()}
 
 
 @contextmanager

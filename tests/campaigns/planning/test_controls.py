@@ -11,7 +11,7 @@ from django.utils import timezone
 from campaigns.collecting.progress import progress
 from campaigns.collecting.seats import LEASE
 from campaigns.models import Campaign
-from campaigns.planning.degrading import degraded
+from campaigns.planning.controls import degraded
 from campaigns.planning.orders import ROUND, shown_order
 from campaigns.planning.planner import Planner
 from campaigns.ratings.judgements import ratings_of

@@ -11,7 +11,7 @@ from django.core.management import call_command
 
 from campaigns.locale import LANGUAGES
 from campaigns.protocols import protocols
-from campaigns.protocols.criteria import ADEQUACY_AND_FLUENCY
+from campaigns.protocols.adequacy_fluency import ADEQUACY_AND_FLUENCY
 from campaigns.protocols.typology import TYPOLOGY
 from tests.builders import make_campaign, make_testset
 

@@ -5,6 +5,7 @@ of the worker.
 """
 
 import logging
+import os
 import signal
 import subprocess
 import threading
@@ -21,7 +22,6 @@ from evalsite.common.presence import present
 from evalsite.common.processes import start_command
 from mtcore.jobs.attempt import Attempt
 from mtcore.jobs.broker import app
-from mtcore.jobs.devices import describe_device
 from mtcore.jobs.queue import sweep
 
 _HEARTBEAT_SECONDS = 2
@@ -98,3 +98,22 @@ def _repeat(chore: Callable[[], object]) -> None:
         except Exception:
             _log.exception("A periodic task failed, and will be tried again.")
         time.sleep(_ROUND_SECONDS)
+
+
+def describe_device(queue: str) -> str:
+    """What a worker computes on, found without importing torch."""
+    gpus = _gpus() if queue == "gpu" else []
+    return ", ".join(gpus) if gpus else f"CPU, {os.cpu_count()} cores"
+
+
+def _gpus() -> list[str]:
+    command = ["nvidia-smi", "--query-gpu=name,memory.total", "--format=csv,noheader"]
+    if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
+        if not visible:
+            return []
+        command.append(f"--id={visible}")
+    try:
+        listing = subprocess.run(command, capture_output=True, text=True, timeout=20, check=True)
+    except (OSError, subprocess.SubprocessError):
+        return []
+    return [line.replace(", ", " with ") for line in listing.stdout.splitlines()]

@@ -59,7 +59,7 @@ def natural_direction(corpus: Sequence[str], model: Sequence[str]) -> str:
 class Training:
     name: str
     settings: TrainingSettings
-    corpora: Sequence[Corpus | Use]
+    corpora: Sequence[Use]
     dev: Corpus | None = None
     testsets: Sequence[TestSet] = ()  # Translated at the end, or scored by a language model.
     vocabulary: TrainedModel | None = None
@@ -67,7 +67,7 @@ class Training:
 
     @property
     def uses(self) -> list[Use]:
-        return list(dict.fromkeys(c if isinstance(c, Use) else Use(c) for c in self.corpora))
+        return list(dict.fromkeys(self.corpora))
 
     def request(self) -> TrainingRequest:
         return TrainingRequest(

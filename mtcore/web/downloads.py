@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.http import content_disposition_header
 
+from evalsite.common import pool
 from mtcore.display.sections import Part, render_part
 
 _TYPES = {
@@ -19,7 +20,8 @@ _TYPES = {
 
 def download(request: HttpRequest, parts: Iterable[Part], name: str) -> HttpResponse:
     """`name` is a part's key and a format, like `systems.csv`. `?dark` asks for a dark chart."""
-    return file_response(render_part(parts, name, dark="dark" in request.GET), name)
+    content = pool.run(render_part, list(parts), name, "dark" in request.GET, size=0)
+    return file_response(content, name)
 
 
 def file_response(content: bytes | None, name: str) -> HttpResponse:

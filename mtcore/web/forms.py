@@ -5,12 +5,6 @@ from dataclasses import Field, fields
 from typing import Any
 
 from django import forms
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
-
-from evalsite.accounts.access import project_context
-from evalsite.accounts.models import Project
-from mtcore.nmt import missing_extra
 
 
 class SettingsForm(forms.Form):
@@ -60,11 +54,3 @@ def row_field(rows: Iterable[Any], none: str = "", many: bool = False, **more: A
 
 def language_field(label: str, example: str, **more: Any) -> forms.CharField:
     return forms.CharField(label=label, max_length=35, help_text=f"Such as {example}.", **more)
-
-
-def show_form(
-    request: HttpRequest, template: str, project: Project, form: forms.Form | None, **more: Any
-) -> HttpResponse:
-    context = project_context(request, project) | {"form": form, "missing": missing_extra()}
-    status = 422 if form and form.errors else 200
-    return render(request, f"mtcore/{template}.html", context | more, status=status)

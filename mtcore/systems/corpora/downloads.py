@@ -3,17 +3,16 @@
 import json
 import math
 from collections.abc import Iterator
-from itertools import islice
 
 from django.http import FileResponse, Http404, StreamingHttpResponse
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
+from evalsite.common import pool
 from mtcore.models import Corpus
 from mtcore.nmt.data.selection import each_of, stored_values
+from mtcore.testsets.downloads import attachment
 
 RECORDS = "sentences.jsonl"
-_LINES_AT_ONCE = 1000
 
 
 def side_names(corpus: Corpus) -> list[str]:
@@ -27,15 +26,11 @@ def corpus_file(corpus: Corpus, name: str) -> StreamingHttpResponse:
     filename = f"{slugify(corpus.name, allow_unicode=True) or 'corpus'}.{name}"
     if name in sides:
         return FileResponse(sides[name].path.open("rb"), as_attachment=True, filename=filename)
-    lines = _records(corpus)
-    return StreamingHttpResponse(
-        iter(lambda: "".join(islice(lines, _LINES_AT_ONCE)), ""),
-        content_type="application/jsonl; charset=utf-8",
-        headers={"Content-Disposition": content_disposition_header(True, filename)},
-    )
+    chunks = pool.stream(_records, corpus, size=corpus.lines)
+    return attachment(filename, "application/jsonl; charset=utf-8", chunks)
 
 
-def _records(corpus: Corpus) -> Iterator[str]:
+def _records(corpus: Corpus) -> Iterator[bytes]:
     keys = [name.partition(".")[0] for name in side_names(corpus)]
     origins = [
         {"corpus": origin.corpus, "system": origin.system or None, "tag": origin.tag}
@@ -48,4 +43,4 @@ def _records(corpus: Corpus) -> Iterator[str]:
         record |= {**origins[origin], "line": line}
         if is_scored:
             record["delta_p"] = None if math.isnan(value := next(values)) else float(f"{value:.7g}")
-        yield json.dumps(record, ensure_ascii=False) + "\n"
+        yield json.dumps(record, ensure_ascii=False).encode() + b"\n"

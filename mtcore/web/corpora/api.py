@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
@@ -5,6 +6,7 @@ from django.http.response import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.decorators import api_view
 from rest_framework.parsers import JSONParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -12,11 +14,13 @@ from rest_framework.views import APIView
 
 from evalsite.accounts.access import fetch, visible
 from evalsite.common.api import validated
-from mtcore.models import Corpus
-from mtcore.nmt.settings import CleaningRules
-from mtcore.systems.corpora import saving
+from evalsite.common.languages import language_tag
+from mtcore.models import Corpus, TrainedModel
+from mtcore.nmt.data.origins import TAGGINGS
+from mtcore.nmt.settings import CleaningRules, Decoding
+from mtcore.systems.corpora import saving, synthetic
 from mtcore.systems.corpora.downloads import corpus_file
-from mtcore.web.corpora.forms import add_posted_corpus
+from mtcore.web.corpora.forms import add_posted_corpus, back_translate_posted
 from mtcore.web.serializers import ROW_FIELDS, JobStateSerializer, SettingsSerializer
 from mtcore.web.testsets.api import target_project
 
@@ -67,7 +71,8 @@ class Corpora(APIView):
     def post(self, request: Request) -> Response:
         """Add a corpus, which a job then cleans. One side alone makes a monolingual one."""
         data = validated(request, NewCorpusSerializer)
-        corpus = add_posted_corpus(request.user, target_project(request, data.get("project")), data)
+        project = target_project(request, data.pop("project", None))
+        corpus = add_posted_corpus(request.user, project, **data)
         return Response(CorpusSerializer(corpus).data, 201)
 
 
@@ -89,3 +94,90 @@ class CorpusFile(APIView):
     def get(self, request: Request, pk: int, name: str) -> HttpResponseBase:
         """`source.txt.gz`, `target.txt.gz`, `text.txt.gz`, or `sentences.jsonl` with origins."""
         return corpus_file(fetch(request.user, Corpus, pk), name)
+
+
+class _Named(serializers.Serializer):
+    name = serializers.CharField(max_length=120, help_text="Of the new corpus.")
+
+
+class NewBackTranslationSerializer(_Named, SettingsSerializer):
+    settings = Decoding
+
+    model = serializers.IntegerField()
+    language = serializers.CharField(max_length=35, default="", help_text="The side to translate.")
+    into = serializers.CharField(max_length=35, default="", help_text="If the model has a choice.")
+    monolingual = serializers.BooleanField(default=False, help_text="Keep only the translations.")
+
+    def get_fields(self) -> dict[str, Any]:
+        found = super().get_fields()
+        del found["fusion"]
+        found["beam"] = serializers.IntegerField(default=1, help_text="1 is greedy.")
+        return found
+
+
+class NewSplitSerializer(_Named):
+    second = serializers.IntegerField(help_text="Another back-translation of the same corpus.")
+    share = serializers.FloatField(default=0.5, help_text="From the second, from 0 to 1.")
+    seed = serializers.IntegerField(default=1)
+
+
+class NewSelectionSerializer(_Named):
+    second = serializers.IntegerField(help_text="The unsupervised system's back-translation.")
+    scorer = serializers.IntegerField(default=None, help_text="By default, the first's own model.")
+    threshold = serializers.FloatField(default=None, help_text="The least ΔP for the second.")
+    share = serializers.FloatField(default=None, help_text="Or its share, from 0 to 1.")
+
+
+class NewMixSerializer(_Named):
+    corpora = serializers.ListField(child=serializers.IntegerField(), min_length=1, max_length=100)
+    tags = serializers.ChoiceField(TAGGINGS, default="one")
+
+
+class NewSubsetSerializer(_Named):
+    lines = serializers.IntegerField()
+    seed = serializers.IntegerField(default=1)
+    language = serializers.CharField(max_length=35, default="", help_text="Keep only this side.")
+
+
+class MixCorpora(APIView):
+    @extend_schema(request=NewMixSerializer, responses={201: CorpusSerializer})
+    def post(self, request: Request) -> Response:
+        """Join real and synthetic corpora, and tag the synthetic sources."""
+        data = validated(request, NewMixSerializer)
+        data["corpora"] = [fetch(request.user, Corpus, pk, edit=True) for pk in data["corpora"]]
+        return Response(CorpusSerializer(synthetic.mix(**data)).data, 201)
+
+
+def _deriving(body: type[_Named], derive: Callable[..., Corpus], about: str) -> Callable[..., Any]:
+    """A route that derives a corpus from the one in its address. `derive` takes the body's keys."""
+
+    @extend_schema(request=body, responses={201: CorpusSerializer}, description=about)
+    @api_view(["POST"])
+    def route(request: Request, pk: int) -> Response:
+        corpus = fetch(request.user, Corpus, pk, edit=True)
+        data = validated(request, body)
+        for key, model in (("second", Corpus), ("model", TrainedModel), ("scorer", TrainedModel)):
+            if data.get(key) is not None:
+                data[key] = fetch(request.user, model, data[key])
+        data |= {key: language_tag(data[key], key) for key in ("language", "into") if data.get(key)}
+        return Response(CorpusSerializer(derive(data.pop("name"), corpus, **data)).data, 201)
+
+    return route
+
+
+back_translate = _deriving(
+    NewBackTranslationSerializer,
+    back_translate_posted,
+    "Have a model translate this corpus, which makes a synthetic one.",
+)
+split = _deriving(
+    NewSplitSerializer,
+    synthetic.split_randomly,
+    "For each sentence, keep this back-translation or a second one at random.",
+)
+select = _deriving(
+    NewSelectionSerializer,
+    synthetic.select_by_delta_p,
+    "For each sentence, keep a second back-translation where ΔP is high, or else this one.",
+)
+subset = _deriving(NewSubsetSerializer, synthetic.subset, "Draw random lines from this corpus.")

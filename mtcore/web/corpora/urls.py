@@ -1,7 +1,7 @@
 from django.urls import path
 
-from mtcore.web.corpora import api, synthetic_api, views
-from mtcore.web.corpora.synthetic_forms import FORMS
+from mtcore.web.corpora import api, views
+from mtcore.web.corpora.forms import FORMS
 
 PAGES = [
     path("projects/<int:pk>/corpora/", views.corpora, name="corpora"),
@@ -17,11 +17,11 @@ PAGES += [
 ]
 API = [
     path("corpora/", api.Corpora.as_view()),
-    path("corpora/mix/", synthetic_api.MixCorpora.as_view()),
+    path("corpora/mix/", api.MixCorpora.as_view()),
     path("corpora/<int:pk>/", api.CorpusDetail.as_view()),
     path("corpora/<int:pk>/files/<str:name>", api.CorpusFile.as_view()),
-    path("corpora/<int:pk>/back-translate/", synthetic_api.BackTranslateCorpus.as_view()),
-    path("corpora/<int:pk>/split/", synthetic_api.SplitCorpus.as_view()),
-    path("corpora/<int:pk>/select/", synthetic_api.SelectFromCorpus.as_view()),
-    path("corpora/<int:pk>/subset/", synthetic_api.SampleCorpus.as_view()),
+    path("corpora/<int:pk>/back-translate/", api.back_translate),
+    path("corpora/<int:pk>/split/", api.split),
+    path("corpora/<int:pk>/select/", api.select),
+    path("corpora/<int:pk>/subset/", api.subset),
 ]

@@ -1,49 +1,45 @@
+from functools import partial
 from itertools import islice
+from typing import Any
 
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from evalsite.accounts.access import fetch, project_context
+from evalsite.accounts.access import fetch
 from evalsite.accounts.models import Project
-from evalsite.common.errors import InputError
-from evalsite.common.forms import errors_on
+from evalsite.common.forms import errors_as_messages
 from mtcore.display.sections import parts_of
 from mtcore.models import Corpus
 from mtcore.nmt.data.cleaning import REASONS
 from mtcore.systems.corpora import saving
 from mtcore.systems.corpora.downloads import corpus_file, side_names
 from mtcore.systems.corpora.synthetic import back_translations
-from mtcore.web.corpora.forms import CorpusForm, add_posted_corpus
+from mtcore.web.corpora.forms import CorpusForm, DerivingForm, add_posted_corpus
 from mtcore.web.corpora.origins import sections
-from mtcore.web.corpora.synthetic_forms import DerivingForm
 from mtcore.web.downloads import download
-from mtcore.web.forms import show_form
+from mtcore.web.pages import show, show_form
 
 _PREVIEW_LINES = 5
 
 
 def corpora(request: HttpRequest, pk: int) -> HttpResponse:
     project = fetch(request.user, Project, pk)
-    rows = project.corpora.select_related("job")
-    return show_form(request, "corpora/corpora", project, None, corpora=rows)
+    return show(request, "corpora/corpora", project, corpora=project.corpora.select_related("job"))
 
 
 def new_corpus(request: HttpRequest, pk: int) -> HttpResponse:
     project = fetch(request.user, Project, pk, edit=True)
     form = CorpusForm(request.POST or None, request.FILES or None)
-    if form.is_valid():
-        with errors_on(form):
-            return redirect(add_posted_corpus(request.user, project, form.cleaned_data))
-    return show_form(request, "corpora/new_corpus", project, form)
+    add = partial(add_posted_corpus, request.user, project)
+    return show_form(request, "corpora/new_corpus", project, form, add)
 
 
 def corpus(request: HttpRequest, pk: int) -> HttpResponse:
     corpus = fetch(request.user, Corpus, pk)
-    context = project_context(request, corpus.project) | {"corpus": corpus, "job": corpus.job}
+    context: dict[str, Any] = {"corpus": corpus, "job": corpus.job}
     if corpus.is_ready:
         dropped = corpus.cleaning.get("dropped", {})
         context |= {
@@ -59,8 +55,7 @@ def corpus(request: HttpRequest, pk: int) -> HttpResponse:
                 for texts, origin, line in islice(corpus.sentences(), _PREVIEW_LINES)
             ],
         }
-    part = "#live" if request.headers.get("HX-Request") else ""
-    return render(request, f"mtcore/corpora/corpus.html{part}", context)
+    return show(request, "corpora/corpus", corpus.project, "#live", **context)
 
 
 def _address_to_select_again(corpus: Corpus) -> str:
@@ -75,10 +70,9 @@ def _address_to_select_again(corpus: Corpus) -> str:
 def derive(request: HttpRequest, pk: int, kind: type[DerivingForm]) -> HttpResponse:
     corpus = fetch(request.user, Corpus, pk, edit=True)
     form = kind(request.POST or None, corpus, request.GET.dict())
-    if form.is_valid():
-        with errors_on(form):
-            return redirect(form.derive())
-    return show_form(request, "corpora/derive_corpus", corpus.project, form, corpus=corpus)
+    return show_form(
+        request, "corpora/derive_corpus", corpus.project, form, form.derive, corpus=corpus
+    )
 
 
 def figure(request: HttpRequest, pk: int, name: str) -> HttpResponse:
@@ -92,9 +86,7 @@ def corpus_download(request: HttpRequest, pk: int, name: str) -> HttpResponseBas
 @require_POST
 def delete_corpus(request: HttpRequest, pk: int) -> HttpResponse:
     corpus = fetch(request.user, Corpus, pk, edit=True)
-    try:
+    with errors_as_messages(request):
         saving.delete_corpus(corpus)
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect(corpus)
-    return redirect("corpora", corpus.project_id)
+        return redirect("corpora", corpus.project_id)
+    return redirect(corpus)

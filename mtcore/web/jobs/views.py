@@ -1,12 +1,14 @@
+from collections.abc import Callable
+
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from evalsite.accounts.access import fetch, project_context
+from evalsite.accounts.access import fetch
 from evalsite.accounts.models import Project
-from mtcore.jobs import queue
 from mtcore.models import Job
+from mtcore.web.pages import show
 from mtcore.web.systems.curves import panel
 
 _LOG_BYTES = 40_000
@@ -16,28 +18,20 @@ def jobs(request: HttpRequest, pk: int) -> HttpResponse:
     project = fetch(request.user, Project, pk)
     listed = project.jobs.exclude(kind="trial").order_by("-pk")
     page = Paginator(listed, 50).get_page(request.GET.get("page"))
-    context = project_context(request, project) | {"page": page}
-    return render(request, "mtcore/jobs/jobs.html", context)
+    return show(request, "jobs/jobs", project, page=page)
 
 
 def job(request: HttpRequest, pk: int) -> HttpResponse:
     job = fetch(request.user, Job, pk)
-    context = project_context(request, job.project) | {"job": job, "log": _end_of_log(job)}
-    if model := job.project.trained_models.filter(job=job, origin="").first():
-        context |= panel(model)
-    part = "#job" if request.headers.get("HX-Request") else ""
-    return render(request, f"mtcore/jobs/job.html{part}", context)
+    model = job.project.trained_models.filter(job=job, origin="").first()
+    run = panel(model) if model else {}
+    return show(request, "jobs/job", job.project, "#job", job=job, log=_end_of_log(job), **run)
 
 
 @require_POST
-def cancel(request: HttpRequest, pk: int) -> HttpResponse:
-    queue.cancel(job := fetch(request.user, Job, pk, edit=True))
-    return redirect(job)
-
-
-@require_POST
-def retry(request: HttpRequest, pk: int) -> HttpResponse:
-    queue.retry(job := fetch(request.user, Job, pk, edit=True))
+def act(request: HttpRequest, pk: int, action: Callable[[Job], None]) -> HttpResponse:
+    job = fetch(request.user, Job, pk, edit=True)
+    action(job)
     return redirect(job)
 
 

@@ -16,6 +16,7 @@ from mtcore.nmt.progress import RunProgress
 from mtcore.nmt.settings import Decoding, TrainingSettings, settings_from
 from mtcore.systems import training, translating
 from mtcore.web.serializers import ROW_FIELDS, JobStateSerializer, SettingsSerializer
+from mtcore.web.systems.forms import translate_posted
 from mtcore.web.testsets.api import target_project
 
 
@@ -176,11 +177,9 @@ class Translate(APIView):
         """Add this model's translation to a test set, and have it scored."""
         model = fetch(request.user, TrainedModel, pk, edit=True)
         data = validated(request, NewTranslationSerializer)
-        testset = fetch(request.user, TestSet, data["testset"])
-        decoding = settings_from(Decoding, data)
-        fused = _model_or_none(request, data["language_model"])
-        job = translating.request_translation(model, testset, decoding, data["name"], fused)
-        return Response(JobStateSerializer(job).data, 202)
+        data["testset"] = fetch(request.user, TestSet, data["testset"])
+        data["language_model"] = _model_or_none(request, data["language_model"])
+        return Response(JobStateSerializer(translate_posted(model, **data)).data, 202)
 
 
 class Perplexity(APIView):

@@ -3,13 +3,9 @@
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from django.http import HttpRequest, HttpResponse
-
-from evalsite.accounts.access import fetch
 from mtcore.display.charts import Chart, Palette
 from mtcore.models import TrainedModel
 from mtcore.nmt.progress import RunProgress
-from mtcore.web.downloads import download
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -21,7 +17,7 @@ _SIZE = (5.2, 3.0)
 def panel(model: TrainedModel) -> dict[str, Any]:
     progress = RunProgress.load(model.folder)
     version = f"{progress.seconds // _REDRAW_SECONDS:.0f}-{len(progress.validations)}"
-    shown = {"charts": _charts(progress), "samples": _samples(model, progress)}
+    shown = {"charts": charts_of(progress), "samples": _samples(model, progress)}
     return {"model": model, "run": progress, "version": version} | shown
 
 
@@ -34,12 +30,7 @@ def _samples(model: TrainedModel, progress: RunProgress) -> list[tuple[str, ...]
     return [(*texts, *(there if n < count else back)) for n, texts in enumerate(progress.samples)]
 
 
-def curve(request: HttpRequest, pk: int, name: str) -> HttpResponse:
-    model = fetch(request.user, TrainedModel, pk)
-    return download(request, _charts(RunProgress.load(model.folder)), name)
-
-
-def _charts(progress: RunProgress) -> list[Chart]:
+def charts_of(progress: RunProgress) -> list[Chart]:
     charts = []
     if progress.losses:
         (_, first), (step, last) = progress.losses[0], progress.losses[-1]

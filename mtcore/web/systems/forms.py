@@ -8,8 +8,8 @@ from django import forms
 
 from evalsite.common.errors import InputError
 from evalsite.common.languages import language_name
-from mtcore.models import TrainedModel
-from mtcore.nmt.settings import Decoding
+from mtcore.models import Job, TestSet, TrainedModel
+from mtcore.nmt.settings import Decoding, settings_from
 from mtcore.systems import translating
 from mtcore.web.forms import SettingsForm, language_field, row_field, setting_field
 
@@ -30,6 +30,13 @@ class PretrainedForm(forms.Form):
     )
 
 
+class PerplexityForm(forms.Form):
+    def __init__(self, data: Any, testset: TestSet, chosen: str | None) -> None:
+        super().__init__(data)
+        models = translating.models_for(testset, translating=False)
+        self.fields["model"] = row_field(models, label="Language model", initial=chosen)
+
+
 class TranslateForm(SettingsForm):
     settings = Decoding
     placed = ("beam", "fusion")
@@ -38,10 +45,17 @@ class TranslateForm(SettingsForm):
         label="System name", required=False, max_length=120, help_text="By default, the model’s."
     )
 
-    def __init__(self, data: Any, models: Sequence[TrainedModel], chosen: str | None) -> None:
+    def __init__(self, data: Any, testset: TestSet, chosen: str | None) -> None:
         super().__init__(data)
+        models = translating.models_for(testset, translating=True)
         self.fields["model"] = row_field(models, initial=chosen)
         _offer_fusion(self, models)
+
+
+def translate_posted(model: TrainedModel, testset: TestSet, name: str, **data: Any) -> Job:
+    """From the form or from the API, whose fields have the same names."""
+    decoding, fused = settings_from(Decoding, data), data.get("language_model")
+    return translating.request_translation(model, testset, decoding, name, fused)
 
 
 class TrialForm(forms.Form):
@@ -77,9 +91,3 @@ def _offer_fusion(form: forms.Form, models: Sequence[TrainedModel]) -> None:
 
 def arrowed(languages: Sequence[str]) -> str:
     return " → ".join(map(language_name, languages))
-
-
-class PerplexityForm(forms.Form):
-    def __init__(self, data: Any, models: Sequence[TrainedModel], chosen: str | None) -> None:
-        super().__init__(data)
-        self.fields["model"] = row_field(models, label="Language model", initial=chosen)

@@ -8,7 +8,7 @@ from django import forms
 from evalsite.accounts.models import Project
 from evalsite.common.errors import InputError
 from evalsite.common.languages import language_name
-from mtcore.models import Corpus, TrainedModel
+from mtcore.models import Corpus, Job, TrainedModel
 from mtcore.nmt.settings import ARCHITECTURES, NETWORK_PARTS, TrainingSettings, settings_from
 from mtcore.systems import training, translating
 from mtcore.systems.corpora import saving
@@ -45,7 +45,7 @@ class TrainForm(SettingsForm):
         self, data: Any, project: Project, method: str, source_lang: str, target_lang: str
     ) -> None:
         super().__init__(data)
-        self.method = method
+        self._project, self.method = project, method
         self.model = TrainedModel(source_lang=source_lang, target_lang=target_lang)
         for name in UNUSED_SETTINGS[method]:
             del self.fields[name]
@@ -139,11 +139,6 @@ class TrainForm(SettingsForm):
                 initial=initial,
             )
 
-    def prefer(self, corpus: str) -> None:
-        """Ticks the corpus, by its id, from whose page the user came."""
-        if self.method != "unsupervised" and corpus in [str(each.pk) for each in self._usual]:
-            self.fields["corpora"].initial = [corpus]
-
     def usual(self) -> list[CorpusChoice]:
         return [self._offer(corpus) for corpus in self._usual]
 
@@ -167,8 +162,7 @@ class TrainForm(SettingsForm):
             corpus, str(corpus.pk) in (self["corpora"].value() or ()), controls, is_open
         )
 
-    def as_training(self) -> training.Training:
-        data = self.cleaned_data
+    def start_training(self, **data: Any) -> Job | None:
         fixed = {"source_lang": self.model.source_lang, "target_lang": self.model.target_lang}
         fixed |= {"method": self.method, **self._transfer()}
         if data.get("architecture") in ("", "transformer"):  # The field is then out of sight.
@@ -176,7 +170,8 @@ class TrainForm(SettingsForm):
         uses = [self._use(corpus) for corpus in data["corpora"]]
         settings = settings_from(TrainingSettings, data | fixed)
         rows = {name: data[name] for name in ("dev", "testsets", "vocabulary", "parent")}
-        return training.Training(data["name"], settings, uses, **rows)
+        wanted = training.Training(data["name"], settings, uses, **rows)
+        return training.start_training(self._project, wanted).job
 
     def _transfer(self) -> dict[str, str]:
         data = self.cleaned_data

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from mtcore.web.systems import api, curves, translating_views, views
+from mtcore.web.systems import api, views
 
 PAGES = [
     path("projects/<int:pk>/models/", views.models, name="models"),
@@ -8,12 +8,12 @@ PAGES = [
     path("projects/<int:pk>/models/pretrained/", views.new_pretrained, name="new-pretrained"),
     path("models/<int:pk>/", views.model, name="model"),
     path("models/<int:pk>/delete/", views.delete_model, name="delete-model"),
-    path("models/<int:pk>/curves/<str:name>", curves.curve, name="curve"),
-    path("models/<int:pk>/try/", translating_views.try_model, name="try-model"),
-    path("jobs/<int:pk>/trial/", translating_views.trial, name="trial"),
-    path("testsets/<int:pk>/translate/", translating_views.translate, name="translate-testset"),
-    path("testsets/<int:pk>/perplexity/", translating_views.perplexity, name="perplexity"),
-    path("outputs/<int:pk>/provenance/", translating_views.provenance, name="provenance"),
+    path("models/<int:pk>/curves/<str:name>", views.curve, name="curve"),
+    path("models/<int:pk>/try/", views.try_model, name="try-model"),
+    path("jobs/<int:pk>/trial/", views.trial, name="trial"),
+    path("testsets/<int:pk>/translate/", views.translate, name="translate-testset"),
+    path("testsets/<int:pk>/perplexity/", views.perplexity, name="perplexity"),
+    path("outputs/<int:pk>/provenance/", views.provenance, name="provenance"),
 ]
 API = [
     path("models/", api.Models.as_view()),

@@ -1,24 +1,28 @@
+from bisect import bisect
+from functools import partial
 from itertools import combinations
 from typing import Any
 
-from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from evalsite.accounts.access import fetch, project_context
+from evalsite.accounts.access import fetch
 from evalsite.accounts.models import Project
 from evalsite.common.errors import InputError
-from evalsite.common.forms import errors_on
-from mtcore.models import TrainedModel
+from evalsite.common.forms import errors_as_messages
+from mtcore.models import Job, Output, TestSet, TrainedModel
 from mtcore.nmt.folder import Description
 from mtcore.nmt.progress import RunProgress
-from mtcore.systems import training
+from mtcore.systems import training, translating
 from mtcore.systems.translating import LONGEST_TRIAL, directions_of, outputs_of, suits
-from mtcore.web.forms import show_form
-from mtcore.web.systems.curves import panel
-from mtcore.web.systems.forms import PretrainedForm, TrialForm, arrowed
+from mtcore.web.downloads import download
+from mtcore.web.pages import show, show_form
+from mtcore.web.systems import forms
+from mtcore.web.systems.curves import charts_of, panel
 from mtcore.web.systems.train_form import UNUSED_SETTINGS, TrainForm
+
+_SHADES = (0.04, 0.1, 0.22, 0.4, 0.7)  # The attention from which a cell is one shade darker.
 
 
 def models(request: HttpRequest, pk: int) -> HttpResponse:
@@ -27,7 +31,7 @@ def models(request: HttpRequest, pk: int) -> HttpResponse:
         (model, RunProgress.load(model.folder), len(directions_of(model)) - 1)
         for model in project.trained_models.select_related("job")
     ]
-    return show_form(request, "systems/models", project, None, rows=rows)
+    return show(request, "systems/models", project, rows=rows)
 
 
 def new_model(request: HttpRequest, pk: int) -> HttpResponse:
@@ -36,14 +40,10 @@ def new_model(request: HttpRequest, pk: int) -> HttpResponse:
     source, target = request.GET.get("source", ""), request.GET.get("target", "")
     method = request.GET.get("method", "supervised" if source else "language-model")
     if (source, target) not in kinds.get(method, ()):
-        offers = {name.replace("-", "_"): pairs for name, pairs in kinds.items()}
-        return show_form(request, "systems/choose_languages", project, None, **offers)
+        offers: dict[str, Any] = {name.replace("-", "_"): pairs for name, pairs in kinds.items()}
+        return show(request, "systems/choose_languages", project, **offers)
     form = TrainForm(request.POST or None, project, method, source, target)
-    form.prefer(request.GET.get("corpus", ""))
-    if form.is_valid():
-        with errors_on(form):
-            return redirect(training.start_training(project, form.as_training()).job or project)
-    return show_form(request, "systems/new_model", project, form)
+    return show_form(request, "systems/new_model", project, form, form.start_training)
 
 
 def _what_can_be_trained(project: Project) -> dict[str, list[tuple[str, ...]]]:
@@ -60,32 +60,33 @@ def _what_can_be_trained(project: Project) -> dict[str, list[tuple[str, ...]]]:
 
 def new_pretrained(request: HttpRequest, pk: int) -> HttpResponse:
     project = fetch(request.user, Project, pk, edit=True)
-    form = PretrainedForm(request.POST or None)
-    if form.is_valid():
-        with errors_on(form):
-            return redirect(training.add_pretrained(request.user, project, **form.cleaned_data))
-    return show_form(request, "systems/new_pretrained", project, form)
+    form = forms.PretrainedForm(request.POST or None)
+    add = partial(training.add_pretrained, request.user, project)
+    return show_form(request, "systems/new_pretrained", project, form, add)
 
 
 def model(request: HttpRequest, pk: int) -> HttpResponse:
     model = fetch(request.user, TrainedModel, pk)
     outputs = outputs_of(model).select_related("system", "testset").defer("texts")
     described = model.folder.read() if model.folder.description.exists() else {}
-    context = project_context(request, model.project) | panel(model)
-    context |= {
+    context = panel(model) | {
         "job": model.job,
         "outputs": outputs,
         "testsets": [t for t in model.project.testsets.order_by("pk") if suits(model, t)],
-        "settings": labelled(_that_applied(described)),
+        "settings": _labelled(_that_applied(described)),
         "longest": LONGEST_TRIAL,
-        "trial": TrialForm(None, model),
+        "trial": forms.TrialForm(None, model),
         "other_ways": [
-            (arrowed(way), list(way) not in described["directions"])
+            (forms.arrowed(way), list(way) not in described["directions"])
             for way in directions_of(model)[1:]
         ],
     }
-    part = "#live" if request.headers.get("HX-Request") else ""
-    return render(request, f"mtcore/systems/model.html{part}", context)
+    return show(request, "systems/model", model.project, "#live", **context)
+
+
+def curve(request: HttpRequest, pk: int, name: str) -> HttpResponse:
+    model = fetch(request.user, TrainedModel, pk)
+    return download(request, charts_of(RunProgress.load(model.folder)), name)
 
 
 def _that_applied(described: Description) -> dict[str, Any]:
@@ -95,7 +96,7 @@ def _that_applied(described: Description) -> dict[str, Any]:
     return {name: value for name, value in chosen.items() if name not in unused}
 
 
-def labelled(settings: dict[str, Any]) -> list[tuple[str, Any]]:
+def _labelled(settings: dict[str, Any]) -> list[tuple[str, Any]]:
     shown = {name: value for name, value in settings.items() if value not in (None, "")}
     return [(name.replace("_", " ").capitalize(), value) for name, value in shown.items()]
 
@@ -103,9 +104,55 @@ def labelled(settings: dict[str, Any]) -> list[tuple[str, Any]]:
 @require_POST
 def delete_model(request: HttpRequest, pk: int) -> HttpResponse:
     model = fetch(request.user, TrainedModel, pk, edit=True)
-    try:
+    with errors_as_messages(request):
         training.delete_model(model)
+        return redirect("models", model.project_id)
+    return redirect(model)
+
+
+def translate(request: HttpRequest, pk: int) -> HttpResponse:
+    testset = fetch(request.user, TestSet, pk, edit=True)
+    form = forms.TranslateForm(request.POST or None, testset, request.GET.get("model"))
+    start = partial(forms.translate_posted, testset=testset)
+    return show_form(request, "systems/translate", testset.project, form, start, testset=testset)
+
+
+def perplexity(request: HttpRequest, pk: int) -> HttpResponse:
+    testset = fetch(request.user, TestSet, pk, edit=True)
+    form = forms.PerplexityForm(request.POST or None, testset, request.GET.get("model"))
+    start = partial(translating.request_perplexity, testset=testset)
+    return show_form(request, "systems/perplexity", testset.project, form, start, testset=testset)
+
+
+@require_POST
+def try_model(request: HttpRequest, pk: int) -> HttpResponse:
+    model = fetch(request.user, TrainedModel, pk, edit=True)
+    try:
+        job = translating.request_trial(model, **forms.TrialForm(request.POST, model).trial())
     except InputError as error:
-        messages.error(request, str(error))
-        return redirect(model)
-    return redirect("models", model.project_id)
+        return render(request, "mtcore/systems/trial.html", {"error": str(error)}, status=422)
+    return redirect("trial", job.pk)
+
+
+def trial(request: HttpRequest, pk: int) -> HttpResponse:
+    job = fetch(request.user, Job, pk)
+    if job.kind != "trial":
+        raise Http404("This job tries no sentence.")
+    model = fetch(request.user, TrainedModel, job.parameters["model"])
+    context = {"job": job, "model": model, "error": job.error}
+    context |= dict(zip(("target", "source"), job.parameters["direction"][::-1], strict=False))
+    if attention := (job.result or {}).get("attention"):
+        context["heat"] = [
+            (token, [(round(100 * weight), bisect(_SHADES, weight)) for weight in row])
+            for token, row in zip(attention["target"], attention["weights"], strict=False)
+        ]
+    return render(request, "mtcore/systems/trial.html", context)
+
+
+def provenance(request: HttpRequest, pk: int) -> HttpResponse:
+    output = fetch(request.user, Output, pk)
+    record, project = output.provenance, output.testset.project
+    decoding = _labelled(dict(sorted(record.get("decoding", {}).items())))
+    model = project.trained_models.filter(key=record.get("model_key")).first()
+    context = {"output": output, "record": record, "decoding": decoding, "model": model}
+    return show(request, "systems/provenance", project, **context)

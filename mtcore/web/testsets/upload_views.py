@@ -4,15 +4,18 @@ htmx sends the form and swaps in only the preview or the error. The chosen files
 so nothing is kept on the server until the user saves.
 """
 
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django_htmx.http import HttpResponseClientRedirect
 
-from evalsite.accounts.access import fetch, project_context
+from evalsite.accounts.access import fetch
 from evalsite.accounts.models import Project
 from evalsite.common.forms import errors_on
 from mtcore.models import TestSet
 from mtcore.testsets.formats.roles import ROLES
+from mtcore.web.pages import show
 from mtcore.web.testsets.forms import OutputsForm, TestSetForm
 from mtcore.web.testsets.uploads import receive
 
@@ -36,7 +39,7 @@ def _upload(
     request: HttpRequest, form_class: type[OutputsForm], project: Project, testset: TestSet | None
 ) -> HttpResponse:
     form = form_class(request.POST or None, request.FILES or None)
-    context = project_context(request, project) | {"form": form, "testset": testset, "roles": ROLES}
+    context: dict[str, Any] = {"form": form, "testset": testset, "roles": ROLES}
     if form.is_valid():
         with errors_on(form):
             outcome = receive(form.upload(testset or project), save="save" in request.POST)
@@ -45,6 +48,4 @@ def _upload(
             context |= vars(outcome)
             if outcome.error:
                 raise outcome.error
-    part = "#preview" if request.headers.get("HX-Request") else ""
-    status = 422 if form.errors else 200
-    return render(request, f"mtcore/testsets/upload.html{part}", context, status=status)
+    return show(request, "testsets/upload", project, "#preview", **context)

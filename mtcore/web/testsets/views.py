@@ -1,16 +1,19 @@
+from typing import Any
+
 from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from evalsite.accounts.access import fetch, project_context
+from evalsite.accounts.access import fetch
 from evalsite.common.forms import errors_as_messages
 from mtcore.models import Output, TestSet
 from mtcore.scoring.scores import active_scoring, score_table, scoring_jobs
 from mtcore.testsets import saving
 from mtcore.testsets.downloads import testset_table
+from mtcore.web.pages import show
 
 
 def testset(request: HttpRequest, pk: int) -> HttpResponse:
@@ -18,7 +21,7 @@ def testset(request: HttpRequest, pk: int) -> HttpResponse:
     outputs = list(testset.listed_outputs())
     table = score_table(outputs)
     segments = testset.segments.order_by()
-    context = project_context(request, testset.project) | {
+    context: dict[str, Any] = {
         "testset": testset,
         "columns": table.columns,
         "rows": [(o, list(zip(table.columns, table.rows[str(o)], strict=True))) for o in outputs],
@@ -28,8 +31,7 @@ def testset(request: HttpRequest, pk: int) -> HttpResponse:
         "origins": segments.exclude(origlang="").values_list("origlang").annotate(Count("pk")),
         "page": Paginator(testset.segments.all(), 10).get_page(request.GET.get("page")),
     }
-    part = "#scores" if request.headers.get("HX-Request") else ""
-    return render(request, f"mtcore/testsets/testset.html{part}", context)
+    return show(request, "testsets/testset", testset.project, "#scores", **context)
 
 
 @require_POST

@@ -3,7 +3,7 @@ import os
 from django.db import OperationalError, connection
 
 from evalsite.common.presence import present
-from mtcore.jobs.devices import describe_device
+from mtcore.jobs.worker import describe_device
 from tests.builders import make_testset
 
 

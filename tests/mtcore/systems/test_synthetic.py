@@ -1,16 +1,19 @@
 import gzip
 import json
+import pickle
 import shutil
 
 import pytest
 from django.core.management import call_command
 
 from evalsite.accounts.services import create_project
+from mtcore.display.sections import parts_of, render_part
 from mtcore.models import Corpus
 from mtcore.nmt.data.request import TrainingRequest
 from mtcore.nmt.settings import TrainingSettings
 from mtcore.systems.corpora import shard_work, synthetic
 from mtcore.systems.training import add_pretrained
+from mtcore.web.corpora.origins import sections
 from tests.builders import run_jobs
 from tests.mtcore.nmt import toy
 from tests.mtcore.systems.stand_in import StandIn, make_corpus, make_model
@@ -106,6 +109,14 @@ def test_selection_by_threshold_and_then_by_share_scores_once(
     assert small.outcome["threshold"] == pytest.approx(0.88)
     nothing = derive(first, "select", second=second.pk, share=0)
     assert b"No line is taken" in editor.get(nothing.get_absolute_url()).content
+
+
+def test_a_selections_charts_and_tables_can_be_sent_to_the_pool(rivals, derive):
+    made = derive(rivals[0], "select", second=rivals[1].pk, threshold=0.65)
+    parts = parts_of(sections(made))
+    sent = pickle.loads(pickle.dumps(parts))
+    assert b"<svg" in render_part(sent, "delta-p.svg")
+    assert render_part(sent, "thresholds.csv") == render_part(parts, "thresholds.csv")
 
 
 def test_the_supervised_sentence_stays_where_the_other_is_missing(project, news, derive, records):

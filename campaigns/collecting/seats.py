@@ -21,7 +21,10 @@ def next_assignment(rater: Participant) -> Assignment | None:
     """Resume the rater's batch, or take a seat in another. The caller saves the rater."""
     campaign = rater.campaign
     if rater.at_cap:
-        return _rest_of_document(rater) if campaign.by_document else None
+        # A cap does not stop a rater in the middle of a document.
+        following = pending(rater) if campaign.by_document else None
+        is_begun = following and page_of(following).filter(revision__gt=0).exists()
+        return following if is_begun else None
     if rater.is_crowd and (rater.code or rater.batches_taken >= campaign.crowd_batches):
         return pending(rater)
     return _resume_or_take_seat(rater) or _take_over(rater)
@@ -71,14 +74,6 @@ def _take_seat(rater: Participant, first: Assignment) -> bool:
 def has_work_for_newcomer(campaign: Campaign) -> bool:
     free = campaign.assignments.filter(participant=None)
     return free.exists() or _abandoned(campaign).exists()
-
-
-def _rest_of_document(rater: Participant) -> Assignment | None:
-    """A cap does not stop a rater in the middle of a document."""
-    following = pending(rater)
-    if following and page_of(following).filter(revision__gt=0).exists():
-        return following
-    return None
 
 
 def page_of(assignment: Assignment) -> QuerySet[Assignment]:

@@ -12,10 +12,9 @@ from django.db.models import Count, F, Max, OuterRef, Subquery, Sum
 from campaigns.goals.allocation import Plan, plan
 from campaigns.models import Campaign, Goal
 from campaigns.planning import budget
-from campaigns.planning.batches import Batch
+from campaigns.planning.batches import Batch, remove_batches, store_batches
 from campaigns.planning.planner import Planner
 from campaigns.planning.shares import update_share
-from campaigns.planning.storing import remove_batches, store_batches
 from campaigns.results.stats.standing import Standing
 
 # A long plan is written only this far ahead, since raters wait for the database meanwhile. That is

@@ -128,7 +128,7 @@ def _look(goal: Goal) -> _Look:
             if rating.score is not None and rating.rater not in excluded:
                 rows.append((rating.rater, rating.segment, rating.system, sign * rating.score))
     standing = assess(same_rater_scores(rows, names), campaign.settings.scale.span)
-    figures = describe(standing, names, goal.kind, sign) | {"rated": len(screens)}
+    figures: dict[str, Any] = describe(standing, names, goal.kind, sign) | {"rated": len(screens)}
     return _Look(standing, figures, goal.stops and figures["decided"])
 
 

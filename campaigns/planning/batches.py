@@ -1,10 +1,26 @@
-"""The parts of a plan, before they are stored."""
+"""The batches of a plan, and their rows. Those are written in SQL, as models are far slower."""
 
+import json
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import Any
+
+from django.db import connection
 
 from campaigns.protocols.base import Candidate
 from mtcore.models import Segment
+
+Step = Callable[[], AbstractContextManager[None]]
+"""Surrounds each statement. The rows are prepared outside it."""
+
+_BATCHES_AT_ONCE = 500
+_ROWS_PER_STEP = 1500  # With fewer, most of a step would be its commit.
+_PASSAGE = "campaigns_passage (campaign_id, segment_id, shown)"
+_ITEM = """campaigns_item
+    (campaign_id, passage_id, candidates, kind, batch, seats, page, original, altered, is_whole)"""
+_SEAT = 'campaigns_assignment (campaign_id, item_id, batch, seat, "order")'
 
 
 @dataclass(frozen=True)
@@ -38,3 +54,72 @@ class Batch:
     @property
     def screens(self) -> list[Screen]:
         return [screen for page in self.pages for screen in page.screens]
+
+
+def store_batches(
+    campaign: int, batches: Iterable[Batch], first: int = 0, step: Step = nullcontext
+) -> int:
+    """Number the batches from `first`, as raters will take them. Returns the assignments added."""
+    numbered, added = enumerate(batches, first), 0
+    while chunk := list(islice(numbered, _BATCHES_AT_ONCE)):
+        added += _store(campaign, chunk, step)
+    return added
+
+
+def remove_batches(campaign: int, kept: int = -1, step: Step = nullcontext) -> int:
+    """Those after `kept`, which nobody may have taken. Returns the assignments removed."""
+    later = f"batch > {kept:d}"
+    unused = "NOT EXISTS (SELECT 1 FROM campaigns_item WHERE passage_id = campaigns_passage.id)"
+    removed = _delete("campaigns_assignment", campaign, later, step)
+    _delete("campaigns_item", campaign, later, step)
+    _delete("campaigns_passage", campaign, unused, step)
+    return removed
+
+
+def _delete(table: str, campaign: int, condition: str, step: Step) -> int:
+    some = f"SELECT id FROM {table} WHERE campaign_id = %s AND {condition} LIMIT {_ROWS_PER_STEP}"
+    deleted = 0
+    while True:
+        with step(), connection.cursor() as cursor:
+            cursor.execute(f"DELETE FROM {table} WHERE id IN ({some})", [campaign])
+            deleted += cursor.rowcount
+            if cursor.rowcount < _ROWS_PER_STEP:
+                return deleted
+
+
+def _store(campaign: int, batches: list[tuple[int, Batch]], step: Step) -> int:
+    shown = {screen.segment.pk: screen.shown for _, batch in batches for screen in batch.screens}
+    passages = [(campaign, segment, json.dumps(texts)) for segment, texts in shown.items()]
+    passage_ids = dict(zip(shown, _insert(_PASSAGE, passages, step), strict=True))
+    items = []
+    for number, batch in batches:
+        for index, page in enumerate(batch.pages):
+            for screen in page.screens:
+                texts = (passage_ids[screen.segment.pk], json.dumps(screen.candidates), screen.kind)
+                place = (number, batch.seats, index, page.original)
+                items.append((campaign, *texts, *place, screen.altered, screen.is_whole))
+    item_ids = iter(_insert(_ITEM, items, step))
+    seats = []
+    for number, batch in batches:
+        screens = [(next(item_ids), screen) for screen in batch.screens]
+        for seat in range(batch.seats):
+            seats += [(campaign, pk, number, seat, _order(screen, seat)) for pk, screen in screens]
+    return len(_insert(_SEAT, seats, step))
+
+
+def _order(screen: Screen, seat: int) -> str:
+    count = len(screen.candidates)
+    return json.dumps([seat % count] if screen.by_seat else list(range(count)))
+
+
+def _insert(table: str, rows: Sequence[tuple[object, ...]], step: Step) -> list[int]:
+    """Returns the rows' ids, which rise in the order given."""
+    ids: list[int] = []
+    for start in range(0, len(rows), _ROWS_PER_STEP):
+        some = rows[start : start + _ROWS_PER_STEP]
+        marks = ", ".join(["(" + ", ".join(["%s"] * len(some[0])) + ")"] * len(some))
+        values: list[Any] = list(chain.from_iterable(some))
+        with step(), connection.cursor() as cursor:
+            cursor.execute(f"INSERT INTO {table} VALUES {marks} RETURNING id", values)
+            ids += sorted(pk for (pk,) in cursor.fetchall())
+    return ids

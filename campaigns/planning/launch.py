@@ -15,9 +15,9 @@ from django.utils import timezone
 from filelock import FileLock
 
 from campaigns.models import Campaign
+from campaigns.planning.batches import Step, remove_batches, store_batches
 from campaigns.planning.planner import Planner
 from campaigns.planning.shares import crowd_seats, update_share
-from campaigns.planning.storing import Step, remove_batches, store_batches
 from evalsite.common import pool
 from evalsite.common.errors import InputError
 from evalsite.common.transactions import write_step

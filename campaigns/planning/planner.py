@@ -16,9 +16,9 @@ from campaigns.models import Campaign
 from campaigns.planning.batches import Batch, Page, Screen
 from campaigns.planning.budget import Picks, first_picks
 from campaigns.planning.controls import FEWEST_FOR_VERDICT, Controls
-from campaigns.planning.latin_square import latin_square
 from campaigns.planning.material import Material
 from campaigns.protocols.base import Candidate, Dealer
+from campaigns.protocols.postedit import MEMORY, SCRATCH, Offer
 from evalsite.common.errors import InputError
 from mtcore.models import Output, Segment
 
@@ -106,7 +106,7 @@ class Planner:
         """The batches without controls, and the generator that they are drawn with."""
         random = Random(self._campaign.seed)
         if self._campaign.protocol.edits_text:
-            return latin_square(self._material, self._units, self._seats, random), random
+            return self._latin_square(random), random
         if picks is None and self._material.goal:
             picks = first_picks(self._material.goal, self.segments, self.outputs)
         if picks:
@@ -151,6 +151,48 @@ class Planner:
                 screens.append(Screen(unit[0], shown[0], whole, is_whole=True))
             pages.append(Page(screens))
         return pages
+
+    def _latin_square(self, random: Random) -> Iterator[Batch]:
+        """The plan of a post-editing study: a Latin square of segments, translators and conditions.
+
+        An item holds a segment under every condition, and each of its seats shows another one. A
+        rater takes at most one seat of an item, so nobody sees a segment twice. A batch has as many
+        segments, or documents, as there are conditions, so a translator meets each condition once
+        in each batch.
+        """
+        for name in map(str, self.outputs):
+            if name.casefold() in (SCRATCH, MEMORY):
+                raise InputError(f"“{name}” is the name of a condition, not a system.", "outputs")
+        count = len(self._offers(self.segments[0]))
+        if len(self._units) + self._seats(0) - 1 < count:
+            raise InputError(
+                f"This sample is too small to use all {count} conditions. Raise its size, or the "
+                "raters per item.",
+                "segments",
+            )
+        for index, first in enumerate(range(0, len(self._units), count)):
+            pages = [
+                Page([self._offering(segment, shift) for segment in unit])
+                for shift, unit in enumerate(self._units[first : first + count])
+            ]
+            random.shuffle(pages)
+            yield Batch(pages, self._seats(index))
+
+    def _offering(self, segment: Segment, shift: int) -> Screen:
+        offers, shown = self._offers(segment), self._material.shown(segment)
+        return Screen(segment, shown, [*offers[shift:], *offers[:shift]], by_seat=True)
+
+    def _offers(self, segment: Segment) -> list[Offer]:
+        """One for each condition."""
+        options, index = self._campaign.settings.options, segment.number - 1
+        offers = [Offer(text="", outputs=[], condition=SCRATCH)] if options["scratch"] else []
+        if memory := self._material.memory:
+            offer, match = Offer(text="", outputs=[], condition=MEMORY), memory.matches[index]
+            if match and match["percent"] >= options["lowest_match"]:
+                offer["text"] = match["target"]
+                offer["match"] = {"percent": match["percent"], "source": match["source"]}
+            offers.append(offer)
+        return offers + [Offer(text=o.texts[index], outputs=[o.pk]) for o in self.outputs]
 
     def _seats(self, index: int) -> int:
         """Doubly rated batches are spread evenly, so agreement is known from early on."""

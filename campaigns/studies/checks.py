@@ -104,7 +104,11 @@ def _train(step: Step, expected: Expected) -> ExpectedModel:
     require_extra()
     given, names = expected.given(step), step.values
     for number, (use, named) in enumerate(zip(given["corpora"], names["corpora"], strict=True), 1):
-        _check_use(use, f"{step.key}.corpora[{number}]")
+        at = f"{step.key}.corpora[{number}]"
+        if len(use.get("span", (0, 1))) != 2:
+            raise mistake(f"{at}.span", "Give its start and its end, like [0, 0.5].")
+        if "tag" in use and len(use["corpus"].languages) == 1:
+            raise mistake(f"{at}.tag", "A tag starts a source, and this corpus has none.")
         if named["corpus"] == names.get("dev"):
             raise InputError("A corpus cannot be both trained and validated on.", "dev")
         use["corpus"] = _stand_in(named["corpus"], use["corpus"], number)
@@ -119,13 +123,6 @@ def _train(step: Step, expected: Expected) -> ExpectedModel:
     request.check()
     pairs = [settings.languages, *crossed(request.directions)] if settings.translates else []
     return _with_inheritance(ExpectedModel(list(dict.fromkeys(pairs)), settings, step.name), given)
-
-
-def _check_use(use: Values, at: str) -> None:
-    if len(use.get("span", (0, 1))) != 2:
-        raise mistake(f"{at}.span", "Give its start and its end, like [0, 0.5].")
-    if "tag" in use and len(use["corpus"].languages) == 1:
-        raise mistake(f"{at}.tag", "A tag starts a source, and this corpus has none.")
 
 
 def _stand_in(name: str, corpus: ExpectedCorpus, pk: int) -> Corpus:

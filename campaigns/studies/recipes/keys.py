@@ -112,7 +112,8 @@ def _read_one(key: Key, given: Any, at: str) -> Any:
     if type(given) is int and abs(given) > 2**62:
         raise mistake(at, "This number is too large.")
     value: Any = float(given) if key.kind is float and type(given) is int else given
-    if type(value) is not key.kind:
+    has_kind = type(value) is key.kind
+    if not has_kind:
         raise mistake(at, f"This must be {_WORDS[key.kind]}, not {shown(given)}.")
     if key.limits and not key.limits[0] <= value <= key.limits[1]:
         raise mistake(at, f"This must be from {key.limits[0]:,} to {key.limits[1]:,}.")

@@ -95,11 +95,11 @@ def read_recipe(text: str, changes: str = "", folder: Path | None = None) -> Rec
     if type(given.get("format")) is int and given["format"] > FORMAT:
         raise mistake("format", "This recipe is for a newer Evalsite. Upgrade to run it.")
     head = read_table(HEAD, {name: given[name] for name in given if name in HEAD}, "")
-    defaults, languages = _defaults(given), (head["source_lang"], head["target_lang"])
+    defaults = {kind: _defaults(kind, table) for kind, table in _tables(given, "defaults").items()}
     steps = _used(_steps(given, defaults), head.get("use", {}))
     steps = {name: _budgeted(_located(step, folder), head) for name, step in steps.items()}
     _check_references(steps)
-    steps = {name: _with_languages(step, languages) for name, step in steps.items()}
+    steps = {name: _with_languages(step, head) for name, step in steps.items()}
     steps = _with_translations(steps, defaults.get("translate", {}))
     _check_additions(steps, written)
     return Recipe(head["name"], head.get("about", ""), _ordered(steps, head.get("only", [])))
@@ -150,14 +150,11 @@ def _tables(given: Values, name: str) -> Values:
     return tables
 
 
-def _defaults(given: Values) -> dict[str, Values]:
-    defaults = {}
-    for kind, table in _tables(given, "defaults").items():
-        at = joined("defaults", kind)
-        if kind not in KINDS:
-            raise mistake(at, f"There is no such kind of step. {hint(kind, KINDS)}")
-        defaults[kind] = read_table(KINDS[kind].keys, table, at, whole=False)
-    return defaults
+def _defaults(kind: str, table: Any) -> Values:
+    at = joined("defaults", kind)
+    if kind not in KINDS:
+        raise mistake(at, f"There is no such kind of step. {hint(kind, KINDS)}")
+    return read_table(KINDS[kind].keys, table, at, whole=False)
 
 
 def _steps(given: Values, defaults: dict[str, Values]) -> dict[str, Step]:
@@ -222,10 +219,10 @@ def _budgeted(step: Step, head: Values) -> Step:
     return replace(step, values=values)
 
 
-def _with_languages(step: Step, languages: tuple[str, str]) -> Step:
-    own, usual = step.values, dict(zip(("source_lang", "target_lang"), languages, strict=True))
+def _with_languages(step: Step, head: Values) -> Step:
+    own, usual = step.values, {key: head[key] for key in ("source_lang", "target_lang")}
     if step.kind == "prepare" and len(own.get("files", ())) == 2:
-        return replace(step, values={"languages": list(languages)} | own)
+        return replace(step, values={"languages": list(usual.values())} | own)
     if own.get("method") == "language-model":
         return replace(step, values=usual | own | {"source_lang": ""})
     if step.kind in ("train", "testset", "model") and "existing" not in own:

@@ -10,8 +10,8 @@ from django.db import connection
 
 from campaigns.collecting import tutorial
 from campaigns.models import Assignment, Campaign, Item, Passage
+from campaigns.planning import batches
 from campaigns.planning import launch as launching
-from campaigns.planning import storing
 from campaigns.planning.drafts import delete_draft, save_draft
 from campaigns.planning.launch import launch
 from campaigns.planning.planner import Planner
@@ -31,7 +31,7 @@ class Killed(BaseException):
 
 @pytest.fixture
 def draft(transactional_db, project, monkeypatch):
-    monkeypatch.setattr(storing, "_ROWS_PER_STEP", 4)
+    monkeypatch.setattr(batches, "_ROWS_PER_STEP", 4)
     return make_draft(make_testset(project, 7), raters_per_item=2)
 
 

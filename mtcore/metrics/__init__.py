@@ -1,10 +1,10 @@
-"""One file for each automatic metric. A metric's module defines `METRIC`."""
+"""Automatic metrics. A file in `lexical` or `style` defines one, or one with its variants."""
 
 from collections.abc import Iterable
 from functools import cache
 
 from evalsite.common.errors import InputError
-from evalsite.common.registry import collect
+from evalsite.common.registry import defined_in
 from mtcore.metrics.base import Metric
 
 DEFAULT_METRICS = ("bleu", "chrf", "ter")
@@ -13,7 +13,12 @@ DEFAULT_METRICS = ("bleu", "chrf", "ter")
 @cache
 def metrics() -> dict[str, Metric]:
     """The metrics of quality, then those of style."""
-    return collect(f"{__name__}.lexical", "METRIC") | collect(f"{__name__}.style", "METRIC")
+    found: list[Metric] = []
+    for package in ("lexical", "style"):
+        for names in defined_in(f"{__name__}.{package}", "__dict__"):
+            found += [value for value in names.values() if isinstance(value, Metric)]
+    found.sort(key=lambda metric: (metric.is_style, metric.order))
+    return {metric.key: metric for metric in found}
 
 
 def metrics_named(keys: Iterable[str]) -> list[Metric]:

@@ -1,14 +1,15 @@
 """What edit rates share: the fewest edits to any reference, over the references' mean length."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from mtcore.metrics.base import Column, divide
+from mtcore.metrics.base import Column, Metric, divide
 from mtcore.metrics.tokens import Packed, Tokeniser, pack_words
 
-LONGEST = 20_000
+edit_metric = partial(Metric, higher_is_better=False, longest=20_000)
 Split = Sequence[Sequence[Sequence[str]]]  # Columns whose segments are words or characters.
 
 

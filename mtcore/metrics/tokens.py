@@ -1,6 +1,6 @@
 """From texts to tokens, as sacreBLEU splits them, and from tokens to packed numbers."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
@@ -64,14 +64,10 @@ class TokenNumbers(dict[str, bytes]):
         )
         return self[word]
 
-    def pack(self, columns: Sequence[Column]) -> Packed:
-        words, number = self._tokeniser.words, self.__getitem__
-        return _pack(columns, lambda text: b"".join(map(number, words(text))))
-
 
 def pack_words(tokeniser: Tokeniser, *groups: Sequence[Column]) -> list[Packed]:
-    vocabulary = TokenNumbers(tokeniser)
-    return [vocabulary.pack(columns) for columns in groups]
+    words, number = tokeniser.words, TokenNumbers(tokeniser).__getitem__
+    return [_pack(columns, lambda text: b"".join(map(number, words(text)))) for columns in groups]
 
 
 def pack_characters(*groups: Sequence[Column]) -> list[Packed]:
@@ -85,8 +81,7 @@ def pack_characters(*groups: Sequence[Column]) -> list[Packed]:
 
 def _pack(columns: Sequence[Column], encode: Callable[[str], bytes]) -> Packed:
     data, ends = bytearray(), [0]
-    texts: Iterable[str | None] = chain.from_iterable(columns)
-    for text in texts:
+    for text in chain.from_iterable(columns):
         if text:
             data += encode(text)
         ends.append(len(data))
@@ -128,8 +123,3 @@ def bleu_tokeniser(language: str) -> Tokeniser:
 def plain_tokeniser(language: str) -> Tokeniser:
     """Splits at white space, except in Chinese and Japanese."""
     return bleu_tokeniser(language) if language in CHINESE_AND_JAPANESE else Tokeniser("space")
-
-
-def lowercase_tokens(texts: Column, language: str) -> list[list[str]]:
-    tokeniser = bleu_tokeniser(language)
-    return [[token.lower() for token in tokeniser(text or "")] for text in texts]

@@ -11,7 +11,7 @@ from mtcore.files.input_file import InputFile
 from mtcore.metrics.base import Metric
 from mtcore.metrics.measuring import Measurement, Translations, check, measure
 from mtcore.metrics.significance import intervals, paired_tests
-from mtcore.metrics.style.pharaoh import reordering_from
+from mtcore.metrics.style.reordering import reordering_from
 from mtcore.metrics.tokens import bleu_tokeniser
 from mtcore.testsets.assemble import add_translations, read_source
 from mtcore.testsets.formats import read

@@ -9,7 +9,7 @@ from evalsite.common import pool
 from evalsite.common.errors import InputError
 from mtcore.files.input_file import InputFile
 from mtcore.metrics.external import mean_statistics
-from mtcore.metrics.style.pharaoh import reordering_from
+from mtcore.metrics.style.reordering import reordering_from
 from mtcore.models import MetricResult, Output, TestSet
 from mtcore.scoring.measurements import is_built_in, store_statistics
 from mtcore.scoring.score_reader import Scores, read_scores

@@ -1,16 +1,17 @@
 """The job that computes a test set's automatic metrics."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from evalsite.common.errors import InputError
+from evalsite.common.languages import base_language
 from mtcore.jobs.attempt import Attempt
 from mtcore.metrics import metrics_named
-from mtcore.metrics.base import Metric
+from mtcore.metrics.base import Column, Metric
 from mtcore.metrics.measuring import Translations, check, measure
-from mtcore.models import MetricResult, Output, TestSet
+from mtcore.metrics.style.tagging import pipeline_version
+from mtcore.models import MetricResult, Output, Tagging, TestSet
 from mtcore.scoring.measurements import store_measurement
-from mtcore.scoring.taggings import load_tags, save_tags
 
 _OUTPUTS_AT_A_TIME = 8  # Enough to share the work on the references, and few enough for progress.
 
@@ -33,8 +34,9 @@ def score_testset(
     )
     problems: list[str] = []
     steps = _steps(metrics_named(metrics), chosen, texts, problems)
-    if tagging := any(metric.is_style for metric, _ in steps):
-        load_tags(found, everything, texts)
+    tagging = any(metric.is_style for metric, _ in steps)
+    if tagging:
+        _load_tags(found, everything, texts)
     for done, (metric, batch) in enumerate(steps):
         attempt.report(done / len(steps), f"{metric.name} for {', '.join(map(str, batch))}")
         try:
@@ -43,7 +45,7 @@ def score_testset(
             problems.append(str(error))
         if tagging:
             with attempt.saving():
-                save_tags(found, [*batch, *references], texts)
+                _save_tags(found, [*batch, *references], texts)
     if problems:
         raise InputError(" ".join(dict.fromkeys(problems)))
 
@@ -87,3 +89,35 @@ def _score(
             if Output.objects.filter(pk=output.pk).exists():  # It may have been deleted meanwhile.
                 single = {pk: measured[str(output)] for pk, measured in against_one.items()}
                 store_measurement(output, against_all[str(output)], single)
+
+
+def _load_tags(testset: TestSet, outputs: Sequence[Output], texts: Translations) -> None:
+    """Parts of speech are kept between jobs, so that no sentence is tagged twice."""
+    for output, column, language, pipeline in _sides(outputs, texts):
+        if saved := testset.taggings.filter(output=output, pipeline=pipeline).first():
+            pairs = zip(column, saved.rows, strict=True)
+            tagged = {text: row for text, row in pairs if row and text is not None}
+            texts.tags.setdefault(language, {}).update(tagged)
+
+
+def _save_tags(testset: TestSet, outputs: Sequence[Output], texts: Translations) -> None:
+    existing = set(testset.outputs.values_list("pk", flat=True))
+    for output, column, language, pipeline in _sides(outputs, texts):
+        known = texts.tags.get(language, {})
+        rows = [known.get(text) if text else None for text in column]
+        if any(rows) and (output is None or output.pk in existing):
+            Tagging.objects.update_or_create(
+                testset=testset, output=output, defaults={"pipeline": pipeline, "rows": rows}
+            )
+
+
+def _sides(
+    outputs: Sequence[Output], texts: Translations
+) -> Iterator[tuple[Output | None, Column, str, str]]:
+    for output in (None, *outputs):
+        language = base_language(texts.target_lang if output else texts.source_lang)
+        try:
+            pipeline = pipeline_version(language)
+        except InputError:
+            continue  # A metric that needs the pipeline says that it is missing.
+        yield output, output.texts if output else texts.source or [], language, pipeline

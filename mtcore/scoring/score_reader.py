@@ -53,13 +53,13 @@ def read_scores(files: Sequence[InputFile], systems: Sequence[str], size: int) -
     spelling = cache(partial(_spelling, systems))
     for file in files:
         level = _LEVEL.fullmatch(PurePath(file.name).name)
-        if level and level[2].lower() not in ("seg", "sys"):
-            raise InputError(f"{file.name}: only .seg.score and .sys.score files can be imported.")
-        if level:
+        if not level:
+            _read_table(file, found, systems, size)
+        elif level[2].lower() in ("seg", "sys"):
             by_segment = level[2].lower() == "seg"
             _read_lines(file, found.setdefault(level[1], {}), by_segment, size, spelling)
         else:
-            _read_table(file, found, systems, size)
+            raise InputError(f"{file.name}: only .seg.score and .sys.score files can be imported.")
     return found
 
 
@@ -87,13 +87,13 @@ def _read_lines(
             scores.segments[counts[system]] = value
         else:
             scores.overall = value
-    _check_counts(file, counts, size if by_segment else 1)
-
-
-def _check_counts(file: InputFile, counts: Counter[str], size: int) -> None:
     for system, count in counts.items():
-        if count != size:
-            raise InputError(f"{file.name} has {count:,} scores for {system}, not {size:,}.")
+        _check_count(file, system, count, size if by_segment else 1)
+
+
+def _check_count(file: InputFile, system: str, count: int, size: int) -> None:
+    if count != size:
+        raise InputError(f"{file.name} has {count:,} scores for {system}, not {size:,}.")
 
 
 def _read_table(file: InputFile, found: Found, systems: Sequence[str], size: int) -> None:
@@ -115,12 +115,10 @@ def _read_table(file: InputFile, found: Found, systems: Sequence[str], size: int
     if "segment" in table:
         return
     for (metric, system), count in counts.items():
-        if (
-            count == 1 and size != 1
-        ):  # A row for each system: these are scores of the whole test set.
+        if count == 1 and size != 1:  # A row for each system holds the whole test set's score.
             found[metric][system] = Scores(overall=found[metric][system].segments[1])
         else:
-            _check_counts(file, Counter({system: count}), size)
+            _check_count(file, system, count, size)
 
 
 Cell = tuple[Row, str, str, float | None]

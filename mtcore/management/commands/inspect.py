@@ -31,7 +31,12 @@ class Command(FileCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         file = InputFile.open(options["file"], options["encoding"])
-        roles = dict(map(_column_and_role, options["column"]))
+        roles = {}
+        for given in options["column"]:
+            column, _, role = given.rpartition("=")
+            if not column:
+                raise InputError(f"Write --column {given} like --column English=source.")
+            roles[column] = role.strip().lower()
         has_header = {"yes": True, "no": False}.get(options["header"])
         languages = options["source_lang"], options["target_lang"]
         texts = read_main_file(file, *languages, roles, has_header)
@@ -43,13 +48,6 @@ class Command(FileCommand):
         self.stdout.write("\n\n".join(_paragraphs(texts)))
         for warning in texts.warnings:
             self.stderr.write(f"Warning: {warning}")
-
-
-def _column_and_role(given: str) -> tuple[str, str]:
-    column, _, role = given.rpartition("=")
-    if not column:
-        raise InputError(f"Write --column {given} like --column English=source.")
-    return column, role.strip().lower()
 
 
 def _report(texts: Texts) -> dict[str, Any]:

@@ -1,21 +1,25 @@
-"""BLEU (Papineni et al. 2002), with sacreBLEU's tokeniser for the target language."""
+"""BLEU (Papineni et al. 2002), with sacreBLEU's tokeniser for the target language.
+
+BLEU over characters (Denoual and Lepage 2005) is as sacreBLEU's `char` tokeniser gives it.
+"""
 
 from functools import partial
 
 import numpy as np
 
 from mtcore.metrics.base import AlignedTexts, Metric, divide, like_sacrebleu
-from mtcore.metrics.tokens import Packed, bleu_tokeniser, pack_words
+from mtcore.metrics.tokens import Packed, bleu_tokeniser, pack_characters, pack_words
 
 _ORDER = 4
 
 
-def bleu_statistics(outputs: Packed, references: Packed, present: np.ndarray) -> np.ndarray:
+def _statistics(corpus: AlignedTexts, outputs: Packed, references: Packed) -> np.ndarray:
     """The output's length, the closest reference's, then each order's matches and n-grams."""
     from mtcore.metrics.kernels import ngrams
 
     lengths = outputs.lengths[..., None]
-    options = np.sort(np.where(present, references.lengths, np.inf).T)  # The shorter wins a tie.
+    # Sorted, so that the shorter wins a tie.
+    options = np.sort(np.where(corpus.present, references.lengths, np.inf).T)
     closest = options[np.arange(outputs.segments), np.abs(lengths - options).argmin(axis=-1)]
     counts = ngrams.matches(outputs, references, _ORDER), ngrams.totals(outputs, _ORDER)
     return np.concatenate([lengths, closest[..., None], *counts], axis=-1)
@@ -35,26 +39,32 @@ def bleu(totals: np.ndarray, effective_order: bool = False) -> np.ndarray:
     return np.where(scored, 100 * mean * brevity_penalty(totals[..., 0], totals[..., 1]), 0)
 
 
-sentence_bleu = partial(bleu, effective_order=True)
-
-
-def bleu_signature(corpus: AlignedTexts, tokeniser: str) -> str:
+def _signature(corpus: AlignedTexts, tokeniser: str) -> str:
     return like_sacrebleu(corpus, f"case:mixed|eff:no|tok:{tokeniser}|smooth:exp")
 
 
-def _statistics(corpus: AlignedTexts) -> np.ndarray:
+def _word_statistics(corpus: AlignedTexts) -> np.ndarray:
     tokeniser = bleu_tokeniser(corpus.target_lang)
-    outputs, references = pack_words(tokeniser, corpus.outputs, corpus.references)
-    return bleu_statistics(outputs, references, corpus.present)
+    return _statistics(corpus, *pack_words(tokeniser, corpus.outputs, corpus.references))
 
 
-METRIC = Metric(
+BLEU = Metric(
     "bleu",
     "BLEU",
     "Word n-grams shared with the reference.",
-    _statistics,
+    _word_statistics,
     bleu,
-    lambda corpus: bleu_signature(corpus, bleu_tokeniser(corpus.target_lang).name),
+    lambda corpus: _signature(corpus, bleu_tokeniser(corpus.target_lang).name),
     order=10,
-    segment_score=sentence_bleu,
+    segment_score=partial(bleu, effective_order=True),
+)
+CHARACTER_BLEU = Metric(
+    "char-bleu",
+    "Character BLEU",
+    "BLEU over characters, which needs no tokeniser.",
+    lambda corpus: _statistics(corpus, *pack_characters(corpus.outputs, corpus.references)),
+    bleu,
+    lambda corpus: _signature(corpus, "char"),
+    order=28,
+    segment_score=partial(bleu, effective_order=True),
 )

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mtcore.metrics.base import AlignedTexts, Metric, own_signature
-from mtcore.metrics.edit_rates import LONGEST, edits_per_hundred, levenshtein_statistics
+from mtcore.metrics.base import AlignedTexts, own_signature
+from mtcore.metrics.edit_rates import edit_metric, edits_per_hundred, levenshtein_statistics
 
 
 def _statistics(corpus: AlignedTexts) -> np.ndarray:
@@ -12,7 +12,7 @@ def _statistics(corpus: AlignedTexts) -> np.ndarray:
     return levenshtein_statistics(outputs, references, corpus.present)
 
 
-METRIC = Metric(
+METRIC = edit_metric(
     "cer",
     "CER",
     "Character edits for each 100 characters of the reference.",
@@ -20,6 +20,4 @@ METRIC = Metric(
     edits_per_hundred,
     lambda corpus: own_signature(f"nrefs:{corpus.nrefs}", "case:mixed", "space:yes"),
     order=34,
-    higher_is_better=False,
-    longest=LONGEST,
 )

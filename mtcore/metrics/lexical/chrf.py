@@ -1,4 +1,4 @@
-"""chrF (Popović 2015)."""
+"""chrF and chrF3 (Popović 2015), and chrF++ (Popović 2017)."""
 
 from functools import partial
 from string import punctuation
@@ -11,18 +11,13 @@ from mtcore.metrics.tokens import Packed, Tokeniser, pack_characters, pack_words
 _CHARACTER_ORDER = 6
 
 
-def chrf_metric(key: str, name: str, about: str, order: int, beta: int, word_order: int) -> Metric:
+def _metric(name: str, about: str, order: int, beta: int = 2, word_order: int = 0) -> Metric:
     # As in sacreBLEU, beta is part of the name and not of the signature.
     settings = f"case:mixed|eff:yes|nc:{_CHARACTER_ORDER}|nw:{word_order}|space:no"
-    return Metric(
-        key,
-        name,
-        about,
-        partial(_statistics, beta=beta, word_order=word_order),
-        partial(_f_score, beta=beta),
-        partial(like_sacrebleu, settings=settings),
-        order,
-    )
+    signature = partial(like_sacrebleu, settings=settings)
+    statistics = partial(_statistics, beta=beta, word_order=word_order)
+    score = partial(_f_score, beta=beta)
+    return Metric(name.lower(), name, about, statistics, score, signature, order)
 
 
 def _statistics(corpus: AlignedTexts, beta: int, word_order: int) -> np.ndarray:
@@ -70,6 +65,6 @@ def _f_score(totals: np.ndarray, beta: int) -> np.ndarray:
     return 100 * divide((1 + beta**2) * precision * recall, beta**2 * precision + recall, 0)
 
 
-METRIC = chrf_metric(
-    "chrf", "chrF", "Character n-grams shared with the reference.", 20, beta=2, word_order=0
-)
+CHRF = _metric("chrF", "Character n-grams shared with the reference.", order=20)
+CHRF_PLUS = _metric("chrF++", "chrF with words and word pairs added.", order=22, word_order=2)
+CHRF3 = _metric("chrF3", "chrF with more weight on recall.", order=24, beta=3)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mtcore.metrics.base import AlignedTexts, Column, Metric, like_sacrebleu
-from mtcore.metrics.edit_rates import LONGEST, edits_per_hundred, ter_statistics
+from mtcore.metrics.base import AlignedTexts, Column, like_sacrebleu
+from mtcore.metrics.edit_rates import edit_metric, edits_per_hundred, ter_statistics
 from mtcore.metrics.tokens import CHINESE_AND_JAPANESE, Tokeniser, pack_words
 
 
@@ -42,7 +42,7 @@ def _signature(corpus: AlignedTexts) -> str:
     return like_sacrebleu(corpus, f"case:lc|tok:tercom|norm:{asian}|punct:yes|asian:{asian}")
 
 
-METRIC = Metric(
+METRIC = edit_metric(
     "ter",
     "TER",
     "Word edits, including moves, for each 100 words of the reference.",
@@ -50,6 +50,4 @@ METRIC = Metric(
     edits_per_hundred,
     _signature,
     order=30,
-    higher_is_better=False,
-    longest=LONGEST,
 )

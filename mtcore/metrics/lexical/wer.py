@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mtcore.metrics.base import AlignedTexts, Metric, own_signature
-from mtcore.metrics.edit_rates import LONGEST, edits_per_hundred, levenshtein_statistics
+from mtcore.metrics.base import AlignedTexts, own_signature
+from mtcore.metrics.edit_rates import edit_metric, edits_per_hundred, levenshtein_statistics
 from mtcore.metrics.tokens import plain_tokeniser
 
 
@@ -20,7 +20,7 @@ def _signature(corpus: AlignedTexts) -> str:
     return own_signature(f"nrefs:{corpus.nrefs}", "case:mixed", f"tok:{tokeniser}")
 
 
-METRIC = Metric(
+METRIC = edit_metric(
     "wer",
     "WER",
     "Word edits, without moves, for each 100 words of the reference.",
@@ -28,6 +28,4 @@ METRIC = Metric(
     edits_per_hundred,
     _signature,
     order=32,
-    higher_is_better=False,
-    longest=LONGEST,
 )

@@ -1,1 +1,1 @@
-"""Metrics of how a translation is written. A metric's module defines `METRIC`."""
+"""Metrics of how a translation is written."""

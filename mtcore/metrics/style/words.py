@@ -1,5 +1,6 @@
-"""Words, for the metrics of vocabulary: tokens in lower case, without numbers and punctuation."""
+"""Metrics of vocabulary. A word is a token in lower case, other than a number or punctuation."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -9,27 +10,28 @@ from mtcore.metrics.base import AlignedTexts, Metric, own_signature, ratio
 from mtcore.metrics.tokens import CHINESE_AND_JAPANESE, bleu_tokeniser
 
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:['’-]\p{L}[\p{L}\p{M}]*)*")
+_MTLD_THRESHOLD = 0.72
 
 
-def words_of(text: str, language: str) -> list[str]:
+def _words_of(text: str, language: str) -> list[str]:
     if language in CHINESE_AND_JAPANESE:
         text = " ".join(bleu_tokeniser(language)(text))
     return _WORD.findall(text.lower())
 
 
-def word_settings(corpus: AlignedTexts) -> str:
+def _signature(corpus: AlignedTexts) -> str:
     language = corpus.target_lang
     splitter = bleu_tokeniser(language).name if language in CHINESE_AND_JAPANESE else "letters"
-    return f"case:lc|tok:{splitter}"
+    return own_signature(f"case:lc|tok:{splitter}")
 
 
-def richness_metric(
+def _richness_metric(
     key: str, name: str, about: str, of: Callable[[list[str]], float], order: int, digits: int
 ) -> Metric:
     """A metric of all the words of the chosen segments, read as one text."""
 
     def pooled(texts: Sequence[str], language: str) -> float:
-        words = [word for text in texts for word in words_of(text, language)]
+        words = [word for text in texts for word in _words_of(text, language)]
         return of(words) if words else np.nan
 
     return Metric(
@@ -38,10 +40,65 @@ def richness_metric(
         about,
         lambda corpus: np.ones((len(corpus.outputs), len(corpus.outputs[0]), 2)),
         ratio,
-        lambda corpus: own_signature(word_settings(corpus)),
+        _signature,
         order,
         against="nothing",
         is_style=True,
         digits=digits,
         pooled=pooled,
     )
+
+
+def _mtld(words: Sequence[str]) -> float:
+    """The measure of textual lexical diversity (McCarthy and Jarvis 2010), in one direction."""
+    factors, length = 0.0, 0
+    seen: set[str] = set()
+    for word in words:
+        seen.add(word)
+        length += 1
+        if len(seen) / length <= _MTLD_THRESHOLD:
+            factors, length, seen = factors + 1, 0, set()
+    if length:
+        factors += (1 - len(seen) / length) / (1 - _MTLD_THRESHOLD)
+    return len(words) / factors if factors else np.nan  # No word was ever repeated.
+
+
+def _copied_words(corpus: AlignedTexts) -> np.ndarray:
+    sources = [Counter(_words_of(text, corpus.source_lang)) for text in corpus.source]
+
+    def count(text: str, source: Counter[str]) -> tuple[int, int]:
+        words = Counter(_words_of(text, corpus.target_lang))
+        return (words & source).total(), words.total()
+
+    return np.array([np.array(list(map(count, output, sources))) for output in corpus.outputs])
+
+
+TYPE_TOKEN_RATIO = _richness_metric(
+    "ttr",
+    "Type-token ratio",
+    "Distinct words over all words. It falls as a text grows, so compare on the same segments.",
+    lambda words: len(set(words)) / len(words),
+    order=40,
+    digits=3,
+)
+MTLD = _richness_metric(
+    "mtld",
+    "MTLD",
+    "The mean run of words that keeps a type-token ratio above 0.72. Higher is more varied.",
+    lambda words: (_mtld(words) + _mtld(words[::-1])) / 2,
+    order=42,
+    digits=1,
+)
+COPY_RATE = Metric(
+    "copy-rate",
+    "Copy rate",
+    "The share of words taken unchanged from the source. Names count, and numbers do not.",
+    _copied_words,
+    ratio,
+    _signature,
+    order=52,
+    higher_is_better=False,
+    against="source",
+    is_style=True,
+    digits=3,
+)

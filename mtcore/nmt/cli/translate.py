@@ -13,7 +13,7 @@ from evalsite.common.errors import InputError
 from mtcore.nmt.cli.options import add_settings, add_shared
 from mtcore.nmt.data.lines import TextFile, read_lines
 from mtcore.nmt.loading import find_model, open_translator
-from mtcore.nmt.results import Score, Translation, Translator, translate_in_chunks
+from mtcore.nmt.results import Translation, Translator, translate_in_chunks
 from mtcore.nmt.settings import Decoding, settings_from
 
 _CHUNK = 5000  # Lines that are sorted by length together.
@@ -41,7 +41,11 @@ def run(options: dict[str, Any]) -> None:
     lines = read_lines(sys.stdin.buffer, "Standard input", options["encoding"])
     as_json = options["json"]
     if options["score"]:
-        scores = _scores(system, list(lines), TextFile(options["score"], options["encoding"]))
+        sources, targets = list(lines), list(TextFile(options["score"], options["encoding"]))
+        if len(targets) != len(sources):
+            counts = f"{len(targets):,} lines, but standard input has {len(sources):,}"
+            raise InputError(f"{options['score']} has {counts}.")
+        scores = system.score(sources, targets)
         rows = [{"log_probability": s.log_probability, "pieces": s.tokens} for s in scores]
         report |= {"scores": rows, "warnings": []}
         if not as_json:
@@ -73,14 +77,6 @@ def _translate(
     if warnings and not collect:
         print(f"Warning: {warnings[0]}", file=sys.stderr)
     return collected, warnings
-
-
-def _scores(system: Translator, sources: list[str], file: TextFile) -> list[Score]:
-    targets = list(file)
-    if len(targets) != len(sources):
-        counts = f"{len(targets):,} lines, but standard input has {len(sources):,}"
-        raise InputError(f"{file} has {counts}.")
-    return system.score(sources, targets)
 
 
 def _write(text: str) -> None:

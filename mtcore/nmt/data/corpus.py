@@ -2,10 +2,12 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 from typing import TypeVar
 
-from mtcore.nmt.data.lines import TextFile, aligned, tidy
+from evalsite.common.errors import InputError
+from mtcore.nmt.data.lines import TextFile, tidy
 
 Row = tuple[str, ...]
 K = TypeVar("K", bound=Hashable)
@@ -26,7 +28,20 @@ class CorpusFiles:
         return " and ".join(dict.fromkeys(map(str, self.files)))
 
     def __iter__(self) -> Iterator[Row]:
-        return aligned(self.files)
+        """The files' lines side by side. Blank lines at the end of a longer file do not count."""
+        rows = zip_longest(*self.files)
+        for done, row in enumerate(rows):
+            if None in row:
+                later = (n for n, rest in enumerate(rows, 2) if any(rest))
+                extra = max(later, default=int(any(row)))
+                if extra:
+                    short, long = self.files[row.index(None)], self.files[1 - row.index(None)]
+                    raise InputError(
+                        f"{short} has {done:,} lines, but {long} has {done + extra:,}. "
+                        "Each line must translate the same line of the other file."
+                    )
+                return
+            yield row
 
     def sides(self, *languages: str) -> "CorpusFiles":
         """The files of these languages, in this order."""

@@ -6,9 +6,8 @@ import json
 import re
 import unicodedata
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import zip_longest
 from pathlib import Path
 from typing import IO, Any
 
@@ -65,19 +64,3 @@ class TextFile:
                 yield from read_lines(stream, str(self), self.encoding)
         except OSError as error:
             raise InputError(f"{self}: {error.strerror}.") from error
-
-
-def aligned(files: Sequence[TextFile]) -> Iterator[tuple[str, ...]]:
-    """The files' lines side by side. Blank lines at the end of a longer file do not count."""
-    rows = zip_longest(*files)
-    for done, row in enumerate(rows):
-        if None in row:
-            extra = max((n for n, rest in enumerate(rows, 2) if any(rest)), default=int(any(row)))
-            if extra:
-                short, long = files[row.index(None)], files[1 - row.index(None)]
-                raise InputError(
-                    f"{short} has {done:,} lines, but {long} has {done + extra:,}. "
-                    "Each line must translate the same line of the other file."
-                )
-            return
-        yield row

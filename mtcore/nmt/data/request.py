@@ -43,9 +43,7 @@ class TrainingRequest:
     settings: TrainingSettings  # Its languages are the default direction, which is validated.
     corpora: Sequence[CorpusFiles | Part]
     dev: CorpusFiles | None = None  # Without one, some lines are held out.
-    rules: CleaningRules | None = field(
-        default_factory=CleaningRules
-    )  # None if the corpora are clean already.
+    rules: CleaningRules | None = field(default_factory=CleaningRules)  # None for clean corpora.
     vocabulary: Path | None = None  # The folder of a model whose vocabulary to reuse.
     tests: Sequence[TextFile] = ()  # Only checked for overlap.
     parent: Path | None = None  # The folder of a model to start from.
@@ -70,7 +68,7 @@ class TrainingRequest:
 
     def check(self) -> None:
         """Refuses what does not fit together. It opens no corpus, but reads the models named."""
-        check_parts(self.settings, self.parts)
+        _check_parts(self.settings, self.parts)
         if self.dev and self.dev.languages != self.settings.languages:
             wanted = " and ".join(self.settings.languages)
             raise InputError(f"The validation text must be in {wanted}.", "dev")
@@ -79,7 +77,12 @@ class TrainingRequest:
             pair = " to ".join(self.settings.languages)
             raise InputError(f"No corpus goes from {pair}, so give validation text for it.", "dev")
         if self.parent:
-            check_parent(self.settings, ModelFolder(self.parent))
+            about = ModelFolder(self.parent).read()
+            if about.get("kind") == "pretrained":
+                raise InputError("Only a model trained by Evalsite can be a parent.", "parent")
+            if not ModelFolder(self.parent).weights.exists():
+                raise InputError("The parent model has no weights yet.", "parent")
+            check_inheritance(self.settings, TrainingSettings(**about["settings"]))
             if self.vocabulary and _vocabulary_of(self.vocabulary) != _vocabulary_of(self.parent):
                 message = "The parent's embeddings belong to its own vocabulary, not to this one."
                 raise InputError(message, "vocabulary")
@@ -101,8 +104,7 @@ class TrainingRequest:
         }
 
 
-def check_parts(settings: TrainingSettings, parts: Sequence[Part]) -> None:
-    """Only the corpora's languages and use are looked at, so their files need not exist yet."""
+def _check_parts(settings: TrainingSettings, parts: Sequence[Part]) -> None:
     pairs = [part.corpus.languages for part in parts if part.is_parallel]
     alone = {part.corpus.languages[0] for part in parts if not part.is_parallel}
     if settings.method == "supervised":
@@ -129,15 +131,6 @@ def _check_direction(settings: TrainingSettings, pairs: list[tuple[str, ...]]) -
         if language not in known:
             message = f"No corpus translates {verb} {language}, only {verb} {', '.join(known)}."
             raise InputError(message, name)
-
-
-def check_parent(settings: TrainingSettings, parent: ModelFolder) -> None:
-    about = parent.read()
-    if about.get("kind") == "pretrained":
-        raise InputError("Only a model trained by Evalsite can be a parent.", "parent")
-    if not parent.weights.exists():
-        raise InputError("The parent model has no weights yet.", "parent")
-    check_inheritance(settings, TrainingSettings(**about["settings"]))
 
 
 def check_inheritance(settings: TrainingSettings, parent: TrainingSettings) -> None:

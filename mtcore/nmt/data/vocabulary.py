@@ -1,7 +1,7 @@
 """A SentencePiece vocabulary that all of a model's languages share."""
 
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from hashlib import blake2b
 from pathlib import Path
 
@@ -29,11 +29,14 @@ def back_translation_tag(number: int) -> int:
     return END + 1 + MOST_LANGUAGES + number
 
 
-def learn_vocabulary(lines: Iterable[str], path: Path, kind: str, size: int) -> None:
+def learn_vocabulary(
+    texts: list[str], path: Path, kind: str, size: int, grow: bool = False
+) -> None:
+    """With `grow`, the size doubles until it holds the text's characters."""
     model = io.BytesIO()
     try:
         sentencepiece.SentencePieceTrainer.train(
-            sentence_iterator=iter(lines),
+            sentence_iterator=iter(texts),
             model_writer=model,
             model_type=kind,
             vocab_size=size,
@@ -55,15 +58,12 @@ def learn_vocabulary(lines: Iterable[str], path: Path, kind: str, size: int) -> 
             raise InputError(f"No vocabulary can be learned from this text: {error}") from error
         if size >= 32_000:
             raise InputError("The text has too many different characters.") from error
-        raise TooSmall from error
+        if grow:
+            return learn_vocabulary(texts, path, kind, 2 * size, grow)
+        message = "The text has more different characters than the vocabulary size allows."
+        raise InputError(message, "vocabulary_size") from error
     with replacing(path) as draft:
         draft.write_bytes(model.getvalue())
-
-
-class TooSmall(InputError):
-    def __init__(self) -> None:
-        message = "The text has more different characters than the vocabulary size allows."
-        super().__init__(message, "vocabulary_size")
 
 
 class Vocabulary:

@@ -9,8 +9,7 @@ import torch
 from evalsite.common.errors import InputError
 from mtcore.nmt.data.encoded import by_length, padded
 from mtcore.nmt.data.tasks import TokenBatch
-from mtcore.nmt.data.vocabulary import END, MOST_TOKENS, PAD, Vocabulary
-from mtcore.nmt.decoding.attention_map import attention_map
+from mtcore.nmt.data.vocabulary import END, FIRST_TEXT, MOST_TOKENS, PAD, Vocabulary
 from mtcore.nmt.decoding.search import Fusion, search
 from mtcore.nmt.device import best_device, send
 from mtcore.nmt.folder import ModelFolder
@@ -18,6 +17,9 @@ from mtcore.nmt.networks.architectures import build, load_tensors
 from mtcore.nmt.networks.network import Network, Shape
 from mtcore.nmt.results import AttentionMap, Score, Translation, check_lengths
 from mtcore.nmt.settings import Decoding
+
+_MOST_SHOWN = 80  # Tokens on each side of an attention map.
+_NO_ATTENTION = "This model has no attention: its decoder sees the source only as one vector."
 
 
 class TrainedTranslator:
@@ -78,8 +80,23 @@ class TrainedTranslator:
         """One text's translation, with the attention that wrote it."""
         (source,) = self.encode_sources([text])
         (best,) = search(self.network, [source], self._tag, decoding, fusion=self._fusion)
-        shown = attention_map(self.network, self.vocabulary, source, self._tag, best.tokens)
-        return self._translation(best.tokens), shown
+        return self._translation(best.tokens), self._attention(source, best.tokens)
+
+    @torch.inference_mode()
+    def _attention(self, source: list[int], output: list[int]) -> AttentionMap:
+        if max(len(source), len(output)) > _MOST_SHOWN:
+            return AttentionMap(note=f"Attention is shown for texts of up to {_MOST_SHOWN} tokens.")
+        given = torch.tensor([[self._tag, *output[:-1]]], device=self._device)
+        weights = self.network.alignment(torch.tensor([source], device=self._device), given)
+        if weights is None:
+            return AttentionMap(note=_NO_ATTENTION)
+        columns, lefts = _labels(source, self.vocabulary)
+        rows, tops = _labels(output, self.vocabulary)
+        joined = np.add.reduceat(np.add.reduceat(weights[0].cpu().numpy(), lefts, 1), tops, 0)
+        shares = (joined / joined.sum(1, keepdims=True)).astype(float).round(3).tolist()
+        averaged = self.network.shape.architecture == "transformer"
+        note = "It is the mean of all layers and heads." if averaged else ""
+        return AttentionMap(columns, rows, shares, note)
 
     def _translation(self, tokens: list[int]) -> Translation:
         return Translation(self.vocabulary.decode(tokens), cut=tokens[-1] != END)
@@ -107,3 +124,20 @@ class TrainedTranslator:
     def _encode(self, texts: Sequence[str]) -> list[list[int]]:
         check_lengths(tokens := self.vocabulary.encode(texts), MOST_TOKENS)
         return tokens
+
+
+def _labels(tokens: list[int], vocabulary: Vocabulary) -> tuple[list[str], list[int]]:
+    """Each label, and the place of its first token. The bytes of one character share a label."""
+    starts_word, labels, firsts = vocabulary.starts_word(), list[str](), list[int]()
+    for place, token in enumerate(tokens):
+        is_text = token >= FIRST_TEXT
+        if is_text and labels and labels[-1].endswith("\ufffd") and not starts_word[token]:
+            labels.pop()  # The character is not whole yet.
+        else:
+            firsts.append(place)
+        if is_text:
+            text = vocabulary.decode(tokens[firsts[-1] : place + 1]) or "␣"
+            labels.append(text if starts_word[tokens[firsts[-1]]] else f"·{text}")
+        else:
+            labels.append("‹end›" if token == END else "‹tag›")
+    return labels, firsts

@@ -1,7 +1,6 @@
 """Building a network from its description, and moving its weights to and from files."""
 
 import json
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +13,7 @@ from mtcore.nmt.folder import replacing
 from mtcore.nmt.networks.network import Network, Shape
 from mtcore.nmt.networks.recurrent import Recurrent
 from mtcore.nmt.networks.transformer import Transformer
-from mtcore.nmt.settings import PRESETS, TrainingSettings
-
-_ARCHITECTURES: dict[str, Callable[[Shape, float], Network]] = {
-    "transformer": Transformer,
-    **dict.fromkeys(("lstm", "gru", "cnn"), Recurrent),
-}
+from mtcore.nmt.settings import ARCHITECTURES, PRESETS, TrainingSettings
 
 
 def shape_for(settings: TrainingSettings, vocabulary_size: int) -> Shape:
@@ -36,9 +30,10 @@ def shape_for(settings: TrainingSettings, vocabulary_size: int) -> Shape:
 
 
 def build(shape: Shape, dropout: float = 0.0) -> Network:
-    if shape.architecture not in _ARCHITECTURES:
+    if shape.architecture not in ARCHITECTURES:
         raise InputError(f"This Evalsite has no {shape.architecture} networks. Upgrade it.")
-    return _ARCHITECTURES[shape.architecture](shape, dropout)
+    kind = Transformer if shape.architecture == "transformer" else Recurrent
+    return kind(shape, dropout)
 
 
 def save_tensors(path: Path, tensors: dict[str, Tensor], about: dict[str, Any]) -> None:

@@ -1,22 +1,29 @@
 """Translating and scoring with a converted model."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from pathlib import Path
 from typing import Any
 
 import ctranslate2
+import langcodes
 import transformers
 
 from evalsite.common.errors import InputError
+from evalsite.common.languages import base_language
 from mtcore.nmt.data.lines import tidy
 from mtcore.nmt.folder import ModelFolder
 from mtcore.nmt.pretrained.conversion import QUANTIZATION
-from mtcore.nmt.pretrained.language_codes import language_token, parse_language
 from mtcore.nmt.results import AttentionMap, Score, Translation, check_lengths
 from mtcore.nmt.settings import Decoding
 
 _BATCH_SENTENCES = 32
+# NLLB names the standard variety where the usual code is that of a group of languages.
+_VARIETIES = {
+    "ar": "arb", "az": "azj", "fa": "pes", "lv": "lvs", "mg": "plt", "mn": "khk", "ms": "zsm",
+    "ne": "npi", "no": "nob", "om": "gaz", "or": "ory", "ps": "pbt", "sq": "als", "sw": "swh",
+    "uz": "uzn", "yi": "ydd", "fil": "tgl", "zh": "cmn",
+}  # fmt: skip
 
 
 class PretrainedTranslator:
@@ -30,14 +37,14 @@ class PretrainedTranslator:
         self._prefix: list[str] = []
         known, name = self._tokenizer.get_vocab(), about["origin"]
         if about["family"] == "t5":
-            source, target = (parse_language(x).language_name() for x in (source_lang, target_lang))
+            source, target = (_language(x).language_name() for x in (source_lang, target_lang))
             prompt = prompt or f"translate {source} to {target}:"
         elif about["family"] == "m2m_100":
-            source = language_token(source_lang, known, name, "source_lang")
+            source = _language_token(source_lang, known, name, "source_lang")
             self._tokenizer.src_lang = source.strip("_")
-            self._prefix = [language_token(target_lang, known, name, "target_lang")]
+            self._prefix = [_language_token(target_lang, known, name, "target_lang")]
         elif not prompt and any(token.startswith(">>") for token in known):
-            prompt = language_token(target_lang, known, name, "target_lang")
+            prompt = _language_token(target_lang, known, name, "target_lang")
         self._prompt = f"{prompt.strip()} " if prompt else ""
         threads = int(os.environ.get("OMP_NUM_THREADS") or 0) or _cores()
         # Batches side by side use the cores better than threads within a batch.
@@ -102,3 +109,20 @@ class PretrainedTranslator:
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _language(tag: str) -> langcodes.Language:
+    if not langcodes.tag_is_valid(tag):
+        raise InputError("A pretrained model needs its source and target language, such as en.")
+    return langcodes.get(tag)
+
+
+def _language_token(tag: str, vocabulary: Container[str], model: str, field: str) -> str:
+    """The model's own token for a language: `__de__`, `deu_Latn` or `>>deu<<`."""
+    language, short = _language(tag), base_language(tag)
+    names = [language.to_alpha3(), *_VARIETIES.get(short, "").split()]
+    codes = [f"__{short}__", *(f"{name}_{language.maximize().script}" for name in names)]
+    codes += [f">>{name}<<" for name in (short, *names)]
+    if code := next((code for code in codes if code in vocabulary), None):
+        return code
+    raise InputError(f"{model} does not know {language.display_name()}.", field)

@@ -12,13 +12,12 @@ from mtcore.nmt.data.encoded import encode
 from mtcore.nmt.data.request import Part, TrainingRequest
 from mtcore.nmt.data.schedule import Setup
 from mtcore.nmt.data.training_text import TrainingText
-from mtcore.nmt.data.vocabulary import MOST_TOKENS, TooSmall, Vocabulary, learn_vocabulary
+from mtcore.nmt.data.vocabulary import MOST_TOKENS, Vocabulary, learn_vocabulary
 from mtcore.nmt.folder import Description, ModelFolder, write_json
 from mtcore.nmt.networks.architectures import shape_for
 from mtcore.nmt.networks.transfer import child_settings, inherit
 from mtcore.nmt.progress import RunProgress, Tell
 from mtcore.nmt.settings import TrainingSettings
-from mtcore.nmt.unsupervised.aligned_start import MOST_LINES
 from mtcore.nmt.unsupervised.method import prepare_unsupervised
 
 _MOST_VALIDATION_LINES = 3000
@@ -54,9 +53,8 @@ def prepare(
     _write_dev(dev, vocabulary, folder)
     description = _description(request, settings, len(vocabulary))
     if settings.method == "unsupervised":
-        samples = {tag: texts.sample(MOST_LINES, tag) for tag in settings.languages}
         width = description["shape"]["width"]
-        prepare_unsupervised(samples, Setup(folder, settings, vocabulary), width, tell)
+        prepare_unsupervised(texts, Setup(folder, settings, vocabulary), width, tell)
     if parent:
         inherit(parent, settings, folder)
     for n in range(len(parts)):
@@ -159,13 +157,8 @@ def _vocabulary(
         other = ModelFolder(owner)
         Vocabulary(other.vocabulary, other.read().get("languages", []))
         shutil.copyfile(other.vocabulary, folder.vocabulary)
-        return Vocabulary(folder.vocabulary, request.languages)
-    size, sample = settings.vocabulary_size or 0, texts.sample(_VOCABULARY_LINES)
-    while True:
-        try:
-            learn_vocabulary(sample, folder.vocabulary, settings.pieces, size)
-            return Vocabulary(folder.vocabulary, request.languages)
-        except TooSmall:
-            if request.settings.vocabulary_size:
-                raise
-            size *= 2
+    else:
+        size, sample = settings.vocabulary_size or 0, texts.sample(_VOCABULARY_LINES)
+        grow = not request.settings.vocabulary_size  # A size that the user asked for is kept.
+        learn_vocabulary(sample, folder.vocabulary, settings.pieces, size, grow)
+    return Vocabulary(folder.vocabulary, request.languages)

@@ -20,7 +20,6 @@ Watcher = Callable[[RunProgress], None]
 REPORT_SECONDS = 2.0
 SAVE_SECONDS = 30.0
 _VALIDATION_SHARE = 0.08
-_STOP = -1.0
 
 
 def learning_rate(settings: TrainingSettings, step: int, share: float) -> float:
@@ -45,16 +44,14 @@ class Trainer:
         progress, now = self.progress, time.monotonic()
         self._watch, self._began, self._reported = watch, now - progress.seconds, now
         self._save_at = now + SAVE_SECONDS
-        while (share := self._team.from_leader(self._next_share())) != _STOP:
+        # The first process says where the run stands, and an early stop is the budget's end.
+        from_leader = self._team.from_leader
+        while (share := from_leader(1 if progress.stopped_early else progress.share)) < 1:
             self._update(share)
             if self._team.leads:
                 self._after_update()
         if self._team.leads:
             self._finish()
-
-    def _next_share(self) -> float:
-        has_ended = self.progress.share >= 1 or self.progress.stopped_early
-        return _STOP if has_ended else self.progress.share
 
     def _update(self, share: float) -> None:
         progress, task = self.progress, self._schedule.task_at(self.progress.step, share)

@@ -1,25 +1,64 @@
 """Unsupervised training as a schedule of tasks, and what has to be on disk before it starts."""
 
 from collections.abc import Sequence
+from random import Random
 
+import torch
+from torch import Tensor
+
+from mtcore.nmt.data.encoded import encode
 from mtcore.nmt.data.request import Part
 from mtcore.nmt.data.schedule import Phase, Schedule, Setup, word_noise
 from mtcore.nmt.data.tasks import Mass, PredictTarget, Task
+from mtcore.nmt.data.training_text import TrainingText
+from mtcore.nmt.data.vocabulary import Vocabulary
 from mtcore.nmt.networks.architectures import save_tensors
 from mtcore.nmt.networks.network import Network
 from mtcore.nmt.progress import Tell
-from mtcore.nmt.unsupervised.aligned_start import Samples, align_languages
 from mtcore.nmt.unsupervised.back_translation import BackTranslation, BackTranslator
+from mtcore.nmt.unsupervised.dictionary import Dictionary, Language, induce
 from mtcore.nmt.unsupervised.symptoms import TokenCounts
+from mtcore.nmt.unsupervised.vectors import Text
 
 _BACK_TRANSLATION_PACE = 0.5
+_MOST_LINES = 300_000  # Of each language, so that the memory does not follow the corpus.
+_SWAPPED = 0.3
+_MOST_TOKENS = 32_000
 
 
-def prepare_unsupervised(samples: Samples, setup: Setup, width: int, tell: Tell) -> None:
+def prepare_unsupervised(text: TrainingText, setup: Setup, width: int, tell: Tell) -> None:
+    """Writes token counts and, for the aligned start, rough translations and embeddings."""
+    samples = {tag: text.sample(_MOST_LINES, tag) for tag in setup.settings.languages}
     TokenCounts.of(list(samples.values()), setup.vocabulary).save(setup.folder.work)
-    if "aligned" in (setup.settings.start or ""):
-        embeddings = align_languages(samples, setup, width, tell)
-        save_tensors(setup.folder.start, {"embedding.weight": embeddings}, {})
+    if "aligned" not in (setup.settings.start or ""):
+        return
+    tell("Aligning word vectors")
+    dictionaries = induce(*(Language(name, lines) for name, lines in samples.items()))
+    texts = list(zip(samples.values(), dictionaries, strict=True))
+    tell("Translating word by word")
+    random = Random(setup.settings.seed)
+    # Each real line goes to `gloss0` or `gloss1`, as the target of its own rough translation.
+    for n, (lines, dictionary) in enumerate(texts):
+        rows = ((dictionary.translate(line, random), line) for line in lines)
+        encode(rows, setup.vocabulary, setup.folder.work / f"gloss{n}", tell)
+    tell("Learning shared embeddings")
+    embeddings = _shared_embeddings(texts, setup.vocabulary, width, setup.settings.seed)
+    save_tensors(setup.folder.start, {"embedding.weight": embeddings}, {})
+
+
+def _shared_embeddings(
+    texts: list[tuple[list[str], Dictionary]], vocabulary: Vocabulary, width: int, seed: int
+) -> Tensor:
+    """Words are swapped for their translations now and then, so the two come to lie close."""
+    random = Random(seed)
+    mixed = [each.translate(line, random, _SWAPPED) for lines, each in texts for line in lines]
+    text = Text(vocabulary.encode(mixed), _MOST_TOKENS, least_count=3)
+    generator = torch.Generator().manual_seed(seed)
+    table = torch.randn(len(vocabulary), width, generator=generator) * width**-0.5
+    # The vectors' axes are in order of weight, and a random turn spreads that over all of them.
+    turn = torch.linalg.qr(torch.randn(width, width, generator=generator)).Q
+    table[text.tokens] = text.vectors(width) @ turn
+    return table
 
 
 def unsupervised_schedule(parts: Sequence[Part], setup: Setup, network: Network) -> Schedule:

@@ -102,7 +102,7 @@ def test_an_epoch_gives_each_pair_once_from_a_small_window(tmp_path, monkeypatch
     monkeypatch.setattr(encoded, "_BLOCK", 16)
     monkeypatch.setattr(encoded, "_WINDOW", 4)
     rows = toy.pairs(300)
-    learn_vocabulary((text for row in rows for text in row), tmp_path / "vocabulary", "bpe", 400)
+    learn_vocabulary([text for row in rows for text in row], tmp_path / "vocabulary", "bpe", 400)
     vocabulary = Vocabulary(tmp_path / "vocabulary", ["en", "de"])
     encoded.encode(rows, vocabulary, tmp_path, print)
 

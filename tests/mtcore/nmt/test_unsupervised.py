@@ -17,8 +17,8 @@ from mtcore.nmt.plan import Hardware, complete
 from mtcore.nmt.settings import Decoding, TrainingSettings
 from mtcore.nmt.training import held_out, trainer
 from mtcore.nmt.training.run import train
+from mtcore.nmt.unsupervised.alignment import likeness, other_forms
 from mtcore.nmt.unsupervised.dictionary import Language, induce
-from mtcore.nmt.unsupervised.spelling import likeness, other_forms
 from mtcore.nmt.unsupervised.symptoms import TokenCounts, symptoms
 from tests.mtcore.nmt import toy
 

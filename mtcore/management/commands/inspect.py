@@ -43,21 +43,18 @@ class Command(FileCommand):
         if texts.columns or not (texts.references or texts.outputs):
             check_source(file, texts)
         if options["json"]:
-            self.stdout.write(json.dumps(_report(texts), indent=2))
+            report = {
+                "format": texts.format_name,
+                "source_lang": texts.source_lang or None,
+                "target_lang": texts.target_lang or None,
+                "segments": [_segment(texts, index) for index in range(len(texts.places))],
+                "warnings": texts.warnings,
+            }
+            self.stdout.write(json.dumps(report, indent=2))
             return
         self.stdout.write("\n\n".join(_paragraphs(texts)))
         for warning in texts.warnings:
             self.stderr.write(f"Warning: {warning}")
-
-
-def _report(texts: Texts) -> dict[str, Any]:
-    return {
-        "format": texts.format_name,
-        "source_lang": texts.source_lang or None,
-        "target_lang": texts.target_lang or None,
-        "segments": [_segment(texts, index) for index in range(len(texts.places))],
-        "warnings": texts.warnings,
-    }
 
 
 def _segment(texts: Texts, index: int) -> dict[str, Any]:

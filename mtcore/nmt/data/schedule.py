@@ -7,10 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from mtcore.nmt.data import noise
 from mtcore.nmt.data.encoded import Stream
 from mtcore.nmt.data.request import Part
-from mtcore.nmt.data.tasks import Change, PredictTarget, Task
+from mtcore.nmt.data.tasks import PredictTarget, Task
 from mtcore.nmt.data.vocabulary import Vocabulary, back_translation_tag
 from mtcore.nmt.folder import ModelFolder
 from mtcore.nmt.settings import TrainingSettings
@@ -52,15 +51,11 @@ class Setup:
         return Stream(self.folder.work / name, sides, tokens, self.settings.seed)
 
 
-def word_noise(vocabulary: Vocabulary) -> Change:
-    starts = vocabulary.starts_word()
-    return lambda text, random: noise.drop_and_shuffle(text, starts, random)
-
-
 def schedule_of_parts(parts: Sequence[Part], setup: Setup) -> Schedule:
     """Supervised training and language modelling: a task for each part, in the part's own phase."""
     settings, vocabulary = setup.settings, setup.vocabulary
-    tags_source, resplit = setup.folder.read()["tags_source"], _resplit(settings, vocabulary)
+    tags_source, resplit = setup.folder.read()["tags_source"], settings.subword_sampling
+    halves = vocabulary.halves() if resplit else None
     tasks: list[tuple[Part, Task]] = []
     for n, part in enumerate(parts):
         stream = setup.stream(f"encoded{n}", len(part.corpus.languages))
@@ -68,8 +63,8 @@ def schedule_of_parts(parts: Sequence[Part], setup: Setup) -> Schedule:
         tags = [tag] if tags_source else []
         if part.tag is not None:
             tags.append(back_translation_tag(part.tag))
-        spoil = word_noise(vocabulary) if settings.translates and not part.is_parallel else None
-        tasks.append((part, PredictTarget(stream, tag, tags, spoil, resplit)))
+        starts = vocabulary.starts_word() if settings.translates and not part.is_parallel else None
+        tasks.append((part, PredictTarget(stream, tag, tags, starts, halves, resplit)))
     phases = []
     for start, end in pairwise(sorted({edge for part in parts for edge in part.span})):
         now = {task: part for part, task in tasks if part.span[0] <= start and end <= part.span[1]}
@@ -94,10 +89,3 @@ def mix(parts: Sequence[tuple[Part, int]], settings: TrainingSettings) -> list[f
         drawn[parallel] *= (1 - settings.denoising) / drawn[parallel].sum()
         drawn[~parallel] *= settings.denoising / drawn[~parallel].sum()
     return (drawn / drawn.sum()).tolist()
-
-
-def _resplit(settings: TrainingSettings, vocabulary: Vocabulary) -> Change | None:
-    if not settings.subword_sampling:
-        return None
-    halves = vocabulary.halves()
-    return lambda text, random: noise.split_again(text, halves, settings.subword_sampling, random)

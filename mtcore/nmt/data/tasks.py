@@ -1,6 +1,6 @@
 """What a network is trained to do. A task turns a stream of text into batches."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,8 +10,6 @@ from mtcore.nmt.data import noise
 from mtcore.nmt.data.encoded import Stream
 from mtcore.nmt.data.vocabulary import PAD
 from mtcore.nmt.device import Team
-
-Change = Callable[[np.ndarray, np.random.Generator], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -58,15 +56,16 @@ class PredictTarget(Task):
     """Translation from two sides. From one, denoising or else language modelling."""
 
     source_tags: Sequence[int] = ()
-    spoil: Change | None = None  # Applied to the source.
-    resplit: Change | None = None  # Applied to each side.
+    starts_word: np.ndarray | None = None  # With it, the source's words are dropped and shuffled.
+    halves: np.ndarray | None = None  # With it, `resplit` of each side's tokens are split in two.
+    resplit: float = 0.0
 
     def next_batch(self, team: Team) -> TokenBatch:
         sides, random = self.stream.take(team.rank, team.size), self._random(team)
-        if self.spoil:
-            sides = [self.spoil(sides[0], random), sides[-1]]
-        if self.resplit:
-            sides = [self.resplit(side, random) for side in sides]
+        if self.starts_word is not None:
+            sides = [noise.drop_and_shuffle(sides[0], self.starts_word, random), sides[-1]]
+        if self.halves is not None:
+            sides = [noise.split_again(side, self.halves, self.resplit, random) for side in sides]
         if len(sides) == 1:
             return TokenBatch.teaching(None, sides[0], self.tag)
         tags = np.tile(np.array(self.source_tags, np.int64), (len(sides[0]), 1))

@@ -1,6 +1,7 @@
 """Building a network from its description, and moving its weights to and from files."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,12 @@ from mtcore.nmt.folder import replacing
 from mtcore.nmt.networks.network import Network, Shape
 from mtcore.nmt.networks.recurrent import Recurrent
 from mtcore.nmt.networks.transformer import Transformer
-from mtcore.nmt.settings import ARCHITECTURES, PRESETS, TrainingSettings
+from mtcore.nmt.settings import PRESETS, TrainingSettings
+
+_ARCHITECTURES: dict[str, Callable[[Shape, float], Network]] = {
+    "transformer": Transformer,
+    **dict.fromkeys(("lstm", "gru", "cnn"), Recurrent),
+}
 
 
 def shape_for(settings: TrainingSettings, vocabulary_size: int) -> Shape:
@@ -30,10 +36,9 @@ def shape_for(settings: TrainingSettings, vocabulary_size: int) -> Shape:
 
 
 def build(shape: Shape, dropout: float = 0.0) -> Network:
-    if shape.architecture not in ARCHITECTURES:
+    if shape.architecture not in _ARCHITECTURES:
         raise InputError(f"This Evalsite has no {shape.architecture} networks. Upgrade it.")
-    kind = Transformer if shape.architecture == "transformer" else Recurrent
-    return kind(shape, dropout)
+    return _ARCHITECTURES[shape.architecture](shape, dropout)
 
 
 def save_tensors(path: Path, tensors: dict[str, Tensor], about: dict[str, Any]) -> None:

@@ -1,27 +1,24 @@
 """Training a model from start to end, or from wherever an earlier attempt stopped."""
 
 from dataclasses import asdict, replace
-from functools import partial
 from pathlib import Path
 
 import torch
 
 from evalsite.common.errors import InputError
 from mtcore.nmt.data.request import Part, TrainingRequest
-from mtcore.nmt.data.schedule import Schedule, Setup, schedule_of_parts
+from mtcore.nmt.data.schedule import Setup, schedule_of_parts
 from mtcore.nmt.data.vocabulary import Vocabulary
 from mtcore.nmt.device import Team, best_device, describe, hardware, is_out_of_memory, join_team
-from mtcore.nmt.folder import ModelFolder, read_json
+from mtcore.nmt.folder import ModelFolder
 from mtcore.nmt.networks.architectures import build
-from mtcore.nmt.networks.network import Network, Shape
+from mtcore.nmt.networks.network import Shape
 from mtcore.nmt.networks.transfer import load_start
 from mtcore.nmt.progress import RunProgress
 from mtcore.nmt.settings import TrainingSettings
-from mtcore.nmt.training.held_out import score_both_ways, score_one_way
 from mtcore.nmt.training.learner import Learner
 from mtcore.nmt.training.preparation import prepare
 from mtcore.nmt.training.trainer import Trainer, Watcher
-from mtcore.nmt.training.validation import Validator
 from mtcore.nmt.unsupervised.method import unsupervised_schedule
 
 
@@ -51,8 +48,11 @@ def _run(
         network = build(Shape(**description["shape"]), settings.dropout or 0).to(device)
         load_start(network, settings, folder)
         learner = Learner(network, settings.label_smoothing or 0, team, settings.seed)
-        schedule, validator = _method(parts, setup, network)
-        trainer = Trainer(setup, learner, schedule, validator, team)
+        if settings.method == "unsupervised":
+            schedule = unsupervised_schedule(parts, setup, network)
+        else:
+            schedule = schedule_of_parts(parts, setup)
+        trainer = Trainer(setup, learner, schedule, team)
         trainer.progress.device = describe(device, team.size)
         trainer.run(watch)
     except FloatingPointError:
@@ -66,16 +66,6 @@ def _run(
         raise InputError(f"Out of memory. {_kept(folder)} {_halve_batches(folder)}") from error
     except OSError as error:
         raise InputError(f"{folder.path}: {error.strerror}. {_kept(folder)}") from error
-
-
-def _method(parts: list[Part], setup: Setup, network: Network) -> tuple[Schedule, Validator]:
-    """All that tells one method from another: what is learned, and how it is validated."""
-    dev = read_json(setup.folder.work / "dev.json")
-    if setup.settings.method == "unsupervised":
-        round_trip = RunProgress.load(setup.folder).round_trip
-        scorer = partial(score_both_ways, setup, dev, round_trip=round_trip)
-        return unsupervised_schedule(parts, setup, network), Validator(setup, scorer)
-    return schedule_of_parts(parts, setup), Validator(setup, partial(score_one_way, setup, dev))
 
 
 def _kept(folder: ModelFolder) -> str:

@@ -30,11 +30,9 @@ def learning_rate(settings: TrainingSettings, step: int, share: float) -> float:
 
 
 class Trainer:
-    def __init__(
-        self, setup: Setup, learner: Learner, schedule: Schedule, validator: Validator, team: Team
-    ) -> None:
+    def __init__(self, setup: Setup, learner: Learner, schedule: Schedule, team: Team) -> None:
         self._folder, self._settings, self._team = setup.folder, setup.settings, team
-        self._learner, self._schedule, self._validator = learner, schedule, validator
+        self._learner, self._schedule, self._validator = learner, schedule, Validator(setup)
         self.progress = self._resume() if self._folder.state.exists() else self._start()
         self._loss: torch.Tensor | float = 0.0  # Summed since the last report, as are the tokens.
         self._tokens = 0

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from mtcore.nmt.data.encoded import encode
 from mtcore.nmt.data.request import Part
-from mtcore.nmt.data.schedule import Phase, Schedule, Setup, word_noise
+from mtcore.nmt.data.schedule import Phase, Schedule, Setup
 from mtcore.nmt.data.tasks import Mass, PredictTarget, Task
 from mtcore.nmt.data.training_text import TrainingText
 from mtcore.nmt.data.vocabulary import Vocabulary
@@ -29,7 +29,7 @@ _MOST_TOKENS = 32_000
 def prepare_unsupervised(text: TrainingText, setup: Setup, width: int, tell: Tell) -> None:
     """Writes token counts and, for the aligned start, rough translations and embeddings."""
     samples = {tag: text.sample(_MOST_LINES, tag) for tag in setup.settings.languages}
-    TokenCounts.of(list(samples.values()), setup.vocabulary).save(setup.folder.work)
+    TokenCounts.write(samples.values(), setup.vocabulary, setup.folder.work)
     if "aligned" not in (setup.settings.start or ""):
         return
     tell("Aligning word vectors")
@@ -81,15 +81,13 @@ def unsupervised_schedule(parts: Sequence[Part], setup: Setup, network: Network)
     if "mass" in (settings.start or ""):
         starts.append(("Pretraining with MASS", masked))
     if "aligned" in (settings.start or ""):
-        starts.append(("Learning from word-by-word translations", _glosses(setup, tags)))
+        glosses: dict[Task, float] = {}
+        for n, tag in enumerate(tags):
+            stream = setup.stream(f"gloss{n}", 2)
+            glosses[PredictTarget(stream, tag, starts_word=vocabulary.starts_word())] = 1.0
+        starts.append(("Learning from word-by-word translations", glosses))
     share = settings.pretraining or 0
     phases = [Phase(n * share / len(starts), tasks, name) for n, (name, tasks) in enumerate(starts)]
     if share < 1:
         phases.append(Phase(share, returned, "Back-translating", _BACK_TRANSLATION_PACE))
     return Schedule(phases, sum(stream.lines for stream in streams), settings.seed)
-
-
-def _glosses(setup: Setup, tags: list[int]) -> dict[Task, float]:
-    spoil = word_noise(setup.vocabulary)
-    streams = [setup.stream(f"gloss{n}", 2) for n in range(len(tags))]
-    return {PredictTarget(s, tag, spoil=spoil): 1.0 for s, tag in zip(streams, tags, strict=True)}

@@ -1,7 +1,7 @@
 """The three ways in which unsupervised training fails while its loss goes on falling."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -17,20 +17,17 @@ class TokenCounts:
     """How often each of the two languages uses each token."""
 
     def __init__(self, counts: np.ndarray) -> None:
-        self._counts = counts
         self._shares = (counts + 0.1) / (counts + 0.1).sum(1, keepdims=True)
 
-    @classmethod
-    def of(cls, samples: Sequence[Sequence[str]], vocabulary: Vocabulary) -> "TokenCounts":
+    @staticmethod
+    def write(samples: Iterable[Sequence[str]], vocabulary: Vocabulary, folder: Path) -> None:
         tokens = ([n for line in vocabulary.encode(lines) for n in line] for lines in samples)
-        return cls(np.stack([np.bincount(each, minlength=len(vocabulary)) for each in tokens]))
+        counts = [np.bincount(each, minlength=len(vocabulary)) for each in tokens]
+        np.save(folder / "piece_counts.npy", np.stack(counts))
 
     @classmethod
     def load(cls, folder: Path) -> "TokenCounts":
         return cls(np.load(folder / "piece_counts.npy"))
-
-    def save(self, folder: Path) -> None:
-        np.save(folder / "piece_counts.npy", self._counts)
 
     def foreign(self, language: int) -> np.ndarray:
         rare = self._shares[language] < _FOREIGN * self._shares.sum(0)

@@ -19,9 +19,9 @@ from mtcore.nmt.plan import Hardware, complete
 from mtcore.nmt.progress import RunProgress
 from mtcore.nmt.settings import Decoding, TrainingSettings
 from mtcore.nmt.training import trainer
-from mtcore.nmt.training.held_out import ValidationScores
 from mtcore.nmt.training.learner import Learner
 from mtcore.nmt.training.run import train
+from mtcore.nmt.training.validation import ValidationScores
 from tests.mtcore.nmt import toy
 
 
@@ -119,7 +119,7 @@ def test_it_stops_early_and_averages_the_best_checkpoints(tmp_path, monkeypatch)
         seen.append(network.embedding.weight.detach().clone())
         return ValidationScores(loss=100 - (score := next(scripted)), bleu=score)
 
-    monkeypatch.setattr("mtcore.nmt.training.run.score_one_way", judge)
+    monkeypatch.setattr("mtcore.nmt.training.validation.score_one_way", judge)
     request = toy.request(tmp_path, steps=8, validations=8, patience=2, average=2)
     progress = train(request, tmp_path / "model")
     assert progress.stopped_early and progress.step == 4

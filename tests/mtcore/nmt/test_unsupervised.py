@@ -15,7 +15,7 @@ from mtcore.nmt.loading import directions, open_translator
 from mtcore.nmt.networks.architectures import load_tensors
 from mtcore.nmt.plan import Hardware, complete
 from mtcore.nmt.settings import Decoding, TrainingSettings
-from mtcore.nmt.training import held_out, trainer
+from mtcore.nmt.training import trainer, validation
 from mtcore.nmt.training.run import train
 from mtcore.nmt.unsupervised.alignment import likeness, other_forms
 from mtcore.nmt.unsupervised.dictionary import Language, induce
@@ -114,7 +114,7 @@ def saving_every_step(checkpoint):
 
 
 def test_a_network_that_copies_gets_a_warning_and_no_round_trip_bleu(tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(held_out, "_greedy", lambda system, sources: list(sources))
+    monkeypatch.setattr(validation, "_greedy", lambda system, sources: list(sources))
     files = [str(corpus.files[0].path) for corpus in corpora(tmp_path, 200)]
     flags = "--method unsupervised --source-lang en --target-lang ru --start mass --steps 3 --json"
     main(["train", *flags.split(), "--mono", *files, "--out", str(tmp_path / "model")])

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
+T = TypeVar("T")
 Column = Sequence[str | None]
 """One text for each segment, with `None` where there is none."""
 
@@ -74,3 +75,25 @@ def like_sacrebleu(corpus: AlignedTexts, settings: str) -> str:
 
 def own_signature(*settings: str) -> str:
     return "|".join([*settings, f"version:evalsite-{version('evalsite')}"])
+
+
+def against_best_reference(
+    corpus: AlignedTexts,
+    prepare: Callable[[str], T],
+    compare: Callable[[str, T], Sequence[float]],
+    score: Score,
+) -> np.ndarray:
+    """For metrics that compare with one reference at a time, and keep the one that scores best.
+
+    Each reference is prepared once, and each distinct translation is compared with it once.
+    """
+    rows = []
+    for index, outputs in enumerate(zip(*corpus.outputs, strict=True)):
+        texts = (column[index] for column in corpus.references)
+        references = [prepare(text) for text in texts if text is not None]
+        best = {}
+        for output in set(outputs):
+            options = np.array([compare(output, reference) for reference in references], float)
+            best[output] = options[score(options).argmax() if len(options) > 1 else 0]
+        rows.append(np.array([best[output] for output in outputs]))
+    return np.stack(rows, axis=1)

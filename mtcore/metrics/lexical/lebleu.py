@@ -7,8 +7,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
-from mtcore.metrics.base import AlignedTexts, Metric, divide, own_signature
-from mtcore.metrics.lexical.best_reference import against_best_reference
+from mtcore.metrics.base import AlignedTexts, Metric, against_best_reference, divide, own_signature
 from mtcore.metrics.lexical.bleu import brevity_penalty
 from mtcore.metrics.tokens import plain_tokeniser
 

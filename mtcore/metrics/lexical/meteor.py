@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from Stemmer import Stemmer
 
-from mtcore.metrics.base import AlignedTexts, Metric, divide, own_signature
-from mtcore.metrics.lexical.best_reference import against_best_reference
+from mtcore.metrics.base import AlignedTexts, Metric, against_best_reference, divide, own_signature
 from mtcore.metrics.tokens import bleu_tokeniser
 
 _ALPHA, _BETA, _GAMMA = 0.9, 3, 0.5

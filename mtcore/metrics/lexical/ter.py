@@ -1,12 +1,17 @@
-"""Translation edit rate (Snover et al. 2006)."""
+"""Translation edit rate (Snover et al. 2006), and word error rate, which moves no words."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from mtcore.metrics.base import AlignedTexts, Column, like_sacrebleu
-from mtcore.metrics.edit_rates import edit_metric, edits_per_hundred, ter_statistics
-from mtcore.metrics.tokens import CHINESE_AND_JAPANESE, Tokeniser, pack_words
+from mtcore.metrics.base import AlignedTexts, Column, like_sacrebleu, own_signature
+from mtcore.metrics.edit_rates import (
+    edit_metric,
+    edits_per_hundred,
+    levenshtein_statistics,
+    ter_statistics,
+)
+from mtcore.metrics.tokens import CHINESE_AND_JAPANESE, Tokeniser, pack_words, plain_tokeniser
 
 
 def edit_counts(
@@ -42,7 +47,20 @@ def _signature(corpus: AlignedTexts) -> str:
     return like_sacrebleu(corpus, f"case:lc|tok:tercom|norm:{asian}|punct:yes|asian:{asian}")
 
 
-METRIC = edit_metric(
+def _wer_statistics(corpus: AlignedTexts) -> np.ndarray:
+    split = plain_tokeniser(corpus.target_lang).words
+    references = [[split(text or "") for text in column] for column in corpus.references]
+    outputs = ([split(text) for text in column] for column in corpus.outputs)  # One at a time.
+    found = [levenshtein_statistics([output], references, corpus.present) for output in outputs]
+    return np.concatenate(found)
+
+
+def _wer_signature(corpus: AlignedTexts) -> str:
+    tokeniser = plain_tokeniser(corpus.target_lang).name
+    return own_signature(f"nrefs:{corpus.nrefs}", "case:mixed", f"tok:{tokeniser}")
+
+
+TER = edit_metric(
     "ter",
     "TER",
     "Word edits, including moves, for each 100 words of the reference.",
@@ -50,4 +68,13 @@ METRIC = edit_metric(
     edits_per_hundred,
     _signature,
     order=30,
+)
+WER = edit_metric(
+    "wer",
+    "WER",
+    "Word edits, without moves, for each 100 words of the reference.",
+    _wer_statistics,
+    edits_per_hundred,
+    _wer_signature,
+    order=32,
 )

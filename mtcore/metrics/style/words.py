@@ -1,4 +1,4 @@
-"""Metrics of vocabulary. A word is a token in lower case, other than a number or punctuation."""
+"""Metrics of vocabulary and length. A word is a token in lower case, made of letters."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -73,6 +73,14 @@ def _copied_words(corpus: AlignedTexts) -> np.ndarray:
     return np.array([np.array(list(map(count, output, sources))) for output in corpus.outputs])
 
 
+def _lengths(corpus: AlignedTexts) -> np.ndarray:
+    source, *outputs = (
+        [len("".join(text.split())) for text in column]
+        for column in (corpus.source, *corpus.outputs)
+    )
+    return np.array([np.column_stack([output, source]) for output in outputs])
+
+
 TYPE_TOKEN_RATIO = _richness_metric(
     "ttr",
     "Type-token ratio",
@@ -88,6 +96,18 @@ MTLD = _richness_metric(
     lambda words: (_mtld(words) + _mtld(words[::-1])) / 2,
     order=42,
     digits=1,
+)
+LENGTH_RATIO = Metric(
+    "length-ratio",
+    "Length ratio",
+    "Characters in the translation for each character of the source.",
+    _lengths,
+    ratio,
+    lambda corpus: own_signature("unit:character", "space:no"),
+    order=50,
+    against="source",
+    is_style=True,
+    digits=3,
 )
 COPY_RATE = Metric(
     "copy-rate",

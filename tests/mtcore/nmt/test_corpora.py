@@ -124,3 +124,11 @@ def test_an_epoch_gives_each_pair_once_from_a_small_window(tmp_path, monkeypatch
         rank.position = stream.position
     for n in range(20):
         assert np.array_equal(ranks[n % 2].take(n % 2, 2)[0], stream.take()[0])
+
+
+def test_a_vocabulary_too_small_for_the_characters_grows_or_is_refused(tmp_path):
+    lines = [chr(0x4E00 + n) * 3 for n in range(600)]
+    with pytest.raises(InputError, match="more different characters"):
+        learn_vocabulary(lines, tmp_path / "vocabulary", "bpe", 400)
+    learn_vocabulary(lines, tmp_path / "vocabulary", "bpe", 400, grow=True)
+    assert 800 < len(Vocabulary(tmp_path / "vocabulary", ["zh"])) <= 1600

@@ -3,7 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from mtcore.nmt.data import noise
+from mtcore.nmt.data import tasks
 from mtcore.nmt.data.encoded import padded
 from mtcore.nmt.data.vocabulary import END, MASK, PAD, Vocabulary, learn_vocabulary
 from tests.mtcore.nmt import toy
@@ -29,7 +29,7 @@ def vocabulary(tmp_path_factory):
 def test_mass_masks_as_in_the_first_figure_of_song_et_al():
     x1, x2, x3, x4, x5, x6, x7, x8 = range(101, 109)
     text = np.array([[x1, x2, x3, x4, x5, x6, x7, x8, END]])
-    source, given, gold = noise.mass(text, (x3 <= text) & (text <= x6), TAG, 200, AlwaysMasks())
+    source, given, gold = tasks.mass(text, (x3 <= text) & (text <= x6), TAG, 200, AlwaysMasks())
     assert source.tolist() == [[x1, x2, MASK, MASK, MASK, MASK, x7, x8, END]]
     assert given.tolist() == [[TAG, MASK, MASK, x3, x4, x5]]
     assert gold.tolist() == [[PAD, PAD, x3, x4, x5, x6]]
@@ -37,14 +37,14 @@ def test_mass_masks_as_in_the_first_figure_of_song_et_al():
 
 def test_mass_hides_one_stretch_of_half_a_line_anywhere_in_it():
     text = padded([[*range(100, 108), END], [100, 101, END], [100, END]] * 500)
-    hidden = noise.fragments(text, 0.5, np.random.default_rng(0))
+    hidden = tasks.fragments(text, 0.5, np.random.default_rng(0))
     stretches = [{tuple(row.nonzero()[0]) for row in hidden[n::3]} for n in range(3)]
     assert stretches == [{tuple(range(n, n + 4)) for n in range(5)}, {(0,), (1,)}, {(0,)}]
 
 
 def test_mass_masks_eight_tokens_in_ten_and_replaces_one():
     text = np.full((200, 100), 100)
-    source, _, _ = noise.mass(text, text > 0, TAG, 10_000, np.random.default_rng(0))
+    source, _, _ = tasks.mass(text, text > 0, TAG, 10_000, np.random.default_rng(0))
     assert [(source == MASK).mean(), (source == 100).mean()] == pytest.approx([0.8, 0.1], abs=0.01)
 
 
@@ -53,7 +53,7 @@ def test_noise_drops_a_tenth_of_the_words_and_moves_the_rest_whole_and_not_far()
     text = padded([[*(token for word in words for token in word), END], [100, END]] * 300)
     starts = (np.arange(200) % 2 == 0) & (np.arange(200) >= 100)
     rows = [
-        row[row != PAD] for row in noise.drop_and_shuffle(text, starts, np.random.default_rng(0))
+        row[row != PAD] for row in tasks.drop_and_shuffle(text, starts, np.random.default_rng(0))
     ]
     assert {tuple(row) for row in rows[1::2]} == {(100, END)}
     orders = [[words.index(tuple(w)) for w in row[:-1].reshape(-1, 2)] for row in rows[::2]]
@@ -66,7 +66,7 @@ def test_sampled_subwords_spell_the_same_text_in_more_tokens(vocabulary):
     lines = [*toy.sides(50, seed=1)[1], "<mask> 😀"]
     text = padded(vocabulary.encode(lines))
     first, again, other = (
-        noise.split_again(text, vocabulary.halves(), 0.5, np.random.default_rng(seed))
+        tasks.split_again(text, vocabulary.halves(), 0.5, np.random.default_rng(seed))
         for seed in (0, 0, 1)
     )
     assert [vocabulary.decode(row.tolist()) for row in first] == lines

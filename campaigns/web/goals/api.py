@@ -44,6 +44,6 @@ class GoalDetail(APIView):
         """Change the budget or the automatic stop of a launched campaign."""
         goal = get_object_or_404(Goal, campaign=fetch(request.user, Campaign, pk, edit=True))
         data = validated(request, GoalChangeSerializer, partial=True)
-        change_goal(goal, **{"budget": goal.budget, "stops": goal.stops} | data)
+        change_goal(goal, data.get("budget", goal.budget), data.get("stops", goal.stops))
         goal.refresh_from_db()
         return Response(GoalStateSerializer(goal).data)

@@ -46,8 +46,7 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
     if campaign.is_imported:
         return redirect(campaign)
     try:
-        size = campaign.rated_testset.size * campaign.entries.count()
-        items = pool.run(blinding.preview_items, campaign, size=size)
+        items = pool.run(blinding.preview_items, campaign, size=campaign.count_texts())
     except InputError:
         return redirect(campaign)  # Its page gives the reason.
     return rater_page(request, campaign, {"preview": items}, back=campaign.get_absolute_url())

@@ -43,7 +43,7 @@ class Skip(RaterView):
         return Response(status=204)
 
 
-class Attempt(RaterView):
+class PracticeAnswer(RaterView):
     @extend_schema(request=OpenApiTypes.OBJECT, responses=FeedbackSerializer)
     def post(self, request: Request, number: int) -> Response:
         """Check an answer to a practice item. It is not stored."""

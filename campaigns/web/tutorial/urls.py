@@ -11,5 +11,5 @@ PAGES = [
 API = [
     path("rate/tutorial/", api.Tutorial.as_view()),
     path("rate/tutorial/skip/", api.Skip.as_view()),
-    path("rate/tutorial/<int:number>/", api.Attempt.as_view()),
+    path("rate/tutorial/<int:number>/", api.PracticeAnswer.as_view()),
 ]

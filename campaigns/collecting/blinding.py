@@ -77,9 +77,10 @@ def screen_for_rater(campaign: Campaign) -> dict[str, Any]:
         point: gettext(label) if label in defaults else label
         for point, label in settings.scale.labels.items()
     }
+    document_scale = campaign.protocol.document_scale(settings)
     return {
         "scale": asdict(settings.scale) | {"labels": labels},
-        "documentScale": asdict(campaign.document_scale) | {"labels": labels if has_scale else {}},
+        "documentScale": asdict(document_scale) | {"labels": labels if has_scale else {}},
         "byDocument": campaign.by_document,
         "highlight": settings.highlight,
         "options": campaign.protocol.options_for_rater(settings.options),

@@ -6,7 +6,8 @@ from django.utils import timezone
 
 from campaigns.goals import replanning
 from campaigns.models import Decision, Goal
-from campaigns.results.estimates.standing_figures import VERSION, listed
+from campaigns.results.estimates.standing_figures import VERSION
+from campaigns.results.wording import listed
 
 
 def log_launch(goal: Goal) -> None:

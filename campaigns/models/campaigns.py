@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from campaigns.protocols import protocols
 from campaigns.protocols.base import Answer, Protocol
-from campaigns.protocols.settings import Scale, ScreenSettings
+from campaigns.protocols.settings import ScreenSettings
 from evalsite.accounts.models import Project, new_secret
 from evalsite.common.errors import InputError
 from mtcore.models import Output, TestSet
@@ -92,14 +92,10 @@ class Campaign(models.Model):
         """The number of raters that the work is divided among."""
         return self.participants.filter(revoked=False, is_crowd=False).count() + self.crowd_size
 
-    @property
-    def document_scale(self) -> Scale:
-        return self.settings.scale if self.protocol.has_scale else Scale(0, 100)
-
     def protocol_for(self, is_whole: bool) -> tuple[Protocol, ScreenSettings]:
         """How an item is answered. A whole document gets a plain score, whatever the protocol."""
         if is_whole:
-            return Protocol(), ScreenSettings(self.document_scale)
+            return Protocol(), ScreenSettings(self.protocol.document_scale(self.settings))
         return self.protocol, self.settings
 
     def count_texts(self) -> int:

@@ -83,6 +83,10 @@ class Protocol:
     def has_choice_of_text(self) -> bool:
         return len(self.against) > 1
 
+    def document_scale(self, settings: ScreenSettings) -> Scale:
+        """Beside ranks or penalties, a whole document gets a plain score."""
+        return settings.scale if self.has_scale else Scale(0, 100)
+
     def default_settings(self) -> ScreenSettings:
         options = self.read_options({})
         return ScreenSettings(self.scale, self.instructions, self.against[0], options=options)

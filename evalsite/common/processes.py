@@ -1,4 +1,4 @@
-"""Child processes that never outlive their parent, even when it is killed outright."""
+"""The cores that we may use, and child processes that never outlive their parent."""
 
 import multiprocessing
 import os
@@ -35,3 +35,7 @@ def _exit_after(wait: Callable[[], object]) -> None:
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -4,7 +4,6 @@ from dataclasses import astuple
 
 from scipy.stats import t
 
-from campaigns.protocols.settings import Scale
 from campaigns.results.figures import DocumentScore, Results
 from campaigns.results.rating_set import RatingSet
 from mtcore.display.sections import Section
@@ -14,13 +13,12 @@ _NOTE = "Averaged by document, then over documents. The bounds are those of a 95
 
 
 def add_documents(results: Results, rating_set: RatingSet) -> None:
-    ratings, measure = rating_set.ratings, rating_set.protocol.measure
+    ratings, protocol = rating_set.ratings, rating_set.protocol
     rows = ratings[(ratings.kind == "document") & ratings.score.notna()]
     if rows.empty:
         return
-    scale, sign = rating_set.settings.scale, measure.sign
-    if not rating_set.protocol.has_scale:  # Beside ranks or penalties, a document gets a score.
-        scale, sign = Scale(0, 100), 1
+    scale = protocol.document_scale(rating_set.settings)
+    sign = protocol.measure.sign if protocol.has_scale else 1
     found = []
     for name, means in rows.groupby(["system", "segment"]).score.mean().groupby("system"):
         own = DocumentScore(str(name), len(means), float(means.mean()))

@@ -1,11 +1,12 @@
 """Compiles kernels once, and runs them on all cores."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from numba import njit
+
+from evalsite.common.processes import cores
 
 _SEGMENTS_AT_A_TIME = 64
 # Kernels get their working memory from Python. So they need no reference counts, whose atomic
@@ -24,10 +25,6 @@ def kernel(function: Callable[..., Any]) -> Any:
 def step(function: Callable[..., Any]) -> Any:
     """A part of a kernel, which Python cannot call."""
     return njit(no_cpython_wrapper=True, **_OPTIONS)(function)  # type: ignore[call-overload]
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def over_segments(work: Callable[[int, int], None], segments: int) -> None:

@@ -59,7 +59,7 @@ def tag_sequences(
 
 
 def _tag_all(pipeline: str, texts: list[str]) -> list[Tagged]:
-    from mtcore.metrics.kernels.threads import cores
+    from evalsite.common.processes import cores
 
     parts = [texts[i : i + _TEXTS_AT_A_TIME] for i in range(0, len(texts), _TEXTS_AT_A_TIME)]
     tag = partial(_tag, pipeline)

@@ -11,6 +11,7 @@ import transformers
 
 from evalsite.common.errors import InputError
 from evalsite.common.languages import base_language
+from evalsite.common.processes import cores
 from mtcore.nmt.data.lines import tidy
 from mtcore.nmt.folder import ModelFolder
 from mtcore.nmt.pretrained.conversion import QUANTIZATION
@@ -46,7 +47,7 @@ class PretrainedTranslator:
         elif not prompt and any(token.startswith(">>") for token in known):
             prompt = _language_token(target_lang, known, name, "target_lang")
         self._prompt = f"{prompt.strip()} " if prompt else ""
-        threads = int(os.environ.get("OMP_NUM_THREADS") or 0) or _cores()
+        threads = int(os.environ.get("OMP_NUM_THREADS") or 0) or cores()
         # Batches side by side use the cores better than threads within a batch.
         self._model = ctranslate2.Translator(str(path), inter_threads=threads, intra_threads=1)
         self.provenance = {
@@ -105,10 +106,6 @@ class PretrainedTranslator:
         tokens = [self._tokenizer.convert_ids_to_tokens(each) for each in ids]
         check_lengths(tokens, self._most)
         return tokens
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _language(tag: str) -> langcodes.Language:

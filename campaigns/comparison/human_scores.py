@@ -4,10 +4,10 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from pandas import DataFrame
 
-from campaigns.models import Campaign
+from campaigns.models import Campaign, Participant
 from campaigns.protocols import protocols
 from campaigns.results.of_campaign import rating_set_of, results_stamp
 from campaigns.results.stats.bins import adequacy_bins, bin_edges
@@ -35,10 +35,11 @@ class HumanScores:
 
 
 def rated_campaigns(testset: TestSet) -> QuerySet[Campaign]:
-    """The campaigns whose ratings are scores, newest first."""
+    """The campaigns whose ratings are scores: the newest first, but those without any last."""
     launched = testset.campaigns.exclude(state=Campaign.State.DRAFT)
     scoring = [key for key, protocol in protocols().items() if protocol.gives_scores]
-    return launched.filter(protocol_key__in=scoring).order_by("-pk")
+    is_rated = Exists(Participant.objects.filter(campaign=OuterRef("pk"), done__gt=0))
+    return launched.filter(protocol_key__in=scoring).order_by(is_rated.desc(), "-pk")
 
 
 def human_scores_of(campaign: Campaign) -> HumanScores | None:

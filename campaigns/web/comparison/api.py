@@ -19,7 +19,7 @@ _CHOICE = [
     OpenApiParameter("outputs", int, many=True, description="Repeat it for each output's id."),
     OpenApiParameter("metric", str, description="A metric's key. By default the first."),
     OpenApiParameter("reference", int, description="An output's id. By default all together."),
-    OpenApiParameter("campaign", int, description="Whose ratings to use. By default the newest."),
+    OpenApiParameter("campaign", int, description="By default the newest that has ratings."),
     OpenApiParameter("origlang", str),
     OpenApiParameter("domain", str),
     OpenApiParameter("length", str, enum=["1-10", "11-20", "21-30", "31-50", "51-100", "101+"]),

@@ -26,12 +26,15 @@ def show(request: HttpRequest, pk: int, page: str, name: str = "") -> HttpRespon
     """With a `name`, one of the page's tables or charts as a file."""
     testset, (kind, finding, template) = fetch(request.user, TestSet, pk), _PAGES[page]
     form, template = kind(testset, request.GET), f"campaigns/comparison/{template}.html"
+    # The page's downloads keep its ratings, even if another campaign becomes the default.
+    query = request.GET.copy()
+    query["campaign"] = query.get("campaign") or next(iter(form.campaigns), "")
     context: findings.Findings = project_context(request, testset.project) | {
         "testset": testset,
         "form": form,
         "job": active_scoring(testset) or scoring_jobs(testset).first(),
         "files": request.path,
-        "query": request.GET.urlencode(),
+        "query": query.urlencode(),
     }
     try:
         if form.is_valid() and form.cleaned_data["outputs"]:

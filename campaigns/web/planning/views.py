@@ -26,7 +26,7 @@ def new_campaign(request: HttpRequest, pk: int) -> HttpResponse:
         context |= project_context(request, testset.project)
         return render(request, "campaigns/planning/choose_protocol.html", context)
     values = default_values(protocol) | {
-        "name": f"{testset.name[:80]}: {protocol.name.lower()}",
+        "name": f"{testset.name[:80]}: {protocol.name}",
         "outputs": list(testset.outputs.filter(is_reference=False).values_list("pk", flat=True)),
     }
     form = CampaignForm(request.POST or None, testset, protocol, values)

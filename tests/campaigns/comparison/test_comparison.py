@@ -1,5 +1,7 @@
 """The comparison pages and their API, on a test set small enough to work out by hand."""
 
+import html
+import re
 from unittest.mock import Mock
 
 import pytest
@@ -17,7 +19,7 @@ from mtcore.scoring.measurements import store_statistics
 from mtcore.scoring.scores import request_metrics
 from mtcore.testsets.formats.base import Place, Texts
 from mtcore.testsets.saving import add_outputs
-from tests.builders import make_testset, run_jobs
+from tests.builders import make_campaign, make_testset, rate, run_jobs
 
 REFERENCE = ["der Hund bellt sehr laut", "die Katze schläft gern", "es regnet heute stark", "ja"]
 SECOND = ["ein Hund bellt laut auf", "eine Katze ruht sich aus", None, None]
@@ -197,3 +199,15 @@ def test_an_error_is_shown_with_its_own_message_and_waiting_is_no_error(
     for waiting in (editor.get(url), api.get(f"/api/v1/testsets/{testset.pk}/comparison/")):
         assert waiting.status_code == 503 and waiting["Retry-After"]
         assert "being computed" in waiting.text
+
+
+def test_a_new_campaign_takes_neither_the_default_nor_a_pages_downloads(editor, get, testset):
+    before = get("comparison")["adequacy"]
+    page = editor.get(f"/testsets/{testset.pk}/compare/").text
+    link = html.unescape(re.search(r'href="([^"]*adequacy-shares.csv[^"]*)"', page)[1])
+    table = editor.get(link).content
+    campaign = make_campaign(testset)
+    assert before and get("comparison")["adequacy"] == before
+    rate(campaign.participants.first())
+    assert get("comparison")["adequacy"] != before
+    assert editor.get(link).content == table

@@ -30,6 +30,8 @@ from tests.servers import Postgres, Redis
 
 RATERS, SEGMENTS, SYSTEMS, SEATS = 200, 50_000, "abcde", 4
 IMPORTED_ROWS, SCORED_SEGMENTS = 200_000, 10_000
+# Between two ratings. One second can saturate two cores, and then heavy work hardly shows.
+PAUSES = (3, 1)
 
 
 class PreparedPostgres(Postgres):
@@ -139,9 +141,10 @@ class HeavyWork:
             time.sleep(stall)
             self.exported = sum(part.count(b"\n") for part in reply.raise_for_status().iter_bytes())
 
-    def repeat(self, task: Callable[[], None], until: float) -> threading.Thread:
+    def repeat(self, task: Callable[[], None], finished: threading.Event) -> threading.Thread:
         def work() -> None:
-            while (start := time.monotonic()) < until:
+            while not finished.is_set():
+                start = time.monotonic()
                 try:
                     task()
                 except httpx.HTTPError as error:
@@ -160,7 +163,7 @@ def measure(name: str, site: RunningSite, tokens: list[str], seconds: float, pau
     taken = [took * 1000 for began, took in load.timings if began >= start]
     cuts = quantiles(taken, n=100)
     print(
-        f"{name:28} {len(taken) / seconds:4.0f} ratings/s  p50 {cuts[49]:5.1f} ms"
+        f"{name:26} {len(taken) / seconds:4.0f} ratings/s  p50 {cuts[49]:5.1f} ms"
         f"  p95 {cuts[94]:6.1f} ms  slowest {max(taken):5.0f} ms"
         f"  errors: {dict(Counter(load.failures)) or 0}"
     )
@@ -189,18 +192,26 @@ def run(site: RunningSite, seconds: float) -> None:
     tokens = site.query("list(Participant.objects.values_list('token', flat=True))")[2:]
     work = HeavyWork(site)
     wait_for(lambda: len(httpx.get(f"{site.url}/healthz").json()["workers"]) == 2, "the workers")
-    alone = measure("1 rater, idle site", site, tokens[:1], 3, pause=0.02)
-    idle = measure(f"{len(tokens)} raters, idle site", site, tokens, seconds, pause=1)
+    measure("1 rater, idle site", site, tokens[:1], 3, pause=0.02)
+    idle = [
+        measure(f"Pauses of {pause} s, idle site", site, tokens, seconds, pause) for pause in PAUSES
+    ]
     work.start_scoring()
-    until = time.monotonic() + seconds + 3
-    tasks = [work.repeat(task, until) for task in (work.import_ratings, work.export)]
-    busy = measure(f"{len(tokens)} raters, heavy work", site, tokens, seconds, pause=1)
-    if not work.is_scoring():
-        raise SystemExit("The scoring job ended early, so this measurement does not count.")
+    finished = threading.Event()
+    tasks = [work.repeat(task, finished) for task in (work.import_ratings, work.export)]
+    busy = [
+        measure(f"Pauses of {pause} s, heavy work", site, tokens, seconds, pause)
+        for pause in PAUSES
+    ]
+    was_scoring = work.is_scoring()
+    finished.set()
     for task in tasks:
         task.join()
+    if not was_scoring:
+        raise SystemExit("The scoring job ended early, so this measurement does not count.")
     print(f"Errors in the heavy work: {work.errors or 0}")
-    print(f"p95: {busy / idle:.1f} × the same raters on the idle site, {busy / alone:.1f} × one")
+    for pause, before, during in zip(PAUSES, idle, busy, strict=True):
+        print(f"p95 with pauses of {pause} s: {during / before:.1f} × that of the idle site")
 
 
 def main() -> None:
@@ -208,6 +219,7 @@ def main() -> None:
     parser.add_argument("step", choices=["prepare", "run", "export"])
     parser.add_argument("folder", type=lambda name: Path(name).resolve())
     parser.add_argument("--postgres", action="store_true", help="with Redis as the broker")
+    parser.add_argument("--stock-sqlite", action="store_true", help="with Django's own backend")
     parser.add_argument("--processes", default="2")
     parser.add_argument("--seconds", type=float, default=20)
     options = parser.parse_args()
@@ -217,6 +229,9 @@ def main() -> None:
         home = Path(stack.enter_context(TemporaryDirectory()))
         serving = ["--processes", options.processes] if options.step == "run" else ["--no-workers"]
         site = RunningSite(home, *serving)
+        if options.stock_sqlite:
+            site.env["DJANGO_SETTINGS_MODULE"] = "benchmarks.stock_sqlite"
+            site.env["PYTHONPATH"] = str(Path(__file__).resolve().parents[1])
         if options.postgres:
             postgres = stack.enter_context(PreparedPostgres(options.folder / "postgres"))
             site.env["DATABASE_URL"] = f"{postgres.address}/postgres"

@@ -7,12 +7,10 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from campaigns.collecting.lookups import lock_assignment
+from campaigns.collecting.lookups import lock_assignment, save_fields
 from campaigns.collecting.seats import next_assignment, page_of
 from campaigns.models import Assignment, Campaign, Judgement, Participant
 from campaigns.protocols.base import Answer
-
-_RUNNING_TOTALS = ("done", "seconds", "last_seen", "next_batch", "batches_taken")
 
 
 class NotOpen(Exception):
@@ -94,7 +92,7 @@ def _record(rater: Participant, assignment: Assignment, submission: Submission) 
     rater.seconds += submission.seconds
     assignment.seconds += submission.seconds
     assignment.pending = False
-    assignment.save(update_fields=["revision", "number", "seconds", "pending"])
+    save_fields(assignment, "revision", "number", "seconds", "pending")
 
 
 def _answers(campaign: Campaign, assignment: Assignment, submission: Submission) -> list[Answer]:
@@ -110,5 +108,5 @@ def _answers(campaign: Campaign, assignment: Assignment, submission: Submission)
 def _move_on(rater: Participant) -> Assignment | None:
     following = next_assignment(rater) if rater.campaign.state == Campaign.State.OPEN else None
     rater.last_seen = timezone.now()
-    rater.save(update_fields=_RUNNING_TOTALS)
+    save_fields(rater, "done", "seconds", "last_seen", "next_batch", "batches_taken")
     return following

@@ -1,4 +1,4 @@
-"""What every rating reads, in SQL: the ORM takes five times as long to build such a query."""
+"""The queries of every rating, in SQL: the ORM takes five times as long to build one."""
 
 import json
 from typing import Any
@@ -28,7 +28,7 @@ def rater_with(token: str) -> Participant | None:
     raters = "SELECT * FROM campaigns_participant WHERE token = %s AND NOT revoked"
     campaigns = "SELECT * FROM campaigns_campaign WHERE id = %s AND state <> 'deleting'"
     for rater in Participant.objects.raw(raters, [token]):
-        for campaign in Campaign.objects.raw(campaigns, [rater.campaign_id]):
+        for campaign in Campaign._base_manager.raw(campaigns, [rater.campaign_id]):
             rater.campaign = campaign
             return rater
     return None
@@ -59,6 +59,17 @@ def lock_assignment(rater: Participant, pk: int) -> Assignment:
     rater.done, rater.seconds = row.done, row.total_seconds
     rater.next_batch, rater.batches_taken = row.next_batch, row.batches_taken
     return row
+
+
+def save_fields(row: Assignment | Participant, *names: str) -> None:
+    """As `row.save(update_fields=names)`."""
+    fields: list[Any] = [row._meta.get_field(name) for name in names]
+    values = [field.get_db_prep_save(getattr(row, field.name), connection) for field in fields]
+    columns = ", ".join(f"{name} = %s" for name in names)
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"UPDATE {row._meta.db_table} SET {columns} WHERE id = %s", [*values, row.pk]
+        )
 
 
 def _one(query: str, *parameters: int) -> Any:

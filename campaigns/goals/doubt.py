@@ -5,7 +5,7 @@ nothing as it is rated on all of it.
 """
 
 import numpy as np
-from scipy.special import log_ndtr
+import scipy
 
 from campaigns.results.stats.standing import Standing
 
@@ -37,8 +37,10 @@ def doubt(goal: str, standing: Standing, segments: int) -> np.ndarray:
 
 def _log_chance_of_best(levels: np.ndarray, errors: np.ndarray) -> np.ndarray:
     values = levels[:, None] + errors[:, None] * _NODES  # (system, node)
-    below = log_ndtr((values[:, :, None] - levels) / errors)  # (system, node, rival)
-    return np.logaddexp.reduce(below.sum(axis=2) - log_ndtr(_NODES) - _NODES**2 / 2, axis=1)
+    below = scipy.special.log_ndtr((values[:, :, None] - levels) / errors)  # (system, node, rival)
+    return np.logaddexp.reduce(
+        below.sum(axis=2) - scipy.special.log_ndtr(_NODES) - _NODES**2 / 2, axis=1
+    )
 
 
 def _log_density_of_ties(

@@ -2,7 +2,7 @@
 
 from dataclasses import astuple
 
-from scipy.stats import t
+import scipy
 
 from campaigns.results.figures import DocumentScore, Results
 from campaigns.results.rating_set import RatingSet
@@ -23,7 +23,7 @@ def add_documents(results: Results, rating_set: RatingSet) -> None:
     for name, means in rows.groupby(["system", "segment"]).score.mean().groupby("system"):
         own = DocumentScore(str(name), len(means), float(means.mean()))
         if own.n > 1:
-            reach = t.ppf(0.975, own.n - 1) * means.sem()
+            reach = scipy.stats.t.ppf(0.975, own.n - 1) * means.sem()
             own.low, own.high = max(scale.low, own.mean - reach), min(scale.high, own.mean + reach)
         found.append(own)
     found.sort(key=lambda own: -sign * own.mean)

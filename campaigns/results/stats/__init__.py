@@ -1,0 +1,1 @@
+"""Statistics on arrays. `import scipy` loads a part only when it is first used."""

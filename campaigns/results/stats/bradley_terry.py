@@ -2,8 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.sparse.csgraph import connected_components
-from scipy.special import expit
+import scipy
 
 from campaigns.results.stats.resampling import resampled_totals, widening
 
@@ -19,8 +18,8 @@ def strengths(wins: np.ndarray, start: np.ndarray | None = None) -> np.ndarray:
     diagonal = np.arange(wins.shape[-1])
     strength = np.zeros(wins.shape[:-1]) + (0 if start is None else start)
     for _ in range(_MOST_STEPS):  # Newton's method.
-        chance = expit(strength[..., :, None] - strength[..., None, :])
-        against_average = expit(strength)
+        chance = scipy.special.expit(strength[..., :, None] - strength[..., None, :])
+        against_average = scipy.special.expit(strength)
         slope = (wins - games * chance).sum(-1) + _PRIOR * (0.5 - against_average)
         curvature = -games * chance * (1 - chance)
         own = _PRIOR * against_average * (1 - against_average) - curvature.sum(-1)
@@ -67,7 +66,7 @@ def is_connected(pairs: pd.DataFrame, systems: list[str]) -> bool:
     """Whether a chain of comparisons joins every two systems. If not, no order follows."""
     index, met = pd.Index(systems), np.zeros((len(systems), len(systems)))
     met[index.get_indexer(pairs.a), index.get_indexer(pairs.b)] = 1
-    return connected_components(met, directed=False)[0] == 1
+    return scipy.sparse.csgraph.connected_components(met, directed=False)[0] == 1
 
 
 def expected_wins(pairs: pd.DataFrame) -> pd.Series:

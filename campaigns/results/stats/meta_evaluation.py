@@ -4,15 +4,15 @@ Scores are arrays of (systems,) or (systems, segments). Higher is better, and Na
 """
 
 import numpy as np
-from scipy import stats
+import scipy
 
 _PERMUTATIONS = 2_000
 _SIGNS_AT_A_TIME = 2_000_000
 _OUTLIER_DEVIATIONS = 2.5
 _CORRELATIONS = {
-    "pearson": stats.pearsonr,
-    "spearman": stats.spearmanr,
-    "kendall": stats.kendalltau,
+    "pearson": scipy.stats.pearsonr,
+    "spearman": scipy.stats.spearmanr,
+    "kendall": scipy.stats.kendalltau,
 }
 
 Figures = dict[str, float | None]
@@ -92,7 +92,7 @@ def p_values(scores: np.ndarray) -> np.ndarray:
 
 def outliers(human: np.ndarray) -> np.ndarray:
     """Systems far from the median, in scaled median absolute deviations (Mathur et al. 2020)."""
-    spread = stats.median_abs_deviation(human, scale="normal")
+    spread = scipy.stats.median_abs_deviation(human, scale="normal")
     return (np.abs(human - np.median(human)) > _OUTLIER_DEVIATIONS * spread) & (spread > 0)
 
 

@@ -7,7 +7,7 @@ has a diagonal block, which is eliminated first, so a step costs about one pass 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg, optimize, sparse
+import scipy
 
 from campaigns.results.stats.significance import Estimate, t_test
 
@@ -47,7 +47,7 @@ def fit(y: np.ndarray, design: np.ndarray, factors: tuple[np.ndarray, np.ndarray
         raise Unidentified(f"it is limited to {MOST_LEVELS:,} translators")
     order = np.argsort(levels)
     profile = _Profile(y, design, factors[order[0]], factors[order[1]])
-    best = optimize.minimize(
+    best = scipy.optimize.minimize(
         lambda ratios: profile.deviance(np.where(is_used, np.abs(ratios), 0)[order]),
         [0.5, 0.5],
         method="Nelder-Mead",
@@ -56,7 +56,7 @@ def fit(y: np.ndarray, design: np.ndarray, factors: tuple[np.ndarray, np.ndarray
     ratios = np.where(is_used, np.abs(best.x), 0)
     root = profile.root(ratios[order])[-width - 1 :, -width - 1 :]
     residual = float(root[-1, -1] ** 2 / rows)
-    inverse = linalg.solve_triangular(root[:-1, :-1], np.eye(width))
+    inverse = scipy.linalg.solve_triangular(root[:-1, :-1], np.eye(width))
     variances = [float(ratios[i] ** 2 * residual) if is_used[i] else None for i in (0, 1)]
     coefficients, covariance = inverse @ root[:-1, -1], residual * inverse @ inverse.T
     return Fit(coefficients, covariance, variances, residual, freedom)
@@ -64,7 +64,9 @@ def fit(y: np.ndarray, design: np.ndarray, factors: tuple[np.ndarray, np.ndarray
 
 class _Profile:
     def __init__(self, y: np.ndarray, design: np.ndarray, few: np.ndarray, many: np.ndarray):
-        columns = sparse.hstack([_indicators(few), np.column_stack([design, y])], format="csr")
+        columns = scipy.sparse.hstack(
+            [_indicators(few), np.column_stack([design, y])], format="csr"
+        )
         self._rows, self._few = len(y), few.max() + 1
         self._products = (columns.T @ columns).toarray()
         sums = _indicators(many).T @ columns
@@ -78,8 +80,8 @@ class _Profile:
         is_level = np.arange(len(products)) < self._few
         scale = np.where(is_level, ratios[0], 1)
         try:
-            root = linalg.cholesky(products * np.outer(scale, scale) + np.diag(is_level))
-        except linalg.LinAlgError:
+            root = scipy.linalg.cholesky(products * np.outer(scale, scale) + np.diag(is_level))
+        except scipy.linalg.LinAlgError:
             root = None
         if root is None or root[-1, -1] ** 2 < 1e-9 * self._rows:
             raise Unidentified("the times show no variation beyond its effects")
@@ -91,5 +93,5 @@ class _Profile:
         return float(determinant + self._rows * logs[-1])
 
 
-def _indicators(levels: np.ndarray) -> sparse.csr_array:
-    return sparse.csr_array((np.ones(len(levels)), (np.arange(len(levels)), levels)))
+def _indicators(levels: np.ndarray) -> scipy.sparse.csr_array:
+    return scipy.sparse.csr_array((np.ones(len(levels)), (np.arange(len(levels)), levels)))

@@ -10,7 +10,7 @@ from itertools import combinations
 from math import comb
 
 import numpy as np
-from scipy.special import nctdtr, ndtri, stdtrit
+import scipy
 
 from campaigns.results.stats.sequences import ALPHA, radius
 
@@ -26,7 +26,9 @@ def power(segments: np.ndarray, difference: float, spread: float, alpha: float) 
     """The chance that a two-sided paired t-test finds the difference, in the right direction."""
     freedom = np.asarray(segments, dtype=float) - 1
     shift = np.minimum(difference / spread * np.sqrt(segments), _CERTAIN)
-    return 1 - np.nan_to_num(nctdtr(freedom, shift, stdtrit(freedom, 1 - alpha / 2)))
+    return 1 - np.nan_to_num(
+        scipy.special.nctdtr(freedom, shift, scipy.special.stdtrit(freedom, 1 - alpha / 2))
+    )
 
 
 def segments_needed(difference: float, spread: float, alpha: float, chance: float) -> int | None:
@@ -45,14 +47,16 @@ def segments_with_goal(
 
 def detectable(segments: int, spread: float, alpha: float, chance: float) -> float:
     """The smallest difference that a paired t-test on this many segments finds with this chance."""
-    quantiles = stdtrit(segments - 1, [1 - alpha / 2, chance])
+    quantiles = scipy.special.stdtrit(segments - 1, [1 - alpha / 2, chance])
     return float(quantiles.sum() * spread / segments**0.5)
 
 
 def detectable_with_goal(
     segments: np.ndarray, spread: float, alpha: float, chance: float, span: float
 ) -> np.ndarray:
-    return radius(segments, spread, alpha, span) + ndtri(chance) * spread / np.sqrt(segments)
+    return radius(segments, spread, alpha, span) + scipy.special.ndtri(chance) * spread / np.sqrt(
+        segments
+    )
 
 
 def pooled_spread(scores: np.ndarray) -> tuple[float, int]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from campaigns.results.stats.significance import LEVEL
 
@@ -59,7 +59,7 @@ def control_test(ratings: pd.DataFrame, sign: int = 1) -> pd.DataFrame:
     varies = found["std"] > 1e-12
     t = found["mean"] / found["std"].where(varies) * np.sqrt(found["size"])
     # The same drop every time leaves no doubt either way.
-    p = special.stdtr(found["size"] - 1, -t).where(varies, (found["mean"] <= 0).astype(float))
+    p = scipy.special.stdtr(found["size"] - 1, -t).where(varies, (found["mean"] <= 0).astype(float))
     tested = found["size"] >= FEWEST_PAIRS
     passed = (p < LEVEL).astype(object).where(tested, None)
     columns = {"controls": found["size"], "drop": found["mean"], "p": p.where(tested)}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, special
+import scipy
 
 DRAWS = 1000
 FEWEST_DOCUMENTS = 5
@@ -30,7 +30,7 @@ def resampled_totals(
     """Each of `values` summed by column in resamples of the units, in blocks of (draws, width)."""
     present, units = np.unique(units, return_inverse=True)
     size = len(present)
-    totals = [sparse.csr_array((v, (columns, units)), shape=(width, size)) for v in values]
+    totals = [scipy.sparse.csr_array((v, (columns, units)), shape=(width, size)) for v in values]
     random = np.random.default_rng(_SEED)
     block = min(max(_CELLS // max(size, width), 1), DRAWS)
     for start in range(0, DRAWS, block):
@@ -43,7 +43,11 @@ def resampled_totals(
 def widening(units: np.ndarray) -> np.ndarray:
     """How much too narrow a percentile interval from so many units is, by Student's t."""
     freedom = np.where(units > 1, units - 1, np.nan)
-    return np.sqrt(units / freedom) * special.stdtrit(freedom, 0.975) / special.ndtri(0.975)
+    return (
+        np.sqrt(units / freedom)
+        * scipy.special.stdtrit(freedom, 0.975)
+        / scipy.special.ndtri(0.975)
+    )
 
 
 def mean_intervals(means: pd.DataFrame) -> pd.DataFrame:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special, stats
+import scipy
 
 LEVEL = 0.05
 
@@ -38,7 +38,7 @@ def rank_sum(a: np.ndarray, b: np.ndarray) -> float | None:
     """One-sided p that `a` is higher: normal approximation, tie and continuity corrections."""
     if min(a.min(), b.min()) == max(a.max(), b.max()):
         return None
-    return float(stats.mannwhitneyu(a, b, alternative="greater", method="asymptotic").pvalue)
+    return float(scipy.stats.mannwhitneyu(a, b, alternative="greater", method="asymptotic").pvalue)
 
 
 def difference(a: Sample, b: Sample) -> Estimate:
@@ -61,8 +61,8 @@ def difference(a: Sample, b: Sample) -> Estimate:
 
 def t_test(estimate: float, error: float, freedom: int) -> Estimate:
     """The 95% interval and the two-sided p-value that follow from a standard error."""
-    reach = error * float(special.stdtrit(freedom, 0.975))
-    p = 2 * float(special.stdtr(freedom, -abs(estimate) / error))
+    reach = error * float(scipy.special.stdtrit(freedom, 0.975))
+    p = 2 * float(scipy.special.stdtr(freedom, -abs(estimate) / error))
     return Estimate(estimate, estimate - reach, estimate + reach, p)
 
 
@@ -70,7 +70,7 @@ def sign_test(better: int, worse: int) -> float | None:
     """Exact and two-sided. Ties are left out."""
     if not better + worse:
         return None
-    return min(2 * float(special.bdtr(min(better, worse), better + worse, 0.5)), 1.0)
+    return min(2 * float(scipy.special.bdtr(min(better, worse), better + worse, 0.5)), 1.0)
 
 
 def holm(values: Sequence[float | None]) -> list[float | None]:

@@ -219,7 +219,6 @@ def main() -> None:
     parser.add_argument("step", choices=["prepare", "run", "export"])
     parser.add_argument("folder", type=lambda name: Path(name).resolve())
     parser.add_argument("--postgres", action="store_true", help="with Redis as the broker")
-    parser.add_argument("--stock-sqlite", action="store_true", help="with Django's own backend")
     parser.add_argument("--processes", default="2")
     parser.add_argument("--seconds", type=float, default=20)
     options = parser.parse_args()
@@ -229,9 +228,6 @@ def main() -> None:
         home = Path(stack.enter_context(TemporaryDirectory()))
         serving = ["--processes", options.processes] if options.step == "run" else ["--no-workers"]
         site = RunningSite(home, *serving)
-        if options.stock_sqlite:
-            site.env["DJANGO_SETTINGS_MODULE"] = "benchmarks.stock_sqlite"
-            site.env["PYTHONPATH"] = str(Path(__file__).resolve().parents[1])
         if options.postgres:
             postgres = stack.enter_context(PreparedPostgres(options.folder / "postgres"))
             site.env["DATABASE_URL"] = f"{postgres.address}/postgres"

@@ -115,7 +115,6 @@ DATABASES: dict[str, dict[str, Any]] = {
 }
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
-    DATABASES["default"]["ENGINE"] = "evalsite.sqlite3"
     DATABASES["default"]["OPTIONS"] = {
         # A deferred transaction that starts to write fails at once under contention; an immediate
         # one waits its turn. FULL makes an acknowledged rating survive a power cut.

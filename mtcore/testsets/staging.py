@@ -87,8 +87,10 @@ def encoded(value: object) -> Cast:
 
 
 def _remove(project: int) -> None:
-    _delete(Project, "pk", project)
+    # The project goes last, so that a worker still finds its mark if this is cut short.
+    _delete(TestSet, "project", project)
     System.objects.filter(outputs=None).delete()
+    _delete(Project, "pk", project)
 
 
 def _delete(model: type[models.Model], path: str, project: int) -> None:

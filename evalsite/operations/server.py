@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from django.conf import settings
 from django.db import connections
 from granian import Granian
 from granian.constants import Interfaces
@@ -17,7 +16,6 @@ from granian.log import LogLevels
 from evalsite.common.answer_cache import remove_outdated_answers
 from evalsite.common.presence import present
 from evalsite.common.processes import exit_with_parent, start_command
-from evalsite.common.scratch import remove_abandoned
 
 _THREADS = 16
 _GRACE_SECONDS = 5
@@ -25,7 +23,6 @@ _GRACE_SECONDS = 5
 
 def serve(host: str, port: int, processes: int, queues: Sequence[str]) -> None:
     connections.close_all()
-    remove_abandoned(settings.HOME)
     remove_outdated_answers()
     multiprocessing.set_start_method("spawn", force=True)  # Threads and fork do not mix.
     server = Granian(

@@ -40,7 +40,8 @@ def _wrong_secret(request: HttpRequest, response: HttpResponse) -> str | None:
 
 def _within_limit(address: str, secret: str) -> bool:
     """A secret counts once, so the open page of a revoked rater is not taken for guessing."""
-    cache, name = caches["guesses"], str(hash(address))
+    cache = caches["guesses"]
+    name = str(hash(address))
     tried = cache.get(name, set()) | {hash(secret)}
     if len(tried) > MOST_GUESSES:
         return False

@@ -28,7 +28,8 @@ def setup(request: HttpRequest, key: str) -> HttpResponse:
     known = User.objects.filter(username=request.POST.get("username", "")).first()
     form = SignUpForm(request.POST or None, instance=known)
     if form.is_valid():
-        services.make_administrator(user := form.save())
+        user = form.save()
+        services.make_administrator(user)
         login(request, user, _BACKEND)
         return redirect("projects")
     return render(request, "evalsite/accounts/setup.html", {"form": form})

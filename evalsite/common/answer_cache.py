@@ -43,7 +43,8 @@ class AnswerCache:
 
         The `repr` of `stamp` must change with whatever the function reads.
         """
-        key, digest = (function.__module__, function.__name__, arguments), _digest(stamp)
+        key = (function.__module__, function.__name__, arguments)
+        digest = _digest(stamp)
         while (found := self.get(key)) is None or found[0] != digest:
             pool.ask(_compute, self, key, digest, function, arguments, size=size, patience=patience)
         return found[1]

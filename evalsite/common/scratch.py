@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 from evalsite.common.errors import InputError
 
 _PREFIX = ".evalsite-"
+_UUID = "[0-9a-f]" * 32
 HALF_RESTORED = "half-restored"
 """A file in the data folder, for as long as the database and the files may not belong together."""
 
@@ -38,7 +39,7 @@ def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
 def remove_abandoned(parent: Path) -> None:
     # Outside the site's folders, a name that only starts like ours may be the user's.
     is_ours = parent in (settings.HOME, settings.MEDIA_ROOT)
-    entries = parent.glob(f"{_PREFIX}{'' if is_ours else '[0-9a-f]' * 32}*")
+    entries = parent.glob(f"{_PREFIX}*" if is_ours else f"{_PREFIX}{_UUID}*")
     for folder in {entry.with_suffix("") for entry in entries}:
         with suppress(Timeout, OSError), _lock(folder).acquire(blocking=False):
             _remove(folder)

@@ -98,7 +98,8 @@ def _snapshot(path: Path) -> None:
         return
     with transaction.atomic(), site.cursor() as cursor, sqlite_file(path, "backup") as backup:
         cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
-        create_tables(backup, tables := tables_of(site))
+        tables = tables_of(site)
+        create_tables(backup, tables)
         replace_rows(site, backup, tables)
 
 
@@ -180,7 +181,8 @@ def _too_new(path: Path) -> InputError:
 
 def _replace_files(files: Path) -> None:
     # The folder itself stays, since it may be a link or a disk of its own.
-    (media := Path(settings.MEDIA_ROOT)).mkdir(exist_ok=True)
+    media = Path(settings.MEDIA_ROOT)
+    media.mkdir(exist_ok=True)
     with scratch_folder(media) as old:
         for entry in set(media.iterdir()) - set(media.glob(f"{old.name}*")):
             entry.rename(old / entry.name)

@@ -36,7 +36,9 @@ def database_name() -> str:
 
 def broker_name() -> str:
     scheme = settings.BROKER_URL.partition(":")[0]
-    return "Redis" if scheme.startswith("redis") else "Built in" if "sqlite" in scheme else scheme
+    if scheme.startswith("redis"):
+        return "Redis"
+    return "Built in" if "sqlite" in scheme else scheme
 
 
 def broker_answers() -> bool:

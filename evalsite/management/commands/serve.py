@@ -31,7 +31,9 @@ class Command(DatabaseCommand):
             raise InputError("--processes must be at least 1.")
         _check_free(host, port)
         everywhere = host in ("0.0.0.0", "::")
-        name = "127.0.0.1" if everywhere else f"[{host}]" if ":" in host else host
+        name = "127.0.0.1" if everywhere else host
+        if ":" in name:
+            name = f"[{name}]"  # As a URL writes an IPv6 address.
         # Whoever asks to listen on every address expects the site to answer on each of them.
         os.environ.setdefault("EVALSITE_HOSTS", "*" if everywhere else name)
         self._print_links(settings.SITE_URL or f"http://{name}:{port}", options["demo"])

@@ -31,15 +31,14 @@ class InputFile:
 
     @classmethod
     def open(cls, path: str | Path, encoding: str = "") -> "InputFile":
-        most = limits.MOST_BYTES
         try:
-            limits.check_size(str(path), Path(path).stat().st_size, most)
+            limits.check_size(str(path), Path(path).stat().st_size)
             with Path(path).open("rb") as stream:
                 # A pipe has no size, so the limit is checked again on what came.
-                data = stream.read() if Path(path).is_file() else stream.read(most + 1)
+                data = stream.read(-1 if Path(path).is_file() else limits.MOST_BYTES + 1)
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}.") from error
-        limits.check_size(str(path), len(data), most)
+        limits.check_size(str(path), len(data))
         return cls(str(path), data, check_encoding(encoding))
 
     @property

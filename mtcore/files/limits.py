@@ -17,9 +17,9 @@ MOST_NODES = 10_000_000  # Tags in XML, or values in one piece of JSON.
 DEEPEST = 256  # This is libxml2's limit, and JSON gets the same.
 
 
-def check_size(name: str, size: int, most: int) -> None:
-    if size > most:
-        raise InputError(f"{name} is larger than the limit of {most // MEGABYTE:,} MB.")
+def check_size(name: str, size: int) -> None:
+    if size > MOST_BYTES:
+        raise InputError(f"{name} is larger than the limit of {MOST_BYTES // MEGABYTE:,} MB.")
 
 
 def most_unpacked(packed: int) -> int:

@@ -12,6 +12,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from evalsite.common.errors import InputError
+from evalsite.common.transactions import write_step
 from mtcore.models import Job
 
 
@@ -50,8 +51,8 @@ class Attempt:
 
     @contextmanager
     def saving(self) -> Iterator[None]:
-        """A transaction that is entered only while this attempt is the current one."""
-        with transaction.atomic():
+        """A short transaction that is entered only while this attempt is the current one."""
+        with write_step():
             self.proceed()
             yield
             self.update()  # The worker's heartbeat waits for this transaction, however long.

@@ -11,7 +11,8 @@ from mtcore.metrics.base import Column, Metric
 from mtcore.metrics.measuring import Translations, check, measure
 from mtcore.metrics.style.tagging import pipeline_version
 from mtcore.models import MetricResult, Output, Tagging, TestSet
-from mtcore.scoring.measurements import store_measurement
+from mtcore.scoring.measurements import as_result, save_result
+from mtcore.testsets.staging import encoded
 
 _OUTPUTS_AT_A_TIME = 8  # Enough to share the work on the references, and few enough for progress.
 
@@ -44,8 +45,7 @@ def score_testset(
         except InputError as error:
             problems.append(str(error))
         if tagging:
-            with attempt.saving():
-                _save_tags(found, [*batch, *references], texts)
+            _save_tags(attempt, found, [*batch, *references], texts)
     if problems:
         raise InputError(" ".join(dict.fromkeys(problems)))
 
@@ -84,11 +84,12 @@ def _score(
         for reference in refs
         if metric.against == "reference" and len(refs) > 1
     }
-    with attempt.saving():
-        for output in batch:
+    for output in batch:
+        by_reference = {pk: measured[str(output)] for pk, measured in against_one.items()}
+        result = as_result(output, against_all[str(output)], by_reference)
+        with attempt.saving():
             if Output.objects.filter(pk=output.pk).exists():  # It may have been deleted meanwhile.
-                single = {pk: measured[str(output)] for pk, measured in against_one.items()}
-                store_measurement(output, against_all[str(output)], single)
+                save_result(result)
 
 
 def _load_tags(testset: TestSet, outputs: Sequence[Output], texts: Translations) -> None:
@@ -100,20 +101,24 @@ def _load_tags(testset: TestSet, outputs: Sequence[Output], texts: Translations)
             texts.tags.setdefault(language, {}).update(tagged)
 
 
-def _save_tags(testset: TestSet, outputs: Sequence[Output], texts: Translations) -> None:
-    existing = set(testset.outputs.values_list("pk", flat=True))
+def _save_tags(
+    attempt: Attempt, testset: TestSet, outputs: Sequence[Output], texts: Translations
+) -> None:
     for output, column, language, pipeline in _sides(outputs, texts):
         known = texts.tags.get(language, {})
         rows = [known.get(text) if text else None for text in column]
-        if any(rows) and (output is None or output.pk in existing):
-            Tagging.objects.update_or_create(
-                testset=testset, output=output, defaults={"pipeline": pipeline, "rows": rows}
-            )
+        if any(rows):
+            fields = {"pipeline": pipeline, "rows": encoded(rows)}
+            with attempt.saving():
+                if output is None or Output.objects.filter(pk=output.pk).exists():
+                    earlier = Tagging.objects.defer("rows")
+                    earlier.update_or_create(testset=testset, output=output, defaults=fields)
 
 
 def _sides(
     outputs: Sequence[Output], texts: Translations
 ) -> Iterator[tuple[Output | None, Column, str, str]]:
+    """The source (as `None`) and each output, with its texts, language and spaCy pipeline."""
     for output in (None, *outputs):
         language = base_language(texts.target_lang if output else texts.source_lang)
         try:

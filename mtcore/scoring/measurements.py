@@ -20,18 +20,33 @@ from mtcore.metrics.base import Metric
 from mtcore.metrics.external import external_metric
 from mtcore.metrics.measuring import Measurement
 from mtcore.models import MetricResult, Output
+from mtcore.testsets.saving import check_name
 
 _VERSION = 1
 _ALL = "all"
-_LONGEST_NAME = 200
 
 
-def store_measurement(
-    output: Output, measured: Measurement, by_reference: Mapping[int, Measurement]
+def as_result(
+    output: Output, measured: Measurement, by_reference: Mapping[int, Measurement], **fields: Any
 ) -> MetricResult:
-    """Save a built-in metric's result, and those against single references by their ids."""
-    parts = {_ALL: measured} | {str(pk): each for pk, each in by_reference.items()}
-    return _replace(output, parts, score=measured.score())
+    """An unsaved row. `by_reference` has the measurements against single references, by id.
+
+    Call it outside a transaction, since scoring and packing take longer with every segment.
+    """
+    arrays = {"version": np.array(_VERSION)}
+    for name, each in [(_ALL, measured), *by_reference.items()]:
+        arrays |= {str(name): each.statistics, f"{name}.signature": np.array(each.signature)}
+    archive = io.BytesIO()
+    np.savez_compressed(archive, allow_pickle=False, **arrays)
+    fields |= {"signature": measured.signature, "statistics": archive.getvalue()}
+    return MetricResult(output=output, metric=measured.metric.key, score=measured.score(), **fields)
+
+
+@transaction.atomic
+def save_result(result: MetricResult) -> None:
+    """The earlier row is deleted and not updated, as cached comparisons know a score by its id."""
+    result.output.results.filter(metric=result.metric).delete()
+    result.save()
 
 
 def store_statistics(
@@ -44,15 +59,14 @@ def store_statistics(
     higher_is_better: bool = True,
     is_style: bool = False,
     score: float | None = None,
-) -> MetricResult:
+) -> None:
     """Save a metric that was computed elsewhere. It replaces the output's one of that name.
 
     `statistics` has a row for each segment, with NaN where it is unscored: a score and 1 for the
     aggregation "mean", or a loss in nats and its tokens for "perplexity". `score` is for a
     system-level figure that does not follow from them.
     """
-    if not name or len(name) > _LONGEST_NAME or not name.isprintable():
-        raise InputError(f"“{name[:40]}”: a name has 1 to {_LONGEST_NAME} printable characters.")
+    check_name(name, longest=200)
     if is_built_in(name):
         raise InputError(f"{name} is a built-in metric. Choose another name.")
     rows = np.array(statistics, float)
@@ -60,15 +74,9 @@ def store_statistics(
         raise ValueError(f"Expected {output.testset.size} rows of two numbers, not {rows.shape}.")
     rows[~np.isfinite(rows).all(axis=1)] = np.nan
     metric = external_metric(name, aggregation, higher_is_better, is_style, None)
-    measured = Measurement(metric, signature, rows)
-    return _replace(
-        output,
-        {_ALL: measured},
-        score=measured.score() if score is None else score,
-        aggregation=aggregation,
-        higher_is_better=higher_is_better,
-        is_style=is_style,
-    )
+    measured = Measurement(metric, signature, rows, given=score)
+    traits = {"higher_is_better": higher_is_better, "is_style": is_style}
+    save_result(as_result(output, measured, {}, aggregation=aggregation, **traits))
 
 
 def is_built_in(name: str) -> bool:
@@ -93,8 +101,7 @@ def load_measurement(
     """Against one reference if the metric has a result for it alone, and otherwise against all."""
     with np.load(io.BytesIO(result.statistics)) as archive:
         name = str(reference) if str(reference) in archive else _ALL
-        signature, statistics = str(archive[f"{name}.signature"]), archive[name]
-    measured = Measurement(metric, signature, statistics)
+        measured = Measurement(metric, str(archive[f"{name}.signature"]), archive[name])
     if metric.pooled:
         language = base_language(output.testset.target_lang)
         return replace(measured, texts=output.texts, language=language)
@@ -103,15 +110,3 @@ def load_measurement(
         if own is None or not math.isclose(own, result.score, rel_tol=1e-4):
             return replace(measured, given=result.score)
     return measured
-
-
-def _replace(output: Output, parts: Mapping[str, Measurement], **fields: Any) -> MetricResult:
-    """With a new row, since cached comparisons know a score by its id."""
-    arrays, archive = {"version": np.array(_VERSION)}, io.BytesIO()
-    for name, measured in parts.items():
-        arrays |= {name: measured.statistics, f"{name}.signature": np.array(measured.signature)}
-    np.savez_compressed(archive, allow_pickle=False, **arrays)
-    fields |= {"signature": parts[_ALL].signature, "statistics": archive.getvalue()}
-    with transaction.atomic():
-        output.results.filter(metric=parts[_ALL].metric.key).delete()
-        return output.results.create(metric=parts[_ALL].metric.key, **fields)

@@ -17,7 +17,8 @@ from mtcore.nmt.data.request import Part, TrainingRequest
 from mtcore.nmt.loading import crossed
 from mtcore.nmt.settings import HUB_NAME, TrainingSettings
 from mtcore.systems.corpora.saving import check_server_access
-from mtcore.systems.translating import check_name, check_output_name, check_suits
+from mtcore.systems.translating import check_output_name, check_suits
+from mtcore.testsets.saving import check_name
 
 DIRECTIONS = ("forward", "backward", "both", "source", "target")
 """How a parallel corpus can be used. The last two take that side alone, as monolingual text."""
@@ -169,7 +170,7 @@ def add_pretrained(
 
 
 def _new_model(project: Project, name: str, source: str, target: str) -> TrainedModel:
-    check_name(name)
+    check_name(name, "name")
     if project.trained_models.filter(name=name).exists():
         raise InputError(f"There is a model named {name} already.", "name")
     return project.trained_models.create(name=name, source_lang=source, target_lang=target)

@@ -1,10 +1,12 @@
 """The jobs that make a model. They import torch, so only a job's own process loads this."""
 
+import shutil
 import sys
 from pathlib import Path
 from typing import Any
 
 from evalsite.common.errors import InputError
+from evalsite.common.scratch import scratch_folder
 from mtcore.jobs.attempt import Attempt
 from mtcore.models import TrainedModel
 from mtcore.nmt import require_extra
@@ -49,17 +51,21 @@ def fetch_model(attempt: Attempt, model: int) -> None:
     origin = Path(found.origin)
     if not origin.is_absolute() and origin.exists():  # transformers would prefer the folder.
         raise InputError(f"{origin} is also a folder where the worker runs. Give its full path.")
-    if (own := ModelFolder(origin)).description.exists():
-        attempt.report(0.1, "Copying the model")
-        if found.translates:  # A study may bring a language model.
-            open_translator(origin, found.source_lang, found.target_lang, found.prompt)
-        own.copy_to(found.path)
-    else:
-        require_extra("ctranslate2", "transformers")
-        from mtcore.nmt.pretrained.conversion import convert
+    # In a scratch folder, since a model with half of its weights would be offered for use.
+    with scratch_folder(found.path.parent) as scratch:
+        draft = scratch / "model"
+        if ModelFolder(origin).description.exists():
+            attempt.report(0.1, "Copying the model")
+            ModelFolder(origin).copy_to(draft)
+        else:
+            require_extra("ctranslate2", "transformers")
+            from mtcore.nmt.pretrained.conversion import convert
 
-        attempt.report(0.1, "Fetching and converting the model")
-        convert(found.origin, found.path)
-        open_translator(found.path, found.source_lang, found.target_lang, found.prompt)
-    with attempt.saving():
-        TrainedModel.objects.filter(pk=model).update(is_ready=True)
+            attempt.report(0.1, "Fetching and converting the model")
+            convert(found.origin, draft)
+        if found.translates:  # A study may bring a language model.
+            open_translator(draft, found.source_lang, found.target_lang, found.prompt)
+        with attempt.saving():
+            shutil.rmtree(found.path, ignore_errors=True)
+            draft.rename(found.path)
+            TrainedModel.objects.filter(pk=model).update(is_ready=True)

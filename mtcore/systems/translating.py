@@ -14,6 +14,7 @@ from mtcore.jobs import queue
 from mtcore.models import Job, Output, TestSet, TrainedModel
 from mtcore.nmt.loading import check_fusion, directions
 from mtcore.nmt.settings import Decoding
+from mtcore.testsets.saving import check_name
 
 Languages = tuple[str, ...]
 LONGEST_TRIAL = 1000  # Characters.
@@ -150,13 +151,8 @@ def check_translates(model: TrainedModel, decoding: Decoding, field: str = "mode
         raise InputError("Only models trained by Evalsite can be sampled.", "temperature")
 
 
-def check_name(name: str) -> None:
-    if not name.isprintable():
-        raise InputError("A name has only printable characters.", "name")
-
-
 def check_output_name(testset: TestSet, name: str) -> None:
-    check_name(name)
+    check_name(name, "name")
     if testset.outputs.filter(system__name=name).exists():
         raise InputError(f"{testset} already has a translation named {name}.", "name")
 

@@ -52,8 +52,8 @@ def translate_testset(attempt: Attempt, model: int, testset: int, name: str, **s
         "cut": [number for number, result in enumerate(results, 1) if result.cut],
         "warnings": overlap_warnings(corpora, [test]),
     }
-    with attempt.saving():
-        add_outputs(test, Texts([], outputs={name: [r.text for r in results]}), provenance)
+    texts = Texts([], outputs={name: [result.text for result in results]})
+    add_outputs(test, texts, provenance, confirm=attempt.proceed)
 
 
 def try_text(

@@ -1,6 +1,6 @@
 """Saving test sets and outputs. Each function saves everything or nothing."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
@@ -18,7 +18,6 @@ from mtcore.models import Output, Segment, System, TestSet
 from mtcore.testsets.formats.base import Place, Texts
 from mtcore.testsets.staging import encoded, in_steps, publishing, staging
 
-_LONGEST_NAME = 120
 _BYTES_PER_ROW = 50
 _PACKED_GROWTH = 20  # How much work a byte of a workbook or a gzip file is, against plain text.
 
@@ -27,9 +26,8 @@ outputs_changed = Signal()
 
 
 def input_file(upload: UploadedFile, encoding: str = "") -> InputFile:
-    check_encoding(encoding)
-    limits.check_size(upload.name or "The file", upload.size or 0, limits.MOST_BYTES)
-    return InputFile(upload.name or "upload", upload.read(), encoding)
+    limits.check_size(upload.name or "The file", upload.size or 0)
+    return InputFile(upload.name or "upload", upload.read(), check_encoding(encoding))
 
 
 def rows_in(files: Iterable[InputFile]) -> int:
@@ -111,15 +109,19 @@ def source_texts(testset: TestSet) -> Texts:
 
 
 def add_outputs(
-    testset: TestSet, texts: Texts, provenance: dict[str, Any] | None = None
+    testset: TestSet,
+    texts: Texts,
+    provenance: dict[str, Any] | None = None,
+    confirm: Callable[[], None] = lambda: None,
 ) -> list[Output]:
-    """Save the references and outputs in `texts`, and have them scored."""
+    """Save the translations and have them scored. `confirm` can still raise, in the last step."""
     check_outputs(texts, testset)
     with staging() as stage:
         stand_in = _stand_in(stage, testset)
         _write_outputs(stand_in, testset.project, texts, provenance or {})
         with publishing(stage, testset.project, testset):
-            _check_names([*texts.references, *texts.outputs], testset)  # One may be taken by now.
+            confirm()
+            _check_names(texts, testset)  # One may be taken by now.
             stand_in.outputs.update(testset=testset)
             outputs_changed.send(testset, references_changed=bool(texts.references))
     return list(testset.listed_outputs().filter(system__name__in=texts.references | texts.outputs))
@@ -127,26 +129,30 @@ def add_outputs(
 
 @transaction.atomic
 def _stand_in(stage: Project, testset: TestSet) -> TestSet:
-    # SQLite writes all of an output's texts again if its test set's id changes in length, which
-    # takes five times as long. An id and its mirror below zero take the same number of bytes.
+    """A hidden test set that holds new outputs until they move to the real one."""
+    # That move takes SQLite five times as long if the two ids differ in their number of bytes,
+    # because it then writes all the texts again. An id and its mirror below zero do not differ.
     mirror = 0 if testset.pk == 1 else -testset.pk - 1
     is_free = connection.vendor == "sqlite" and not TestSet.objects.filter(pk=mirror).exists()
     return stage.testsets.create(pk=mirror if is_free else None, size=testset.size)
 
 
 def check_outputs(texts: Texts, testset: TestSet | None = None) -> None:
-    _check_names([*texts.references, *texts.outputs], testset)
+    _check_names(texts, testset)
     for name, column in (texts.references | texts.outputs).items():
         if all(text is None for text in column):
             raise InputError(f"{name} holds no text.")
 
 
-def _check_names(names: list[str], testset: TestSet | None) -> None:
+def check_name(name: str, field: str | None = None, longest: int = 120) -> None:
+    if not name or len(name) > longest or not name.isprintable():
+        raise InputError(f"“{name[:40]}”: a name has 1 to {longest} printable characters.", field)
+
+
+def _check_names(texts: Texts, testset: TestSet | None) -> None:
     taken = list(testset.outputs.values_list("system__name", flat=True)) if testset else []
-    for name in names:
-        if not name or len(name) > _LONGEST_NAME or not name.isprintable():
-            cause = f"a name has 1 to {_LONGEST_NAME} printable characters"
-            raise InputError(f"“{name[:40]}”: {cause}.")
+    for name in [*texts.references, *texts.outputs]:
+        check_name(name)
         if name in taken:
             cause = f"{testset or 'The test set'} already has a translation named {name}"
             raise InputError(f"{cause}. Choose another name.")

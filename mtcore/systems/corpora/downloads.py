@@ -42,5 +42,6 @@ def _records(corpus: Corpus) -> Iterator[bytes]:
         record: dict[str, object] = dict(zip(keys, texts, strict=True))
         record |= {**origins[origin], "line": line}
         if is_scored:
-            record["delta_p"] = None if math.isnan(value := next(values)) else float(f"{value:.7g}")
+            value = next(values)
+            record["delta_p"] = None if math.isnan(value) else float(f"{value:.7g}")
         yield json.dumps(record, ensure_ascii=False).encode() + b"\n"

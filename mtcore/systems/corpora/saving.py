@@ -1,6 +1,5 @@
 """Adding and deleting corpora, and finding test sets' segments in them."""
 
-import shutil
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -12,6 +11,7 @@ from django.db import transaction
 from evalsite.accounts.models import Project
 from evalsite.common.errors import InputError
 from evalsite.common.languages import base_language, language_tag
+from evalsite.common.scratch import scratch_folder
 from mtcore.files.input_file import check_encoding
 from mtcore.jobs import queue
 from mtcore.models import Corpus, TestSet
@@ -39,15 +39,14 @@ def add_corpus(
     encoding = check_encoding(encoding)
     source_lang = languages[0] if len(sides) == 2 else ""
     corpus = Corpus(project=project, name=name, source_lang=source_lang, target_lang=languages[-1])
-    try:
-        files = [_stored(side, corpus) for side in sides]
+    with scratch_folder(corpus.path.parent) as scratch:  # So that a kill leaves no upload behind.
+        (scratch / "corpus/uploads").mkdir(parents=True)
+        files = [_stored(side, scratch / "corpus") for side in sides]
         with transaction.atomic():
             corpus.save()
             given = {"corpus": corpus.pk, "files": files, "encoding": encoding, **asdict(rules)}
             queue.make(corpus, f"Clean {name}", "clean-corpus", given)
-    except BaseException:
-        shutil.rmtree(corpus.path, ignore_errors=True)
-        raise
+            (scratch / "corpus").rename(corpus.path)
     return corpus
 
 
@@ -70,12 +69,11 @@ def _checked_language(user: Any, side: Side) -> str:
     return language_tag(side.language, f"{side.field}_lang")
 
 
-def _stored(side: Side, corpus: Corpus) -> tuple[str, str]:
+def _stored(side: Side, folder: Path) -> tuple[str, str]:
     """The file's place, from the corpus's folder, and the name that the user knows it by."""
     if not side.upload:
         return side.path, side.path
-    (corpus.path / "uploads").mkdir(parents=True, exist_ok=True)
-    with (corpus.path / "uploads" / side.field).open("wb") as file:
+    with (folder / "uploads" / side.field).open("wb") as file:
         file.writelines(side.upload.chunks())
     return f"uploads/{side.field}", side.upload.name or side.field
 

@@ -18,6 +18,7 @@ from mtcore.nmt import loading
 from mtcore.nmt.data.origins import distinct, tagged
 from mtcore.nmt.settings import Decoding
 from mtcore.systems.translating import check_translates, direction_name
+from mtcore.testsets.saving import check_name
 
 GREEDY = Decoding(beam=1)  # As in the paper, and several times faster than a beam of 5.
 SMALLEST_SHARD, LARGEST_SHARD, USUAL_SHARDS = 500, 10_000, 50
@@ -221,8 +222,7 @@ def _check_seed(seed: int) -> None:
 def _derive(
     name: str, kind: str, inputs: Sequence[Corpus], languages: tuple[str, ...], **details: Any
 ) -> Corpus:
-    if not name.isprintable() or not 0 < len(name) <= 120:
-        raise InputError("A name has 1 to 120 printable characters.", "name")
+    check_name(name, "name")
     project = inputs[0].project
     if "model" in details:
         even = inputs[0].lines // USUAL_SHARDS

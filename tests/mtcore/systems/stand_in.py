@@ -33,7 +33,7 @@ class StandIn:
     name: str
 
     @classmethod
-    def open(cls, path, source_lang, target_lang, prompt):
+    def open(cls, path, source_lang, target_lang, prompt, language_model=None):
         return cls(prompt)
 
     @property

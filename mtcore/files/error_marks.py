@@ -17,10 +17,10 @@ def read_marks(marked: str) -> tuple[str, list[tuple[int, int]], bool]:
     length, start, balanced = 0, None, True
     for piece in _MARK.split(marked):
         if piece == "<v>":
-            balanced &= start is None
+            balanced = balanced and start is None
             start = length if start is None else start
         elif piece == "</v>":
-            balanced &= start is not None
+            balanced = balanced and start is not None
             if start is not None:
                 stretches.append((start, length))
             start = None

@@ -39,7 +39,7 @@ def make(row: Corpus | TrainedModel, title: str, kind: str, parameters: dict[str
 
 
 def cancel(job: Job) -> None:
-    active = Job.objects.filter(pk=job.pk, state__in=[Job.State.QUEUED, Job.State.RUNNING])
+    active = Job.objects.filter(pk=job.pk, state__in=Job.ACTIVE)
     active.update(state=Job.State.CANCELLED, finished=timezone.now())
 
 

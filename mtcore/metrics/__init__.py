@@ -1,6 +1,7 @@
 """Automatic metrics. A file in `lexical` or `style` defines one, or one with its variants."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 
 from evalsite.common.errors import InputError
@@ -13,12 +14,13 @@ DEFAULT_METRICS = ("bleu", "chrf", "ter")
 @cache
 def metrics() -> dict[str, Metric]:
     """The metrics of quality, then those of style."""
-    found: list[Metric] = []
+    found = {}
     for package in ("lexical", "style"):
-        for names in defined_in(f"{__name__}.{package}", "__dict__"):
-            found += [value for value in names.values() if isinstance(value, Metric)]
-    found.sort(key=lambda metric: (metric.is_style, metric.order))
-    return {metric.key: metric for metric in found}
+        modules = defined_in(f"{__name__}.{package}", "__dict__")  # Each one's global names.
+        defined = [each for names in modules for each in names.values() if isinstance(each, Metric)]
+        for metric in sorted(defined, key=lambda metric: metric.order):
+            found[metric.key] = replace(metric, is_style=package == "style")
+    return found
 
 
 def metrics_named(keys: Iterable[str]) -> list[Metric]:

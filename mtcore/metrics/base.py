@@ -14,7 +14,7 @@ Column = Sequence[str | None]
 Tagged = tuple[str, str, str]
 """A text's words, universal tags and language-specific (fine) tags, each joined by spaces."""
 
-Score = Callable[[np.ndarray], np.ndarray]
+Formula = Callable[[np.ndarray], np.ndarray]
 """From summed statistics (..., k) to scores (...), with NaN where a score is undefined."""
 
 
@@ -46,14 +46,14 @@ class Metric:
     name: str
     about: str
     statistics: Callable[[AlignedTexts], np.ndarray]  # (outputs, segments, k)
-    score: Score
+    score: Formula
     signature: Callable[[AlignedTexts], str]
     order: int
     higher_is_better: bool = True  # For a style metric: only the order of a table's rows.
     against: Literal["reference", "source", "nothing"] = "reference"
-    is_style: bool = False
+    is_style: bool = False  # A built-in metric gets this from its folder.
     digits: int = 2
-    segment_score: Score | None = None  # Where a single segment needs another formula.
+    segment_score: Formula | None = None  # Where a single segment needs another formula.
     # Characters in a segment, for a metric whose cost grows faster than a segment's length.
     longest: int | None = None
     # From texts and their language to a score, for a metric not computed per segment.
@@ -81,7 +81,7 @@ def against_best_reference(
     corpus: AlignedTexts,
     prepare: Callable[[str], T],
     compare: Callable[[str, T], Sequence[float]],
-    score: Score,
+    score: Formula,
 ) -> np.ndarray:
     """For metrics that compare with one reference at a time, and keep the one that scores best.
 

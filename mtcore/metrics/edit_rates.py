@@ -10,7 +10,7 @@ from mtcore.metrics.base import Column, Metric, divide
 from mtcore.metrics.tokens import Packed, Tokeniser, pack_words
 
 edit_metric = partial(Metric, higher_is_better=False, longest=20_000)
-Split = Sequence[Sequence[Sequence[str]]]  # Columns whose segments are words or characters.
+Tokens = Sequence[Sequence[Sequence[str]]]  # Columns whose segments are words or characters.
 
 
 def fewest_edits(
@@ -36,7 +36,7 @@ def tag_edits(outputs: Sequence[Column], references: Sequence[Column]) -> np.nda
     return ter_statistics(packed[0], packed[1], present)
 
 
-def levenshtein_statistics(outputs: Split, references: Split, present: np.ndarray) -> np.ndarray:
+def levenshtein_statistics(outputs: Tokens, references: Tokens, present: np.ndarray) -> np.ndarray:
     edits = [
         np.array([list(map(Levenshtein.distance, output, reference)) for output in outputs])
         for reference in references

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from mtcore.metrics.base import AlignedTexts, Metric, Score, ratio
+from mtcore.metrics.base import AlignedTexts, Formula, Metric, ratio
 
-AGGREGATIONS: dict[str, Score] = {
+AGGREGATIONS: dict[str, Formula] = {
     "mean": ratio,  # A score, and 1.
     "perplexity": lambda totals: np.exp(ratio(totals)),  # A loss in nats, and its tokens.
 }

@@ -13,8 +13,8 @@ from mtcore.metrics.base import Column
 
 Split = Callable[[str], Sequence[str]]
 
-CHINESE = ("zh", "cmn", "yue")
-CHINESE_AND_JAPANESE = (*CHINESE, "ja")  # The languages without spaces that sacreBLEU can split.
+_TOKENISERS = {"zh": "zh", "cmn": "zh", "yue": "zh", "ja": "ja-mecab"}
+CHINESE_AND_JAPANESE = tuple(_TOKENISERS)  # The languages without spaces that sacreBLEU can split.
 
 
 class Packed(NamedTuple):
@@ -92,7 +92,7 @@ def _pack(columns: Sequence[Column], encode: Callable[[str], bytes]) -> Packed:
 def bleu_tokeniser(language: str) -> Tokeniser:
     from sacrebleu.metrics import BLEU
 
-    name = "zh" if language in CHINESE else "ja-mecab" if language == "ja" else "13a"
+    name = _TOKENISERS.get(language, "13a")
     if language == "ko" and find_spec("mecab_ko"):
         name = "ko-mecab"
     theirs: Any = BLEU(tokenize=name).tokenizer

@@ -21,6 +21,8 @@ class Job(models.Model):
         FAILED = "failed"
         CANCELLED = "cancelled"
 
+    ACTIVE = (State.QUEUED, State.RUNNING)
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
     title = models.TextField()
     kind = models.CharField(max_length=200)  # A key of the setting `JOB_KINDS`.
@@ -43,7 +45,7 @@ class Job(models.Model):
 
     @property
     def is_active(self) -> bool:
-        return self.state in (self.State.QUEUED, self.State.RUNNING)
+        return self.state in self.ACTIVE
 
     @property
     def log_path(self) -> Path:

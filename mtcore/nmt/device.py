@@ -17,6 +17,7 @@ from mtcore.nmt.plan import Hardware
 
 _TRIM_THRESHOLD, _MMAP_MAX = -1, -4  # glibc's numbers for mallopt.
 _PREPARATION = timedelta(days=7)  # How long the others may wait for the first process.
+_BATCH_TOKENS = {0: 4096, 20: 8192, 35: 16384}  # What fits a GPU with over this many gigabytes.
 
 
 def best_device() -> torch.device:
@@ -62,7 +63,7 @@ def describe(device: torch.device, processes: int = 1) -> str:
 def hardware(device: torch.device, processes: int) -> Hardware:
     if device.type == "cuda":
         gigabytes = torch.cuda.get_device_properties(device).total_memory / 2**30
-        tokens = 16384 if gigabytes > 35 else 8192 if gigabytes > 20 else 4096
+        tokens = max(size for least, size in _BATCH_TOKENS.items() if gigabytes > least)
         return Hardware(4e13 if has_bf16(device) else 4e12, tokens, processes)
     cores = torch.get_num_threads() ** 0.8
     return Hardware(cores * (1.3e11 if has_bf16(device) else 5e10), 2048, processes)

@@ -8,6 +8,8 @@ from evalsite.common.scripts import has_spaces
 from mtcore.nmt.settings import PRESETS, Preset, TrainingSettings
 
 _TOKENS_PER_WORD = 1.3
+# From a number of epochs on. Dropout slows learning, and pays only once sentences come round again.
+_DROPOUT = {0: 0.0, 4: 0.1, 14: 0.2, 45: 0.3}
 _MASS_LINES = 10_000_000  # Below about this, MASS alone does not bring two languages together.
 _UPDATES = 5000  # With fewer than about this many, smaller batches learn more in the same time.
 
@@ -29,17 +31,19 @@ def complete(
         if lines >= preset.least_lines and _tokens(asked, preset, hardware) >= preset.least_tokens
     )
     preset = PRESETS[name]
-    tokens, corpus = _tokens(asked, preset, hardware), words * _TOKENS_PER_WORD + lines
+    tokens = _tokens(asked, preset, hardware)
+    corpus = words * _TOKENS_PER_WORD + lines
     update = _power_of_two(min(max(tokens / _UPDATES, 1024), max(corpus / 50, 256), 32768))
     share = max(update // hardware.processes, 256)
     batch = asked.batch_tokens or min(share, hardware.batch_tokens)
     accumulate = asked.accumulate or (1 if asked.batch_tokens else share // batch)
     update = batch * accumulate * hardware.processes
     steps = min(asked.steps or math.inf, tokens / update if asked.minutes else math.inf)
+    epochs = steps * update / corpus * words / (repeated_words or words)
     chosen = {
         "preset": name,
         "vocabulary_size": min(preset.vocabulary_size, max(words // 20, 1000)),
-        "dropout": _dropout(epochs=steps * update / corpus * words / (repeated_words or words)),
+        "dropout": max(rate for least, rate in _DROPOUT.items() if epochs >= least),
         "label_smoothing": 0.1 if asked.translates else 0.0,
         # A preset's rate is too much for the noisy gradients of the smallest updates.
         "learning_rate": round(preset.learning_rate * min(update / 1024, 1) ** 0.5, 5),
@@ -75,11 +79,6 @@ def _tokens(asked: TrainingSettings, preset: Preset, hardware: Hardware) -> floa
         (asked.minutes or math.inf) * per_minute,
         (asked.steps or math.inf) * per_step * hardware.processes,
     )
-
-
-def _dropout(epochs: float) -> float:
-    """Dropout slows learning, and pays only once the same sentences come round again."""
-    return 0.0 if epochs < 4 else 0.1 if epochs < 14 else 0.2 if epochs < 45 else 0.3
 
 
 def _power_of_two(number: float) -> int:

@@ -13,13 +13,13 @@ from mtcore.metrics.measuring import Measurement, Translations, check, measure
 from mtcore.metrics.significance import intervals, paired_tests
 from mtcore.metrics.style.reordering import reordering_from
 from mtcore.metrics.tokens import bleu_tokeniser
-from mtcore.testsets.assemble import add_translations, read_source
+from mtcore.testsets.assemble import add_translations, read_source, unused_name
 from mtcore.testsets.formats import read
 from mtcore.testsets.formats.base import Choices, Column, Texts
 
 
 @dataclass(frozen=True)
-class Files:
+class FileSet:
     outputs: Sequence[InputFile]
     references: Sequence[InputFile]
     source: InputFile | None
@@ -50,7 +50,7 @@ class ScoreReport(TypedDict):
     warnings: list[str]
 
 
-def score_files(files: Files, metrics: Sequence[Metric], test: str | None = None) -> ScoreReport:
+def score_files(files: FileSet, metrics: Sequence[Metric], test: str | None = None) -> ScoreReport:
     """The JSON of `evalsite score`. With the name of a test, it has intervals and pairs too."""
     texts, segments, warnings = _read(files)
     given = {"reordering": _given_alignments(files, texts)} if files.alignments else {}
@@ -82,7 +82,7 @@ def score_files(files: Files, metrics: Sequence[Metric], test: str | None = None
     return {"segments": segments, "systems": systems, "pairs": pairs, "warnings": warnings}
 
 
-def _read(files: Files) -> tuple[Translations, int, list[str]]:
+def _read(files: FileSet) -> tuple[Translations, int, list[str]]:
     base, against = _frame(files)
     warnings = list(base.warnings)
     references = _columns(base, against, files.references, "references", warnings)
@@ -112,7 +112,7 @@ def _read(files: Files) -> tuple[Translations, int, list[str]]:
     return texts, sum(kept), warnings
 
 
-def _frame(files: Files) -> tuple[Texts, str]:
+def _frame(files: FileSet) -> tuple[Texts, str]:
     """The segments that every file must match, and the name of the file that sets them."""
     if files.source:
         texts = read_source(files.source, files.source_lang, files.target_lang)
@@ -142,7 +142,7 @@ def _columns(
         for name, column in getattr(texts, role).items():
             if name == file.stem and stems.count(name) > 1:
                 name = _longer_name(file, files)
-            columns[_unused(name, columns)] = column
+            columns[unused_name(name, columns)] = column
     return columns
 
 
@@ -150,11 +150,6 @@ def _longer_name(file: InputFile, files: Sequence[InputFile]) -> str:
     """For files with one stem: the folder tells `a/out.de` from `b/out.de`, or else the suffix."""
     bare = [str(PurePath(other.name).with_suffix("")) for other in (file, *files)]
     return bare[0] if bare.count(bare[0]) == 2 else file.name
-
-
-def _unused(name: str, taken: dict[str, Column]) -> str:
-    options = [name, *(f"{name} ({n})" for n in range(2, len(taken) + 2))]
-    return next(option for option in options if option not in taken)
 
 
 def _original(texts: Texts, origlang: str) -> list[bool]:
@@ -170,7 +165,7 @@ def _original(texts: Texts, origlang: str) -> list[bool]:
     return kept
 
 
-def _given_alignments(files: Files, texts: Translations) -> dict[str, Measurement]:
+def _given_alignments(files: FileSet, texts: Translations) -> dict[str, Measurement]:
     if len(files.alignments) != len(texts.outputs):
         counts = f"{len(files.alignments)} for {len(texts.outputs)}"
         raise InputError(f"Give one file of alignments for each output, not {counts}.")

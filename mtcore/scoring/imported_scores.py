@@ -43,16 +43,16 @@ def _import_scores(
         advice = "Leave the name blank." if name else f"The limit is {_MOST_METRICS}."
         raise InputError(f"The files hold {len(found)} metrics. {advice}", "name")
     usable: dict[tuple[str, Output], Scores] = {}
-    imported, strangers = Imported({}, []), {}
+    imported = Imported({}, [])
     for in_file, by_system in found.items():
         metric = name or (f"{in_file} (imported)" if is_built_in(in_file) else in_file)
         for system, scores in by_system.items():
-            if system not in outputs:
-                strangers[system] = True
-            elif _has_segments(scores) or scores.overall is not None:
+            if system in outputs and (_has_segments(scores) or scores.overall is not None):
                 usable[metric, outputs[system]] = scores
                 imported.metrics.setdefault(metric, []).append(system)
-    unknown = f"{testset} has no system named {', '.join(list(strangers)[:10])}"
+    named = dict.fromkeys(system for by_system in found.values() for system in by_system)
+    strangers = [system for system in named if system not in outputs]
+    unknown = f"{testset} has no system named {', '.join(strangers[:10])}"
     if not usable:
         cause = f"{unknown}. It has: {', '.join(outputs)}." if strangers else "There is no score."
         raise InputError(cause)
@@ -69,7 +69,7 @@ def _has_segments(scores: Scores) -> bool:
 def _save(testset: TestSet, found: dict[tuple[str, Output], Scores], higher: bool) -> None:
     results = MetricResult.objects.filter(output__testset=testset)
     means = set(results.filter(aggregation="mean").values_list("metric", "output"))
-    with staging() as stage:
+    with staging() as stage:  # The scores are stored under hidden outputs, and then moved.
         staged = stage.testsets.create(size=testset.size).outputs
         stand_ins = {
             output: staged.create(system=output.system, texts=[], coverage=0)
@@ -113,9 +113,9 @@ def import_alignments(output: Output, file: InputFile) -> Imported:
 
 def _import_alignments(output: Output, file: InputFile) -> Imported:
     found = reordering_from(file.name, file.lines, output.testset.size)
-    rows, signature = found.statistics, found.signature
+    rows = found.statistics
     store_statistics(
-        output, _GIVEN_ORDER, rows, aggregation="mean", signature=signature, is_style=True
+        output, _GIVEN_ORDER, rows, aggregation="mean", signature=found.signature, is_style=True
     )
     return Imported({_GIVEN_ORDER: [str(output)]}, [])
 

@@ -65,8 +65,8 @@ def read_scores(files: Sequence[InputFile], systems: Sequence[str], size: int) -
 
 def _spelling(systems: Sequence[str], name: str) -> str:
     """The name as the test set spells it, where case and punctuation leave no doubt."""
-    alike = [system for system in systems if column_key(system) == column_key(name) != ""]
-    return alike[0] if len(alike) == 1 else name
+    alike = [system for system in systems if column_key(system) == column_key(name)]
+    return alike[0] if len(alike) == 1 and column_key(name) else name
 
 
 def _read_lines(

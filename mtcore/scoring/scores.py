@@ -32,22 +32,21 @@ def scoring_jobs(testset: TestSet) -> QuerySet[Job]:
 
 def active_scoring(testset: TestSet) -> Job | None:
     """The job that runs, or else the next that will."""
-    return scoring_jobs(testset).filter(state__in=[Job.State.RUNNING, Job.State.QUEUED]).last()
+    return scoring_jobs(testset).filter(state__in=Job.ACTIVE).last()
 
 
-def request_scores(testset: TestSet, *, references_changed: bool = False) -> None:
-    """Queue the metrics of quality that an output lacks, and all that other references outdate."""
+def request_scores(testset: TestSet, references_changed: bool, **signal: object) -> None:
+    """Queue the metrics of quality that an output lacks, or every metric if references changed."""
     computed = MetricResult.objects.filter(output__testset=testset, aggregation="")
     known = metrics_of(computed.defer("statistics")).values()
     keys = [*DEFAULT_METRICS, *(m.key for m in known if references_changed or not m.is_style)]
     if references_changed:
-        for job in scoring_jobs(testset):
-            if job.is_active:
-                keys += job.parameters["metrics"]
-                queue.cancel(job)
+        for job in scoring_jobs(testset).filter(state__in=Job.ACTIVE):
+            keys += job.parameters["metrics"]
+            queue.cancel(job)
         computed.delete()
     roles = set(testset.outputs.values_list("is_reference", flat=True))
-    if len(roles) < 2:
+    if roles != {True, False}:  # There is no reference, or no system to compare with one.
         keys = [metric.key for metric in metrics_named(keys) if metric.against != "reference"]
     if keys and roles:
         _submit(testset, list(dict.fromkeys(keys)), None)
@@ -71,8 +70,8 @@ def _submit(testset: TestSet, keys: list[str], outputs: list[int] | None) -> Job
     for job in scoring_jobs(testset).filter(state=Job.State.QUEUED):
         if job.parameters == parameters:
             return job
-    title, url = f"Score {testset.name}", testset.get_absolute_url()
-    return queue.submit(testset.project, title, "score", parameters, result_url=url)
+    url = testset.get_absolute_url()
+    return queue.submit(testset.project, f"Score {testset}", "score", parameters, result_url=url)
 
 
 def score_table(outputs: Iterable[Output]) -> ScoreTable:

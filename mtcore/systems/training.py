@@ -17,8 +17,8 @@ from mtcore.nmt.data.request import Part, TrainingRequest
 from mtcore.nmt.loading import crossed
 from mtcore.nmt.settings import HUB_NAME, TrainingSettings
 from mtcore.systems.corpora.saving import check_server_access
-from mtcore.systems.translating import check_output_name, check_suits
-from mtcore.testsets.saving import check_name
+from mtcore.systems.translating import check_suits
+from mtcore.testsets.saving import check_name, check_new_names
 
 DIRECTIONS = ("forward", "backward", "both", "source", "target")
 """How a parallel corpus can be used. The last two take that side alone, as monolingual text."""
@@ -40,7 +40,8 @@ class Use:
             raise InputError(f"{self.corpus} has one language, and so no direction.", "corpora")
         ways = {"forward": [own], "backward": [own[::-1]], "both": [own, own[::-1]]}
         ways |= {"source": [own[:1]], "target": [own[-1:]]}
-        if (direction := self.direction or natural_direction(own, settings.languages)) not in ways:
+        direction = self.direction or natural_direction(own, settings.languages)
+        if direction not in ways:
             raise InputError(f"A direction is one of {', '.join(DIRECTIONS)}.", "corpora")
         found = [part for way in dict.fromkeys(ways[direction]) for part in self.corpus.parts(*way)]
         if self.tag is not None:
@@ -49,11 +50,11 @@ class Use:
 
 
 def natural_direction(corpus: Sequence[str], model: Sequence[str]) -> str:
-    """From the languages of each: out of the model's source, or into its target, if it can be."""
+    """The direction in which a corpus in these languages best fits a model in those."""
     if len(model) == 1:
         return "target" if corpus[-1] == model[0] else "source"
     agrees = corpus[0] == model[0] or corpus[-1] == model[1]
-    return "backward" if not agrees and {*corpus} & {*model} else "forward"
+    return "forward" if agrees or set(corpus).isdisjoint(model) else "backward"
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,7 @@ def start_training(project: Project, training: Training) -> TrainedModel:
     for testset in training.testsets:
         check_suits(model, testset, "testsets", crossed(request.directions))
         if model.translates:
-            check_output_name(testset, model.name)
+            check_new_names([model.name], testset, "name")
     model.corpora.set(use.corpus for use in training.uses)
     model.parent = training.parent
     queue.make(model, f"Train {model}", "train", {"model": model.pk} | training.parameters())
@@ -123,14 +124,15 @@ def start_training(project: Project, training: Training) -> TrainedModel:
 
 
 def _check_rows(training: Training, model: TrainedModel) -> None:
-    corpora, dev = [use.corpus for use in training.uses], training.dev
+    corpora = [use.corpus for use in training.uses]
+    dev = training.dev
     if not corpora:
         raise InputError("Choose a corpus.", "corpora")
-    for field, rows in (("corpora", corpora), ("dev", [dev])):
-        for corpus in filter(None, rows):
-            if corpus.project_id != model.project_id or not corpus.is_ready:
-                raise InputError(f"{corpus} is not a cleaned corpus of this project.", field)
-    if dev and not {*model.languages} <= {*dev.languages}:
+    for corpus in filter(None, [*corpora, dev]):
+        if corpus.project_id != model.project_id or not corpus.is_ready:
+            field = "corpora" if corpus in corpora else "dev"
+            raise InputError(f"{corpus} is not a cleaned corpus of this project.", field)
+    if dev and not set(model.languages).issubset(dev.languages):
         raise InputError(f"{dev} is not in {' and '.join(model.language_names)}.", "dev")
     if dev in corpora:
         raise InputError(f"{dev} cannot be both trained and validated on.", "dev")

@@ -56,6 +56,8 @@ def fetch_model(attempt: Attempt, model: int) -> None:
         draft = scratch / "model"
         if ModelFolder(origin).description.exists():
             attempt.report(0.1, "Copying the model")
+            if found.translates:  # A study may bring a language model.
+                open_translator(origin, found.source_lang, found.target_lang, found.prompt)
             ModelFolder(origin).copy_to(draft)
         else:
             require_extra("ctranslate2", "transformers")
@@ -63,7 +65,6 @@ def fetch_model(attempt: Attempt, model: int) -> None:
 
             attempt.report(0.1, "Fetching and converting the model")
             convert(found.origin, draft)
-        if found.translates:  # A study may bring a language model.
             open_translator(draft, found.source_lang, found.target_lang, found.prompt)
         with attempt.saving():
             shutil.rmtree(found.path, ignore_errors=True)

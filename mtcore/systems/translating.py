@@ -14,7 +14,7 @@ from mtcore.jobs import queue
 from mtcore.models import Job, Output, TestSet, TrainedModel
 from mtcore.nmt.loading import check_fusion, directions
 from mtcore.nmt.settings import Decoding
-from mtcore.testsets.saving import check_name
+from mtcore.testsets.saving import check_new_names
 
 Languages = tuple[str, ...]
 LONGEST_TRIAL = 1000  # Characters.
@@ -33,11 +33,12 @@ def request_translation(
     direction = check_suits(model, testset)
     check_translates(model, decoding)
     name = name or model.name
-    check_output_name(testset, name)
+    check_new_names([name], testset, "name")
     parameters = {"model": model.pk, "testset": testset.pk, "name": name}
     fused = _fused(model, direction[-1], language_model)
     parameters |= {"decoding": asdict(decoding), "language_model": fused}
-    title, url = f"Translate {testset} with {model}", testset.get_absolute_url()
+    title = f"Translate {testset} with {model}"
+    url = testset.get_absolute_url()
     return queue.submit(model.project, title, "translate", parameters, result_url=url)
 
 
@@ -47,7 +48,8 @@ def request_perplexity(model: TrainedModel, testset: TestSet) -> Job:
     if model.translates:
         raise InputError(f"{model} is not a language model.", "model")
     parameters = {"model": model.pk, "testset": testset.pk}
-    title, url = f"Measure perplexity on {testset} with {model}", testset.get_absolute_url()
+    title = f"Measure perplexity on {testset} with {model}"
+    url = testset.get_absolute_url()
     return queue.submit(model.project, title, "perplexity", parameters, result_url=url)
 
 
@@ -62,7 +64,8 @@ def request_trial(
     _check_usable(model)
     if not text.strip() or len(text) > LONGEST_TRIAL or "\0" in text:
         raise InputError(f"Type a sentence of up to {LONGEST_TRIAL:,} characters.", "text")
-    if (direction := direction or model.languages) not in directions_of(model):
+    direction = direction or model.languages
+    if direction not in directions_of(model):
         raise InputError(f"{model} does not translate {direction_name(direction)}.", "direction")
     parameters = {
         "model": model.pk,
@@ -82,10 +85,11 @@ def directions_of(model: TrainedModel) -> list[Languages]:
 
 
 def matching(known: Iterable[Languages], testset: TestSet) -> Languages | None:
-    """The direction that serves a test set: with its very tags if there is one, as pt-BR."""
+    """The direction that suits a test set. An exact tag, such as pt-BR, wins over a near one."""
     wanted = (testset.source_lang, testset.target_lang)
 
     def pairs(direction: Languages) -> Iterable[tuple[str, str]]:
+        # From the target backwards, since a language model has only that.
         return zip(direction[::-1], wanted[::-1], strict=False)
 
     near = [d for d in known if all(base_language(a) == base_language(b) for a, b in pairs(d))]
@@ -140,8 +144,8 @@ def check_suits(
     raise InputError(f"{model} is for {names}, but {testset} is not.", field)
 
 
-def direction_name(direction: Languages) -> str:
-    return " to ".join(map(language_name, direction))
+def direction_name(direction: Languages, between: str = " to ") -> str:
+    return between.join(map(language_name, direction))
 
 
 def check_translates(model: TrainedModel, decoding: Decoding, field: str = "model") -> None:
@@ -149,12 +153,6 @@ def check_translates(model: TrainedModel, decoding: Decoding, field: str = "mode
         raise InputError(f"{model} is a language model, which cannot translate.", field)
     if decoding.temperature and not model.folder.weights.exists():
         raise InputError("Only models trained by Evalsite can be sampled.", "temperature")
-
-
-def check_output_name(testset: TestSet, name: str) -> None:
-    check_name(name, "name")
-    if testset.outputs.filter(system__name=name).exists():
-        raise InputError(f"{testset} already has a translation named {name}.", "name")
 
 
 def _check_usable(model: TrainedModel) -> None:

@@ -28,8 +28,10 @@ _CHUNK = 1000  # Segments between two reports of progress.
 
 def translate_testset(attempt: Attempt, model: int, testset: int, name: str, **search: Any) -> None:
     """`search` may have the fields of a `decoding`, and the id of a `language_model`."""
-    trained, test = TrainedModel.objects.get(pk=model), _testset(testset)
-    decoding, fused = Decoding(**search.get("decoding", {})), _fused(search.get("language_model"))
+    trained = TrainedModel.objects.get(pk=model)
+    test = _testset(testset)
+    decoding = Decoding(**search.get("decoding", {}))
+    fused = _fused(search.get("language_model"))
     system = _translator(trained, check_suits(trained, test), fused)
     sources = list(test.segments.values_list("source", flat=True))
     results: list[Translation] = []
@@ -77,7 +79,8 @@ def try_text(
 
 def measure_perplexity(attempt: Attempt, model: int, testset: int) -> None:
     found = TrainedModel.objects.get(pk=model)
-    system, outputs = _language_model(found), _testset(testset).outputs.select_related("system")
+    outputs = _testset(testset).outputs.select_related("system")
+    system = _language_model(found)
     signature = f"weights:{system.provenance['weights']}|vocab:{system.vocabulary.digest}|per:piece"
     for done, output in enumerate(outputs):
         attempt.report(done / len(outputs), f"Measuring the perplexity of {output}")

@@ -1,7 +1,7 @@
 """Puts a test set together from the files that a user gave."""
 
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -16,7 +16,7 @@ from mtcore.testsets.line_counts import check_line_count
 
 def read_source(file: InputFile, source_lang: str = "", target_lang: str = "") -> Texts:
     """A test set's main file. Languages that the user names win over those in the file."""
-    texts = read_main_file(file, source_lang, target_lang)
+    texts = read_main_file(file, Choices(source_lang, target_lang))
     check_source(file, texts)
     return texts
 
@@ -31,18 +31,12 @@ def check_source(file: InputFile, texts: Texts) -> None:
     raise InputError(f"{file.name} holds no source text.{hint}", "source")
 
 
-def read_main_file(
-    file: InputFile,
-    source_lang: str = "",
-    target_lang: str = "",
-    roles: Mapping[str, str] | None = None,
-    has_header: bool | None = None,
-) -> Texts:
+def read_main_file(file: InputFile, choices: Choices) -> Texts:
     """As `read_source`, but the file need not hold a source."""
-    source_lang = language_tag(source_lang, "source_lang") if source_lang else ""
-    target_lang = language_tag(target_lang, "target_lang") if target_lang else ""
+    source_lang = language_tag(choices.source_lang, "source_lang") if choices.source_lang else ""
+    target_lang = language_tag(choices.target_lang, "target_lang") if choices.target_lang else ""
     with _blaming("source"):
-        texts = read(file, Choices(source_lang, target_lang, roles or {}, has_header))
+        texts = read(file, replace(choices, source_lang=source_lang, target_lang=target_lang))
     texts.source_lang = source_lang or tag_or_blank(texts.source_lang)
     texts.target_lang = target_lang or tag_or_blank(texts.target_lang)
     tags = {label: tag_or_blank(label) for label in {place.origlang for place in texts.places}}
@@ -99,7 +93,8 @@ def _read_translations(texts: Texts, file: InputFile) -> Texts:
 
 
 def _align(texts: Texts, found: Texts, file: InputFile, column: Column, reference: bool) -> Column:
-    if _naming(found.places) == _naming(texts.places) != "":
+    naming = _naming(found.places)
+    if naming and naming == _naming(texts.places):
         return _align_by_id(texts, found, file, column, reference)
     language = base_language(texts.source_lang)
     original = [i for i, p in enumerate(texts.places) if base_language(p.origlang) == language]
@@ -141,15 +136,17 @@ def _called(document: str, key: str) -> str:
 
 def _add(texts: Texts, name: str, column: Column, reference: bool) -> None:
     # Files such as a.de and a.txt share a stem; the preview lets the user rename them.
-    stem, copies = name, 1
-    while name in texts.references or name in texts.outputs:
-        copies += 1
-        name = f"{stem} ({copies})"
+    name = unused_name(name, texts.references | texts.outputs)
     if reference:
         texts.references[name] = _as_reference(column)
     else:
         texts.outputs[name] = column
     texts.warnings.extend(_doubts(name, column, texts.source or []))
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    options = [name, *(f"{name} ({number})" for number in range(2, len(taken) + 2))]
+    return next(option for option in options if option not in taken)
 
 
 def _as_reference(column: Column) -> Column:

@@ -84,7 +84,7 @@ def stage_testset(stage: Project, project: Project, name: str, texts: Texts) -> 
 def publish_testset(testset: TestSet, project: Project) -> None:
     testset.project = project
     testset.save(update_fields=["project"])
-    outputs_changed.send(testset, references_changed=False)
+    outputs_changed.send(None, testset=testset, references_changed=False)
 
 
 def all_texts(testset: TestSet) -> Texts:
@@ -121,9 +121,9 @@ def add_outputs(
         _write_outputs(stand_in, testset.project, texts, provenance or {})
         with publishing(stage, testset.project, testset):
             confirm()
-            _check_names(texts, testset)  # One may be taken by now.
+            check_new_names(texts.references | texts.outputs, testset)  # One may be taken by now.
             stand_in.outputs.update(testset=testset)
-            outputs_changed.send(testset, references_changed=bool(texts.references))
+            outputs_changed.send(None, testset=testset, references_changed=bool(texts.references))
     return list(testset.listed_outputs().filter(system__name__in=texts.references | texts.outputs))
 
 
@@ -138,24 +138,24 @@ def _stand_in(stage: Project, testset: TestSet) -> TestSet:
 
 
 def check_outputs(texts: Texts, testset: TestSet | None = None) -> None:
-    _check_names(texts, testset)
+    check_new_names([*texts.references, *texts.outputs], testset)
     for name, column in (texts.references | texts.outputs).items():
         if all(text is None for text in column):
             raise InputError(f"{name} holds no text.")
 
 
-def check_name(name: str, field: str | None = None, longest: int = 120) -> None:
+def check_name(name: str, field: str = "", longest: int = 120) -> None:
     if not name or len(name) > longest or not name.isprintable():
         raise InputError(f"“{name[:40]}”: a name has 1 to {longest} printable characters.", field)
 
 
-def _check_names(texts: Texts, testset: TestSet | None) -> None:
+def check_new_names(names: Iterable[str], testset: TestSet | None, field: str = "") -> None:
     taken = list(testset.outputs.values_list("system__name", flat=True)) if testset else []
-    for name in [*texts.references, *texts.outputs]:
-        check_name(name)
+    for name in names:
+        check_name(name, field)
         if name in taken:
             cause = f"{testset or 'The test set'} already has a translation named {name}"
-            raise InputError(f"{cause}. Choose another name.")
+            raise InputError(f"{cause}. Choose another name.", field)
         taken.append(name)
 
 
@@ -184,4 +184,4 @@ def delete_output(output: Output) -> None:
     except RestrictedError as error:
         raise InputError(f"{output} is used by a campaign, so it cannot be deleted.") from error
     forget_answers(output.testset.project_id)
-    outputs_changed.send(output.testset, references_changed=output.is_reference)
+    outputs_changed.send(None, testset=output.testset, references_changed=output.is_reference)

@@ -20,7 +20,7 @@ def read_memory(file: InputFile, source_lang: str, target_lang: str) -> list[tup
         for source, target in zip(texts.source, targets, strict=True)
         if source.strip() and target and target.strip()
     ]
-    backwards = base_language(texts.source_lang) == base_language(target_lang) and (
-        base_language(texts.target_lang) == base_language(source_lang) != base_language(target_lang)
-    )
+    found = base_language(texts.source_lang), base_language(texts.target_lang)
+    wanted = base_language(source_lang), base_language(target_lang)
+    backwards = found != wanted and found == wanted[::-1]
     return [(target, source) for source, target in pairs] if backwards else pairs

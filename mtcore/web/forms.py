@@ -10,14 +10,14 @@ from django import forms
 class SettingsForm(forms.Form):
     """Has a field for each setting of one of the classes in `mtcore.nmt.settings`."""
 
-    settings: Any
+    settings: Any = None
     placed: tuple[str, ...] = ()  # The settings that the template places itself.
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        self._added = {
-            s.name: s for s in fields(self.settings) if s.metadata and s.name != "method"
-        }
+        declared = fields(self.settings) if self.settings else ()
+        # The method of training is chosen on the page before the form.
+        self._added = {s.name: s for s in declared if s.metadata and s.name != "method"}
         self.fields |= {name: setting_field(setting) for name, setting in self._added.items()}
 
     def advanced(self) -> list[forms.BoundField]:

@@ -18,7 +18,7 @@ def show(
 ) -> HttpResponse:
     """A request by htmx gets only the template's `part`, such as `#live`."""
     context |= project_context(request, project) | {"missing": missing_extra()}
-    status = 422 if "form" in context and context["form"].errors else 200
+    status = 422 if context.get("form") and context["form"].errors else 200
     part = part if request.headers.get("HX-Request") else ""
     return render(request, f"mtcore/{template}.html{part}", context, status=status)
 

@@ -9,7 +9,7 @@ from evalsite.common.errors import InputError
 from mtcore.display.tables import Column, Table
 from mtcore.files.input_file import InputFile
 from mtcore.testsets.assemble import check_source, read_main_file
-from mtcore.testsets.formats.base import Texts
+from mtcore.testsets.formats.base import Choices, Texts
 from mtcore.testsets.formats.roles import ROLES
 
 _SHOWN_CHARACTERS = 200
@@ -38,8 +38,8 @@ class Command(FileCommand):
                 raise InputError(f"Write --column {given} like --column English=source.")
             roles[column] = role.strip().lower()
         has_header = {"yes": True, "no": False}.get(options["header"])
-        languages = options["source_lang"], options["target_lang"]
-        texts = read_main_file(file, *languages, roles, has_header)
+        choices = Choices(options["source_lang"], options["target_lang"], roles, has_header)
+        texts = read_main_file(file, choices)
         if texts.columns or not (texts.references or texts.outputs):
             check_source(file, texts)
         if options["json"]:

@@ -5,11 +5,11 @@ from typing import Any
 
 from evalsite.common.commands import FileCommand
 from mtcore.display.tables import Column, Table
-from mtcore.files.input_file import InputFile, check_encoding
+from mtcore.files.input_file import InputFile
 from mtcore.metrics import DEFAULT_METRICS, metrics, metrics_named
 from mtcore.metrics.base import Metric
 from mtcore.metrics.significance import TESTS
-from mtcore.scoring.file_scores import Files, Result, ScoreReport, score_files
+from mtcore.scoring.file_scores import FileSet, Result, ScoreReport, score_files
 
 
 class Command(FileCommand):
@@ -34,12 +34,12 @@ class Command(FileCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         keys = options["metrics"].replace(",", " ").split()
         chosen = metrics_named([*keys, "reordering"] if options["alignments"] else keys)
-        encoding = check_encoding(options["encoding"])
+        encoding = options["encoding"]
 
         def opened(paths: Sequence[str]) -> list[InputFile]:
             return [InputFile.open(path, encoding) for path in paths]
 
-        files = Files(
+        files = FileSet(
             opened(options["outputs"]),
             opened(options["ref"]),
             InputFile.open(options["source"], encoding) if options["source"] else None,

@@ -39,7 +39,6 @@ TO_SOURCE = edit_metric(
     _source_signature,
     order=10,
     against="source",
-    is_style=True,
     digits=3,
 )
 TO_REFERENCE = edit_metric(
@@ -50,6 +49,5 @@ TO_REFERENCE = edit_metric(
     edit_rate,
     _reference_signature,
     order=20,
-    is_style=True,
     digits=3,
 )

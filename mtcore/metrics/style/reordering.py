@@ -83,7 +83,6 @@ METRIC = Metric(
     _signature,
     order=30,
     against="source",
-    is_style=True,
     digits=3,
     longest=5_000,
 )

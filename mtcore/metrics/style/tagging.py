@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from evalsite.common.errors import InputError
 from evalsite.common.languages import language_name
-from evalsite.common.processes import exit_with_parent
+from evalsite.common.processes import cores, exit_with_parent
 from mtcore.metrics.base import AlignedTexts, Column, Tagged
 
 _WITH_PIPELINE = "ca da de el en es fi fr hr it ja ko lt mk nb nl pl pt ro ru sl sv uk zh"
@@ -59,8 +59,6 @@ def tag_sequences(
 
 
 def _tag_all(pipeline: str, texts: list[str]) -> list[Tagged]:
-    from evalsite.common.processes import cores
-
     parts = [texts[i : i + _TEXTS_AT_A_TIME] for i in range(0, len(texts), _TEXTS_AT_A_TIME)]
     tag = partial(_tag, pipeline)
     if (processes := min(cores(), len(parts) // 2, _MOST_PROCESSES)) < 2:

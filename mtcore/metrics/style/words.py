@@ -43,7 +43,6 @@ def _richness_metric(
         _signature,
         order,
         against="nothing",
-        is_style=True,
         digits=digits,
         pooled=pooled,
     )
@@ -57,7 +56,9 @@ def _mtld(words: Sequence[str]) -> float:
         seen.add(word)
         length += 1
         if len(seen) / length <= _MTLD_THRESHOLD:
-            factors, length, seen = factors + 1, 0, set()
+            factors += 1
+            length = 0
+            seen.clear()
     if length:
         factors += (1 - len(seen) / length) / (1 - _MTLD_THRESHOLD)
     return len(words) / factors if factors else np.nan  # No word was ever repeated.
@@ -106,7 +107,6 @@ LENGTH_RATIO = Metric(
     lambda corpus: own_signature("unit:character", "space:no"),
     order=50,
     against="source",
-    is_style=True,
     digits=3,
 )
 COPY_RATE = Metric(
@@ -119,6 +119,5 @@ COPY_RATE = Metric(
     order=52,
     higher_is_better=False,
     against="source",
-    is_style=True,
     digits=3,
 )

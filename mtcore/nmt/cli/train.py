@@ -49,7 +49,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: dict[str, Any]) -> None:
     settings = settings_from(TrainingSettings, options)
     rules = settings_from(CleaningRules, options)
-    corpora, dev = _read_parts(settings, options), None
+    corpora = _read_parts(settings, options)
+    dev = None
     if options["dev"]:
         if len(options["dev"]) != len(settings.languages):
             raise InputError(f"--dev takes {'SRC TGT' if settings.translates else 'one file'}.")
@@ -101,7 +102,8 @@ def _described(words: list[str], encoding: str) -> list[Part]:
     try:
         languages, names = zip(*sides, strict=True)
         start, end = map(float, use.get("phase", "0-1").split("-"))
-        tag, weight = int(use["tag"]) if "tag" in use else None, float(use.get("weight", 1))
+        tag = int(use["tag"]) if "tag" in use else None
+        weight = float(use.get("weight", 1))
         if len(sides) > 2 or not all(languages + names):
             raise ValueError
     except ValueError:

@@ -35,8 +35,9 @@ def run(options: dict[str, Any]) -> None:
     decoding = settings_from(Decoding, options)
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "evalsite"
     path = find_model(options["model"], cache)
-    languages, fused = (options["source_lang"], options["target_lang"]), options["language_model"]
-    system = open_translator(path, *languages, options["prompt"], fused)
+    source_lang, target_lang = options["source_lang"], options["target_lang"]
+    fused = options["language_model"]
+    system = open_translator(path, source_lang, target_lang, options["prompt"], fused)
     report: dict[str, object] = {"model": options["model"], **system.provenance}
     lines = read_lines(sys.stdin.buffer, "Standard input", options["encoding"])
     as_json = options["json"]
@@ -64,7 +65,8 @@ def _translate(
     """Prints as it goes, or else collects the translations. It returns those and the warnings."""
     collected: list[Translation] = []
     truncated: list[int] = []
-    done, size = 0, 1 if sys.stdin.isatty() else _CHUNK
+    done = 0
+    size = 1 if sys.stdin.isatty() else _CHUNK
     for results in translate_in_chunks(system, lines, decoding, size, "Standard input, line"):
         truncated += [number for number, result in enumerate(results, done + 1) if result.cut]
         done += len(results)

@@ -54,7 +54,7 @@ def clean(
         db.executemany("INSERT INTO lines VALUES (?, ?)", _digests(corpus, rules, counts, tell))
         firsts = db.execute("SELECT min(number) FROM lines GROUP BY digest ORDER BY 1")
         kept = _copy(corpus, (number for (number,) in firsts), folder, tell)
-    counts["duplicate"] = counts.pop("", 0) - kept
+    counts["duplicate"] = counts.pop("sound", 0) - kept
     read = kept + counts.total()
     if counts["ratio"] > read / 5:
         warnings.append(
@@ -67,21 +67,23 @@ def clean(
     return result
 
 
-def _fault(row: Row, rules: CleaningRules) -> str:
+def _verdict(row: Row, rules: CleaningRules) -> str:
+    """A key of `REASONS`, or else "sound"."""
     if not all(row):
         return "empty"
     lengths = [text.count(" ") + 1 for text in row]
     if max(lengths) > rules.max_tokens:
         return "long"
-    return "ratio" if rules.max_ratio and max(lengths) > rules.max_ratio * min(lengths) else ""
+    return "ratio" if rules.max_ratio and max(lengths) > rules.max_ratio * min(lengths) else "sound"
 
 
 def _digests(
     corpus: CorpusFiles, rules: CleaningRules, counts: Counter[str], tell: Tell
 ) -> Iterator[tuple[int, bytes]]:
     for number, row in enumerate(corpus, 1):
-        counts[fault := _fault(row, rules)] += 1
-        if not fault:
+        verdict = _verdict(row, rules)
+        counts[verdict] += 1
+        if verdict == "sound":
             yield number, blake2b("\n".join(row).encode(), digest_size=12).digest()
         if number % _TELL_EVERY == 0:
             tell(f"Checked {number:,} lines")

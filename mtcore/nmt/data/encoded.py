@@ -19,7 +19,9 @@ _LONGEST = 1024  # Tokens. Only text without spaces gets this far past cleaning.
 def encode(rows: Iterable[Row], vocabulary: Vocabulary, folder: Path, tell: Tell) -> int:
     """Write `rows` for `Stream` to read. Returns how many were left out as too long."""
     folder.mkdir(parents=True, exist_ok=True)
-    rows, index, read = iter(rows), [(0, 0)], 0  # The lines and the tokens before each block.
+    rows = iter(rows)
+    index = [(0, 0)]  # The lines and the tokens before each block.
+    read = 0
     with (folder / "pieces").open("wb") as tokens, (folder / "lengths").open("wb") as lengths:
         while block := list(islice(rows, _BLOCK)):
             read += len(block)

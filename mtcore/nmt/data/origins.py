@@ -26,7 +26,7 @@ class Origin:
     corpus_id: int
     system: str = ""  # Empty for real text.
     language: str = ""  # The one that the system wrote.
-    provenance: dict[str, Any] = field(default_factory=dict)
+    provenance: dict[str, Any] = field(default_factory=dict, hash=False)
     tag: int | None = field(default=None, compare=False)
     lines: int = field(default=0, compare=False)
 
@@ -40,8 +40,9 @@ class Sentence(NamedTuple):
     line: int  # From 1, in the origin's corpus.
 
 
-def tagged(origins: Sequence[Origin], tagging: str) -> list[Origin]:
-    """Real text never has a tag. Synthetic text has none, the first, or one for each origin."""
+def tagged(origins: Iterable[Origin], tagging: str) -> list[Origin]:
+    """Each origin once. Real text has no tag. Synthetic text has none, the first, or its own."""
+    origins = dict.fromkeys(origins)
     if tagging not in TAGGINGS:
         raise InputError(f"The tags are one of {', '.join(TAGGINGS)}.", "tags")
     synthetic = [origin for origin in origins if origin.system]
@@ -57,14 +58,6 @@ def tagged(origins: Sequence[Origin], tagging: str) -> list[Origin]:
         return synthetic.index(origin) if tagging == "origin" else 0
 
     return [replace(origin, tag=tag(origin)) for origin in origins]
-
-
-def distinct(origins: Iterable[Origin]) -> list[Origin]:
-    found: list[Origin] = []
-    for origin in origins:
-        if origin not in found:
-            found.append(origin)
-    return found
 
 
 def read_record(folder: Path) -> Iterator[tuple[int, int]]:

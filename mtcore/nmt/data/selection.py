@@ -51,7 +51,8 @@ class Cut:
     def choices(self, values: Iterable[Values]) -> Iterator[bool]:
         ties = self.ties
         for value in each_of(values):
-            ties -= value == self.threshold
+            if value == self.threshold:
+                ties -= 1
             yield value > self.threshold or (value == self.threshold and ties >= 0)
 
 
@@ -94,11 +95,10 @@ def random_choices(count: int, total: int, seed: int) -> Iterator[bool]:
 
 def histogram(values: Iterable[Values]) -> list[int]:
     """A bin includes its lower edge, as a threshold does."""
-    edges = (np.arange(1, BINS + 1) * BIN_WIDTH).astype(np.float32)
+    edges = np.append(np.arange(BINS + 1) * BIN_WIDTH, np.inf).astype(np.float32)
     counts = np.zeros(BINS + 1, np.int64)
     for chunk in values:
-        places = edges.searchsorted(chunk[~np.isnan(chunk)], "right")
-        counts += np.bincount(places, minlength=BINS + 1)
+        counts += np.histogram(chunk[~np.isnan(chunk)], edges)[0]
     return counts.tolist()
 
 

@@ -68,5 +68,6 @@ def _count(corpus: CorpusFiles) -> tuple[int, int]:
     lines = words = 0
     for text in corpus.files[-1]:
         # Bytes stand in for words in the scripts that have no spaces.
-        lines, words = lines + 1, words + max(text.count(" ") + 1, len(text.encode()) // 12)
+        words += max(text.count(" ") + 1, len(text.encode()) // 12)
+        lines += 1
     return lines, words

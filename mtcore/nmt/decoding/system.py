@@ -128,7 +128,9 @@ class TrainedTranslator:
 
 def _labels(tokens: list[int], vocabulary: Vocabulary) -> tuple[list[str], list[int]]:
     """Each label, and the place of its first token. The bytes of one character share a label."""
-    starts_word, labels, firsts = vocabulary.starts_word(), list[str](), list[int]()
+    starts_word = vocabulary.starts_word()
+    labels: list[str] = []
+    firsts: list[int] = []
     for place, token in enumerate(tokens):
         is_text = token >= FIRST_TEXT
         if is_text and labels and labels[-1].endswith("\ufffd") and not starts_word[token]:

@@ -29,7 +29,7 @@ class Recurrence(nn.Module):
     def forward(self, x: Tensor, earlier: Sequence[Tensor] = ()) -> tuple[Tensor, list[Tensor]]:
         """Returns the outputs, and the last state as `parts` tensors (batch, outputs)."""
         first = tuple(tensor[None] for tensor in earlier)
-        start = (first[0] if self.parts == 1 else first) if first else None
+        start = first[0] if len(first) == 1 else first or None  # A GRU takes a bare tensor.
         if x.is_cpu:
             x, last = self.cells(x, start)
         else:

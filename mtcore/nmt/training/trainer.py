@@ -31,17 +31,20 @@ def learning_rate(settings: TrainingSettings, step: int, share: float) -> float:
 
 class Trainer:
     def __init__(self, setup: Setup, learner: Learner, schedule: Schedule, team: Team) -> None:
-        self._folder, self._settings, self._team = setup.folder, setup.settings, team
-        self._learner, self._schedule, self._validator = learner, schedule, Validator(setup)
+        self._folder, self._settings = setup.folder, setup.settings
+        self._learner, self._schedule, self._team = learner, schedule, team
+        self._validator = Validator(setup)
         self.progress = self._resume() if self._folder.state.exists() else self._start()
         self._loss: torch.Tensor | float = 0.0  # Summed since the last report, as are the tokens.
         self._tokens = 0
         self._validating = 0.0  # Seconds.
 
     def run(self, watch: Watcher) -> None:
-        progress, now = self.progress, time.monotonic()
-        self._watch, self._began, self._reported = watch, now - progress.seconds, now
-        self._save_at = now + SAVE_SECONDS
+        progress = self.progress
+        self._watch = watch
+        self._reported = time.monotonic()
+        self._began = self._reported - progress.seconds
+        self._save_at = self._reported + SAVE_SECONDS
         # The first process says where the run stands, and an early stop is the budget's end.
         from_leader = self._team.from_leader
         while (share := from_leader(1 if progress.stopped_early else progress.share)) < 1:
@@ -52,7 +55,8 @@ class Trainer:
             self._finish()
 
     def _update(self, share: float) -> None:
-        progress, task = self.progress, self._schedule.task_at(self.progress.step, share)
+        progress = self.progress
+        task = self._schedule.task_at(progress.step, share)
         phase = self._schedule.phase_at(share)
         batches = [task.next_batch(self._team) for _ in range(self._settings.accumulate or 1)]
         rate = phase.pace * learning_rate(self._settings, progress.step, share)
@@ -60,17 +64,20 @@ class Trainer:
         self._tokens += sum(batch.tokens for batch in batches)
         lines = sum(len(batch.gold) for batch in batches) * self._team.size
         progress.epochs += lines / self._schedule.lines
-        progress.step, progress.stage = progress.step + 1, phase.name
+        progress.step += 1
+        progress.stage = phase.name
 
     def _after_update(self) -> None:
-        progress, settings, now = self.progress, self._settings, time.monotonic()
-        before, progress.seconds = progress.share, now - self._began
+        progress, settings = self.progress, self._settings
+        now = time.monotonic()
+        before = progress.share
+        progress.seconds = now - self._began
         by_time = progress.seconds / 60 / (settings.minutes or math.inf)
         progress.share = min(max(by_time, progress.step / (settings.steps or math.inf)), 1.0)
         count = settings.validations or 1
         validates = int(progress.share * count) > int(before * count)
         if settings.minutes and progress.share < 1:  # A short run on a slow machine has to learn.
-            validates &= self._validating <= _VALIDATION_SHARE * progress.seconds
+            validates = validates and self._validating <= _VALIDATION_SHARE * progress.seconds
         saves = validates or now >= self._save_at
         if saves or now - self._reported >= REPORT_SECONDS:
             self._measure()

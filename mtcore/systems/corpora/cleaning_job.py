@@ -17,16 +17,16 @@ def clean_corpus(
     attempt: Attempt, corpus: int, files: list[list[str]], encoding: str, **limits: Any
 ) -> None:
     """Each of `files` is a place and the user's name for it. `limits` make the `CleaningRules`."""
-    found, rules = Corpus.objects.get(pk=corpus), CleaningRules(**limits)
+    found = Corpus.objects.get(pk=corpus)
     if not found.is_ready:
+        rules = CleaningRules(**limits)
         attempt.report(0, "Checking the lines")
         given = tuple(TextFile(found.path / place, encoding, name) for place, name in files)
         original = CorpusFiles(given, found.languages)
         result = clean(original, found.path, rules, lambda step: attempt.report(0.1, step))
-        found.lines, found.cleaning = result.kept, asdict(rules) | asdict(result)
-        found.is_ready = True
+        made = {"lines": result.kept, "cleaning": asdict(rules) | asdict(result)}
         with attempt.saving():
-            found.save(update_fields=["lines", "cleaning", "is_ready"])
+            Corpus.objects.filter(pk=corpus).update(is_ready=True, **made)
     shutil.rmtree(found.path / "uploads", ignore_errors=True)
     attempt.report(0.8, "Looking for the test sets’ segments")
     check_overlaps(found, found.project.testsets.all())

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from django.core.files.storage import FileSystemStorage
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
@@ -40,13 +41,14 @@ def add_corpus(
     source_lang = languages[0] if len(sides) == 2 else ""
     corpus = Corpus(project=project, name=name, source_lang=source_lang, target_lang=languages[-1])
     with scratch_folder(corpus.path.parent) as scratch:  # So that a kill leaves no upload behind.
-        (scratch / "corpus/uploads").mkdir(parents=True)
-        files = [_stored(side, scratch / "corpus") for side in sides]
+        draft = scratch / "corpus"
+        draft.mkdir()
+        files = [_stored(side, draft) for side in sides]
         with transaction.atomic():
             corpus.save()
             given = {"corpus": corpus.pk, "files": files, "encoding": encoding, **asdict(rules)}
             queue.make(corpus, f"Clean {name}", "clean-corpus", given)
-            (scratch / "corpus").rename(corpus.path)
+            draft.rename(corpus.path)
     return corpus
 
 
@@ -73,9 +75,8 @@ def _stored(side: Side, folder: Path) -> tuple[str, str]:
     """The file's place, from the corpus's folder, and the name that the user knows it by."""
     if not side.upload:
         return side.path, side.path
-    with (folder / "uploads" / side.field).open("wb") as file:
-        file.writelines(side.upload.chunks())
-    return f"uploads/{side.field}", side.upload.name or side.field
+    place = FileSystemStorage(folder).save(f"uploads/{side.field}", side.upload)
+    return place, side.upload.name or side.field
 
 
 @transaction.atomic
@@ -88,9 +89,7 @@ def delete_corpus(corpus: Corpus) -> None:
         if corpus.pk in other.derivation.get("inputs", ()):
             raise InputError(f"{other} is not finished, and needs {corpus}. Delete that first.")
     corpus.project.jobs.filter(kind="shards", parameters__corpus=corpus.pk).delete()
-    if corpus.job:
-        queue.cancel(corpus.job)
-        corpus.job.delete()
+    corpus.project.jobs.filter(pk=corpus.job_id).delete()  # Which also ends a running attempt.
     corpus.delete()
 
 

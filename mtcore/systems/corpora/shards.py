@@ -7,6 +7,7 @@ needs no help; a job that helps is always waiting for the next idle worker.
 
 import gzip
 import json
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
@@ -26,7 +27,6 @@ Work = Callable[[list[Any]], list[Any]]  # A result for each item, all of them f
 
 _CHUNK = 1000  # Items between two signs of life.
 _WAIT_SECONDS = 0.5
-_ACTIVE = (Job.State.QUEUED, Job.State.RUNNING)
 
 
 def work_folder(corpus: Corpus) -> Path:
@@ -41,14 +41,14 @@ class Shards:
     def lead(self, items: Iterable[Any], total: int, doing: str) -> Iterator[Any]:
         """Sees every shard done, and then gives the items' results in their order."""
         size = self._corpus.derivation["shard_lines"]
-        count = -(-total // size)
+        count = math.ceil(total / size)
         self._split(iter(items), size, count)
-        told = None
-        while left := self._corpus.shards.count():
-            if left != told:
-                done, told = count - left, left
+        reported = None
+        while (done := count - self._corpus.shards.count()) < count:
+            if done != reported:
                 step = f"{doing}: {done:,} of {count:,} shards done"
                 self._attempt.report(0.95 * done / count, step)
+                reported = done
             if not self._take_one():
                 time.sleep(_WAIT_SECONDS)
         with self._attempt.saving():
@@ -84,7 +84,8 @@ class Shards:
         if not (shard := self._claim()):
             return False
         if not self._file(shard.number, "out").exists():
-            items, results = _read(self._file(shard.number, "in")), []
+            items = _read(self._file(shard.number, "in"))
+            results = []
             for start in range(0, len(items), _CHUNK):
                 self._check_wanted()
                 results += self._work(items[start : start + _CHUNK])
@@ -114,8 +115,9 @@ class Shards:
         # A worker on which helping fails, say for lack of memory, would fail again and again.
         failures = helpers.filter(state=Job.State.FAILED).count()
         if failures < queue.MOST_CRASHES and not helpers.filter(state=Job.State.QUEUED).exists():
-            corpus, url = self._corpus, self._corpus.get_absolute_url()
+            corpus = self._corpus
             given = {"corpus": corpus.pk, "leader": self._leader}
+            url = corpus.get_absolute_url()
             queue.submit(corpus.project, f"Shards of {corpus}", "shards", given, result_url=url)
 
     def _helpers(self) -> QuerySet[Job]:
@@ -123,7 +125,7 @@ class Shards:
 
     def _check_wanted(self) -> None:
         self._attempt.proceed()
-        if not Job.objects.filter(pk=self._leader, state__in=_ACTIVE).exists():
+        if not Job.objects.filter(pk=self._leader, state__in=Job.ACTIVE).exists():
             queue.cancel(self._attempt.job)
             raise Superseded
 

@@ -15,7 +15,7 @@ from evalsite.common.languages import base_language, language_name
 from mtcore.jobs import queue
 from mtcore.models import Corpus, TrainedModel
 from mtcore.nmt import loading
-from mtcore.nmt.data.origins import distinct, tagged
+from mtcore.nmt.data.origins import tagged
 from mtcore.nmt.settings import Decoding
 from mtcore.systems.translating import check_translates, direction_name
 from mtcore.testsets.saving import check_name
@@ -37,8 +37,8 @@ def back_translate(
     _check_model(model, corpus, "model", decoding)
     language, direction = _chosen_direction(corpus, model, language, into)
     # A parallel corpus keeps its own spelling of the other language, so that the two can be mixed.
-    into = next((x for x in corpus.languages if x != language and _same(x, direction[1])), "")
-    into = into or direction[1]
+    spellings = [tag for tag in corpus.languages if tag != language and _same(tag, direction[1])]
+    into = spellings[0] if spellings else direction[1]
     details = {"model": model.pk, "language": language, "direction": direction}
     languages = (into,) if monolingual else (into, language)
     return _derive(name, "translation", [corpus], languages, decoding=asdict(decoding), **details)
@@ -90,7 +90,7 @@ def mix(name: str, corpora: Sequence[Corpus], tags: str = "one") -> Corpus:
     for corpus in corpora:
         if sorted(corpus.languages) != sorted(corpora[0].languages):
             raise InputError(f"{corpus} and {corpora[0]} are in different languages.", "corpora")
-    origins = tagged(distinct(origin for corpus in corpora for origin in corpus.origins), tags)
+    origins = tagged([origin for corpus in corpora for origin in corpus.origins], tags)
     languages = corpora[0].languages
     if tags != "none" and len(languages) == 1:
         raise InputError("A tag starts a source, and these corpora have none.", "tags")
@@ -167,7 +167,8 @@ def _chosen_direction(
         message = f"{model} translates {_described(directions(model))}, not {wanted} from {corpus}."
         raise InputError(message, "model")
     exact = [way for way in ways if language in ("", way[0]) and into in ("", way[1][1])]
-    if len(ways := exact or ways) > 1:
+    ways = exact or ways
+    if len(ways) > 1:
         choice = _described([pair for _, pair in ways])
         raise InputError(f"{model} translates {choice}. Name the languages.", "language")
     return ways[0]

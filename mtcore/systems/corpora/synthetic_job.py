@@ -13,7 +13,7 @@ from evalsite.common.errors import InputError
 from mtcore.jobs.attempt import Attempt
 from mtcore.models import Corpus
 from mtcore.nmt.data import selection
-from mtcore.nmt.data.origins import Origin, Sentence, distinct, tagged, write_sentences
+from mtcore.nmt.data.origins import Origin, Sentence, tagged, write_sentences
 from mtcore.nmt.folder import replacing
 from mtcore.nmt.settings import Decoding
 from mtcore.systems.corpora.saving import check_overlaps
@@ -56,7 +56,8 @@ def _store(attempt: Attempt, corpus: Corpus, made: Made) -> None:
     if not counts:
         raise InputError("Every translation is empty, or every line is too long for the model.")
     corpus.origin_records = [asdict(replace(x, lines=counts[n])) for n, x in enumerate(origins)]
-    corpus.lines, corpus.is_ready = counts.total(), True
+    corpus.lines = counts.total()
+    corpus.is_ready = True
     with attempt.saving():
         for file in list(draft.iterdir()):
             file.replace(corpus.path / file.name)
@@ -64,21 +65,25 @@ def _store(attempt: Attempt, corpus: Corpus, made: Made) -> None:
 
 
 def _translation(attempt: Attempt, corpus: Corpus, text: Corpus) -> Made:
-    work, side = ShardWork(corpus), text.files.sides(corpus.derivation["language"])
+    work = ShardWork(corpus)
+    side = text.files.sides(corpus.derivation["language"])
     texts = (row[0] for row in side)
     results = Shards(attempt, corpus, work, attempt.job.pk).lead(texts, text.lines, "Translating")
     decoding = Decoding(**corpus.derivation["decoding"]).record()
     provenance = work.system.provenance | {"model_key": str(work.model.key), "decoding": decoding}
-    counts = corpus.outcome = {"long": 0, "empty": 0, "cut": 0, "copied": 0}
+    corpus.outcome = {"long": 0, "empty": 0, "cut": 0, "copied": 0}
 
     def sentences() -> Iterator[Sentence]:
-        for line, ((real, *_), result) in enumerate(zip(side, results, strict=True), 1):
-            if not result or not result[0]:
-                counts["empty" if result else "long"] += 1
+        for line, ((real,), result) in enumerate(zip(side, results, strict=True), 1):
+            translation, is_cut = result or ("", False)
+            if not translation:
+                corpus.outcome["empty" if result else "long"] += 1
                 continue
-            counts["cut"] += result[1]
-            counts["copied"] += result[0] == real
-            yield Sentence((result[0], real)[: len(corpus.languages)], 0, line)
+            if is_cut:
+                corpus.outcome["cut"] += 1
+            if translation == real:
+                corpus.outcome["copied"] += 1
+            yield Sentence((translation, real) if corpus.source_lang else (translation,), 0, line)
 
     origin = Origin(text.name, text.pk, work.model.name, corpus.languages[0], provenance)
     return [origin], sentences()
@@ -102,16 +107,18 @@ def _selection(attempt: Attempt, corpus: Corpus, first: Corpus, second: Corpus) 
         threshold = None if math.isinf(cut.threshold) else cut.threshold
 
     def sentences() -> Iterator[Sentence]:
-        examples, same = selection.Examples(), 0
+        examples = selection.Examples()
+        identical = 0
         pairs = selection.paired(first.sentences(), second.sentences())
-        marks = selection.each_of(values()), cut.choices(values())
-        for value, is_taken, (one, other) in zip(*marks, pairs, strict=True):
+        rows = zip(selection.each_of(values()), cut.choices(values()), pairs, strict=True)
+        for value, is_taken, (one, other) in rows:
             examples.offer(value, is_taken, one, other)
-            same += bool(other and other.texts == one.texts)
+            if other and other.texts == one.texts:
+                identical += 1
             yield _chosen(is_taken, one, other)
         corpus.outcome = {
             "threshold": threshold,
-            "identical": same,
+            "identical": identical,
             "histogram": selection.histogram(values()),
             "above": examples.side(True),
             "below": examples.side(False),
@@ -144,7 +151,7 @@ def _score(attempt: Attempt, corpus: Corpus, first: Corpus, second: Corpus) -> N
 
 
 def _mix(attempt: Attempt, corpus: Corpus, *inputs: Corpus) -> Made:
-    every = distinct(origin for each in inputs for origin in each.origins)
+    every = [origin for each in inputs for origin in each.origins]
     origins = tagged(every, corpus.derivation["tags"])
 
     def sentences() -> Iterator[Sentence]:

@@ -61,7 +61,9 @@ def _documents(data: list[Any]) -> Iterator[list[Item]]:
 
 
 def _read(file: InputFile, choices: Choices) -> Texts:
-    found, names, checks = Collector(file.name), SegmentNames(), 0
+    found = Collector(file.name)
+    names = SegmentNames()
+    checks = 0
     for number, campaign in json_records(file):
         data = expect(file, campaign.get("data"), list, f"the data of campaign {number}")
         for items in _documents(data):

@@ -32,7 +32,8 @@ class CorpusForm(SettingsForm):
 def add_posted_corpus(user: Any, project: Project, **data: Any) -> Corpus:
     """From the form or from the API, whose fields have the same names."""
     sides = [
-        Side(x, data[f"{x}_lang"], data.get(x), data[f"{x}_path"]) for x in ("source", "target")
+        Side(field, data[f"{field}_lang"], data.get(field), data[f"{field}_path"])
+        for field in ("source", "target")
     ]
     filled = [side for side in sides if side.upload or side.path or side.language]
     rules = settings_from(CleaningRules, data)
@@ -53,8 +54,7 @@ def _percent(label: str, **more: Any) -> forms.Field:
     return forms.FloatField(label=label, min_value=0, max_value=100, **more)
 
 
-class DerivingForm(forms.Form):
-    verb: str  # In its address.
+class DerivingForm(SettingsForm):
     title: str
     explanation: str
     button: str
@@ -75,22 +75,19 @@ class DerivingForm(forms.Form):
     def derive(self, **data: Any) -> Corpus:
         raise NotImplementedError
 
-    def advanced(self) -> list[forms.BoundField]:
-        return []
-
     def usual(self) -> list[forms.BoundField]:
         return [field for field in self if field not in self.advanced()]
 
 
-class TranslationForm(DerivingForm, SettingsForm):
-    verb, title, button = "back-translate", "Back-translate", "Translate"
+class TranslationForm(DerivingForm):
+    title = "Back-translate"
+    button = "Translate"
     explanation = (
         "A model translates each line. Its translation becomes the source, and the real text the "
         "target, so that the new corpus can train a system for the opposite direction."
     )
     settings = Decoding
     placed = ("beam",)
-    advanced = SettingsForm.advanced
 
     def prepare(self) -> None:
         ways = [
@@ -127,7 +124,8 @@ class _RivalsForm(DerivingForm):
 
 
 class SplitForm(_RivalsForm):
-    verb, title, button = "split", "Split at random", "Split"
+    title = "Split at random"
+    button = "Split"
     explanation = "Each sentence keeps one of its two back-translations, chosen at random."
 
     def prepare(self) -> None:
@@ -136,11 +134,13 @@ class SplitForm(_RivalsForm):
         self.fields["seed"] = _seed()
 
     def derive(self, **data: Any) -> Corpus:
-        return synthetic.split_randomly(first=self.corpus, **data | {"share": data["share"] / 100})
+        data["share"] /= 100
+        return synthetic.split_randomly(first=self.corpus, **data)
 
 
 class SelectionForm(_RivalsForm):
-    verb, title, button = "select", "Select by ΔP", "Select"
+    title = "Select by ΔP"
+    button = "Select"
     explanation = (
         "A model scores both back-translations of each sentence. ΔP is the other’s probability per "
         "token over this one’s. The other is taken where ΔP is high, and this one elsewhere. "
@@ -172,7 +172,8 @@ class SelectionForm(_RivalsForm):
 
 
 class MixForm(DerivingForm):
-    verb, title, button = "mix", "Mix with other corpora", "Mix"
+    title = "Mix with other corpora"
+    button = "Mix"
     explanation = (
         "The new corpus holds every line of those ticked. A tag is a reserved token at the start "
         "of a synthetic source, by which a system can tell it from real text."
@@ -196,7 +197,8 @@ class MixForm(DerivingForm):
 
 
 class SubsetForm(DerivingForm):
-    verb, title, button = "subset", "Take a subset", "Take the subset"
+    title = "Take a subset"
+    button = "Take the subset"
     explanation = "Random lines, in their order. With one seed, a larger subset holds a smaller."
 
     def prepare(self) -> None:
@@ -210,6 +212,3 @@ class SubsetForm(DerivingForm):
 
     def derive(self, **data: Any) -> Corpus:
         return synthetic.subset(corpus=self.corpus, **data)
-
-
-FORMS = (TranslationForm, SplitForm, SelectionForm, SubsetForm, MixForm)

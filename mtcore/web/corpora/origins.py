@@ -29,7 +29,8 @@ def sections(corpus: Corpus) -> list[Section]:
 
 
 def _summary(corpus: Corpus) -> str:
-    how, names = corpus.derivation, corpus.derivation["names"]
+    how = corpus.derivation
+    names = how["names"]
     lines = "1 line" if corpus.lines == 1 else f"{corpus.lines:,} lines"
     if how["kind"] == "subset":
         return f"{lines} of {names[0]}, drawn at random with seed {how['seed']}."
@@ -71,7 +72,8 @@ def _decoding(origin: Origin) -> str | None:
 
 
 def _selection(corpus: Corpus) -> Section:
-    outcome, names = corpus.outcome, corpus.derivation["names"]
+    names = corpus.derivation["names"]
+    outcome = corpus.outcome
     counts, threshold = outcome["histogram"], outcome["threshold"]
     text = f"No line is taken from {names[1]}."
     if threshold is not None:
@@ -107,13 +109,14 @@ def _other_thresholds(corpus: Corpus) -> Table:
 def _draw(
     counts: list[int], threshold: float | None, names: list[str], figure: "Figure", palette: Palette
 ) -> None:
-    axes, top = figure.subplots(), BINS * BIN_WIDTH
-    starts, heights = np.arange(BINS + 1) * BIN_WIDTH, np.array(counts)
+    axes = figure.subplots()
+    top = BINS * BIN_WIDTH
+    starts = np.arange(BINS + 1) * BIN_WIDTH
     cut = top + BIN_WIDTH if threshold is None else min(threshold, top + BIN_WIDTH / 2)
     before = np.clip(cut - starts, 0, BIN_WIDTH)  # The bin with the cut in it has both colours.
-    below = axes.bar(starts, heights, before, align="edge", color=palette.series[0])
+    below = axes.bar(starts, counts, before, align="edge", color=palette.series[0])
     after = BIN_WIDTH - before
-    above = axes.bar(starts + before, heights, after, align="edge", color=palette.series[1])
+    above = axes.bar(starts + before, counts, after, align="edge", color=palette.series[1])
     line = axes.axvline(cut, color=palette.ink, linestyle="--", linewidth=1.2)
     marks: list[Any] = [below, above, line]
     figure.legend(marks, [*map(label, names), "Threshold"], loc="outside upper right", ncols=3)

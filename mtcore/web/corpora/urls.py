@@ -1,7 +1,14 @@
 from django.urls import path
 
-from mtcore.web.corpora import api, views
-from mtcore.web.corpora.forms import FORMS
+from mtcore.web.corpora import api, forms, views
+
+_DERIVING = {
+    "back-translate": forms.TranslationForm,
+    "split": forms.SplitForm,
+    "select": forms.SelectionForm,
+    "subset": forms.SubsetForm,
+    "mix": forms.MixForm,
+}
 
 PAGES = [
     path("projects/<int:pk>/corpora/", views.corpora, name="corpora"),
@@ -12,8 +19,8 @@ PAGES = [
     path("corpora/<int:pk>/files/<str:name>", views.corpus_download, name="corpus-file"),
 ]
 PAGES += [
-    path(f"corpora/<int:pk>/{form.verb}/", views.derive, {"kind": form}, name=f"{form.verb}-corpus")
-    for form in FORMS
+    path(f"corpora/<int:pk>/{verb}/", views.derive, {"kind": form}, name=f"{verb}-corpus")
+    for verb, form in _DERIVING.items()
 ]
 API = [
     path("corpora/", api.Corpora.as_view()),

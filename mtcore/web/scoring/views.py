@@ -8,19 +8,20 @@ from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
-from evalsite.accounts.access import fetch, project_context
+from evalsite.accounts.access import fetch
 from evalsite.common.forms import errors_on
 from mtcore.metrics import metrics
 from mtcore.models import TestSet
 from mtcore.scoring import imported_scores
 from mtcore.scoring.scores import active_scoring, request_metrics
 from mtcore.testsets.saving import input_file
+from mtcore.web.pages import show
 from mtcore.web.scoring.forms import AlignmentsForm, ComputeForm, ImportScoresForm
 
 
 def add_scores(request: HttpRequest, pk: int) -> HttpResponse:
     testset = fetch(request.user, TestSet, pk, edit=True)
-    action = request.POST.get("action")
+    action = request.POST.get("action", "")
 
     def sent(name: str) -> tuple[Any, ...]:
         return (request.POST, request.FILES) if action == name else ()
@@ -32,15 +33,11 @@ def add_scores(request: HttpRequest, pk: int) -> HttpResponse:
         "align": AlignmentsForm(testset, *sent("align")),
     }
     if action in forms and forms[action].is_valid():
-        act = {"compute": _compute, "import": _import, "align": _align}[action]
         with errors_on(forms[action]):
-            return redirect(act(request, testset, forms[action].cleaned_data), testset.pk)
-    context = project_context(request, testset.project) | {
-        "testset": testset,
-        "forms": forms,
-        "imported": imported_scores.imported_names(testset),
-    }
-    return render(request, "mtcore/scoring/add_scores.html", context, status=422 if action else 200)
+            return _carry_out(request, testset, action, forms[action].cleaned_data)
+    imported = imported_scores.imported_names(testset)
+    context: dict[str, Any] = {"testset": testset, "forms": forms, "imported": imported}
+    return show(request, "scoring/add_scores", testset.project, form=forms.get(action), **context)
 
 
 def _possible_style(testset: TestSet) -> list[str]:
@@ -49,30 +46,26 @@ def _possible_style(testset: TestSet) -> list[str]:
     return [metric.key for metric in style if has_reference or metric.against != "reference"]
 
 
-def _compute(request: HttpRequest, testset: TestSet, data: dict[str, Any]) -> str:
-    request_metrics(testset, data["quality"] + data["style"], data["outputs"])
-    return "compare" if data["quality"] else "style"
-
-
-def _import(request: HttpRequest, testset: TestSet, data: dict[str, Any]) -> str:
-    files = [input_file(file) for file in data["scores"]]
-    done = imported_scores.import_scores(testset, files, data["name"], not data["lower_is_better"])
-    _report(request, done)
-    return "compare"
-
-
-def _align(request: HttpRequest, testset: TestSet, data: dict[str, Any]) -> str:
-    output = testset.listed_outputs().get(pk=data["output"])
-    _report(request, imported_scores.import_alignments(output, input_file(data["file"])))
-    return "style"
-
-
-def _report(request: HttpRequest, imported: imported_scores.Imported) -> None:
+def _carry_out(
+    request: HttpRequest, testset: TestSet, action: str, data: dict[str, Any]
+) -> HttpResponse:
+    """Does what a valid form asks for, and goes to the page that shows the scores."""
+    if action == "compute":
+        request_metrics(testset, data["quality"] + data["style"], data["outputs"])
+        return redirect("compare" if data["quality"] else "style", testset.pk)
+    if action == "import":
+        files = [input_file(file) for file in data["scores"]]
+        higher_is_better = not data["lower_is_better"]
+        imported = imported_scores.import_scores(testset, files, data["name"], higher_is_better)
+    else:
+        output = testset.listed_outputs().get(pk=data["output"])
+        imported = imported_scores.import_alignments(output, input_file(data["file"]))
     found = imported.metrics.items()
     parts = [f"{name} for {len(systems)} system{pluralize(systems)}" for name, systems in found]
     messages.success(request, f"Imported {', '.join(parts)}.")
     for warning in imported.warnings:
         messages.warning(request, warning)
+    return redirect("compare" if action == "import" else "style", testset.pk)
 
 
 @require_POST

@@ -125,10 +125,10 @@ class Models(APIView):
     @extend_schema(request=NewModelSerializer, responses={201: TrainedModelSerializer})
     def post(self, request: Request) -> Response:
         """Train a model in the project of its corpora. Give `minutes` or `steps`."""
-        data, user = validated(request, NewModelSerializer), request.user
-        uses = [training.Use(fetch(user, Corpus, pk, edit=True)) for pk in data["corpora"]]
+        data = validated(request, NewModelSerializer)
+        uses = [training.Use(fetch(request.user, Corpus, pk, edit=True)) for pk in data["corpora"]]
         for use in data["uses"]:
-            corpus = fetch(user, Corpus, use["corpus"], edit=True)
+            corpus = fetch(request.user, Corpus, use["corpus"], edit=True)
             span = use["start"], use["end"]
             uses.append(training.Use(corpus, use["direction"], use["weight"], span, use["tag"]))
         if not uses:
@@ -139,8 +139,8 @@ class Models(APIView):
             data["name"],
             settings_from(TrainingSettings, data),
             uses,
-            fetch(user, Corpus, data["dev"]) if data["dev"] else None,
-            [fetch(user, TestSet, pk) for pk in data["testsets"]],
+            fetch(request.user, Corpus, data["dev"]) if data["dev"] else None,
+            [fetch(request.user, TestSet, pk) for pk in data["testsets"]],
             _model_or_none(request, data["vocabulary"]),
             _model_or_none(request, data["parent"]),
         )

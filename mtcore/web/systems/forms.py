@@ -7,10 +7,10 @@ from typing import Any
 from django import forms
 
 from evalsite.common.errors import InputError
-from evalsite.common.languages import language_name
 from mtcore.models import Job, TestSet, TrainedModel
 from mtcore.nmt.settings import Decoding, settings_from
 from mtcore.systems import translating
+from mtcore.systems.translating import direction_name, request_translation
 from mtcore.web.forms import SettingsForm, language_field, row_field, setting_field
 
 
@@ -54,8 +54,8 @@ class TranslateForm(SettingsForm):
 
 def translate_posted(model: TrainedModel, testset: TestSet, name: str, **data: Any) -> Job:
     """From the form or from the API, whose fields have the same names."""
-    decoding, fused = settings_from(Decoding, data), data.get("language_model")
-    return translating.request_translation(model, testset, decoding, name, fused)
+    decoding = settings_from(Decoding, data)
+    return request_translation(model, testset, decoding, name, data.get("language_model"))
 
 
 class TrialForm(forms.Form):
@@ -66,7 +66,7 @@ class TrialForm(forms.Form):
         super().__init__(data)
         self._ways = {" ".join(way): way for way in translating.directions_of(model)}
         if len(self._ways) > 1:
-            choices = [(key, arrowed(way)) for key, way in self._ways.items()]
+            choices = [(key, direction_name(way, " → ")) for key, way in self._ways.items()]
             self.fields["direction"] = forms.ChoiceField(choices=choices, required=False)
         _offer_fusion(self, [model])
 
@@ -87,7 +87,3 @@ def _offer_fusion(form: forms.Form, models: Sequence[TrainedModel]) -> None:
         form.fields["fusion"].help_text = ""
     else:
         del form.fields["fusion"]
-
-
-def arrowed(languages: Sequence[str]) -> str:
-    return " → ".join(map(language_name, languages))

@@ -13,7 +13,6 @@ from mtcore.nmt.settings import ARCHITECTURES, NETWORK_PARTS, TrainingSettings, 
 from mtcore.systems import training, translating
 from mtcore.systems.corpora import saving
 from mtcore.web.forms import SettingsForm, row_field
-from mtcore.web.systems.forms import arrowed
 
 _UNSUPERVISED = ("start", "pretraining", "mask_share")
 _SUPERVISED = ("architecture", "attention", "corpus_temperature", "denoising")
@@ -64,11 +63,13 @@ class TrainForm(SettingsForm):
         languages = self.model.languages
         ready = list(project.corpora.filter(is_ready=True))
         # A pair needs a parallel corpus, in either order. One language can use either side.
-        self._usual = fitting = [c for c in ready if {*languages} <= {*c.languages}]
-        groups, held_out = [fitting], "lines held out from training"
+        fitting = [corpus for corpus in ready if set(languages).issubset(corpus.languages)]
+        groups = [fitting]  # The largest corpus of each group is ticked.
+        held_out = "lines held out from training"
         if self.method == "unsupervised":
             groups = [[c for c in ready if c.languages == (tag,)] for tag in languages]
-            self._usual, held_out = [*groups[0], *groups[1]], "round trips of held-out lines"
+            held_out = "round trips of held-out lines"
+        self._usual = [corpus for group in groups for corpus in group]
         self._others = [c for c in ready if c not in fitting and self.method == "supervised"]
         self.fields["corpora"] = row_field(
             self._usual + self._others,
@@ -92,7 +93,8 @@ class TrainForm(SettingsForm):
             return controls
         own = corpus.languages
         alone = [f"{language_name(tag)} alone, denoised" for tag in own]
-        labels = [arrowed(own), arrowed(own[::-1]), "both ways", *alone]
+        one_way = [translating.direction_name(way, " → ") for way in (own, own[::-1])]
+        labels = [*one_way, "both ways", *alone]
         direction = forms.ChoiceField(
             label="Direction",
             choices=list(zip(training.DIRECTIONS, labels, strict=True)),
@@ -156,11 +158,10 @@ class TrainForm(SettingsForm):
     def _offer(self, corpus: Corpus) -> CorpusChoice:
         names = [f"{name}_{corpus.pk}" for name in ("direction", "weight", "from", "until")]
         controls = [self[name] for name in names if name in self.fields]
-        is_open = corpus in self._others and bool(corpus.source_lang)
-        is_open |= self.is_bound and any(c.errors or c.name in self.changed_data for c in controls)
-        return CorpusChoice(
-            corpus, str(corpus.pk) in (self["corpora"].value() or ()), controls, is_open
-        )
+        is_ticked = str(corpus.pk) in (self["corpora"].value() or ())
+        is_other_pair = corpus in self._others and bool(corpus.source_lang)
+        is_edited = self.is_bound and any(c.errors or c.name in self.changed_data for c in controls)
+        return CorpusChoice(corpus, is_ticked, controls, is_open=is_other_pair or is_edited)
 
     def start_training(self, **data: Any) -> Job | None:
         fixed = {"source_lang": self.model.source_lang, "target_lang": self.model.target_lang}

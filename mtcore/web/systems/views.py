@@ -77,7 +77,7 @@ def model(request: HttpRequest, pk: int) -> HttpResponse:
         "longest": LONGEST_TRIAL,
         "trial": forms.TrialForm(None, model),
         "other_ways": [
-            (forms.arrowed(way), list(way) not in described["directions"])
+            (translating.direction_name(way, " → "), list(way) not in described["directions"])
             for way in directions_of(model)[1:]
         ],
     }
@@ -139,8 +139,8 @@ def trial(request: HttpRequest, pk: int) -> HttpResponse:
     if job.kind != "trial":
         raise Http404("This job tries no sentence.")
     model = fetch(request.user, TrainedModel, job.parameters["model"])
-    context = {"job": job, "model": model, "error": job.error}
-    context |= dict(zip(("target", "source"), job.parameters["direction"][::-1], strict=False))
+    way = job.parameters["direction"]
+    context = {"job": job, "model": model, "error": job.error, "source": way[0], "target": way[-1]}
     if attention := (job.result or {}).get("attention"):
         context["heat"] = [
             (token, [(round(100 * weight), bisect(_SHADES, weight)) for weight in row])
@@ -151,8 +151,8 @@ def trial(request: HttpRequest, pk: int) -> HttpResponse:
 
 def provenance(request: HttpRequest, pk: int) -> HttpResponse:
     output = fetch(request.user, Output, pk)
-    record, project = output.provenance, output.testset.project
-    decoding = _labelled(dict(sorted(record.get("decoding", {}).items())))
-    model = project.trained_models.filter(key=record.get("model_key")).first()
-    context = {"output": output, "record": record, "decoding": decoding, "model": model}
+    project = output.testset.project
+    decoding = sorted(_labelled(output.provenance.get("decoding", {})))
+    model = project.trained_models.filter(key=output.provenance.get("model_key")).first()
+    context = {"output": output, "record": output.provenance, "decoding": decoding, "model": model}
     return show(request, "systems/provenance", project, **context)

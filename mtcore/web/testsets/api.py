@@ -18,7 +18,7 @@ from mtcore.models import Output, TestSet
 from mtcore.testsets.downloads import testset_table
 from mtcore.testsets.formats.base import Choices
 from mtcore.testsets.saving import input_file
-from mtcore.web.testsets.uploads import Outcome, Upload, receive
+from mtcore.web.testsets.uploads import Upload, UploadOutcome, receive
 
 
 class NameMapping(serializers.CharField):
@@ -87,7 +87,7 @@ def target_project(request: Request, pk: int | None) -> Project:
     return fetch(request.user, Project, pk, edit=True)
 
 
-def _saved(upload: Upload) -> Outcome:
+def _saved(upload: Upload) -> UploadOutcome:
     outcome = receive(upload, save=True)
     if outcome.error:
         raise outcome.error

@@ -13,6 +13,7 @@ from evalsite.common.forms import MultipleFileField
 from mtcore.models import TestSet
 from mtcore.testsets.formats.base import Choices
 from mtcore.testsets.saving import input_file
+from mtcore.web.forms import language_field
 from mtcore.web.testsets.uploads import Upload
 
 
@@ -50,12 +51,8 @@ class OutputsForm(forms.Form):
 
 class TestSetForm(OutputsForm):
     name = forms.CharField(max_length=120)
-    source_lang = forms.CharField(
-        label="Source language", required=False, max_length=35, help_text="Such as en or English."
-    )
-    target_lang = forms.CharField(
-        label="Target language", required=False, max_length=35, help_text="Such as de or pt-BR."
-    )
+    source_lang = language_field("Source language", "en or English", required=False)
+    target_lang = language_field("Target language", "de or pt-BR", required=False)
     source = forms.FileField(
         help_text="Plain text with one segment per line, or a file that may bring its own "
         "references and outputs: CSV, TSV, Excel, JSON Lines, TMX, XLIFF, WMT’s SGML or XML, a "

@@ -21,12 +21,12 @@ from mtcore.web.testsets.uploads import receive
 
 
 def new_testset(request: HttpRequest, pk: int) -> HttpResponse:
-    return _upload(request, TestSetForm, fetch(request.user, Project, pk, edit=True), None)
+    return _upload(request, fetch(request.user, Project, pk, edit=True), None)
 
 
 def new_outputs(request: HttpRequest, pk: int) -> HttpResponse:
     testset = fetch(request.user, TestSet, pk, edit=True)
-    return _upload(request, OutputsForm, testset.project, testset)
+    return _upload(request, testset.project, testset)
 
 
 def go_to(request: HttpRequest, url: str) -> HttpResponse:
@@ -35,9 +35,8 @@ def go_to(request: HttpRequest, url: str) -> HttpResponse:
     return redirect(url)
 
 
-def _upload(
-    request: HttpRequest, form_class: type[OutputsForm], project: Project, testset: TestSet | None
-) -> HttpResponse:
+def _upload(request: HttpRequest, project: Project, testset: TestSet | None) -> HttpResponse:
+    form_class = OutputsForm if testset else TestSetForm
     form = form_class(request.POST or None, request.FILES or None)
     context: dict[str, Any] = {"form": form, "testset": testset, "roles": ROLES}
     if form.is_valid():

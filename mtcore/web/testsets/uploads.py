@@ -29,7 +29,7 @@ class Upload:
 
 
 @dataclass
-class Outcome:
+class UploadOutcome:
     """What is known even if the upload is refused, so that the page can still show it."""
 
     error: InputError | None = None
@@ -51,18 +51,20 @@ class Preview:
     segments: list[tuple[int, str, list[tuple[str, str | None]]]]  # Number, source, translations.
 
 
-def receive(upload: Upload, *, save: bool) -> Outcome:
+def receive(upload: Upload, *, save: bool) -> UploadOutcome:
     size = saving.rows_in(filter(None, [upload.source, *upload.references, *upload.outputs]))
     if isinstance(upload.into, TestSet):
         size += upload.into.size
     return pool.run(_receive, upload, save, size=size)
 
 
-def _receive(upload: Upload, save: bool) -> Outcome:
-    outcome = Outcome()
+def _receive(upload: Upload, save: bool) -> UploadOutcome:
+    outcome = UploadOutcome()
     try:
         texts = _read(upload, outcome)
-        outcome.warnings, outcome.preview = texts.warnings, _preview(texts, _rename(texts, upload))
+        old_names = _rename(texts, upload)
+        outcome.warnings = texts.warnings
+        outcome.preview = _preview(texts, old_names)
         if save:
             outcome.saved = _save(upload, texts)
     except InputError as error:
@@ -70,12 +72,12 @@ def _receive(upload: Upload, save: bool) -> Outcome:
     return outcome
 
 
-def _read(upload: Upload, outcome: Outcome) -> Texts:
+def _read(upload: Upload, outcome: UploadOutcome) -> Texts:
     if isinstance(upload.into, TestSet):
         texts = saving.source_texts(upload.into)
     else:
         assert upload.source
-        texts = read_main_file(upload.source, **vars(upload.choices))
+        texts = read_main_file(upload.source, upload.choices)
         outcome.columns, outcome.has_header = texts.columns, texts.has_header
         check_source(upload.source, texts)
         saving.check_languages(texts)
@@ -85,24 +87,24 @@ def _read(upload: Upload, outcome: Outcome) -> Texts:
 
 def _rename(texts: Texts, upload: Upload) -> dict[str, str]:
     """Give the translations their new names. Returns the old name for each new one."""
-    new_names, found = upload.new_names, [*texts.references, *texts.outputs]
+    found = [*texts.references, *texts.outputs]
+    new_names = {old: upload.new_names.get(old) or old for old in found}
     if upload.name and not upload.source:
         if len(found) > 1:
             (file,) = [*upload.references, *upload.outputs]
             raise InputError(f"{file.name} holds {len(found)} translations, not one.", "file")
-        new_names = {found[0]: upload.name}
-    old_names: dict[str, str] = {}
-    for columns in (texts.references, texts.outputs):
-        for old, column in [(name, columns.pop(name)) for name in list(columns)]:
-            name = new_names.get(old) or old
-            if name in old_names:
-                raise InputError(f"Two translations are named {name}. Rename one.")
-            old_names[name], columns[name] = old, column
-    return old_names
+        new_names[found[0]] = upload.name
+    for name, count in Counter(new_names.values()).items():
+        if count > 1:
+            raise InputError(f"Two translations are named {name}. Rename one.")
+    texts.references = {new_names[old]: column for old, column in texts.references.items()}
+    texts.outputs = {new_names[old]: column for old, column in texts.outputs.items()}
+    return {new: old for old, new in new_names.items()}
 
 
 def _preview(texts: Texts, old_names: dict[str, str]) -> Preview:
-    columns, source = texts.references | texts.outputs, texts.source or []
+    columns = texts.references | texts.outputs
+    source = texts.source or []
     last = len(texts.places) - 1  # A misalignment is easiest to see at the end.
     return Preview(
         size=len(texts.places),

@@ -9,6 +9,7 @@ from evalsite.common.errors import InputError
 from mtcore.files.input_file import InputFile
 from mtcore.testsets.assemble import add_translations, read_main_file, read_source
 from mtcore.testsets.formats import read
+from mtcore.testsets.formats.base import Choices
 from tests.builders import upload
 from tests.mtcore.files.saving import WAYS, file
 
@@ -66,7 +67,8 @@ def test_without_a_header_the_first_row_is_a_segment_until_the_user_says_otherwi
     texts = read_source(table)
     assert texts.source == ["Satz", "Ja, gut."]
     assert "No header was found" in texts.warnings[0]
-    texts = read_main_file(table, roles={"übersetzung": "source", "1": "output"}, has_header=True)
+    roles = {"übersetzung": "source", "1": "output"}
+    texts = read_main_file(table, Choices(roles=roles, has_header=True))
     assert (texts.source, texts.outputs, texts.warnings) == (
         ["Yes, fine."],
         {"Satz": ["Ja, gut."]},

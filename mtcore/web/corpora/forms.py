@@ -55,9 +55,8 @@ def _percent(label: str, **more: Any) -> forms.Field:
 
 
 class DerivingForm(SettingsForm):
-    title: str
+    title: str  # Of the page and its button.
     explanation: str
-    button: str
     obstacle = ""  # Why the form cannot be used yet.
 
     name = forms.CharField(label="Name of the new corpus", max_length=120)
@@ -81,7 +80,6 @@ class DerivingForm(SettingsForm):
 
 class TranslationForm(DerivingForm):
     title = "Back-translate"
-    button = "Translate"
     explanation = (
         "A model translates each line. Its translation becomes the source, and the real text the "
         "target, so that the new corpus can train a system for the opposite direction."
@@ -125,7 +123,6 @@ class _RivalsForm(DerivingForm):
 
 class SplitForm(_RivalsForm):
     title = "Split at random"
-    button = "Split"
     explanation = "Each sentence keeps one of its two back-translations, chosen at random."
 
     def prepare(self) -> None:
@@ -140,7 +137,6 @@ class SplitForm(_RivalsForm):
 
 class SelectionForm(_RivalsForm):
     title = "Select by ΔP"
-    button = "Select"
     explanation = (
         "A model scores both back-translations of each sentence. ΔP is the other’s probability per "
         "token over this one’s. The other is taken where ΔP is high, and this one elsewhere. "
@@ -173,7 +169,6 @@ class SelectionForm(_RivalsForm):
 
 class MixForm(DerivingForm):
     title = "Mix with other corpora"
-    button = "Mix"
     explanation = (
         "The new corpus holds every line of those ticked. A tag is a reserved token at the start "
         "of a synthetic source, by which a system can tell it from real text."
@@ -198,7 +193,6 @@ class MixForm(DerivingForm):
 
 class SubsetForm(DerivingForm):
     title = "Take a subset"
-    button = "Take the subset"
     explanation = "Random lines, in their order. With one seed, a larger subset holds a smaller."
 
     def prepare(self) -> None:

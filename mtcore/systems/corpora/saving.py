@@ -89,7 +89,8 @@ def delete_corpus(corpus: Corpus) -> None:
         if corpus.pk in other.derivation.get("inputs", ()):
             raise InputError(f"{other} is not finished, and needs {corpus}. Delete that first.")
     corpus.project.jobs.filter(kind="shards", parameters__corpus=corpus.pk).delete()
-    corpus.project.jobs.filter(pk=corpus.job_id).delete()  # Which also ends a running attempt.
+    if corpus.job:
+        corpus.job.delete()  # Which also ends a running attempt.
     corpus.delete()
 
 

@@ -8,12 +8,43 @@ from functools import cached_property
 
 import numpy as np
 
-from campaigns.comparison.comparison import Comparison, Row
-from campaigns.comparison.differences import Ngrams, has_ngram, leading_ngrams, marked, won_ngrams
+from campaigns.comparison import differences
+from campaigns.comparison.comparison import Comparison
 from campaigns.comparison.human_scores import HUMAN
 from campaigns.results.figures import plain
 from mtcore.metrics.base import Metric
 from mtcore.models import Output
+
+
+@dataclass
+class ShownText:
+    name: str
+    text: str | None
+    tags: list[dict[str, str]] | None  # Each `word`, with its `universal` and its `fine` tag.
+
+
+@dataclass
+class ShownOutput(ShownText):
+    pieces: list[tuple[str, bool]]  # Stretches of the text, and whether each is highlighted.
+    scores: dict[str, float | None]  # By the metric's key.
+
+
+@dataclass
+class ShownSegment:
+    number: int
+    gap: float | None
+    source: ShownText
+    references: list[ShownText]
+    outputs: list[ShownOutput]
+
+
+@dataclass
+class NgramLead:
+    """What the system `name` gets right and the `other` misses."""
+
+    name: str
+    other: str
+    ngrams: list[differences.LeadingNgram]
 
 
 @dataclass(frozen=True)
@@ -45,7 +76,8 @@ class Browser:
     @cached_property
     def _scores(self) -> dict[str, np.ndarray]:
         """(systems, segments) for each of `metrics`."""
-        found, unscored = {}, np.full(len(self.sources), np.nan)
+        unscored = np.full(len(self.sources), np.nan)
+        found = {}
         for metric in self.metrics:
             scores = {n: m.segment_scores() for n, m in self.comparison.measured(metric).items()}
             found[metric.key] = np.array([scores.get(n, unscored) for n in self.comparison.names])
@@ -75,84 +107,84 @@ class Browser:
         return found[: self.limit].tolist()
 
     def _shown(self) -> np.ndarray:
-        human, nothing = self.comparison.human, np.zeros(len(self.sources), bool)
         if not self.show:
-            return ~nothing
+            return np.ones(len(self.sources), bool)
         if self.show == "different":
             rows = zip(*(output.texts for output in self.comparison.outputs), strict=True)
             return np.array([len(set(row)) > 1 for row in rows])
-        if not human:
-            return nothing
-        if self.show == "disputed":
+        human = self.comparison.human
+        if human and self.show == "disputed":
             return self._gaps(self.comparison.metric) * self._gaps(human.metric) < 0
-        bins = [human.bins.get(name, nothing.astype(str)) for name in self.comparison.names]
-        return np.all([of_system == self.show for of_system in bins], axis=0)
+        if human and all(name in human.bins for name in self.comparison.names):
+            return np.all([human.bins[name] == self.show for name in self.comparison.names], axis=0)
+        return np.zeros(len(self.sources), bool)
 
     def _splits_on_ngram(self, index: int) -> bool:
-        in_reference = any(has_ngram(r.texts[index], self.ngram) for r in self.references)
-        has_it = {has_ngram(output.texts[index], self.ngram) for output in self.comparison.outputs}
-        return in_reference and len(has_it) > 1
+        def has_it(output: Output) -> bool:
+            return differences.has_ngram(output.texts[index], self.ngram)
 
-    def rows(self, indices: Sequence[int]) -> list[Row]:
-        testset, outputs = self.comparison.contents.testset, self.comparison.outputs
-        taggings = testset.taggings.filter(output__in=outputs + self.references)
-        tags = {t.output_id: t.rows for t in taggings | testset.taggings.filter(output=None)}
+        is_split = len(set(map(has_it, self.comparison.outputs))) > 1
+        return is_split and any(map(has_it, self.references))
+
+    def rows(self, indices: Sequence[int]) -> list[ShownSegment]:
+        outputs = self.comparison.outputs
         gaps = self._gaps(self.comparison.metric)
-
-        def text(output: Output | None, index: int) -> Row:
-            tagged = tags.get(output.pk if output else None)
-            return {
-                "name": str(output or "Source"),
-                "text": output.texts[index] if output else self.sources[index],
-                "tags": _tag_columns(tagged[index]) if tagged and tagged[index] else None,
-            }
-
         return [
-            {
-                "number": index + 1,
-                "gap": plain(gaps[index]) if len(outputs) > 1 else None,
-                "source": text(None, index),
-                "references": [text(r, index) for r in self.references if r.texts[index]],
-                "outputs": [
-                    text(output, index) | self._judged(place, index)
-                    for place, output in enumerate(outputs)
-                ],
-            }
+            ShownSegment(
+                number=index + 1,
+                gap=plain(gaps[index]) if len(outputs) > 1 else None,
+                source=ShownText("Source", self.sources[index], self._tags(None, index)),
+                references=[self._text(r, index) for r in self.references if r.texts[index]],
+                outputs=[self._output(place, index) for place in range(len(outputs))],
+            )
             for index in indices
         ]
 
-    def _judged(self, place: int, index: int) -> Row:
-        texts = [output.texts[index] for output in self.comparison.outputs]
-        if self.marks == "reference" or len(texts) == 1:
+    def _text(self, output: Output, index: int) -> ShownText:
+        return ShownText(str(output), output.texts[index], self._tags(output.pk, index))
+
+    def _output(self, place: int, index: int) -> ShownOutput:
+        outputs = self.comparison.outputs
+        if self.marks == "reference" or len(outputs) == 1:
             other = next(filter(None, (r.texts[index] for r in self.references)), None)
         else:
-            other = texts[0] if place else texts[1]
-        return {
-            "pieces": marked(texts[place] or "", other),
-            "scores": {key: plain(rows[place, index]) for key, rows in self._scores.items()},
-        }
+            other = outputs[0 if place else 1].texts[index]
+        own = self._text(outputs[place], index)
+        scores = {key: plain(rows[place, index]) for key, rows in self._scores.items()}
+        pieces = differences.marked(own.text or "", other)
+        return ShownOutput(own.name, own.text, own.tags, pieces, scores)
 
-    def ngrams(self) -> list[Row]:
-        """What each of the first two systems gets right and the other misses."""
+    @cached_property
+    def _taggings(self) -> dict[int | None, list[list[str]]]:
+        """By the output's id, and under `None` for the source."""
+        taggings = self.comparison.contents.testset.taggings
+        of_outputs = taggings.filter(output__in=self.comparison.outputs + self.references)
+        return {each.output_id: each.rows for each in of_outputs | taggings.filter(output=None)}
+
+    def _tags(self, output: int | None, index: int) -> list[dict[str, str]] | None:
+        rows = self._taggings.get(output)
+        if not (rows and rows[index]):
+            return None
+        columns = zip(*(part.split() for part in rows[index]), strict=False)
+        return [{"word": word, "universal": coarse, "fine": fine} for word, coarse, fine in columns]
+
+    def ngrams(self) -> list[NgramLead]:
+        """Of the first two systems."""
         if len(self.comparison.outputs) < 2:
             return []
         first, second = self.comparison.outputs[:2]
-        wins: dict[Output, Ngrams] = {first: Counter(), second: Counter()}
+        wins: dict[Output, differences.Ngrams] = {first: Counter(), second: Counter()}
         for index in self.indices:
             a, b = first.texts[index], second.texts[index]
             if a is not None and b is not None:
-                only_a, only_b = won_ngrams(a, b, [r.texts[index] for r in self.references])
+                references = [reference.texts[index] for reference in self.references]
+                only_a, only_b = differences.won_ngrams(a, b, references)
                 wins[first].update(only_a)
                 wins[second].update(only_b)
         return [
-            {"name": str(a), "other": str(b), "ngrams": leading_ngrams(wins[a], wins[b])}
+            NgramLead(str(a), str(b), differences.leading_ngrams(wins[a], wins[b]))
             for a, b in ((first, second), (second, first))
         ]
-
-
-def _tag_columns(row: Sequence[str]) -> list[Row]:
-    columns = zip(*(part.split() for part in row), strict=False)
-    return [{"word": word, "universal": coarse, "fine": fine} for word, coarse, fine in columns]
 
 
 def _folded(text: str) -> str:

@@ -1,9 +1,11 @@
 """A comparison's figures as pages and routes get them: from the cache, or else from the pool."""
 
 from django.http import QueryDict
+from django.shortcuts import get_object_or_404
 
 from campaigns.comparison import findings
-from campaigns.comparison.findings import Finding, Findings
+from campaigns.comparison.contents import Contents, SubsetLabels
+from campaigns.comparison.findings import Context, Finding, Json
 from campaigns.comparison.human_scores import rated_campaigns
 from campaigns.comparison.queries import ComparisonForm
 from campaigns.results.cache import size_of
@@ -15,22 +17,37 @@ from mtcore.models import MetricResult, TestSet
 _SEGMENTS_PER_TEST = 20  # A paired test of two systems costs at least as much as so many segments.
 
 
-def find(finding: Finding, form: ComparisonForm, *arguments: str) -> Findings:
+def form_for(kind: type[ComparisonForm], testset: TestSet, query: QueryDict) -> ComparisonForm:
+    """It may raise `pool.Busy`. Segments never change, so their menus are computed only once."""
+    answers = _answers(testset)
+    subsets = answers.computed(_subset_labels, testset.pk, stamp=testset.created, size=testset.size)
+    return kind(Contents(testset), subsets, query)
+
+
+def find(finding: Finding, form: ComparisonForm, *arguments: str) -> Json | Context:
     """Call a function of `findings` for a valid form. It may raise `pool.Busy`."""
-    testset, chosen = form.contents.testset, form.comparison()
-    systems = len(chosen.outputs)
+    testset = form.contents.testset
+    systems = len(form.cleaned_data["outputs"])
     size = systems * (testset.size + _SEGMENTS_PER_TEST * systems)
-    if chosen.campaign:
-        size += size_of(chosen.campaign)
-    answers = AnswerCache(testset.project_id, f"testset-{testset.pk}")
+    if campaign := form.chosen_campaign():
+        size += size_of(campaign)
     question = (finding.__name__, type(form), testset.pk, form.query, *arguments)
-    return answers.computed(_answer, *question, stamp=comparison_stamp(testset), size=size)
+    return _answers(testset).computed(_find, *question, stamp=comparison_stamp(testset), size=size)
 
 
-def _answer(name: str, kind: type[ComparisonForm], pk: int, query: str, *more: str) -> Findings:
+def _answers(testset: TestSet) -> AnswerCache:
+    return AnswerCache(testset.project_id, f"testset-{testset.pk}")
+
+
+def _subset_labels(pk: int) -> SubsetLabels:
+    return Contents(get_object_or_404(TestSet, pk=pk)).subset_labels()
+
+
+def _find(name: str, kind: type[ComparisonForm], pk: int, query: str, *more: str) -> Json | Context:
     """A form can be neither pickled nor a key in the cache, so the pool fills it in again."""
-    testset = TestSet.objects.filter(pk=pk).first()
-    if not (testset and (form := kind(testset, QueryDict(query))).is_valid()):
+    contents = Contents(get_object_or_404(TestSet, pk=pk))
+    form = kind(contents, contents.subset_labels(), QueryDict(query))
+    if not form.is_valid():
         raise InputError("The test set has just changed. Ask again.")
     return getattr(findings, name)(form, *more)
 

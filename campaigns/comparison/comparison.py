@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +14,15 @@ from mtcore.metrics.measuring import Measurement
 from mtcore.metrics.significance import paired_tests
 from mtcore.models import Output
 
-Row = dict[str, Any]  # As the API gives it.
+
+@dataclass
+class ComparedPair:
+    a: str
+    b: str
+    metric: str
+    difference: float  # a − b, on the segments that both have.
+    p: float
+    p_holm: float | None
 
 
 @dataclass
@@ -32,6 +39,11 @@ class Comparison:
     @cached_property
     def names(self) -> list[str]:
         return [str(output) for output in self.outputs]
+
+    @property
+    def systems(self) -> list[str]:
+        """The names without those of the references."""
+        return [str(output) for output in self.outputs if not output.is_reference]
 
     @cached_property
     def mask(self) -> np.ndarray:
@@ -51,7 +63,7 @@ class Comparison:
         return sorted(known, key=known.__getitem__, reverse=self.metric.higher_is_better)
 
     @cached_property
-    def pairs(self) -> list[Row]:
+    def pairs(self) -> list[ComparedPair]:
         """Every two systems that the chosen metric can test, on their common segments."""
         if not (metric := self.metric):
             return []
@@ -61,8 +73,7 @@ class Comparison:
         for ((a, b), p), corrected in zip(tests.items(), holm(list(tests.values())), strict=True):
             if p is not None:
                 gap = difference(measured[a], measured[b], self.mask)
-                tested = {"difference": gap, "p": p, "p_holm": corrected}
-                rows.append({"a": a, "b": b, "metric": metric.key} | tested)
+                rows.append(ComparedPair(a, b, metric.key, gap, p, corrected))
         return rows
 
     @property
@@ -79,10 +90,11 @@ class Comparison:
         if metric.key == HUMAN and (human := self.human):
             return {name: human.measured(name) for name in self.names if name in human.scores}
         reference = reference or self.reference
-        if (key := (metric.key, reference)) not in self._loaded:
+        if (metric.key, reference) not in self._loaded:
             outputs = {str(output): output for output in self.outputs}
-            self._loaded[key] = self.contents.measured(metric.key, outputs, reference)
-        return self._loaded[key]
+            measured = self.contents.measured(metric.key, outputs, reference)
+            self._loaded[metric.key, reference] = measured
+        return self._loaded[metric.key, reference]
 
     def scores(self, metric: Metric) -> dict[str, float | None]:
         return {name: found.score(self.mask) for name, found in self.measured(metric).items()}
@@ -90,5 +102,6 @@ class Comparison:
 
 def difference(a: Measurement, b: Measurement, mask: np.ndarray | None) -> float:
     """The first score less the second, on those of these segments that both have."""
-    common, score = a.covered & b.covered & mask, a.metric.score
+    common = a.covered & b.covered & mask
+    score = a.metric.score
     return float(score(a.statistics[common].sum(0)) - score(b.statistics[common].sum(0)))

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import regex
 from rapidfuzz.distance import Indel
 
-from campaigns.comparison.comparison import Row
 from evalsite.common.scripts import UNSPACED
 
 # Scripts without spaces go by character.
@@ -15,6 +15,14 @@ _ORDERS = (1, 2, 3, 4)
 _MOST_OF_AN_ORDER = 8
 
 Ngrams = Counter[tuple[str, ...]]
+
+
+@dataclass
+class LeadingNgram:
+    order: int
+    text: str
+    won: int  # How often only this system has it.
+    lost: int  # How often only the other has it.
 
 
 def marked(text: str, other: str | None) -> list[tuple[str, bool]]:
@@ -33,9 +41,7 @@ def marked(text: str, other: str | None) -> list[tuple[str, bool]]:
 
 def _ngrams(text: str | None) -> Ngrams:
     tokens = _TOKEN.findall(text or "")
-    return Counter(
-        gram for n in _ORDERS for gram in zip(*(tokens[i:] for i in range(n)), strict=False)
-    )
+    return Counter(tuple(tokens[i : i + n]) for n in _ORDERS for i in range(len(tokens) - n + 1))
 
 
 def has_ngram(text: str | None, ngram: str) -> bool:
@@ -51,11 +57,11 @@ def won_ngrams(first: str, second: str, references: Sequence[str | None]) -> tup
     return a - b, b - a
 
 
-def leading_ngrams(won: Ngrams, lost: Ngrams) -> list[Row]:
+def leading_ngrams(won: Ngrams, lost: Ngrams) -> list[LeadingNgram]:
     """For each order, those that were won more often than lost, the clearest first."""
     leading = [gram for gram, _ in (won - lost).most_common()]
     return [
-        {"order": order, "text": " ".join(gram), "won": won[gram], "lost": lost[gram]}
+        LeadingNgram(order, " ".join(gram), won[gram], lost[gram])
         for order in _ORDERS
         for gram in [gram for gram in leading if len(gram) == order][:_MOST_OF_AN_ORDER]
     ]

@@ -1,99 +1,147 @@
-"""The numbers of a comparison, as the API gives them and the pages show them."""
+"""The numbers of a comparison. The names of the fields are the keys of the API's JSON."""
+
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from campaigns.comparison.comparison import Comparison, Row
+from campaigns.comparison.comparison import ComparedPair, Comparison
 from campaigns.results.stats.bins import BINS, shared_bins
 from mtcore.metrics.base import Metric
 from mtcore.metrics.measuring import Measurement
 from mtcore.metrics.significance import intervals
 
 
-def ranked(comparison: Comparison, metric: Metric) -> list[Row]:
-    """Each system's score and interval, best first."""
-    measured, mask = comparison.measured(metric), comparison.mask
+@dataclass
+class SystemScore:
+    score: float | None
+    low: float | None
+    high: float | None
+    segments: int
+    signature: str
+
+
+@dataclass
+class SubsetScores:
+    key: str | int  # What a query gives to choose this subset, or this reference.
+    label: str
+    segments: int
+    scores: dict[str, float | None]  # By system.
+
+
+@dataclass
+class BinShares:
+    segments: int
+    counts: dict[str, int]  # By bin.
+    shares: dict[str, float | None]
+
+
+@dataclass
+class SystemBins(BinShares):
+    name: str
+    scores: dict[str, float | None]  # The metric overall, and in each bin.
+
+
+@dataclass
+class ByAdequacy:
+    both: BinShares | None  # Where exactly two systems fall in the same bin.
+    systems: list[SystemBins]
+
+
+@dataclass
+class ComparisonFigures:
+    segments: int
+    systems: dict[str, dict[str, SystemScore]]  # By system, then by the metric's key.
+    warnings: list[str] = field(default_factory=list)
+    metric: str | None = None  # The rest is about this one.
+    pairs: list[ComparedPair] = field(default_factory=list)
+    breakdowns: dict[str, list[SubsetScores]] = field(default_factory=dict)
+    adequacy: ByAdequacy | None = None
+
+
+def compare(comparison: Comparison) -> ComparisonFigures:
+    """Every metric's scores, and for the chosen one its tests and its breakdowns."""
+    found = ComparisonFigures(int(comparison.mask.sum()), {name: {} for name in comparison.names})
+    metrics = list(comparison.contents.metrics.values())
+    if comparison.human:
+        metrics.append(comparison.human.metric)
+    for metric in metrics:
+        for name, own in system_scores(comparison, metric).items():
+            found.systems[name][metric.key] = own
+            if own.score is None:
+                found.warnings.append(f"{metric.name} has no score for {name} on these segments.")
+    if chosen := comparison.metric:
+        found.metric = chosen.key
+        found.pairs = comparison.pairs
+        found.breakdowns = breakdowns(comparison, chosen)
+        found.adequacy = by_adequacy(comparison, chosen)
+    else:
+        found.warnings.append("Nothing is scored yet.")
+    return found
+
+
+def system_scores(comparison: Comparison, metric: Metric) -> dict[str, SystemScore]:
+    measured = comparison.measured(metric)
+    mask = comparison.mask
     bounds = intervals(measured, mask)
-    rows: list[Row] = []
-    for name, found in measured.items():
+    scores = {}
+    for name, own in measured.items():
         low, high = bounds.get(name, (None, None))
-        scored = mask if found.is_given(mask) else found.covered & mask
-        row = {"name": name, "score": found.score(mask), "low": low, "high": high}
-        rows.append(row | {"segments": int(scored.sum()), "signature": found.signature})
-    sign = -1 if metric.higher_is_better else 1
-    return sorted(rows, key=lambda row: np.inf if row["score"] is None else sign * row["score"])
+        scored = mask if own.is_given(mask) else own.covered & mask
+        scores[name] = SystemScore(own.score(mask), low, high, int(scored.sum()), own.signature)
+    return scores
 
 
-def breakdowns(comparison: Comparison, metric: Metric) -> dict[str, list[Row]]:
+def breakdowns(comparison: Comparison, metric: Metric) -> dict[str, list[SubsetScores]]:
     """The metric on each part of the chosen segments, and against each reference alone."""
-    measured, contents = comparison.measured(metric), comparison.contents
     found = {
         kind: [
-            _part(key, subset.label, measured, mask)
+            _part(key, subset.label, comparison.measured(metric), mask)
             for key, subset in subsets.items()
             if (mask := subset.mask & comparison.mask).any()
         ]
-        for kind, subsets in contents.subsets.items()
+        for kind, subsets in comparison.contents.subsets.items()
     }
     found["reference"] = [
         _part(output.pk, str(output), comparison.measured(metric, output), comparison.mask)
-        for output in contents.references
+        for output in comparison.contents.references
         if metric.against == "reference"
     ]
     return found
 
 
-def _part(key: object, label: str, measured: dict[str, Measurement], mask: np.ndarray) -> Row:
+def _part(
+    key: str | int, label: str, measured: dict[str, Measurement], mask: np.ndarray
+) -> SubsetScores:
     scored = np.any([found.covered & mask for found in measured.values()], axis=0)
     scores = {name: found.score(mask) for name, found in measured.items()}
-    return {"key": key, "label": label, "segments": int(scored.sum()), "scores": scores}
+    return SubsetScores(key, label, int(scored.sum()), scores)
 
 
-def by_adequacy(comparison: Comparison, metric: Metric) -> Row | None:
+def by_adequacy(comparison: Comparison, metric: Metric) -> ByAdequacy | None:
     """Each system's share of each bin, and the metric there.
 
     Two systems are compared where both were rated, and scored where both fall in the same bin.
     """
-    human, measured = comparison.human, comparison.measured(metric)
-    systems = [str(output) for output in comparison.outputs if not output.is_reference]
-    names = [name for name in systems if human and name in human.bins]
-    if not (human and names):
+    all_bins = comparison.human.bins if comparison.human else {}
+    names = [name for name in comparison.systems if name in all_bins]
+    if not names:
         return None
-    bins = scored_on = [np.where(comparison.mask, human.bins[name], "") for name in names]
-    both, rows = None, []
+    found = ByAdequacy(both=None, systems=[])
+    bins = scored_on = [np.where(comparison.mask, all_bins[name], "") for name in names]
     if len(names) == 2:
-        *bins, same = shared_bins(np.array(bins))
-        both, scored_on = _shares(same, rated=bins[0] != ""), [same, same]
+        first, second, same = shared_bins(np.array(bins))
+        bins, scored_on = [first, second], [same, same]
+        found.both = _shares(same, rated=first != "")
     for name, own, scored in zip(names, bins, scored_on, strict=True):
         masks = {"overall": comparison.mask} | {bin: scored == bin for bin in BINS}
-        scores = {k: measured[name].score(masks[k]) if name in measured else None for k in masks}
-        rows.append({"name": name, **_shares(own, rated=own != ""), "scores": scores})
-    return {"both": both, "systems": rows}
+        measured = comparison.measured(metric).get(name)
+        scores = {key: measured.score(mask) if measured else None for key, mask in masks.items()}
+        shares = _shares(own, rated=own != "")
+        found.systems.append(SystemBins(**vars(shares), name=name, scores=scores))
+    return found
 
 
-def _shares(bins: np.ndarray, rated: np.ndarray) -> Row:
-    counts, total = {bin: int((bins == bin).sum()) for bin in BINS}, int(rated.sum())
-    shares = {bin: count / total if total else None for bin, count in counts.items()}
-    return {"segments": total, "counts": counts, "shares": shares}
-
-
-def comparison_json(comparison: Comparison) -> Row:
-    """Every metric's scores, and for the chosen one its tests and its breakdowns."""
-    human, chosen = comparison.human, comparison.metric
-    systems: dict[str, Row] = {name: {} for name in comparison.names}
-    warnings = []
-    for metric in [*comparison.contents.metrics.values(), *([human.metric] if human else [])]:
-        for row in ranked(comparison, metric):
-            name = row.pop("name")
-            systems[name][metric.key] = row
-            if row["score"] is None:
-                warnings.append(f"{metric.name} has no score for {name} on these segments.")
-    found = {"segments": int(comparison.mask.sum()), "systems": systems, "warnings": warnings}
-    if not chosen:
-        warnings.append("Nothing is scored yet.")
-        return found | {"metric": None, "pairs": [], "breakdowns": {}, "adequacy": None}
-    return found | {
-        "metric": chosen.key,
-        "pairs": comparison.pairs,
-        "breakdowns": breakdowns(comparison, chosen),
-        "adequacy": by_adequacy(comparison, chosen),
-    }
+def _shares(bins: np.ndarray, rated: np.ndarray) -> BinShares:
+    total = int(rated.sum())
+    counts = {bin: int((bins == bin).sum()) for bin in BINS}
+    return BinShares(total, counts, {bin: counts[bin] / total if total else None for bin in BINS})

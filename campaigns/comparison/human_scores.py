@@ -49,7 +49,9 @@ def human_scores_of(campaign: Campaign) -> HumanScores | None:
 
 @lru_cache(maxsize=8)
 def _read(campaign: Campaign, stamp: str) -> HumanScores | None:
-    size, protocol = campaign.rated_testset.size, campaign.protocol
+    """`stamp` is only a part of the key, so that new ratings are read."""
+    size = campaign.rated_testset.size
+    protocol = campaign.protocol
     rating_set = rating_set_of(campaign).with_z()
     rows = rating_set.counted
     if rows.empty:

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from campaigns.comparison.comparison import Comparison, Row
+from campaigns.comparison.comparison import Comparison
 from campaigns.comparison.human_scores import HumanScores
 from campaigns.results.figures import plain
 from campaigns.results.stats import meta_evaluation as meta
@@ -13,7 +13,7 @@ from mtcore.metrics.base import Metric
 
 
 @dataclass(frozen=True)
-class Paired:
+class PairedScores:
     """The systems that have both kinds of score. Signs are set so that higher is better."""
 
     names: list[str]
@@ -25,84 +25,115 @@ class Paired:
     metric_sign: int
 
 
-def paired(comparison: Comparison, human: HumanScores, metric: Metric) -> Paired | None:
+@dataclass
+class SystemPoint:
+    """A system's two scores, each on its own scale."""
+
+    name: str
+    human: float
+    metric: float
+    outlier: bool
+
+
+@dataclass
+class ReversedPair:
+    people_prefer: str
+    metric_prefers: str
+    human_gap: float
+    metric_gap: float
+    p: float | None  # Of the raters' preference.
+
+
+@dataclass
+class MetricAgreement:
+    """The names of the fields are the keys of the API's JSON."""
+
+    metric: str
+    name: str
+    systems: list[SystemPoint]
+    system: meta.Coefficients
+    system_without_outliers: meta.Coefficients
+    segment: meta.Coefficients
+    disagreements: list[ReversedPair]
+
+
+def paired(comparison: Comparison, human: HumanScores, metric: Metric) -> PairedScores | None:
     """As at WMT, a metric scores a system on all chosen segments, whether rated or not."""
-    mask, measured = comparison.mask, comparison.measured(metric)
-    rated = {n: s for n, s in (human.standardised or human.scores).items() if n in measured}
-    rated = {n: s for n, s in rated.items() if not np.isnan(s[mask]).all()}
-    scores = {n: score for n in rated if (score := measured[n].score(mask)) is not None}
+    mask = comparison.mask
+    measured = comparison.measured(metric)
+    rated = human.standardised or human.scores
+    scores = {}
+    for name, own in rated.items():
+        score = measured[name].score(mask) if name in measured else None
+        if score is not None and not np.isnan(own[mask]).all():
+            scores[name] = score
     if not scores:
         return None
-    human_sign, sign = (1 if side.higher_is_better else -1 for side in (human.metric, metric))
+    human_sign = 1 if human.metric.higher_is_better else -1
+    sign = 1 if metric.higher_is_better else -1
     ratings = human_sign * np.array([rated[name] for name in scores])
     by_segment = sign * np.array([measured[name].segment_scores() for name in scores])
     kept = mask & ~np.isnan(ratings).all(axis=0)
     ratings = ratings[:, kept]
     by_segment = np.where(np.isnan(ratings), np.nan, by_segment[:, kept])
-    means, overall = np.nanmean(ratings, axis=1), sign * np.array(list(scores.values()))
-    return Paired(list(scores), means, overall, ratings, by_segment, human_sign, sign)
+    means = np.nanmean(ratings, axis=1)
+    overall = sign * np.array(list(scores.values()))
+    return PairedScores(list(scores), means, overall, ratings, by_segment, human_sign, sign)
 
 
-def judge_metrics(comparison: Comparison, human: HumanScores, but: str = "") -> list[Row]:
+def judge_metrics(comparison: Comparison, human: HumanScores) -> list[MetricAgreement]:
     """The figures of each metric of quality, the most accurate first.
 
     One that scores fewer systems has an easier task, so it comes after those that score more.
     """
     rows = [
-        {"metric": metric.key, "name": metric.name, **_figures(found)}
+        _agreement(metric, found)
         for metric in comparison.contents.metrics.values()
-        if not metric.is_style and metric.key != but
+        if not metric.is_style and metric.key != human.metric.key
         if (found := paired(comparison, human, metric))
     ]
 
-    def merit(row: Row) -> list[float]:
-        by_system = [row["system"][key] for key in ("soft_accuracy", "accuracy")]
-        values = len(row["systems"]), *by_system, row["segment"]["pearson"]
-        return [-(value or 0) for value in values]
+    def merit(row: MetricAgreement) -> list[float]:
+        figures = [row.system["soft_accuracy"], row.system["accuracy"], row.segment["pearson"]]
+        return [len(row.systems)] + [figure or 0 for figure in figures]
 
-    return sorted(rows, key=merit)
+    return sorted(rows, key=merit, reverse=True)
 
 
-def _figures(found: Paired) -> Row:
+def _agreement(metric: Metric, found: PairedScores) -> MetricAgreement:
     human_p, metric_p = meta.p_values(found.human_segments), meta.p_values(found.metric_segments)
-    outliers = meta.outliers(found.human)
-    kept = np.ix_(~outliers, ~outliers)
-    return {
-        "systems": points(found),
-        "system": meta.system_level(found.human, found.metric, human_p, metric_p),
-        "system_without_outliers": meta.system_level(
-            found.human[~outliers], found.metric[~outliers], human_p[kept], metric_p[kept]
+    usual = ~meta.outliers(found.human)
+    usual_pairs = np.ix_(usual, usual)
+    return MetricAgreement(
+        metric.key,
+        metric.name,
+        systems=points(found),
+        system=meta.system_level(found.human, found.metric, human_p, metric_p),
+        system_without_outliers=meta.system_level(
+            found.human[usual], found.metric[usual], human_p[usual_pairs], metric_p[usual_pairs]
         ),
-        "segment": meta.segment_level(found.human_segments, found.metric_segments),
-        "disagreements": _disagreements(found, human_p),
-    }
+        segment=meta.segment_level(found.human_segments, found.metric_segments),
+        disagreements=_disagreements(found, human_p),
+    )
 
 
-def points(found: Paired) -> list[Row]:
-    """Each system's two scores on their own scales, the raters' best first."""
+def points(found: PairedScores) -> list[SystemPoint]:
+    """The raters' best first."""
+    human, metric = found.human_sign * found.human, found.metric_sign * found.metric
     outliers = meta.outliers(found.human)
     return [
-        {
-            "name": found.names[index],
-            "human": float(found.human_sign * found.human[index]),
-            "metric": float(found.metric_sign * found.metric[index]),
-            "outlier": bool(outliers[index]),
-        }
-        for index in np.argsort(-found.human, kind="stable")
+        SystemPoint(found.names[i], float(human[i]), float(metric[i]), bool(outliers[i]))
+        for i in np.argsort(-found.human, kind="stable")
     ]
 
 
-def _disagreements(found: Paired, human_p: np.ndarray) -> list[Row]:
+def _disagreements(found: PairedScores, human_p: np.ndarray) -> list[ReversedPair]:
     """The pairs that the metric puts the other way round, the raters' clearest first."""
-    rows = [
-        {
-            "people_prefer": found.names[a],
-            "metric_prefers": found.names[b],
-            "human_gap": float(found.human[a] - found.human[b]),
-            "metric_gap": float(found.metric[b] - found.metric[a]),
-            "p": plain(human_p[a, b]),
-        }
-        for a, b in combinations(np.argsort(-found.human), 2)
-        if found.human[a] > found.human[b] and found.metric[a] < found.metric[b]
-    ]
-    return sorted(rows, key=lambda row: -row["human_gap"])
+    pairs = []
+    for a, b in combinations(np.argsort(-found.human), 2):
+        human_gap = float(found.human[a] - found.human[b])
+        metric_gap = float(found.metric[b] - found.metric[a])
+        if human_gap > 0 and metric_gap > 0:
+            p = plain(human_p[a, b])
+            pairs.append(ReversedPair(found.names[a], found.names[b], human_gap, metric_gap, p))
+    return sorted(pairs, key=lambda pair: -pair.human_gap)

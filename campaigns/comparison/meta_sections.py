@@ -1,14 +1,15 @@
 """The cards of the page Meta-evaluation."""
 
+from dataclasses import astuple
 from functools import partial
 
 import numpy as np
 from django.template.defaultfilters import pluralize
 
 from campaigns.comparison.charts import draw_segments, draw_systems
-from campaigns.comparison.comparison import Comparison, Row
+from campaigns.comparison.comparison import Comparison
 from campaigns.comparison.human_scores import HumanScores
-from campaigns.comparison.meta_evaluation import paired, points
+from campaigns.comparison.meta_evaluation import MetricAgreement, paired, points
 from campaigns.comparison.sections import column_of
 from campaigns.results.wording import abridged
 from mtcore.display.charts import Chart
@@ -33,42 +34,46 @@ _SEGMENT_COLUMNS = {
 _FEW_SYSTEMS = 8
 
 
-def conclusion(rows: list[Row]) -> str:
-    best, count = rows[0], len(rows[0]["systems"])
-    if best["system"]["accuracy"] is None:
+def conclusion(rows: list[MetricAgreement]) -> str:
+    best = rows[0]
+    count = len(best.systems)
+    if best.system["accuracy"] is None:
         return "Only one system has both ratings and metrics, so only segments can be compared."
     pairs = count * (count - 1) // 2
-    right = round(best["system"]["accuracy"] * pairs)
+    right = round(best.system["accuracy"] * pairs)
     agrees = f"{right} of {pairs} pair{pluralize(pairs)} of systems as the raters do."
     if count < _FEW_SYSTEMS:
         agrees += f" With {count} systems this says little."
-    if len(_comparable(rows)[0]) == 1:
-        return f"{best['name']} orders {agrees}"
-    return f"{best['name']} agrees best with the raters, by soft accuracy. It orders {agrees}"
+    if len(_comparable(rows)) == 1:
+        return f"{best.name} orders {agrees}"
+    return f"{best.name} agrees best with the raters, by soft accuracy. It orders {agrees}"
 
 
-def _comparable(rows: list[Row]) -> tuple[list[Row], str]:
-    """The metrics that scored the same systems as the first, and the names of the others."""
-    wanted = {point["name"] for point in rows[0]["systems"]}
-    kept = [row for row in rows if {point["name"] for point in row["systems"]} == wanted]
-    return kept, abridged([row["name"] for row in rows if row not in kept], most=4)
+def _comparable(rows: list[MetricAgreement]) -> list[MetricAgreement]:
+    """The metrics that scored the same systems as the first."""
+    wanted = {point.name for point in rows[0].systems}
+    return [row for row in rows if {point.name for point in row.systems} == wanted]
 
 
-def tables(comparison: Comparison, human: HumanScores, rows: list[Row]) -> list[Section]:
+def tables(
+    comparison: Comparison, human: HumanScores, all_rows: list[MetricAgreement]
+) -> list[Section]:
+    rows = _comparable(all_rows)
+
     def table(level: str, title: str, columns: dict[str, Column], note: str) -> Table:
-        cells = [[row["name"], *(row[level][key] for key in columns)] for row in rows]
+        cells = [[row.name, *(getattr(row, level)[key] for key in columns)] for row in rows]
         headings = [Column("Metric"), *columns.values()]
         return Table(level.replace("_", "-"), title, headings, cells, note)
 
-    systems = rows[0]["systems"]
-    rows, left_out = _comparable(rows)
+    systems = rows[0].systems
+    left_out = abridged([row.name for row in all_rows if row not in rows], most=4)
     basis = (
         f"{comparison.scope} Against {_axis(human)}. Signs are set so that higher is always "
         "better. A dash needs more systems, or scores that differ."
     )
     parts: list[Part] = [table("system", f"All {len(systems)} systems", _SYSTEM_COLUMNS, basis)]
     text = "No system is an outlier."
-    if outliers := [point["name"] for point in systems if point["outlier"]]:
+    if outliers := [point.name for point in systems if point.outlier]:
         text = "Systems far from the rest flatter every metric. Read the second table too."
         note = (
             f"Without {abridged(outliers, most=4)}, whose human score is over 2.5 scaled median "
@@ -89,26 +94,26 @@ def tables(comparison: Comparison, human: HumanScores, rows: list[Row]) -> list[
     ]
 
 
-def _disagreements(comparison: Comparison, rows: list[Row]) -> Section:
+def _disagreements(comparison: Comparison, rows: list[MetricAgreement]) -> Section:
     title = "Where a metric and the raters disagree"
     parts: list[Part] = [
         Table(
             f"disagreements-{index}",
-            f"{row['name']}: {len(pairs)} pair{pluralize(pairs)}",
+            f"{row.name}: {len(pairs)} pair{pluralize(pairs)}",
             [
                 Column("Raters prefer"),
-                Column(f"{row['name']} prefers"),
+                Column(f"{row.name} prefers"),
                 Column("Raters’ difference", "number", 3),
-                column_of(comparison.contents.metrics[row["metric"]], "Metric’s difference"),
+                column_of(comparison.contents.metrics[row.metric], "Metric’s difference"),
                 Column("Raters’ p", "p"),
             ],
-            [list(pair.values()) for pair in pairs],
+            [astuple(pair) for pair in pairs],
             note="p is from a one-sided permutation test on the segments rated for both. Where it "
             "is large, the raters are not sure either.",
-            folded=comparison.metric is None or row["metric"] != comparison.metric.key,
+            folded=comparison.metric is None or row.metric != comparison.metric.key,
         )
         for index, row in enumerate(rows, 1)
-        if (pairs := row["disagreements"])
+        if (pairs := row.disagreements)
     ]
     text = "" if parts else "No metric reverses a pair of systems."
     return Section("disagreements", title, text, parts)

@@ -8,12 +8,13 @@ from django.http import QueryDict
 
 from campaigns.comparison.browser import Browser
 from campaigns.comparison.comparison import Comparison
-from campaigns.comparison.contents import Contents
+from campaigns.comparison.contents import Contents, SubsetLabels
 from campaigns.comparison.human_scores import HUMAN, HumanScores, rated_campaigns
+from campaigns.models import Campaign
 from campaigns.results.stats.bins import BINS
 from mtcore.metrics.base import Metric
 from mtcore.metrics.significance import TESTS
-from mtcore.models import Output, TestSet
+from mtcore.models import Output
 
 _FILTERS = {"origlang": "Original language", "domain": "Domain", "length": "Length"}
 
@@ -24,11 +25,11 @@ class ComparisonForm(forms.Form):
     data: QueryDict
     is_style: bool | None = None  # Whether it offers only metrics of style, only others, or all.
 
-    def __init__(self, testset: TestSet, query: QueryDict) -> None:
+    def __init__(self, contents: Contents, subsets: SubsetLabels, query: QueryDict) -> None:
         super().__init__(query.copy(), label_suffix="")
         self.query = query.urlencode()
-        self.contents = contents = Contents(testset)
-        self.campaigns = {str(campaign.pk): campaign for campaign in rated_campaigns(testset)}
+        self.contents = contents
+        self.campaigns = {str(each.pk): each for each in rated_campaigns(contents.testset)}
         self.metrics = {m.key: m for m in contents.metrics.values() if self.offers(m)}
         self.fields["outputs"] = forms.MultipleChoiceField(
             label="Systems",
@@ -36,21 +37,20 @@ class ComparisonForm(forms.Form):
             widget=forms.CheckboxSelectMultiple,
             required=False,
         )
-        self.choose("metric", "Metric", [(key, m.name) for key, m in self.metrics.items()])
+        self.add_menu("metric", "Metric", [(key, m.name) for key, m in self.metrics.items()])
         references = [(output.pk, str(output)) for output in contents.references]
-        self.choose("reference", "Reference", references, everything="All together")
+        self.add_menu("reference", "Reference", references, everything="All together")
         for name, label in _FILTERS.items():
-            parts = [(key, subset.label) for key, subset in contents.subsets[name].items()]
-            self.choose(name, label, parts, everything="Any")
-        self.choose("campaign", "Ratings", [(pk, str(c)) for pk, c in self.campaigns.items()])
+            self.add_menu(name, label, subsets[name], everything="Any")
+        self.add_menu("campaign", "Ratings", [(pk, str(c)) for pk, c in self.campaigns.items()])
         self.add_fields()
         if not query.getlist("outputs"):
             self.data.setlist("outputs", [str(output.pk) for output in self.default_outputs()])
 
-    def choose(
+    def add_menu(
         self, name: str, label: str, choices: Iterable[tuple[Any, str]], everything: str = ""
     ) -> None:
-        """Add a menu, whose first entry is its default."""
+        """Its first entry is its default."""
         options = list(choices)
         widget = forms.Select if len(options) > 1 else forms.HiddenInput
         if everything:
@@ -69,21 +69,24 @@ class ComparisonForm(forms.Form):
         return self.offered_outputs()
 
     def add_fields(self) -> None:
-        self.choose("test", "Paired test", [(key, key.capitalize()) for key in TESTS])
+        self.add_menu("test", "Paired test", [(key, key.capitalize()) for key in TESTS])
 
     def menus(self) -> list[forms.BoundField]:
         return [field for field in self.visible_fields() if field.name != "outputs"]
 
+    def chosen_campaign(self) -> Campaign | None:
+        return self.campaigns.get(self.cleaned_data["campaign"] or next(iter(self.campaigns), ""))
+
     def comparison(self) -> Comparison:
-        data, contents = self.cleaned_data, self.contents
-        outputs = {str(output.pk): output for output in contents.outputs}
+        data = self.cleaned_data
+        outputs = {str(output.pk): output for output in self.contents.outputs}
         return Comparison(
-            contents,
+            self.contents,
             [outputs[pk] for pk in dict.fromkeys(data["outputs"])],
             self.metrics.get(data["metric"]) or next(iter(self.metrics.values()), None),
             outputs.get(data["reference"]),
-            self.campaigns.get(data["campaign"]) or next(iter(self.campaigns.values()), None),
-            [contents.subsets[name][data[name]] for name in _FILTERS if data[name]],
+            self.chosen_campaign(),
+            [self.contents.subsets[name][data[name]] for name in _FILTERS if data[name]],
             data.get("test") or next(iter(TESTS)),
         )
 
@@ -109,7 +112,7 @@ class MetaEvaluationForm(QualityForm):
     def add_fields(self) -> None:
         self.fields["metric"].label = "Metric to plot"
         imported = [(key, key) for key, m in self.metrics.items() if m.against == "nothing"]
-        self.choose("human", "Human scores", imported, everything="A campaign’s ratings")
+        self.add_menu("human", "Human scores", imported, everything="A campaign’s ratings")
         if imported:
             self.fields["human"].widget = forms.Select(choices=self.fields["human"].choices)  # type: ignore[attr-defined]
 
@@ -137,15 +140,15 @@ class BrowserForm(ComparisonForm):
             scores.append((HUMAN, "The raters’"))
             shown.append(("disputed", "Score and raters disagree"))
             shown += [(level, f"All {level} adequacy") for level in BINS]
-        self.choose("metric", "Score", scores)
+        self.add_menu("metric", "Score", scores)
         orders = [("number", "By number"), ("gap", "Largest difference")]
         orders += [("first", "First system ahead"), ("second", "First system behind")]
-        self.choose("sort", "Order", orders)
-        self.choose("show", "Segments", shown)
+        self.add_menu("sort", "Order", orders)
+        self.add_menu("show", "Segments", shown)
         marks = [("systems", "Each other")]
         if self.contents.references:
             marks.append(("reference", "The reference"))
-        self.choose("marks", "Highlight differences from", marks)
+        self.add_menu("marks", "Highlight differences from", marks)
         self.fields |= {
             "search": forms.CharField(max_length=200, required=False, widget=forms.SearchInput),
             "limit": forms.IntegerField(label="Maximum segments", min_value=1, required=False),
@@ -153,7 +156,8 @@ class BrowserForm(ComparisonForm):
         }
 
     def browser(self) -> Browser:
-        comparison, data = self.comparison(), self.cleaned_data
+        comparison = self.comparison()
+        data = self.cleaned_data
         if data["metric"] == HUMAN or not comparison.metric:
             comparison.metric = comparison.human.metric if comparison.human else None
         names = ("sort", "search", "ngram", "show", "marks", "limit")

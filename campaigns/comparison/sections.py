@@ -1,10 +1,11 @@
 """The pages Compare and Style: the sentence that opens them, and their cards."""
 
+from dataclasses import replace
 from functools import partial
 from itertools import compress
 
 from campaigns.comparison import figures
-from campaigns.comparison.comparison import Comparison, Row
+from campaigns.comparison.comparison import Comparison
 from campaigns.results.sections import drawings
 from campaigns.results.stats.bins import BINS
 from campaigns.results.wording import abridged
@@ -16,7 +17,7 @@ from mtcore.metrics.significance import RESAMPLES, TESTS, TRIALS
 
 _ALL_ROWS = 200
 
-Scores = tuple[Column, dict[str, float | None]]  # A table's column, and its cells by system.
+_Cells = tuple[Column, dict[str, float | None]]  # A table's column, and its cells by system.
 
 
 def column_of(metric: Metric, label: str = "") -> Column:
@@ -26,18 +27,19 @@ def column_of(metric: Metric, label: str = "") -> Column:
 
 
 def conclusion(comparison: Comparison, metric: Metric) -> str:
-    scores, show = comparison.scores(metric), column_of(metric).show
-    if not (order := comparison.best_first):
+    if not comparison.best_first:
         return ""
-    first, *others = order
-    score, last = show(scores[first]), show(scores[order[-1]])
+    first, *others = comparison.best_first
+    shown = {name: column_of(metric).show(s) for name, s in comparison.scores(metric).items()}
+    score = shown[first]
     if not others:
         return f"{first} has a {metric.name} of {score}."
-    p = {pair["b"]: pair["p"] for pair in comparison.pairs if pair["a"] == first}
+    p = {pair.b: pair.p for pair in comparison.pairs if pair.a == first}
     close = abridged([name for name in others if p.get(name, 0) >= 0.05], most=4)
     if metric.is_style:
         top, bottom = ("highest", "lowest") if metric.higher_is_better else ("lowest", "highest")
-        ends = f"{metric.name} is {top} for {first} ({score}) and {bottom} for {order[-1]} ({last})"
+        last = f"{others[-1]} ({shown[others[-1]]})"
+        ends = f"{metric.name} is {top} for {first} ({score}) and {bottom} for {last}"
         return f"{ends}. {first} cannot be told apart from {close}." if close else f"{ends}."
     opening = f"{first} has the best {metric.name}, {score}"
     if close:
@@ -49,15 +51,15 @@ def conclusion(comparison: Comparison, metric: Metric) -> str:
 
 
 def _ranking(comparison: Comparison, metric: Metric) -> Section | None:
-    rows = [row for row in figures.ranked(comparison, metric) if row["score"] is not None]
+    scores = figures.system_scores(comparison, metric)
+    rows = {name: scores[name] for name in comparison.best_first}
     if not rows:
         return Section("ranking", metric.name, f"No chosen system has {metric.name} here.")
     column = column_of(metric)
-    note = f"{comparison.scope} {metric.about}"
-    note += _partial_note(comparison, [row["name"] for row in rows])
-    if any(row["low"] is not None for row in rows):
+    note = f"{comparison.scope} {metric.about}{_partial_note(comparison, list(rows))}"
+    if any(row.low is not None for row in rows.values()):
         note += f" Intervals are 95%, from {RESAMPLES:,} resamples of the segments."
-    estimates = [(row["name"], row["score"], row["low"], row["high"], None) for row in rows]
+    estimates = [(name, row.score, row.low, row.high, None) for name, row in rows.items()]
     chart = Chart(
         "ranking-chart",
         metric.name,
@@ -71,8 +73,8 @@ def _ranking(comparison: Comparison, metric: Metric) -> Section | None:
         "ranking-table",
         f"{metric.name} with intervals",
         [Column("System"), *columns, Column("Segments", "count")],
-        [[row[key] for key in ("name", "score", "low", "high", "segments")] for row in rows],
-        note=" ".join(dict.fromkeys(row["signature"] for row in rows)),
+        [[name, row.score, row.low, row.high, row.segments] for name, row in rows.items()],
+        note=" ".join(dict.fromkeys(row.signature for row in rows.values())),
         most_shown=_ALL_ROWS,
         folded=len(rows) > 6,
     )
@@ -103,16 +105,16 @@ def _everything(comparison: Comparison, chosen: Metric) -> Section | None:
     return Section("all", title, parts=[table, about])
 
 
-def _by_system(key: str, title: str, names: list[str], scores: list[Scores], note: str) -> Table:
+def _by_system(key: str, title: str, names: list[str], scores: list[_Cells], note: str) -> Table:
     columns = [Column("System"), *(column for column, _ in scores)]
     rows = [[name, *(cells.get(name) for _, cells in scores)] for name in names]
     return Table(key, title, columns, rows, note, most_shown=_ALL_ROWS)
 
 
 def _partial_note(comparison: Comparison, names: list[str]) -> str:
-    size, notes = comparison.contents.testset.size, []
+    notes = []
     for output in comparison.outputs:
-        if output.coverage < size and str(output) in names:
+        if output.coverage < comparison.contents.testset.size and str(output) in names:
             covered = sum(text is not None for text in compress(output.texts, comparison.mask))
             if covered < comparison.mask.sum():
                 notes.append(f" {output} covers only {covered:,} of these segments.")
@@ -122,14 +124,14 @@ def _partial_note(comparison: Comparison, names: list[str]) -> str:
 def _pairs(comparison: Comparison, metric: Metric) -> Section | None:
     if not (pairs := comparison.pairs):
         return None
-    apart = sum(pair["p"] < 0.05 for pair in pairs)
+    apart = sum(pair.p < 0.05 for pair in pairs)
     columns = [Column("A"), Column("B"), column_of(metric, "A − B")]
     columns += [Column("p", "p"), Column("p, Holm-corrected", "p")]
     table = Table(
         "pairs-table",
         "Every pair",
         columns,
-        [[pair[key] for key in ("a", "b", "difference", "p", "p_holm")] for pair in pairs],
+        [[pair.a, pair.b, pair.difference, pair.p, pair.p_holm] for pair in pairs],
         note=f"Two-sided {TESTS[comparison.test]} with {TRIALS:,} trials, on the segments that "
         "both systems have. With many pairs, trust the corrected value.",
         most_shown=_ALL_ROWS,
@@ -140,11 +142,12 @@ def _pairs(comparison: Comparison, metric: Metric) -> Section | None:
 
 
 def _parts(comparison: Comparison, metric: Metric) -> Section | None:
-    found, overall = figures.breakdowns(comparison, metric), comparison.scores(metric)
-    # One part is the whole again.
+    overall = comparison.scores(metric)
+    found = figures.breakdowns(comparison, metric)
+    # A single part would only repeat the overall score.
     found = {kind: parts if len(parts) > 1 else [] for kind, parts in found.items()}
     names = [name for name in _order(comparison) if name in overall]
-    against = [part | {"label": f"Against {part['label']}"} for part in found["reference"]]
+    against = [replace(part, label=f"Against {part.label}") for part in found["reference"]]
     first = by_origin_and_reference(bool(found["origlang"]), bool(against))
     tables: list[Part] = []
     for key, by, parts in (
@@ -155,10 +158,10 @@ def _parts(comparison: Comparison, metric: Metric) -> Section | None:
         if not (parts and names):
             continue
         scores = [(column_of(metric, "Overall"), overall)]
-        scores += [(column_of(metric, part["label"]), part["scores"]) for part in parts]
+        scores += [(column_of(metric, part.label), part.scores) for part in parts]
         if key == "origin" and (human := comparison.human):
             scores.append((column_of(human.metric), comparison.scores(human.metric)))
-        sizes = "; ".join(f"{part['label']} {part['segments']:,}" for part in parts)
+        sizes = "; ".join(f"{part.label} {part.segments:,}" for part in parts)
         note = f"{comparison.scope} Segments: {sizes}."
         table = _by_system(f"parts-{key}", f"{metric.name} by {by}", names, scores, note)
         table.folded = bool(tables) and len(names) > 6
@@ -174,34 +177,35 @@ def by_origin_and_reference(by_origin: bool, by_reference: bool) -> str:
 
 
 def _adequacy(comparison: Comparison, metric: Metric) -> Section | None:
-    found, human = figures.by_adequacy(comparison, metric), comparison.human
+    found = figures.by_adequacy(comparison, metric)
+    human = comparison.human
     if not (found and human):
         return None
-    place = {name: index for index, name in enumerate(_order(comparison))}
-    systems, both = sorted(found["systems"], key=lambda row: place[row["name"]]), found["both"]
-    rows: list[Row] = [*systems, both | {"name": "Both"}] if both else systems
+    order = _order(comparison)
+    systems = sorted(found.systems, key=lambda row: order.index(row.name))
+    rows = [[row.name, *row.shares.values(), row.segments] for row in systems]
     medium, high = (f"{edge:.3g}" for edge in human.edges)
     note = f"{comparison.scope} {human.metric.name} in {comparison.campaign}: medium begins at "
     note += f"{medium} and high at {high}."
-    if both:
+    where = "Each system is scored on its own segments of a bin."
+    if both := found.both:
+        rows.append(["Both", *both.shares.values(), both.segments])
         note += " “Both” is where the two fall in the same bin."
+        counts = "{low:,} low, {medium:,} medium and {high:,} high".format(**both.counts)
+        where = f"Bins hold the segments in “Both”: {counts}."
     shares = Table(
         "adequacy-shares",
         "Segments in each adequacy bin",
         [Column("System"), *(Column(b.title(), "percent") for b in BINS), Column("Rated", "count")],
-        [[row["name"], *row["shares"].values(), row["segments"]] for row in rows],
+        rows,
         note=note,
         rules=[2] if both else [],
     )
-    where = "Each system is scored on its own segments of a bin."
-    if both:
-        counts = "{low:,} low, {medium:,} medium and {high:,} high".format(**both["counts"])
-        where = f"Bins hold the segments in “Both”: {counts}."
     scores = Table(
         "adequacy-scores",
         f"{metric.name} by adequacy",
         [Column("System"), *(column_of(metric, bin.title()) for bin in ("overall", *BINS))],
-        [[row["name"], *row["scores"].values()] for row in systems],
+        [[row.name, *row.scores.values()] for row in systems],
         note=f"{comparison.scope} {where}",
     )
     hint = "Choose exactly two systems to compare them where raters found both equally adequate."

@@ -15,12 +15,12 @@ _CORRELATIONS = {
     "kendall": scipy.stats.kendalltau,
 }
 
-Figures = dict[str, float | None]
+Coefficients = dict[str, float | None]
 
 
 def system_level(
     human: np.ndarray, metric: np.ndarray, human_p: np.ndarray, metric_p: np.ndarray
-) -> Figures:
+) -> Coefficients:
     """Correlations, pairwise accuracy (Kocmi et al. 2021) and its soft form (Thompson et al. 2024).
 
     The last two arguments are the matrices that `p_values` gives.
@@ -36,7 +36,7 @@ def system_level(
     }
 
 
-def segment_level(human: np.ndarray, metric: np.ndarray) -> Figures:
+def segment_level(human: np.ndarray, metric: np.ndarray) -> Coefficients:
     both = ~np.isnan(human + metric)
     accuracy, threshold = accuracy_with_ties(human, metric)
     return {
@@ -76,7 +76,8 @@ def p_values(scores: np.ndarray) -> np.ndarray:
     tested = (~np.isnan(gaps)).any(axis=1)
     gaps = np.nan_to_num(gaps)
     rounding = 1e-9 * np.abs(gaps).sum(axis=1)
-    random, step = np.random.default_rng(1), max(1, _SIGNS_AT_A_TIME // max(segments, 1))
+    random = np.random.default_rng(1)
+    step = max(1, _SIGNS_AT_A_TIME // max(segments, 1))
     above, below = np.zeros((2, len(gaps)))
     for done in range(0, _PERMUTATIONS, step):
         swapped = random.integers(2, size=(min(step, _PERMUTATIONS - done), segments), dtype=bool)

@@ -8,7 +8,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from campaigns.comparison import findings
-from campaigns.comparison.cache import find
+from campaigns.comparison.cache import find, form_for
+from campaigns.comparison.contents import LENGTHS
 from campaigns.comparison.findings import Finding
 from campaigns.comparison.queries import BrowserForm, ComparisonForm, MetaEvaluationForm
 from evalsite.accounts.access import fetch
@@ -22,7 +23,7 @@ _CHOICE = [
     OpenApiParameter("campaign", int, description="By default the newest that has ratings."),
     OpenApiParameter("origlang", str),
     OpenApiParameter("domain", str),
-    OpenApiParameter("length", str, enum=["1-10", "11-20", "21-30", "31-50", "51-100", "101+"]),
+    OpenApiParameter("length", str, enum=list(LENGTHS)),
 ]
 _BROWSING = [
     *_CHOICE,
@@ -35,15 +36,15 @@ _BROWSING = [
 
 
 def _found(request: Request, pk: int, kind: type[ComparisonForm], finding: Finding) -> Response:
-    testset = fetch(request.user, TestSet, pk)
-    if not (form := kind(testset, request.query_params)).is_valid():
+    form = form_for(kind, fetch(request.user, TestSet, pk), request.query_params)
+    if not form.is_valid():
         raise ValidationError(form.errors)
     if not form.cleaned_data["outputs"]:
         raise InputError("This test set has no translations yet.")
     return Response(find(finding, form))
 
 
-class Comparison(APIView):
+class ComparisonView(APIView):
     @extend_schema(
         parameters=[*_CHOICE, OpenApiParameter("test", str, enum=["randomisation", "bootstrap"])],
         responses=OpenApiTypes.OBJECT,
@@ -53,7 +54,7 @@ class Comparison(APIView):
         return _found(request, pk, ComparisonForm, findings.comparison)
 
 
-class MetaEvaluation(APIView):
+class MetaEvaluationView(APIView):
     @extend_schema(
         parameters=[*_CHOICE, OpenApiParameter("human", str, description="Imported human scores.")],
         responses=OpenApiTypes.OBJECT,
@@ -63,14 +64,14 @@ class MetaEvaluation(APIView):
         return _found(request, pk, MetaEvaluationForm, findings.meta_evaluation)
 
 
-class SideBySide(APIView):
+class SideBySideView(APIView):
     @extend_schema(parameters=_BROWSING, responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, pk: int) -> Response:
         """A page of 100 segments, and as `selection` the numbers of all that match."""
         return _found(request, pk, BrowserForm, findings.side_by_side)
 
 
-class Ngrams(APIView):
+class NgramsView(APIView):
     @extend_schema(parameters=_BROWSING, responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, pk: int) -> Response:
         """The n-grams that each of two systems gets right and the other misses."""

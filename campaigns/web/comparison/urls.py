@@ -14,8 +14,8 @@ PAGES = [
     path("testsets/<int:pk>/meta-evaluation/<str:name>", show, {"page": "meta"}),
 ]
 API = [
-    path("testsets/<int:pk>/comparison/", api.Comparison.as_view()),
-    path("testsets/<int:pk>/meta-evaluation/", api.MetaEvaluation.as_view()),
-    path("testsets/<int:pk>/side-by-side/", api.SideBySide.as_view()),
-    path("testsets/<int:pk>/ngrams/", api.Ngrams.as_view()),
+    path("testsets/<int:pk>/comparison/", api.ComparisonView.as_view()),
+    path("testsets/<int:pk>/meta-evaluation/", api.MetaEvaluationView.as_view()),
+    path("testsets/<int:pk>/side-by-side/", api.SideBySideView.as_view()),
+    path("testsets/<int:pk>/ngrams/", api.NgramsView.as_view()),
 ]

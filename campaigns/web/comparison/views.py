@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from campaigns.comparison import findings, queries
-from campaigns.comparison.cache import find
+from campaigns.comparison.cache import find, form_for
 from evalsite.accounts.access import fetch, project_context
 from evalsite.common.errors import InputError
 from evalsite.common.pool import Busy
@@ -24,19 +24,20 @@ _PAGES: dict[str, tuple[type[queries.ComparisonForm], findings.Finding, str]] = 
 
 def show(request: HttpRequest, pk: int, page: str, name: str = "") -> HttpResponse:
     """With a `name`, one of the page's tables or charts as a file."""
-    testset, (kind, finding, template) = fetch(request.user, TestSet, pk), _PAGES[page]
-    form, template = kind(testset, request.GET), f"campaigns/comparison/{template}.html"
-    # The page's downloads keep its ratings, even if another campaign becomes the default.
-    query = request.GET.copy()
-    query["campaign"] = query.get("campaign") or next(iter(form.campaigns), "")
-    context: findings.Findings = project_context(request, testset.project) | {
+    testset = fetch(request.user, TestSet, pk)
+    kind, finding, template = _PAGES[page]
+    template = f"campaigns/comparison/{template}.html"
+    context: findings.Context = project_context(request, testset.project) | {
         "testset": testset,
-        "form": form,
         "job": active_scoring(testset) or scoring_jobs(testset).first(),
         "files": request.path,
-        "query": query.urlencode(),
     }
     try:
+        form = form_for(kind, testset, request.GET)
+        # The page's downloads keep its ratings, even if another campaign becomes the default.
+        query = request.GET.copy()
+        query["campaign"] = query.get("campaign") or next(iter(form.campaigns), "")
+        context |= {"form": form, "query": query.urlencode()}
         if form.is_valid() and form.cleaned_data["outputs"]:
             context |= find(finding, form, name) if name else find(finding, form)
     except Busy:

@@ -6,6 +6,8 @@ from unittest.mock import Mock
 
 import pytest
 import sacrebleu
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from campaigns.comparison import findings
 from campaigns.comparison.differences import marked
@@ -172,8 +174,8 @@ def test_excluding_a_rater_shows_at_once(get, testset):
 def test_a_comparison_is_computed_again_only_when_scores_or_ratings_change(
     get, testset, monkeypatch
 ):
-    computed = Mock(wraps=findings.comparison_json)
-    monkeypatch.setattr(findings, "comparison_json", computed)
+    computed = Mock(wraps=findings.compare)
+    monkeypatch.setattr(findings, "compare", computed)
     good = testset.outputs.get(system__name="good")
 
     def with_scores(*scores):
@@ -186,6 +188,15 @@ def test_a_comparison_is_computed_again_only_when_scores_or_ratings_change(
     get("comparison")
     assert computed.call_count == 2
     assert (with_scores(1, 2, 3, 4), with_scores(2, 1, 4, 3)) == (2, 3)
+
+
+@pytest.mark.parametrize("page", ["compare", "side-by-side"])
+def test_a_cached_page_reads_no_segments(editor, testset, page):
+    url = f"/testsets/{testset.pk}/{page}/?domain=a&length=1-10"
+    editor.get(url)
+    with CaptureQueriesContext(connection) as queries:
+        assert "German original" in editor.get(url).text
+    assert not [query for query in queries if "mtcore_segment" in query["sql"]]
 
 
 def test_an_error_is_shown_with_its_own_message_and_waiting_is_no_error(

@@ -9,8 +9,6 @@ import numpy as np
 from campaigns.models import Campaign
 from campaigns.protocols.base import Protocol
 from campaigns.ratings.judgements import ratings_of
-from campaigns.results.cache import ResultsQuery, size_of
-from campaigns.results.of_campaign import results_stamp
 from campaigns.results.stats import power
 from campaigns.results.stats.score_matrix import same_rater_scores
 from evalsite.common.errors import InputError
@@ -36,20 +34,15 @@ def usual_seconds(testset: TestSet, protocol: Protocol) -> float:
 
 
 def observed_in(pilot: Campaign) -> tuple[float, float | None]:
-    """From the cache, or else from the pool, which may raise `Busy`."""
-    answers = ResultsQuery(pilot).answers
-    return answers.computed(_observed, pilot, stamp=results_stamp(pilot), size=size_of(pilot))
-
-
-def _observed(pilot: Campaign) -> tuple[float, float | None]:
     """The spread of differences within one rater's scores, and the mean time for a screen."""
     excluded = pilot.excluded_raters()
     rows, times = [], {}
-    for r in ratings_of(pilot):
-        if r.kind == "system" and r.score is not None and r.rater not in excluded:
-            rows.append((r.rater, (r.rater, r.segment), r.system, r.score))
-            times[r.rater, r.segment, r.item or r.system] = r.seconds
-    spread, freedom = power.pooled_spread(same_rater_scores(rows, sorted({r[2] for r in rows})))
+    for rating in ratings_of(pilot):
+        if rating.kind == "system" and rating.score is not None and rating.rater not in excluded:
+            rows.append((rating.rater, (rating.rater, rating.segment), rating.system, rating.score))
+            times[rating.rater, rating.segment, rating.item or rating.system] = rating.seconds
+    systems = sorted({system for _, _, system, _ in rows})
+    spread, freedom = power.pooled_spread(same_rater_scores(rows, systems))
     if freedom < _LEAST_FREEDOM or not spread:
         problem = f"{pilot} has too few segments where one rater told two systems apart."
         raise InputError(problem, "basis")

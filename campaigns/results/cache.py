@@ -1,7 +1,9 @@
 """A campaign's results as pages and routes get them: from the cache, or else from the pool."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from django.db.models import Sum
 from django.shortcuts import get_object_or_404
@@ -16,6 +18,8 @@ from evalsite.common import pool
 from evalsite.common.answer_cache import AnswerCache
 from mtcore.display.charts import Chart
 from mtcore.display.sections import Section, parts_of, render_part
+
+T = TypeVar("T")
 
 _PATIENCE = 600
 _ROWS_PER_PAIR = 20  # Testing and drawing two systems costs about as much as so many ratings.
@@ -53,6 +57,13 @@ def size_of(campaign: Campaign) -> int:
     return screens + _ROWS_PER_PAIR * systems * (systems - 1) // 2
 
 
+def computed_for(campaign: Campaign, function: Callable[..., T], *arguments: str) -> T:
+    """`function(campaign, *arguments)`, cached until the ratings change. It may raise `Busy`."""
+    stamp = of_campaign.results_stamp(campaign)
+    answers = ResultsQuery(campaign).answers
+    return answers.computed(function, campaign, *arguments, stamp=stamp, size=size_of(campaign))
+
+
 def latest(query: ResultsQuery) -> Snapshot | None:
     """What was computed last, which may be out of date."""
     return query.answers.get(query)
@@ -69,7 +80,7 @@ def current(
         is_whole = found is not None and (found.drawings is not None or not draw)
         if found and is_whole and (found.stamp == stamp or found.started >= since):
             return found
-        # This may join a run that began too early. The next one cannot have.
+        # This may wait for a run that began before `since`. Then the loop asks once more.
         pool.ask(refresh, query, draw, size=size_of(query.campaign), patience=patience)
 
 
@@ -77,7 +88,8 @@ def refresh(query: ResultsQuery, draw: bool) -> None:
     """Bring the cache up to date, in this process. With `draw`, also the charts of the page."""
     started = time.time()
     campaign = get_object_or_404(Campaign, pk=query.campaign.pk)  # As it is by now.
-    stamp, snapshot = of_campaign.results_stamp(campaign), latest(query)
+    stamp = of_campaign.results_stamp(campaign)
+    snapshot = latest(query)
     if snapshot is None or snapshot.stamp != stamp:
         results = analyze(of_campaign.rating_set_of(campaign, query.toggled), query.split)
         snapshot = Snapshot(stamp, started, results)
@@ -110,6 +122,6 @@ def part_file(
 
 
 def report_of(query: ResultsQuery) -> str:
-    campaign, found = query.campaign, current(query, draw=True)
-    title, is_simulated = campaign.name, campaign.is_simulated
-    return pool.run(report, title, found.results, found.drawings, is_simulated, size=0)
+    campaign = query.campaign
+    own = current(query, draw=True)
+    return pool.run(report, campaign.name, own.results, own.drawings, campaign.is_simulated, size=0)

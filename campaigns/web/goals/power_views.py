@@ -12,6 +12,7 @@ from campaigns.planning.prices import MOST_SYSTEMS
 from campaigns.protocols import protocols
 from campaigns.protocols.base import Protocol
 from campaigns.protocols.settings import Scale
+from campaigns.results.cache import computed_for
 from campaigns.results.stats import power
 from campaigns.web.goals.power_forms import CurveForm, PowerForm
 from evalsite.accounts.access import fetch
@@ -55,7 +56,7 @@ def _answer(
     systems = min(max(len(given.getlist("outputs")), 2), MOST_SYSTEMS)
     spread, seconds = protocol.usual_spread * scale.span, None
     if pilot := data["basis"]:
-        spread, seconds = power_planner.observed_in(pilot)
+        spread, seconds = computed_for(pilot, power_planner.observed_in)
         spread = spread * scale.span / pilot.settings.scale.span
     spread = data["spread"] or spread
     seconds = data["seconds"] or seconds or power_planner.usual_seconds(testset, protocol)

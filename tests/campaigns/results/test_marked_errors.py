@@ -14,6 +14,7 @@ from campaigns.protocols import protocols
 from campaigns.protocols.typology import penalty, weight
 from campaigns.ratings.importing import Import, import_ratings
 from campaigns.ratings.table import Rating
+from campaigns.results import marked_outputs
 from campaigns.results.frame import read_frame
 from campaigns.results.pipeline import analyze
 from campaigns.results.rating_set import RatingSet
@@ -116,7 +117,7 @@ def test_too_few_errors_give_a_reason(key, ratings, warning):
         assert part.render(part.formats[0])
 
 
-def test_the_page_shows_everybodys_errors_as_text(editor, project):
+def test_the_page_shows_everybodys_errors_as_text(editor, project, monkeypatch):
     text = "🌊 a <b> c"
     rows = [
         ("ann", "🌊 <v>a <b></v> c", "Accuracy/Mistranslation", "Major"),
@@ -138,6 +139,8 @@ def test_the_page_shows_everybodys_errors_as_text(editor, project):
     assert shown(".marked", rater="bob", category="Style", order="worst")
     assert not shown(".marked", rater="bob", severity="major")
     campaign.participants.filter(name="ann").update(excluded=True)
+    assert shown(".target mark") == ["<b> c"]
+    monkeypatch.setattr(marked_outputs, "ratings_of", None)  # A second view reads no rating.
     assert shown(".target mark") == ["<b> c"]
 
 

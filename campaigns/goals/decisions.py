@@ -23,8 +23,8 @@ def log_launch(goal: Goal) -> None:
 
 
 def log_plan(goal: Goal, swap: replanning.Swap) -> None:
-    names, plan = map(str, swap.deck.outputs), swap.plan
-    counts = dict(zip(names, plan.chosen.sum(axis=0).tolist(), strict=True))
+    plan = swap.plan
+    counts = dict(zip(map(str, swap.deck.outputs), plan.chosen.sum(axis=0).tolist(), strict=True))
     planned = [
         {"name": name, "weight": float(weight), "segments": counts[name]}
         for name, weight in zip(counts, plan.weights, strict=True)
@@ -77,7 +77,8 @@ def _verdicts(figures: dict[str, Any]) -> dict[tuple[str, str], dict[str, Any]]:
 
 def _log(goal: Goal, kind: str, entries: list[tuple[str, dict[str, Any]]]) -> None:
     """Each entry is a summary and its evidence."""
-    spent = replanning.spent(goal.campaign)
-    for summary, evidence in entries:
-        evidence = {"version": VERSION} | evidence
-        goal.decisions.create(kind=kind, spent=spent, summary=summary, evidence=evidence)
+    common = {"goal": goal, "kind": kind, "spent": replanning.spent(goal.campaign)}
+    Decision.objects.bulk_create(
+        Decision(**common, summary=summary, evidence={"version": VERSION} | evidence)
+        for summary, evidence in entries
+    )

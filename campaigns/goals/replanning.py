@@ -16,12 +16,14 @@ from campaigns.planning.batches import Batch, remove_batches, store_batches
 from campaigns.planning.planner import Planner
 from campaigns.planning.shares import update_share
 from campaigns.results.stats.standing import Standing
+from evalsite.common.transactions import write_step
 
 # A long plan is written only this far ahead, since raters wait for the database meanwhile. That is
 # hours of work for each of them, and it is topped up when half of it is done.
 _SCREENS_AHEAD = 1500
 _BATCHES_AHEAD = 4  # For each rater.
 _BLOCK = 60  # The screens of a batch that has controls.
+_SEATS_PER_STEP = 1000
 
 
 @dataclass(frozen=True)
@@ -44,14 +46,15 @@ def swaps(goal: Goal, standing: Standing, rated: int, *, is_due: bool) -> Iterat
     deck = budget.deck(goal, planner.segments, planner.outputs)
     problem = deck.problem
     is_opening = rated < problem.next_round(0) and not standing.beats.any()
-    next_round = goal.next_round = problem.next_round(0 if is_opening else rated)
+    next_round = problem.next_round(0 if is_opening else rated)
+    goal.next_round = next_round
     kept = taken_at_first = last_taken(campaign)
     # Once nothing waits, raters have been told that they are done. A few leftover ratings are not
     # worth calling them back for.
     is_waiting = campaign.items.filter(batch__gt=kept).exists()
     if not (is_due or goal.unwritten) and (is_opening or not is_waiting):
         return
-    ahead = _screens_ahead(campaign, len(deck.outputs))
+    ahead = _screens_ahead(campaign)
     while True:
         items = campaign.items.filter(kind="system", batch__lte=kept)
         assigned = set(items.values_list("passage__segment", flat=True))
@@ -60,7 +63,8 @@ def swaps(goal: Goal, standing: Standing, rated: int, *, is_due: bool) -> Iterat
         made = plan(problem, None if is_opening else standing, first, used)
         costs = problem.costs(first, made.chosen)
         count = int((costs.cumsum() <= ahead * campaign.raters_per_item).sum())
-        picks, unwritten = deck.picks(first, made.chosen[:count]), int(costs[count:].sum())
+        picks = deck.picks(first, made.chosen[:count])
+        unwritten = int(costs[count:].sum())
         batches = list(_within(goal.budget - used, planner.batches(picks))) if picks else []
         goal.next_round = min(next_round, rated + ahead / 2) if unwritten else next_round
         yield Swap(kept, batches, unwritten, deck, made, picks[0][0].number if picks else None)
@@ -69,6 +73,32 @@ def swaps(goal: Goal, standing: Standing, rated: int, *, is_due: bool) -> Iterat
         kept = taken + (taken - taken_at_first)
         if spent(campaign, kept) > goal.budget:
             kept = taken
+
+
+def shorten(goal: Goal, kept: int) -> None:
+    """Delete the far end of the waiting batches in short steps, so that a swap has little to do.
+
+    A launch writes the whole plan. After each step it is a long plan that is written only so far.
+    """
+    campaign = goal.campaign
+    waiting = campaign.assignments.filter(batch__gt=kept).order_by("batch")
+    ahead = _screens_ahead(campaign) * campaign.raters_per_item
+    for last in reversed(list(waiting.values_list("batch", flat=True))[ahead::_SEATS_PER_STEP]):
+        with write_step():
+            if not lock_unchanged(goal):
+                return
+            hold_seats(campaign, after=last)
+            if last_taken(campaign) > last:
+                return
+            goal.unwritten += remove_batches(campaign.pk, last)
+            # Without a next round, a planner that is killed here plans again at its next look.
+            Goal.objects.filter(pk=goal.pk).update(unwritten=goal.unwritten, next_round=None)
+
+
+def lock_unchanged(goal: Goal) -> Goal | None:
+    """Lock the stored goal. `None` if someone else has steered it since it was read."""
+    unchanged = Goal.objects.filter(pk=goal.pk, looked=goal.looked, unwritten=goal.unwritten)
+    return unchanged.select_for_update().first()
 
 
 def apply(goal: Goal, swap: Swap) -> None:
@@ -86,8 +116,8 @@ def withdraw(goal: Goal, kept: int, unwritten: int = 0) -> None:
     goal.unwritten = unwritten
 
 
-def _screens_ahead(campaign: Campaign, systems: int) -> int:
-    batch = max(budget.screens_for(campaign.protocol, systems), _BLOCK)
+def _screens_ahead(campaign: Campaign) -> int:
+    batch = max(budget.screens_for(campaign.protocol, campaign.entries.count()), _BLOCK)
     return max(_SCREENS_AHEAD, _BATCHES_AHEAD * batch * campaign.places)
 
 
@@ -97,10 +127,10 @@ def last_taken(campaign: Campaign) -> int:
     return taken.aggregate(last=Max("batch", default=-1))["last"]
 
 
-def hold_seats(campaign: Campaign) -> None:
+def hold_seats(campaign: Campaign, after: int = -1) -> None:
     """On PostgreSQL this waits for a rater who is taking a seat, and holds back the next one."""
     if connection.features.has_select_for_update:
-        free = campaign.assignments.filter(participant=None)
+        free = campaign.assignments.filter(participant=None, batch__gt=after)
         list(free.select_for_update().order_by("pk").values("pk"))
 
 

@@ -66,17 +66,17 @@ def _change(pk: int, budget: int, stops: bool) -> None:
     goals = Goal.objects.select_related("campaign").filter(pk=pk)
     while goal := goals.exclude(budget=budget, stops=stops).first():
         goal.budget, goal.stops = budget, stops
+        _check_budget(goal)
         if _steer(goal, is_changed=True):
             return
 
 
-def _stamps(found: QuerySet[Goal]) -> list[tuple[int, str, str]]:
-    """Each answer, new or revised, moves its rater's `last_seen`."""
-    raters = "campaign__participants"
-    rows = found.annotate(
-        done=Sum(f"{raters}__done"),
-        latest=Max(f"{raters}__last_seen"),
-        left_out=Sum(f"{raters}__pk", filter=Q(**{f"{raters}__excluded": True})),
+def _stamps(goals: QuerySet[Goal]) -> list[tuple[int, str, str]]:
+    """Each goal's id, its stamp at the last look, and now. Any answer moves a `last_seen`."""
+    rows = goals.annotate(
+        done=Sum("campaign__participants__done"),
+        latest=Max("campaign__participants__last_seen"),
+        left_out=Sum("campaign__participants__pk", filter=Q(campaign__participants__excluded=True)),
     ).values_list("pk", "seen", "done", "latest", "left_out")
     return [(pk, seen, " ".join(map(str, marks))) for pk, seen, *marks in rows]
 
@@ -84,30 +84,32 @@ def _stamps(found: QuerySet[Goal]) -> list[tuple[int, str, str]]:
 def _steer(goal: Goal, *, is_changed: bool = False) -> bool:
     """Look and plan, and only then lock. False if someone else has steered the goal meanwhile."""
     look = _look(goal)
+    is_stopping = look.is_over and not goal.is_stopped
     swaps: Iterator[replanning.Swap] = iter(())
     if not look.is_over and (is_changed or _needs_plan(goal, look)):
         is_due = is_changed or goal.is_stopped
         swaps = replanning.swaps(goal, look.standing, look.figures["rated"], is_due=is_due)
     while True:
         swap = next(swaps, None)
+        if swap or is_stopping:
+            replanning.shorten(goal, swap.kept if swap else replanning.last_taken(goal.campaign))
         with transaction.atomic():
-            stored = Goal.objects.select_for_update().get(pk=goal.pk)
-            if stored.looked != goal.looked:
+            if not (stored := replanning.lock_unchanged(goal)):
                 return False
-            if swap or is_changed or (look.is_over and not goal.is_stopped):
+            if swap or is_changed or is_stopping:
                 replanning.hold_seats(goal.campaign)
             if swap is None or replanning.last_taken(goal.campaign) <= swap.kept:
                 decisions.log_launch(stored)
                 if is_changed:
-                    _accept_change(goal)
+                    _check_budget(goal)
+                    decisions.log_change(goal)
                 _follow(goal, look, swap)
                 return True
 
 
-def _accept_change(goal: Goal) -> None:
+def _check_budget(goal: Goal) -> None:
     if goal.budget < (spent := replanning.spent(goal.campaign)):
         raise InputError(f"Raters have been given {spent:,} ratings already.", "budget")
-    decisions.log_change(goal)
 
 
 def _is_resting(goal: Goal) -> bool:

@@ -109,7 +109,7 @@ def test_an_open_question_uses_its_budget_and_no_more(project, plan):
 
 
 def test_a_long_plan_is_written_in_parts_and_nobody_runs_dry(project, monkeypatch):
-    monkeypatch.setattr(replanning, "_screens_ahead", lambda campaign, systems: 24)
+    monkeypatch.setattr(replanning, "_screens_ahead", lambda campaign: 24)
     campaign = with_goal(project, "pair", budget=160, systems=("a", "b"), raters=2)
     raters = Raters(campaign, (0, 0))
     raters.work(steer_every=8, most=48)

@@ -54,11 +54,11 @@ def _corpus(project: Project, kind: str, name: str, given: Values) -> Corpus:
     if kind == "prepare":
         named = zip(("source", "target"), given["languages"], given["files"], strict=False)
         sides = [Side(field, language, None, path) for field, language, path in named]
-        rules, encoding = settings_from(CleaningRules, given), given.get("encoding", "")
-        return add_corpus(_ADMINISTRATOR, project, name, sides, rules, encoding)
+        rules = settings_from(CleaningRules, given)
+        return add_corpus(_ADMINISTRATOR, project, name, sides, rules, given.get("encoding", ""))
     if kind == "sample":
-        corpus, options = given["corpus"], _some(given, "seed", "language")
-        return synthetic.subset(name, corpus, given.get("lines", corpus.lines), **options)
+        lines = given.get("lines", given["corpus"].lines)
+        return synthetic.subset(name, given["corpus"], lines, **_pick(given, "seed", "language"))
     if kind == "back-translate":
         return synthetic.back_translate(
             name,
@@ -81,13 +81,9 @@ def _model(project: Project, kind: str, name: str, given: Values) -> TrainedMode
         model = project.trained_models.create(
             name=name, origin=origin, source_lang=source_lang, target_lang=own.target_lang
         )
-        url = model.get_absolute_url()
-        model.job = queue.submit(
-            project, f"Copy {name}", "fetch-model", {"model": model.pk}, result_url=url
-        )
-        model.save()
+        queue.make(model, f"Copy {name}", "fetch-model", {"model": model.pk})
         return model
-    options = _some(given, "source_lang", "target_lang", "prompt")
+    options = _pick(given, "source_lang", "target_lang", "prompt")
     return add_pretrained(_ADMINISTRATOR, project, origin, name=name, **options)
 
 
@@ -100,7 +96,7 @@ def settings_in(folder: Path) -> TrainingSettings | None:
 
 def training_of(name: str, given: Values) -> Training:
     uses = [Use(**use | {"span": tuple(use.get("span", (0.0, 1.0)))}) for use in given["corpora"]]
-    others = _some(given, "dev", "vocabulary", "parent")
+    others = _pick(given, "dev", "vocabulary", "parent")
     return Training(name, settings_from(TrainingSettings, given), uses, **others)
 
 
@@ -111,7 +107,8 @@ def _testset(project: Project, step: Step, given: Values) -> Product:
 
 
 def _translate(project: Project, step: Step, given: Values) -> Product:
-    testset, decoding = given["testset"], settings_from(Decoding, given)
+    testset = given["testset"]
+    decoding = settings_from(Decoding, given)
     name = _unused(step.title, testset.outputs.all(), "system__name")
     fused = given.get("language_model")
     return Product(job=request_translation(given["model"], testset, decoding, name, fused))
@@ -123,7 +120,7 @@ def _score(project: Project, step: Step, given: Values) -> Product:
         "testset": testset.pk,
         "metrics": metrics_for(given),
         "outputs": [output.pk for output in given["systems"]],
-        "language_models": [model.pk for model in _some(given, *LANGUAGE_MODELS).values()],
+        "language_models": [model.pk for model in _pick(given, *LANGUAGE_MODELS).values()],
     }
     title, url = f"Score {testset}: {step.title}", testset.get_absolute_url()
     job = queue.submit(project, title, "study-score", parameters, result_url=url)
@@ -143,12 +140,12 @@ def _campaign(project: Project, step: Step, given: Values) -> Product:
     return Product(job=queue.submit(project, f"Plan {step.title}", "study-campaign", parameters))
 
 
-def _some(given: Values, *keys: str) -> dict[str, Any]:
+def _pick(given: Values, *keys: str) -> dict[str, Any]:
     return {key: given[key] for key in keys if key in given}
 
 
 def _unused(title: str, rows: QuerySet[Any], field: str = "name") -> str:
-    """What an earlier version of the step made is kept, as people may have rated it."""
+    """A free name. What the step made earlier is kept, since people may have rated it."""
     taken = set(rows.values_list(field, flat=True))
     names = (title if n == 1 else f"{title} ({n})" for n in count(1))
     return next(name for name in names if name not in taken)

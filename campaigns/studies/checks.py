@@ -8,7 +8,7 @@ from typing import Any
 
 from campaigns.studies import comparison_checks
 from campaigns.studies.actions import settings_in, training_of
-from campaigns.studies.expected import Expected, ExpectedCorpus, ExpectedModel, same
+from campaigns.studies.expected import Expected, ExpectedCorpus, ExpectedModel, same_language
 from campaigns.studies.inputs import check_paths, existing, read_testset
 from campaigns.studies.recipes.keys import Mistakes, Values, blaming, mistake, noting
 from campaigns.studies.recipes.kinds import KINDS
@@ -28,7 +28,8 @@ from mtcore.testsets.saving import all_texts
 
 def check_recipe(recipe: Recipe, project: Project, may_name_paths: bool) -> None:
     """Reports the first mistake of each step, except of those that build on a faulty one."""
-    expected, lines = Expected(project, recipe), list[str]()
+    expected = Expected(project, recipe)
+    lines: list[str] = []
     for step in recipe.steps.values():
         if all(name in expected for name in step.inputs):
             with noting(lines), blaming(step.key, KINDS[step.kind].keys):
@@ -40,7 +41,7 @@ def check_recipe(recipe: Recipe, project: Project, may_name_paths: bool) -> None
 
 def _source_of(step: Step, expected: Expected, *keys: str) -> Any:
     """An input step has one source. Returns the project's row, if that is the one."""
-    if sum(bool(step.values.get(key)) for key in (*keys, "existing")) != 1:
+    if len([key for key in (*keys, "existing") if step.values.get(key)]) != 1:
         raise InputError(f"Give one of {', '.join(keys)} and existing.")
     if "existing" in step.values and (extra := set(step.values) - {"existing", "title"}):
         raise InputError("What the project has already is taken as it is.", min(extra))
@@ -69,13 +70,15 @@ def _testset(step: Step, expected: Expected) -> Any:
 
 
 def _model(step: Step, expected: Expected) -> ExpectedModel:
-    row, given = _source_of(step, expected, "folder", "pretrained"), step.values
+    row = _source_of(step, expected, "folder", "pretrained")
+    given = step.values
     path = row.path if row else None
     if "folder" in given:
         path = Path(given["folder"])
     require_extra()
     if path and (settings := settings_in(path)):
-        if not (folder := ModelFolder(path)).weights.exists():
+        folder = ModelFolder(path)
+        if not folder.weights.exists():
             raise InputError(f"{path} has no weights yet.", "folder")
         if folder.progress.exists() and not RunProgress.load(folder).finished:
             raise InputError(f"{path} is not finished. Resume its training first.", "folder")
@@ -95,7 +98,8 @@ def _sample(step: Step, expected: Expected) -> ExpectedCorpus:
     corpus, language = given["corpus"], given.get("language")
     if language and language not in corpus.languages:
         raise InputError(f"The corpus has no side in {language}.", "language")
-    if (lines := given.get("lines", corpus.lines)) and corpus.lines and lines > corpus.lines:
+    lines = given.get("lines", corpus.lines)
+    if corpus.lines and lines > corpus.lines:
         raise InputError(f"The corpus has only {corpus.lines:,} lines.", "lines")
     return ExpectedCorpus((language,) if language else corpus.languages, lines, corpus.is_real)
 
@@ -114,7 +118,7 @@ def _train(step: Step, expected: Expected) -> ExpectedModel:
         use["corpus"] = _stand_in(named["corpus"], use["corpus"], number)
     training = training_of(step.name, given)
     settings, dev = training.settings, given.get("dev")
-    if dev and not {*settings.languages} <= {*dev.languages}:
+    if dev and not set(settings.languages) <= set(dev.languages):
         languages = " and ".join(settings.languages)
         raise InputError(f"The validation text must be in {languages}.", "dev")
     dev = _stand_in(names["dev"], dev, 0) if dev else None
@@ -127,7 +131,8 @@ def _train(step: Step, expected: Expected) -> ExpectedModel:
 
 def _stand_in(name: str, corpus: ExpectedCorpus, pk: int) -> Corpus:
     """A row that is never saved, so that training's own checks can be asked."""
-    source_lang, target_lang = ("", *corpus.languages)[-2:]
+    source_lang = corpus.languages[0] if len(corpus.languages) == 2 else ""
+    target_lang = corpus.languages[-1]
     return Corpus(pk=pk, name=name, source_lang=source_lang, target_lang=target_lang, lines=1)
 
 
@@ -155,16 +160,16 @@ def _back_translate(step: Step, expected: Expected) -> ExpectedCorpus:
         (side, target)
         for side in corpus.languages
         for source, target in model.directions
-        if same(side, source)
-        and same(side, given.get("source_lang", side))
-        and same(target, given.get("target_lang", target))
+        if same_language(side, source)
+        and same_language(side, given.get("source_lang", side))
+        and same_language(target, given.get("target_lang", target))
     ]
     if not ways:
         have = " and ".join(corpus.languages)
         raise InputError(f"It translates {model}, which does not fit this text in {have}.", "model")
     if len(ways) > 1:
         raise InputError(f"The model translates {model}. Name both languages.", "source_lang")
-    ((read, written),) = ways
+    read, written = ways[0]
     if given.get("monolingual"):
         return ExpectedCorpus((written,), corpus.lines, False)
     return ExpectedCorpus((written, read), corpus.lines, False, corpus.row or step.values["corpus"])
@@ -183,7 +188,8 @@ def _split(step: Step, expected: Expected) -> ExpectedCorpus:
 
 
 def _select(step: Step, expected: Expected) -> ExpectedCorpus:
-    corpus, given = _split(step, expected), expected.given(step)
+    corpus = _split(step, expected)
+    given = expected.given(step)
     if ("threshold" in given) == ("share" in given):
         raise InputError("Give either a threshold or a share.", "threshold")
     if scorer := given.get("scorer"):
@@ -192,9 +198,10 @@ def _select(step: Step, expected: Expected) -> ExpectedCorpus:
 
 
 def _mix(step: Step, expected: Expected) -> ExpectedCorpus:
-    corpora, names = expected.given(step)["corpora"], step.values["corpora"]
-    real, languages = all(corpus.is_real for corpus in corpora), corpora[0].languages
-    if len(set(names)) < len(names):
+    corpora = expected.given(step)["corpora"]
+    real = all(corpus.is_real for corpus in corpora)
+    languages = corpora[0].languages
+    if len(set(step.values["corpora"])) < len(corpora):
         raise InputError("A corpus is named twice.", "corpora")
     if any(sorted(corpus.languages) != sorted(languages) for corpus in corpora):
         raise InputError("These corpora are in different languages.", "corpora")

@@ -19,8 +19,9 @@ _RECIPE_KEYS = RENAMED | {"goal_kind": "goal", "goal_budget": "goal"}
 def score(step: Step, expected: Expected) -> None:
     _check_systems(step, expected)
     _check_budgets(step, expected)
-    given, tables = expected.given(step), step.values["tables"]
-    texts, models = given["testset"], [key for key in LANGUAGE_MODELS if key in given]
+    given = expected.given(step)
+    texts, tables = given["testset"], given["tables"]
+    models = [key for key in LANGUAGE_MODELS if key in given]
     if not texts.references:
         raise InputError("This test set has no reference to score against.", "testset")
     for key in models:

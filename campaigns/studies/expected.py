@@ -12,7 +12,7 @@ from evalsite.common.languages import base_language
 from mtcore.nmt.settings import Decoding, TrainingSettings
 
 
-def same(one: str, other: str) -> bool:
+def same_language(one: str, other: str) -> bool:
     return base_language(one) == base_language(other)
 
 
@@ -41,12 +41,13 @@ class ExpectedModel:
             raise InputError("Only models trained by Evalsite can be sampled.", "temperature")
 
     def check_direction(self, wanted: tuple[str, ...], key: str) -> None:
-        if not any(all(map(same, pair, wanted)) for pair in self.directions):
+        if not any(all(map(same_language, pair, wanted)) for pair in self.directions):
             own = str(self) or "nothing"
             raise InputError(f"This model translates {own}, not {' to '.join(wanted)}.", key)
 
     def check_models_language(self, language: str, key: str) -> None:
-        if self.directions or not (self.settings and same(self.settings.target_lang, language)):
+        settings = self.settings
+        if self.directions or not (settings and same_language(settings.target_lang, language)):
             raise InputError(f"This is not a language model of {language}.", key)
 
 

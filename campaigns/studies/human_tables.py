@@ -17,10 +17,12 @@ from mtcore.display.tables import Column, Table
 def campaign_section(step: StudyStep, steps: Mapping[str, StudyStep]) -> Section:
     campaign: Campaign = step.made
     titles = {str(steps[name].made): steps[name].title for name in step.values["systems"]}
-    text, figures = f"{campaign.protocol.name}: {AWAITING}.", Figures()
+    text = f"{campaign.protocol.name}: {AWAITING}."
+    figures = Figures()
     link = ("The campaign, and its raters’ links", campaign.get_absolute_url())
     if done := count_ratings(Campaign.objects.filter(pk=campaign.pk)):
-        cache.refresh(query := cache.ResultsQuery(campaign), draw=False)
+        query = cache.ResultsQuery(campaign)
+        cache.refresh(query, draw=False)
         snapshot = cache.latest(query)
         assert snapshot
         figures = snapshot.results.figures
@@ -37,7 +39,8 @@ def campaign_section(step: StudyStep, steps: Mapping[str, StudyStep]) -> Section
 
 
 def _systems(step: StudyStep, titles: dict[str, str], figures: Figures) -> Table:
-    protocol, rated = step.made.protocol, {system.name: vars(system) for system in figures.systems}
+    protocol = step.made.protocol
+    rated = {system.name: vars(system) for system in figures.systems}
     shown = {"mean": Column("Mean", "number"), "n": Column("Ratings", "count")}
     if protocol.measure.compare_by == "z":
         shown["z"] = Column("z", "number", 3)
@@ -51,15 +54,16 @@ def _systems(step: StudyStep, titles: dict[str, str], figures: Figures) -> Table
 
 
 def _pairs(step: StudyStep, titles: dict[str, str], figures: Figures, baseline: str) -> Table:
-    has_shares, cells = step.made.protocol.side_by_side, {}
+    has_shares = step.made.protocol.side_by_side
+    cells = {}
     for pair in figures.pairs:
         shares = pair.shares if has_shares and isinstance(pair, Pair) else []
         p = pair.verdict_p if isinstance(pair, Pair) else pair.p
-        cells[pair.a, pair.b], cells[pair.b, pair.a] = [*shares, p], [*reversed(shares), p]
-    title, shown = "Tests of each pair", [Column("p", "p")]
-    if has_shares:
-        title = "Better, same or worse"
-        shown[:0] = [Column(name, "percent") for name in ("Better", "Same", "Worse")]
+        cells[pair.a, pair.b] = [*shares, p]
+        cells[pair.b, pair.a] = [*reversed(shares), p]
+    title = "Better, same or worse" if has_shares else "Tests of each pair"
+    shown = [Column(name, "percent") for name in ("Better", "Same", "Worse")] if has_shares else []
+    shown.append(Column("p", "p"))
     pairs = (
         [(a, baseline) for a in titles if a != baseline] if baseline else combinations(titles, 2)
     )

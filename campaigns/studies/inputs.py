@@ -9,7 +9,7 @@ from campaigns.planning.settings import Draft, read_draft
 from campaigns.protocols import protocols
 from campaigns.studies.recipes.keys import Values, blaming, hint, joined, mistake, shown
 from campaigns.studies.recipes.kinds import PATHS
-from campaigns.studies.recipes.recipe import Step
+from campaigns.studies.recipes.recipe import Recipe, Step
 from evalsite.accounts.models import Project
 from evalsite.common.errors import InputError
 from mtcore.files.input_file import InputFile
@@ -25,7 +25,8 @@ def existing(project: Project, step: Step) -> Any:
     """The project's row of the name that the step gives, if it gives one."""
     if (name := step.values.get("existing")) is None:
         return None
-    rows, at = getattr(project, _ROWS[step.kind]), f"{step.key}.existing"
+    rows = getattr(project, _ROWS[step.kind])
+    at = f"{step.key}.existing"
     if not (found := list(rows.filter(name=name))):
         known = hint(name, rows.values_list("name", flat=True))
         raise mistake(at, f"The project has nothing of this kind named {shown(name)}. {known}")
@@ -51,12 +52,14 @@ def check_paths(step: Step, may_name_paths: bool) -> None:
             raise mistake(at, f"{text}: {error.strerror}.") from error
 
 
-def fingerprint(project: Project, step: Step) -> str:
-    """Changes with the files' contents, but not when they are moved."""
-    if row := existing(project, step):
-        return f"row {row.pk}"
-    paths = sorted((at, path) for _, path, at in step.having(*PATHS))
-    return " ".join(_fingerprint(Path(path)) for _, path in paths)
+def fingerprints(project: Project, recipe: Recipe) -> dict[str, str]:
+    """By step. Each changes with its files' contents, but not when they are moved."""
+    found = {}
+    for name, step in recipe.steps.items():
+        paths = sorted((at, Path(path)) for _, path, at in step.having(*PATHS))
+        row = existing(project, step)
+        found[name] = f"row {row.pk}" if row else " ".join(_fingerprint(path) for _, path in paths)
+    return found
 
 
 def _fingerprint(path: Path, most: int = _READ_WHOLE) -> str:
@@ -76,14 +79,16 @@ def draft_of(name: str, testset: TestSet, values: Values) -> Draft:
 
 
 def read_testset(values: Values, at: str) -> Texts:
-    encoding, languages = values.get("encoding", ""), (values["source_lang"], values["target_lang"])
+    encoding = values.get("encoding", "")
     with blaming(f"{at}.source"):
-        texts = read_source(InputFile.open(values["source"], encoding), *languages)
+        source = InputFile.open(values["source"], encoding)
+        texts = read_source(source, values["source_lang"], values["target_lang"])
     if origlang := values.get("origlang"):
         texts.places = [replace(place, origlang=origlang) for place in texts.places]
     if "reference" in values:
         with blaming(f"{at}.reference"):
-            held, texts.references = texts.references, {}  # The first is the one to score against.
+            held = texts.references  # Those in the source's own file.
+            texts.references = {}  # The named one must come first, since scores are against it.
             _add_reference(texts, "reference", InputFile.open(values["reference"], encoding))
             texts.references |= {name: held[name] for name in held if name not in texts.references}
     for name, path in sorted(values.get("other_references", {}).items()):

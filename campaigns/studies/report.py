@@ -1,12 +1,15 @@
 """A study's report."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 from campaigns.comparison.cache import comparison_stamp
-from campaigns.models import Study, StudyStep
+from campaigns.models import Campaign, Study, StudyStep
+from campaigns.results.cache import size_of
 from campaigns.results.figures import Figures, Results, plain
+from campaigns.results.of_campaign import results_stamp
 from campaigns.results.report import report
+from campaigns.studies.actions import LANGUAGE_MODELS
 from campaigns.studies.comparison_checks import budget_in_words
 from campaigns.studies.human_tables import campaign_section
 from campaigns.studies.tables import score_section
@@ -17,7 +20,6 @@ from mtcore.display.tables import Column, Table
 from mtcore.models import Output, TestSet, TrainedModel
 from mtcore.nmt.progress import RunProgress
 
-Steps = Mapping[str, StudyStep]
 _SECTIONS = {"score": score_section, "campaign": campaign_section}
 _TRAINING = (
     Column("Model"),
@@ -36,12 +38,15 @@ def cached_results(study: Study) -> Results:
     """From the cache, or else from the pool, which may raise `Busy`."""
     steps = study.steps_by_name().values()
     testsets = [step.made for step in steps if isinstance(step.made, TestSet)]
+    campaigns = [step.made for step in steps if isinstance(step.made, Campaign)]
     stamp = (
         (study.created, study.about, study.changes),
         [(step.pk, step.state, step.values, step.product_id) for step in steps],
         [comparison_stamp(testset) for testset in testsets],
+        [results_stamp(campaign) for campaign in campaigns],
     )
     size = sum(testset.size * testset.outputs.count() for testset in testsets)
+    size += sum(map(size_of, campaigns))
     answers = AnswerCache(study.project_id, f"study-{study.pk}")
     return answers.computed(results_of, study.pk, stamp=stamp, size=size)
 
@@ -67,15 +72,15 @@ def as_html(study: Study, results: Results) -> str:
     return report(study.name, results, subject="A study of machine translation systems")
 
 
-def _section(step: StudyStep, steps: Steps) -> Section:
+def _section(step: StudyStep, steps: dict[str, StudyStep]) -> Section:
     needed = [step.name, *step.values["systems"]]
-    needed += [step.values[key] for key in ("natural_lm", "translated_lm") if key in step.values]
+    needed += [step.values[key] for key in LANGUAGE_MODELS if key in step.values]
     if missing := [name for name in needed if not steps[name].made]:
         return Section(step.name, step.title, f"This waits for the step {steps[missing[-1]].key}.")
     return _SECTIONS[step.kind](step, steps)
 
 
-def _training(steps: Steps) -> list[Section]:
+def _training(steps: dict[str, StudyStep]) -> list[Section]:
     rows = [
         _training_row(step.title, step.made, steps.get(step.values.get("parent", "")))
         for step in steps.values()
@@ -88,13 +93,15 @@ def _training(steps: Steps) -> list[Section]:
 
 
 def _training_row(title: str, model: TrainedModel, parent: StudyStep | None) -> list[Any]:
-    settings, progress = model.folder.read()["settings"], RunProgress.load(model.folder)
-    network, result = f"{settings['preset']} {settings['architecture']}", progress.result
-    if settings["method"] == "unsupervised":  # Its figures are of both directions together.
-        result = None
+    settings = model.folder.read()["settings"]
+    progress = RunProgress.load(model.folder)
+    # An unsupervised model's figures are of both directions together.
+    result = None if settings["method"] == "unsupervised" else progress.result
+    network = f"{settings['preset']} {settings['architecture']}"
     if parent:
         network += f", from {parent.title}"
-    lines, budget = sum(corpus.lines for corpus in model.corpora.all()), budget_in_words(settings)
+    lines = sum(corpus.lines for corpus in model.corpora.all())
+    budget = budget_in_words(settings)
     if progress.stopped_early:
         budget += ", stopped early"
     spent = [progress.seconds / 60, progress.step, progress.tokens]
@@ -102,7 +109,7 @@ def _training_row(title: str, model: TrainedModel, parent: StudyStep | None) -> 
     return [title, network, lines or None, budget, *spent, *reached]
 
 
-def _caveats(study: Study, steps: Steps) -> Iterator[str]:
+def _caveats(study: Study, steps: dict[str, StudyStep]) -> Iterator[str]:
     if changes := study.changes.strip().splitlines():
         yield f"The recipe was run with these overrides: {'; '.join(changes)}"
     for step in steps.values():

@@ -8,7 +8,6 @@ step's own job has saved. Starting a step only queues that job, so `advance` is 
 import hashlib
 import json
 import logging
-from collections.abc import Mapping
 from pathlib import Path
 
 from django.db import Error, transaction
@@ -17,7 +16,7 @@ from django.utils import timezone
 from campaigns.models import Product, Study, StudyStep
 from campaigns.studies.actions import begin
 from campaigns.studies.checks import check_recipe
-from campaigns.studies.inputs import fingerprint
+from campaigns.studies.inputs import fingerprints
 from campaigns.studies.recipes.keys import mistake
 from campaigns.studies.recipes.kinds import PATHS, PRODUCTS
 from campaigns.studies.recipes.recipe import Recipe, Step, read_recipe
@@ -27,7 +26,6 @@ from evalsite.common.errors import InputError
 from mtcore.jobs import queue
 from mtcore.models import Job, Output
 
-Steps = Mapping[str, StudyStep]
 _DIGEST_VERSION = 1
 _OPEN = [state for state in Job.State if state != Job.State.DONE]
 _log = logging.getLogger(__name__)
@@ -35,22 +33,29 @@ _log = logging.getLogger(__name__)
 
 def checked_recipe(draft: Study, may_name_paths: bool) -> Recipe:
     """`draft` need not be saved. Raises `Mistakes`."""
-    recipe = read_recipe(draft.recipe, draft.changes, Path(draft.folder) if draft.folder else None)
-    if draft.project.studies.filter(name=recipe.name).exclude(pk=draft.pk).exists():
-        raise mistake("name", "There is a study of this name. Edit that, or choose another name.")
+    folder = Path(draft.folder) if draft.folder else None
+    recipe = pool.run(read_recipe, draft.recipe, draft.changes, folder, size=0)
+    _check_name(draft, recipe.name)
     plans = any(step.kind == "campaign" for step in recipe.steps.values())
     pool.run(check_recipe, recipe, draft.project, may_name_paths, size=pool.LARGE if plans else 0)
     return recipe
 
 
+def _check_name(study: Study, name: str) -> None:
+    if study.project.studies.filter(name=name).exclude(pk=study.pk).exists():
+        raise mistake("name", "There is a study of this name. Edit that, or choose another name.")
+
+
 def start(study: Study, may_name_paths: bool) -> Study:
     """Saves a new study, or one whose recipe may have changed, and starts what is not done yet."""
     recipe = checked_recipe(study, may_name_paths)
+    by_step = pool.run(fingerprints, study.project, recipe, size=0)
     steps = [
-        StudyStep(study=study, **vars(step), fingerprint=fingerprint(study.project, step))
-        for step in recipe.steps.values()
+        StudyStep(study=study, **vars(step), fingerprint=by_step[name])
+        for name, step in recipe.steps.items()
     ]
     with transaction.atomic():
+        _check_name(study, recipe.name)  # The other half of a double click may have taken it.
         study.name, study.about, study.is_active = recipe.name, recipe.about, True
         study.save()
         earlier = list(Product.objects.filter(steps__study=study, finished=None))
@@ -101,7 +106,8 @@ def advance(study: Study) -> StudyStep | None:
     """
     if not Study.objects.select_for_update().filter(pk=study.pk, is_active=True).first():
         return None
-    steps, current = study.steps_by_name(), None
+    steps = study.steps_by_name()
+    current = None
     for step in steps.values():
         _settle(step)
         is_ready = all(steps[name].is_finished for name in _planned(step).inputs)
@@ -137,9 +143,10 @@ def _settle(step: StudyStep) -> None:
         step.product = None
 
 
-def _take_up(step: StudyStep, steps: Steps, may_begin: bool) -> None:
-    project, digest = step.study.project, _digest(step, steps)
-    step.product = Product.objects.filter(project=project, digest=digest).first()
+def _take_up(step: StudyStep, steps: dict[str, StudyStep], may_begin: bool) -> None:
+    """Reuses finished work with the step's digest, or else resumes or begins that work."""
+    digest = _digest(step, steps)
+    step.product = Product.objects.filter(project=step.study.project, digest=digest).first()
     _settle(step)
     step.is_reused = step.is_finished
     if not (may_begin or step.is_finished):
@@ -156,13 +163,13 @@ def _take_up(step: StudyStep, steps: Steps, may_begin: bool) -> None:
     step.save()
 
 
-def _begin(step: StudyStep, steps: Steps, digest: str) -> None:
-    planned, project = _planned(step), step.study.project
+def _begin(step: StudyStep, steps: dict[str, StudyStep], digest: str) -> None:
+    planned = _planned(step)
     given = planned.mapped(lambda role, value, at: steps[value].made if role in PRODUCTS else value)
     try:
         with transaction.atomic():
-            product = begin(project, planned, given)
-            product.project, product.digest = project, digest
+            product = begin(step.study.project, planned, given)
+            product.project, product.digest = step.study.project, digest
             product.finished = None if product.job else timezone.now()
             product.save()
         step.product = product
@@ -170,12 +177,12 @@ def _begin(step: StudyStep, steps: Steps, digest: str) -> None:
         step.refusal = str(error)
     except Error:
         raise
-    except Exception as error:  # Or a worker would try it again every few seconds, unseen.
+    except Exception as error:  # Otherwise a worker would retry it every few seconds, unseen.
         _log.exception("%s of the study %s could not start.", step.key, step.study_id)
         step.refusal = f"{type(error).__name__}: {error}"
 
 
-def _digest(step: StudyStep, steps: Steps) -> str:
+def _digest(step: StudyStep, steps: dict[str, StudyStep]) -> str:
     """An input counts by what it made: a model that was trained anew is another model."""
 
     def identity(role: str, value: str, at: str) -> object:

@@ -13,7 +13,8 @@ from campaigns.models import StudyStep
 from campaigns.results.stats.bins import BINS, shared_bins
 from campaigns.results.wording import abridged
 from campaigns.studies.differences import AWAITING, MetricColumn, compared, p_values
-from evalsite.common.languages import base_language, language_name
+from campaigns.studies.expected import same_language
+from evalsite.common.languages import language_name
 from mtcore.display.sections import Part, Section
 from mtcore.display.tables import Column, Table
 from mtcore.metrics.measuring import Measurement
@@ -23,11 +24,12 @@ _LANGUAGE_MODELS = {"natural_lm": "Natural text", "translated_lm": "Translated t
 _LEAST_SEGMENTS = 20  # BLEU on fewer is noise, so such a length is joined to the one before it.
 
 
-class Scored:
+class ScoreStep:
     """A finished `score` step's systems, under their titles in the recipe."""
 
     def __init__(self, step: StudyStep, steps: Mapping[str, StudyStep]) -> None:
-        self.step, self.steps, self.values = step, steps, step.values
+        self.step, self.steps = step, steps
+        self.values = step.values
         self.contents = Contents(steps[self.values["testset"]].made)
         self.outputs: dict[str, Output] = {
             steps[name].title: steps[name].made for name in self.values["systems"]
@@ -46,8 +48,9 @@ class Scored:
     @cached_property
     def original(self) -> tuple[np.ndarray, str]:
         """Where the reference is a translation of the source, and a note that says so."""
-        language, halves = self.contents.testset.source_lang, self.contents.subsets["origlang"]
-        own = [s.mask for tag, s in halves.items() if base_language(tag) == base_language(language)]
+        language = self.contents.testset.source_lang
+        halves = self.contents.subsets["origlang"]
+        own = [half.mask for tag, half in halves.items() if same_language(tag, language)]
         if not own or len(own) == len(halves):
             return self.everything, ""
         note = f" Only segments originally written in {language_name(language)}."
@@ -97,12 +100,12 @@ class Scored:
 
 
 def score_section(step: StudyStep, steps: Mapping[str, StudyStep]) -> Section:
-    scored = Scored(step, steps)
+    scored = ScoreStep(step, steps)
     parts = [part for key in dict.fromkeys(step.values["tables"]) for part in _TABLES[key](scored)]
     return Section(step.name, step.title, _conclusion(scored), parts)
 
 
-def _conclusion(scored: Scored) -> str:
+def _conclusion(scored: ScoreStep) -> str:
     bleu = scored.measured("bleu")
     scores = {name: score for name in bleu if (score := bleu[name].score()) is not None}
     if not scores:
@@ -119,20 +122,20 @@ def _conclusion(scored: Scored) -> str:
     return f"{opening}, and is significantly ahead of {abridged(behind, most=4)}."
 
 
-def _bleu(scored: Scored) -> list[Part]:
-    measures, everything = scored.by_origin(), scored.everything
+def _bleu(scored: ScoreStep) -> list[Part]:
+    measures = scored.by_origin()
     by = by_origin_and_reference(len(measures) > 1, bool(scored.other_references))
     if not by:
         measures = scored.by_origin("BLEU")
     for reference in scored.other_references:
         bleu = scored.contents.measured("bleu", scored.outputs, reference)
-        measures.append(MetricColumn(f"Against {reference}", bleu, everything))
+        measures.append(MetricColumn(f"Against {reference}", bleu, scored.everything))
     for key in scored.values.get("metrics", []):
         if key != "bleu" and (metric := scored.contents.metrics.get(key)):
-            measures.append(MetricColumn(metric.name, scored.measured(key), everything))
+            measures.append(MetricColumn(metric.name, scored.measured(key), scored.everything))
     if human := scored.human:
         rated = {title: human.measured(str(output)) for title, output in scored.outputs.items()}
-        measures.append(MetricColumn(human.metric.name, rated, everything))
+        measures.append(MetricColumn(human.metric.name, rated, scored.everything))
     elif "adequacy" in scored.values:
         measures.append(MetricColumn("Human adequacy", {}, None))
     signatures = {found.signature for found in measures[0].measured.values()}
@@ -140,10 +143,10 @@ def _bleu(scored: Scored) -> list[Part]:
     return scored.table("bleu", f"BLEU by {by}" if by else "BLEU", measures, note)
 
 
-def _length(scored: Scored) -> list[Part]:
-    bleu, lengths = scored.measured("bleu"), scored.contents.subsets["length"].values()
+def _length(scored: ScoreStep) -> list[Part]:
+    bleu = scored.measured("bleu")
     measures: list[MetricColumn] = []
-    for length in lengths:
+    for length in scored.contents.subsets["length"].values():
         label, mask = length.label, length.mask
         if measures and mask.sum() < _LEAST_SEGMENTS:
             shorter = measures.pop()
@@ -153,7 +156,7 @@ def _length(scored: Scored) -> list[Part]:
     return scored.table("length", "BLEU by length of the source", measures, note="")
 
 
-def _adequacy(scored: Scored) -> list[Part]:
+def _adequacy(scored: ScoreStep) -> list[Part]:
     names = [*scored.outputs, "Both" if len(scored.outputs) == 2 else "All"]
     rows = [[name] + [AWAITING] * len(BINS) for name in names]
     note = f"“{names[-1]}” is where the systems fall in the same bin."
@@ -169,8 +172,9 @@ def _adequacy(scored: Scored) -> list[Part]:
     return [Table(key, title, columns, rows, note, rules=[len(scored.outputs)])]
 
 
-def _pos_ter(scored: Scored) -> list[Part]:
-    (mask, only), key = scored.original, f"{scored.step.name}-monotonicity"
+def _pos_ter(scored: ScoreStep) -> list[Part]:
+    mask, only = scored.original
+    key = f"{scored.step.name}-monotonicity"
     references = {f"Reference: {output}": output for output in scored.contents.references}
     everyone = references | scored.outputs
     measured = scored.contents.measured("pos-ter-source", everyone, scored.reference)
@@ -182,7 +186,7 @@ def _pos_ter(scored: Scored) -> list[Part]:
     return parts + scored.table("likeness", "POS-TER to the reference", measures, note)
 
 
-def _perplexity(scored: Scored) -> list[Part]:
+def _perplexity(scored: ScoreStep) -> list[Part]:
     parts = []
     for text, key in scored.perplexities().items():
         title = f"Perplexity under the language model of {text.lower()}"
@@ -193,8 +197,9 @@ def _perplexity(scored: Scored) -> list[Part]:
     return parts
 
 
-def _ablation(scored: Scored) -> list[Part]:
-    (mask, only), keys = scored.original, scored.perplexities()
+def _ablation(scored: ScoreStep) -> list[Part]:
+    mask, only = scored.original
+    keys = scored.perplexities()
     measures = [MetricColumn(f"{text} LM", scored.measured(keys[text]), mask) for text in keys]
     measures += scored.by_origin("BLEU")
     note = "Lower perplexity under the model of natural text, and higher under that of translated "

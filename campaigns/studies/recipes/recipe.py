@@ -27,6 +27,7 @@ from campaigns.studies.recipes.kinds import BUDGET, HEAD, KINDS, PATHS, PRODUCTS
 FORMAT = 1
 LONGEST = 200_000  # Characters.
 MOST_STEPS = 500
+_MOST_HINTS = 50  # Each compares an unknown name with that of every step.
 _READ_BY_REPORT = {"score": ("baseline", "adequacy", "exempt")}
 # The digests that version 1 stored count these keys of a campaign even at their defaults.
 _ALWAYS_COUNTED = {
@@ -110,11 +111,11 @@ def _unusual(values: Values, usual: Values) -> Values:
 
 
 def _check_additions(steps: dict[str, Step], written: Values) -> None:
-    """The defaults can complete a change's misspelt step into a model that nothing uses."""
-    known = [*_tables(written, "train")]
+    """Refuse a misspelt step in the overrides, which the defaults would make a whole new model."""
+    known = list(_tables(written, "train"))
     needed = {name for step in steps.values() for name in step.inputs}
     for step in steps.values():
-        if step.kind == "train" and step.name not in {*known, *needed}:
+        if step.kind == "train" and step.name not in known and step.name not in needed:
             raise mistake(step.key, f"The recipe has no such step. {hint(step.name, known)}")
 
 
@@ -139,8 +140,8 @@ def _parsed(text: str, what: str) -> Values:
 def _merged(base: Values, changes: Values, depth: int = 3) -> Values:
     merged = dict(base)
     for name, value in changes.items():
-        both = depth and isinstance(value, dict) and isinstance(base.get(name), dict)
-        merged[name] = _merged(base[name], value, depth - 1) if both else value
+        are_tables = isinstance(value, dict) and isinstance(base.get(name), dict)
+        merged[name] = _merged(base[name], value, depth - 1) if are_tables and depth else value
     return merged
 
 
@@ -208,7 +209,8 @@ def _located(step: Step, folder: Path | None) -> Step:
 def _budgeted(step: Step, head: Values) -> Step:
     if step.kind != "train":
         return step
-    values, scale = dict(step.values), head.get("scale", 1)
+    values = dict(step.values)
+    scale = head.get("scale", 1)
     if "steps" in head:
         values.pop("minutes", None)
         values["steps"] = head["steps"]
@@ -220,7 +222,8 @@ def _budgeted(step: Step, head: Values) -> Step:
 
 
 def _with_languages(step: Step, head: Values) -> Step:
-    own, usual = step.values, {key: head[key] for key in ("source_lang", "target_lang")}
+    own = step.values
+    usual = {key: head[key] for key in ("source_lang", "target_lang")}
     if step.kind == "prepare" and len(own.get("files", ())) == 2:
         return replace(step, values={"languages": list(usual.values())} | own)
     if own.get("method") == "language-model":
@@ -231,12 +234,13 @@ def _with_languages(step: Step, head: Values) -> Step:
 
 
 def _check_references(steps: dict[str, Step]) -> None:
-    lines = []
+    lines: list[str] = []
     for step in steps.values():
         for role, name, at in step.having(*PRODUCTS):
             wanted = ("model", "system") if role == "system" else (role,)
-            fitting = [other.name for other in steps.values() if other.makes in wanted]
-            if name not in fitting:
+            is_made = name in steps and steps[name].makes in wanted
+            if not is_made and len(lines) < _MOST_HINTS:
+                fitting = [other.name for other in steps.values() if other.makes in wanted]
                 cause = f"No step named {shown(name)} makes a {PRODUCTS[wanted[0]]}."
                 lines.append(f"{at}: {cause} {hint(name, fitting)}".strip())
     if lines:

@@ -12,7 +12,7 @@ from campaigns.models import Study, StudyStep
 from campaigns.models.studies import ROWS
 from campaigns.studies import running
 from campaigns.studies.report import as_json, cached_results
-from campaigns.web.studies.views import study_file
+from campaigns.web.studies.views import report_file
 from evalsite.accounts.access import fetch, visible
 from evalsite.common.api import validated
 from mtcore.web.testsets.api import target_project
@@ -137,4 +137,4 @@ class ReportFile(APIView):
     @extend_schema(operation_id="studies_report_file", responses=OpenApiTypes.BINARY)
     def get(self, request: Request, pk: int, name: str) -> HttpResponse:
         """`report.html`, or a table's key with `.csv`, `.tex` or `.md`."""
-        return study_file(fetch(request.user, Study, pk), name)
+        return report_file(request, pk, name)

@@ -5,7 +5,6 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
@@ -76,19 +75,13 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "campaigns/studies/report.html", context)
 
 
-def file(request: HttpRequest, pk: int, name: str) -> HttpResponse:
-    return study_file(fetch(request.user, Study, pk), name)
-
-
-def study_file(study: Study, name: str) -> HttpResponse:
-    results = cached_results(study)
+def report_file(request: HttpRequest, pk: int, name: str) -> HttpResponse:
+    found = fetch(request.user, Study, pk)
+    results = cached_results(found)
     if name != "report.html":
         return file_response(render_part(parts_of(results.sections), name), name)
-    content = pool.run(as_html, study, results, size=0)
-    saved_as = f"{slugify(study.name) or 'study'}-report.html"
-    return HttpResponse(
-        content, headers={"Content-Disposition": content_disposition_header(True, saved_as)}
-    )
+    content = pool.run(as_html, found, results, size=0)
+    return file_response(content.encode(), f"{slugify(found.name) or 'study'}-report.html")
 
 
 @require_POST

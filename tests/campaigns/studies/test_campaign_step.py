@@ -7,13 +7,20 @@ from campaigns.studies import comparison_checks, saving_jobs
 from campaigns.studies.expected import Expected
 from campaigns.studies.recipes.keys import Mistakes
 from campaigns.studies.recipes.recipe import read_recipe
+from campaigns.studies.report import cached_results
 from campaigns.studies.running import advance, start
 from evalsite.common.errors import InputError
 from mtcore.jobs.attempt import Attempt
 from mtcore.models import Job, TestSet
 from mtcore.testsets.saving import all_texts
 from tests.builders import make_testset, run_jobs
-from tests.campaigns.studies.campaign_step import RECIPE, recipe_with, study_before_campaign
+from tests.campaigns.answers import work
+from tests.campaigns.studies.campaign_step import (
+    RECIPE,
+    recipe_with,
+    run_campaign_step,
+    study_before_campaign,
+)
 
 RANKING = {"protocol": "ranking", "raters": ["Rater 1"], "seed": 1}
 GOAL = {"kind": "best", "budget": 50}
@@ -110,3 +117,11 @@ def test_a_worker_whose_job_went_to_another_stores_no_test_set(project, monkeypa
     run_jobs()
     assert advance(study) is None
     assert study.steps.get().made == project.testsets.get(name="test", size=2)
+
+
+def test_the_report_follows_new_post_edits(project):
+    campaign = run_campaign_step(make_testset(project), {"protocol": "postedit", "raters": ["a"]})
+    study = Study.objects.get()
+    assert "awaiting ratings" in cached_results(study).sections[0].text
+    work(campaign.participants.get(), most=1)
+    assert "1 of 6 ratings are in" in cached_results(study).sections[0].text

@@ -139,3 +139,10 @@ def test_the_recipes_that_come_with_evalsite_are_sound(project, tmp_path, name):
     if name == "paper":
         rows = {n: len(recipe.steps[n].values["systems"]) for n in ("ablation", "bt-2018")}
         assert rows == {"ablation": 4, "bt-2018": 11}
+
+
+def test_a_flood_of_unknown_names_is_cut_short():
+    names = [f"corpus-{number}" for number in range(5000)]
+    with pytest.raises(Mistakes) as raised:
+        read_recipe(TINY, f"mix.tagged.corpora = {names}")
+    assert len(raised.value.lines) == 50

@@ -3,6 +3,7 @@
 import pytest
 
 from campaigns.models import Study
+from campaigns.studies import running
 from campaigns.studies.running import advance_all
 from mtcore.models import Job
 from mtcore.nmt.settings import CleaningRules
@@ -125,3 +126,13 @@ def test_the_form_starts_from_a_sound_example_and_keeps_a_faulty_file(editor, pr
     page = editor.post(address, {"recipe": RECIPE}, follow=True).text
     assert "1 of 3 steps are done" in page and "<b>" not in page
     assert "There is a study of this name" in editor.post(address, {"recipe": RECIPE}).text
+
+
+def test_a_double_click_starts_one_study(api, project, corpus, monkeypatch):
+    def overtaken(*arguments):
+        monkeypatch.undo()
+        assert create(api, project).status_code == 201
+
+    monkeypatch.setattr(running, "check_recipe", overtaken)
+    assert "There is a study of this name" in create(api, project).json()["recipe"][0]
+    assert Study.objects.count() == 1

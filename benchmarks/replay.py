@@ -10,13 +10,13 @@ from typing import Any
 from matplotlib.ticker import PercentFormatter
 
 from benchmarks.finished_campaigns import CAMPAIGNS, finished
-from campaigns.goals.replay import Outcome, replay
+from campaigns.goals.replay import ReplayOutcome, replay
 from mtcore.display.charts import Chart, Palette
 
 RUNS = 300
 BUDGETS = {"best": (0.1, 0.15, 0.2, 0.3, 0.4), "ranking": (0.2, 0.3, 0.4, 0.5, 0.7)}
 MEASURES = {"best": "Runs that found the best", "ranking": "Pairs in the right order"}
-Curves = dict[tuple[str, str], list[Outcome]]
+Curves = dict[tuple[str, str], list[ReplayOutcome]]
 
 
 def main() -> None:

@@ -38,14 +38,13 @@ def doubt(goal: str, standing: Standing, segments: int) -> np.ndarray:
 def _log_chance_of_best(levels: np.ndarray, errors: np.ndarray) -> np.ndarray:
     values = levels[:, None] + errors[:, None] * _NODES  # (system, node)
     below = scipy.special.log_ndtr((values[:, :, None] - levels) / errors)  # (system, node, rival)
-    return np.logaddexp.reduce(
-        below.sum(axis=2) - scipy.special.log_ndtr(_NODES) - _NODES**2 / 2, axis=1
-    )
+    below_all_rivals = below.sum(axis=2) - scipy.special.log_ndtr(_NODES)
+    return np.logaddexp.reduce(below_all_rivals - _NODES**2 / 2, axis=1)
 
 
 def _log_density_of_ties(
     levels: np.ndarray, variances: np.ndarray, pairs: np.ndarray
 ) -> np.ndarray:
-    """More precision for a system corrects pairs in proportion to the density of a tie in them."""
+    """The likelier a tie in a system's pairs, the likelier more ratings of it correct one."""
     logs = -((levels[:, None] - levels) ** 2) / (2 * variances) - np.log(variances) / 2
     return np.logaddexp.reduce(np.where(pairs, logs, -np.inf), axis=1)

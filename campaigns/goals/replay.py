@@ -33,7 +33,7 @@ class ReplayedRun:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ReplayOutcome:
     """Means over the runs."""
 
     planned: float
@@ -44,7 +44,7 @@ class Outcome:
     decided: float  # The share of runs that it stopped early, with a verdict.
 
 
-def replay(finished: Finished, goal: str, share: float, runs: int, seed: int = 1) -> Outcome:
+def replay(finished: Finished, goal: str, share: float, runs: int, seed: int = 1) -> ReplayOutcome:
     """The truth is the order of the means of all ratings. `share` of them is the budget."""
     prices = np.arange(finished.scores.shape[1] + 1)
     whole = Problem(goal, np.inf, finished.texts, prices)
@@ -56,7 +56,7 @@ def replay(finished: Finished, goal: str, share: float, runs: int, seed: int = 1
     rows = [_run(finished, problem, np.random.default_rng([seed, n])) for n in range(runs)]
     planned, uniform, spent, decided = np.mean(rows, axis=0).tolist()
     errors = (np.std(rows, axis=0)[:2] / runs**0.5).tolist()
-    return Outcome(planned, uniform, errors[0], errors[1], spent / whole.even_cost(), decided)
+    return ReplayOutcome(planned, uniform, errors[0], errors[1], spent / whole.even_cost(), decided)
 
 
 def spend(problem: Problem, scores: np.ndarray, span: float) -> ReplayedRun:

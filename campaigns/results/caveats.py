@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from campaigns.results.figures import Figures, Pair, System
+from campaigns.results.figures import Figures, Pair, RatedSystem
 from campaigns.results.rating_set import RatingSet
 from campaigns.results.stats.quality import Rater
 from campaigns.results.wording import abridged, count, number
@@ -44,7 +44,7 @@ def caveats(rating_set: RatingSet, figures: Figures) -> Iterator[str]:
             f"{amateurs:,} of {count(len(profiles), 'rater')} {are}. Non-professionals miss subtle "
             "errors, which narrows the gap to human translation."
         )
-    sizes = {system.segments for system in figures.systems if isinstance(system, System)}
+    sizes = {system.segments for system in figures.systems if isinstance(system, RatedSystem)}
     if rating_set.goal and len(sizes) > 1:
         yield (
             "The systems were rated on different segments. Their means and comparisons account for "

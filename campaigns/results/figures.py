@@ -20,7 +20,7 @@ from mtcore.display.sections import Section
 
 
 @dataclass
-class System:
+class RatedSystem:
     name: str
     n: int  # Ratings.
     segments: int
@@ -80,7 +80,7 @@ class Pair(Tally):
 
 @dataclass
 class Estimates:
-    systems: list[System]  # Best first.
+    systems: list[RatedSystem]  # Best first.
     pairs: list[Pair]  # In that order.
     conclusion: str
     methods: str  # How they were computed, in sentences for a paper.
@@ -140,7 +140,7 @@ class Exclusion:
 
 @dataclass
 class Figures:
-    systems: Sequence[System | Condition] = ()
+    systems: Sequence[RatedSystem | Condition] = ()
     pairs: Sequence[Pair | TimePair] = ()
     raters: Sequence[Rater | Translator] = ()
     conclusion: str = ""

@@ -52,7 +52,8 @@ def _counts(rating_set: RatingSet) -> str:
     real = ratings[(ratings.kind == "system") & ~ratings.flagged]
     if real.score.notna().any():
         real = real[real.score.notna()]
-    systems, raters, languages = real.system.nunique(), real.rater.nunique(), ""
+    systems, raters = real.system.nunique(), real.rater.nunique()
+    languages = ""
     if design.source_lang and design.target_lang:
         source, target = language_name(design.source_lang), language_name(design.target_lang)
         languages = f" from {source} into {target}"

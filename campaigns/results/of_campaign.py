@@ -33,13 +33,16 @@ def results_stamp(campaign: Campaign) -> str:
 
 def rating_set_of(campaign: Campaign, toggled: int | None = None) -> RatingSet:
     """`toggled` is the id of a rater to take as excluded or, if they are, as included."""
-    ratings, design = read_frame(ratings_of(campaign)), _design(campaign, toggled)
-    return RatingSet(ratings, campaign.protocol, campaign.settings, design)
+    ratings = read_frame(ratings_of(campaign))
+    return RatingSet(ratings, campaign.protocol, campaign.settings, _design(campaign, toggled))
 
 
 def _design(campaign: Campaign, toggled: int | None) -> Design:
-    raters, testset, here = campaign.participants.all(), campaign.testset, not campaign.is_imported
-    goal, outputs = goal_of(campaign), campaign.outputs().defer("texts")
+    raters = campaign.participants.all()
+    testset = campaign.testset
+    here = not campaign.is_imported
+    goal = goal_of(campaign)
+    outputs = campaign.outputs().defer("texts")
     return Design(
         source_lang=testset.source_lang if testset else "",
         target_lang=testset.target_lang if testset else "",

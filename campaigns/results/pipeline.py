@@ -79,7 +79,8 @@ def _compare_scores(rating_set: RatingSet) -> Results:
 
 
 def _one_criterion(rating_set: RatingSet) -> Results:
-    estimates, results = estimate(rating_set), Results()
+    estimates = estimate(rating_set)
+    results = Results()
     add_systems(results, rating_set, estimates)
     add_pairs(results, rating_set, estimates)
     add_agreement(results, rating_set)

@@ -63,7 +63,8 @@ def _report(options: dict[str, Any], share: float) -> dict[str, Any]:
     files = [InputFile.open(path, options["encoding"]) for path in options["ratings"]]
     scale = Scale.parse(options["scale"]) if options["scale"] else None
     found = read_ratings(files, options["protocol"], scale=scale, part=options["part"])
-    sign, span = protocols()[options["protocol"]].measure.sign, found.scale.span
+    sign = protocols()[options["protocol"]].measure.sign
+    span = found.scale.span
     try:
         finished, warnings = finished_campaign(found.ratings, sign, span, options["exclude"])
     except InputError as error:

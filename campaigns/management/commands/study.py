@@ -41,12 +41,7 @@ class Command(DatabaseCommand):
         add("--check", action="store_true", help="check it and list its steps, but run nothing")
         add("--out", type=Path, metavar="DIR", help="for the report; by default RECIPE-report")
         add("--project", type=int, metavar="ID", help="by default the project “Command line”")
-        add(
-            "--use",
-            action="append",
-            metavar="STEP=FOLDER",
-            help="take this model in place of a step",
-        )
+        add("--use", action="append", metavar="STEP=FOLDER", help="a model to use for this step")
         add("--set", action="append", metavar="KEY=VALUE", help="like train.sup.minutes=5")
         add("--only", action="append", metavar="STEP", help="run just this step and what it needs")
         add("--scale", type=float, metavar="FACTOR", help="multiply every training budget")
@@ -54,7 +49,8 @@ class Command(DatabaseCommand):
         add("--json", action="store_true")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        path, self._said = options["recipe"], dict[str, str]()
+        self._said: dict[str, str] = {}  # The state last printed, by step.
+        path = options["recipe"]
         out = options["out"] or Path(f"{path.stem}-report")
         try:
             study = _draft(path, options)
@@ -102,7 +98,8 @@ class Command(DatabaseCommand):
 
     def _report(self, study: Study, out: Path, as_json: bool) -> None:
         study.refresh_from_db()
-        results, steps = report.results_of(study.pk), study.listed_steps()
+        results = report.results_of(study.pk)
+        steps = study.listed_steps()
         answer = {**StudySerializer(study).data, **report.as_json(results)}
         text = json.dumps(answer, indent=2, allow_nan=False)
         tables = [part for part in parts_of(results.sections) if isinstance(part, Table)]
@@ -120,10 +117,13 @@ class Command(DatabaseCommand):
 
 def _draft(path: Path, options: dict[str, Any]) -> Study:
     """The study of the recipe's name, which is not saved yet if it is new."""
-    text, folder, changes = InputFile.open(path).text, path.resolve().parent, _changes(options)
+    text = InputFile.open(path).text
+    folder = path.resolve().parent
+    changes = _changes(options)
     name = read_recipe(text, changes, folder).name
-    pk, visible = options["project"], Project.objects.filter(hidden=None)
-    if not (project := visible.filter(pk=pk).first() if pk else command_line_project()):
+    pk = options["project"]
+    project = Project.objects.filter(hidden=None, pk=pk).first() if pk else command_line_project()
+    if not project:
         raise InputError(f"There is no project {pk}. A project's address shows its id.")
     study = project.studies.filter(name=name).first() or Study(project=project, name=name)
     study.recipe, study.changes, study.folder = text, changes, str(folder)
@@ -147,7 +147,7 @@ def _changes(options: dict[str, Any]) -> str:
 
 
 def _toml(value: str) -> str:
-    """A shell takes the quotes off a text."""
+    """Puts quotes around a bare text, since the shell has taken the user's away."""
     try:
         tomllib.loads(f"key = {value}")
     except tomllib.TOMLDecodeError:

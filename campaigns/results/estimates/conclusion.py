@@ -1,10 +1,10 @@
 """The result in a sentence. It calls a system better only where the corrected test agrees."""
 
-from campaigns.results.figures import Pair, System
+from campaigns.results.figures import Pair, RatedSystem
 from campaigns.results.wording import abridged, count, number, p_in_brackets
 
 
-def conclusion(systems: list[System], pairs: list[Pair]) -> str:
+def conclusion(systems: list[RatedSystem], pairs: list[Pair]) -> str:
     if len(systems) == 1:
         score = "" if systems[0].mean is None else f", and scores {number(systems[0].mean)}"
         return f"{systems[0].name} is the only system rated{score}."
@@ -25,7 +25,7 @@ def _two(pair: Pair) -> str:
     return f"{pair.a} and {pair.b} cannot be told apart{p}.{hint}"
 
 
-def _top(systems: list[System], pairs: list[Pair]) -> str:
+def _top(systems: list[RatedSystem], pairs: list[Pair]) -> str:
     first = systems[0].name
     beaten = {pair.b for pair in pairs if pair.a == first == pair.verdict}
     close = abridged(system.name for system in systems[1:] if system.name not in beaten)
@@ -41,8 +41,9 @@ def _top(systems: list[System], pairs: list[Pair]) -> str:
     return f"{first} comes first, but cannot be told apart from {close}."
 
 
-def _rest(systems: list[System], pairs: list[Pair]) -> str:
-    clusters, differing = systems[-1].cluster, sum(bool(pair.verdict) for pair in pairs)
+def _rest(systems: list[RatedSystem], pairs: list[Pair]) -> str:
+    clusters = systems[-1].cluster
+    differing = len([pair for pair in pairs if pair.verdict])
     if clusters == len(systems) <= 5 and differing == len(pairs):
         return f"Then come {abridged(system.name for system in systems[1:])}, in that order."
     verb = "differs" if differing == 1 else "differ"

@@ -8,7 +8,7 @@ import pandas as pd
 from campaigns.protocols.measure import Measure
 from campaigns.results.estimates.conclusion import conclusion
 from campaigns.results.estimates.scores import decide, mean_scores
-from campaigns.results.figures import Estimates, Pair, System, plain
+from campaigns.results.figures import Estimates, Pair, RatedSystem, plain
 from campaigns.results.stats import bradley_terry
 from campaigns.results.stats.preferences import by_segment, preferences, tally
 from campaigns.results.stats.resampling import DRAWS, resampling_units
@@ -47,11 +47,11 @@ def preference_estimates(ratings: pd.DataFrame, measure: Measure) -> Estimates |
 
 def _by_strength(
     ratings: pd.DataFrame, judged: pd.DataFrame, votes: pd.DataFrame, measure: Measure
-) -> list[System]:
+) -> list[RatedSystem]:
     """The strongest first, and last those that met no other."""
     if measure.ranks:
         segments = ratings.groupby("system").segment
-        systems = [System(str(name), len(own), own.nunique()) for name, own in segments]
+        systems = [RatedSystem(str(name), len(own), own.nunique()) for name, own in segments]
     else:
         systems = mean_scores(ratings, segment_means(ratings, "score"))
     table = bradley_terry.ranking(votes, sorted({*votes.a.unique(), *votes.b.unique()}))
@@ -87,7 +87,7 @@ def _without_chance_meetings(pairs: pd.DataFrame, ratings: pd.DataFrame) -> pd.D
 
 
 def _compare(
-    systems: list[System], judged: pd.DataFrame, votes: pd.DataFrame, *, in_documents: bool
+    systems: list[RatedSystem], judged: pd.DataFrame, votes: pd.DataFrame, *, in_documents: bool
 ) -> list[Pair]:
     by_pair, segments = judged.groupby(["a", "b"]).indices, votes.groupby(["a", "b"]).indices
     labels, majorities = judged.label.to_numpy(), votes.label.to_numpy()
@@ -99,7 +99,8 @@ def _compare(
             continue
         rows = segments[key]
         headline, counts = tally(turn * majorities[rows]), tally(turn * labels[by_pair[key]])
-        p, leader = headline.p, a if headline.better > headline.worse else b
+        p = headline.p
+        leader = a if headline.better > headline.worse else b
         winner = leader if is_significant(p) else None
         pairs.append(Pair(**vars(counts), a=a, b=b, n=len(by_pair[key]), winner=winner))
         pairs[-1].by_segment = headline

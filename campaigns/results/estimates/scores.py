@@ -7,7 +7,7 @@ import pandas as pd
 
 from campaigns.protocols.measure import Measure
 from campaigns.results.estimates.conclusion import conclusion
-from campaigns.results.figures import Estimates, Pair, System, plain
+from campaigns.results.figures import Estimates, Pair, RatedSystem, plain
 from campaigns.results.stats import significance
 from campaigns.results.stats.preferences import tally
 from campaigns.results.stats.resampling import DRAWS, mean_intervals, resampling_units
@@ -27,7 +27,9 @@ def score_estimates(ratings: pd.DataFrame, measure: Measure) -> Estimates:
     units, unit = resampling_units(ratings)
     ratings = ratings.assign(unit=units)
     raw = compared = segment_means(ratings, "score")
-    systems, key, warnings = mean_scores(ratings, raw), "mean", []
+    systems = mean_scores(ratings, raw)
+    key = "mean"
+    warnings = []
     if measure.compare_by == "z":
         standardised = segment_means(ratings, "z")
         z = mean_intervals(standardised).reindex(ratings.system.unique())[["mean", "low", "high"]]
@@ -52,33 +54,36 @@ def score_estimates(ratings: pd.DataFrame, measure: Measure) -> Estimates:
     if measure.compare_by == "z" and len(constant := ratings.rater[ratings.z.isna()].unique()):
         who = count(len(constant), "rater")
         warnings.append(f"No z-scores for {who} whose scores never vary: {abridged(constant)}.")
-    sentence, methods = conclusion(systems, pairs), _methods(key, unit)
-    return Estimates(systems, pairs, sentence, methods, _NOTE, key, warnings=warnings)
+    sentence = conclusion(systems, pairs)
+    return Estimates(systems, pairs, sentence, _methods(key, unit), _NOTE, key, warnings=warnings)
 
 
-def mean_scores(ratings: pd.DataFrame, means: pd.DataFrame) -> list[System]:
+def mean_scores(ratings: pd.DataFrame, means: pd.DataFrame) -> list[RatedSystem]:
     """In the order of their names. `means` are the `segment_means` of the ratings."""
-    sizes, systems = ratings.system.value_counts(), []
+    sizes = ratings.system.value_counts()
+    systems = []
     for name, row in plain(mean_intervals(means).to_dict("index")).items():
-        system = System(name, int(sizes[name]), row["segments"], row["low"], row["high"])
+        system = RatedSystem(name, int(sizes[name]), row["segments"], row["low"], row["high"])
         system.mean = row["mean"]
         systems.append(system)
     return systems
 
 
 def decide(
-    systems: list[System], pairs: list[Pair], p_values: list[float | None], leaders: list[str]
+    systems: list[RatedSystem], pairs: list[Pair], p_values: list[float | None], leaders: list[str]
 ) -> None:
     """Draw the clusters from the pairs' winners, and test their leaders with Holm's correction."""
     wins = {(p.a, p.b) if p.winner == p.a else (p.b, p.a) for p in pairs if p.winner}
     clusters = significance.clusters([system.name for system in systems], wins)
     for system, cluster in zip(systems, clusters, strict=True):
-        system.cluster, system.wins = cluster, sum(winner == system.name for winner, _ in wins)
+        system.cluster = cluster
+        system.wins = sum(winner == system.name for winner, _ in wins)
     for pair, p, leader in zip(pairs, significance.holm(p_values), leaders, strict=True):
-        pair.p_holm, pair.confirmed = p, leader if is_significant(p) else None
+        pair.p_holm = p
+        pair.confirmed = leader if is_significant(p) else None
 
 
-def _why_not_z(ratings: pd.DataFrame, systems: list[System]) -> str:
+def _why_not_z(ratings: pd.DataFrame, systems: list[RatedSystem]) -> str:
     if any(system.z is None for system in systems):
         return "a rater who always gives the same score has no z-scores"
     compares = ratings.groupby("rater").system.transform("nunique") > 1

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from campaigns.results.estimates.standing_figures import describe
-from campaigns.results.figures import Estimates, Pair, System, plain
+from campaigns.results.figures import Estimates, Pair, RatedSystem, plain
 from campaigns.results.rating_set import RatingSet
 from campaigns.results.stats.preferences import tally
 from campaigns.results.stats.score_matrix import same_rater_scores
@@ -31,13 +31,14 @@ def goal_estimates(rating_set: RatingSet) -> Estimates:
     real = rating_set.counted[rating_set.counted.kind == "system"]
     rows = zip(real.rater, real.segment, real.system, sign * real.score, strict=True)
     scores = same_rater_scores(rows, names)
-    standing, sizes = assess(scores, span), real.system.value_counts()
+    standing = assess(scores, span)
+    sizes = real.system.value_counts()
     described = describe(standing, names, goal, sign)
     systems, pairs = [], []
     for index, row in zip(standing.order, described["systems"], strict=True):
         if row["segments"]:
             name = names[index]
-            system = System(name, int(sizes[name]), row["segments"], cluster=row["cluster"])
+            system = RatedSystem(name, int(sizes[name]), row["segments"], cluster=row["cluster"])
             system.mean, system.settled = row["mean"], row["settled"]
             # As wide as the interval of the plain mean. No decision rests on it.
             half = radius(np.array(system.segments), np.nanstd(scores[:, index]), ALPHA, span)

@@ -18,7 +18,7 @@ from campaigns.results.wording import count, number
 from mtcore.display.sections import Section
 from mtcore.display.tables import Column, Table
 
-Row = tuple[str, float | None, int, str]
+_Coefficient = tuple[str, float | None, int, str]  # A row under `_COLUMNS`.
 _LONG_SCALE = 11
 _COLUMNS = (
     Column("Measure"),
@@ -47,10 +47,11 @@ def add_agreement(results: Results, rating_set: RatingSet) -> None:
 
 def _on_scores(
     results: Results, rating_set: RatingSet, found: Agreement, section: Section
-) -> list[Row]:
+) -> list[_Coefficient]:
     units, twice = last_ratings(rating_set.counted), rated_twice(rating_set.counted)
-    shared, raters = agreement.pairable(units), agreement.full_number(units)
-    found.cohen, found.fleiss_raters = agreement.cohen_by_pair(units), raters
+    shared = agreement.pairable(units)
+    found.cohen = agreement.cohen_by_pair(units)
+    found.fleiss_raters = raters = agreement.full_number(units)
     found.fleiss, found.fleiss_items = agreement.fleiss(shared, raters)
     found.alpha = alpha = agreement.alpha(shared)
     found.pairable_items = items = shared.unit.nunique()
@@ -98,7 +99,7 @@ def _why_undefined(found: Agreement, shared: pd.DataFrame, raters: int) -> Itera
 
 def _on_preferences(
     results: Results, rating_set: RatingSet, found: Agreement, section: Section
-) -> list[Row]:
+) -> list[_Coefficient]:
     pairs = preferences(as_shown(rating_set.counted), rating_set.protocol.measure.sign)
     found.preference = free = _preference_agreement(pairs, ordered=False)
     found.preference_wmt = wmt = _preference_agreement(pairs, ordered=True)

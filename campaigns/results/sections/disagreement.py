@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from itertools import starmap
 
 import pandas as pd
 
@@ -19,7 +18,8 @@ _OUTPUT = ["segment", "system"]
 
 
 def add_disagreement(results: Results, rating_set: RatingSet) -> None:
-    ratings, section = rating_set.ratings, Section("disagreement", "Disagreement and comments")
+    ratings = rating_set.ratings
+    section = Section("disagreement", "Disagreement and comments")
     results.figures.disagreement = disputed = _most_disputed(rating_set)
     if disputed:
         section.parts.append(_disputes(disputed))
@@ -40,8 +40,9 @@ def _most_disputed(rating_set: RatingSet) -> list[DisputedOutput]:
     for (segment, system), value in widest.items():
         own = rows.get_group((segment, system))
         given = plain(own[["rater", "score", "flagged", "comment"]].to_numpy())
-        source, target, listed = own.source.iloc[0], own.target.iloc[0], starmap(GivenRating, given)
-        outputs.append(DisputedOutput(segment, system, value, source, target, list(listed)))
+        listed = [GivenRating(*row) for row in given]
+        source, target = own.source.iloc[0], own.target.iloc[0]
+        outputs.append(DisputedOutput(segment, system, value, source, target, listed))
     return outputs
 
 

@@ -46,7 +46,8 @@ def score_edges(scores: pd.Series, rating_set: RatingSet, most: int) -> np.ndarr
 
 
 def add_bins(results: Results, rating_set: RatingSet) -> None:
-    measure, (worst, best) = rating_set.protocol.measure, rating_set.worst_and_best
+    measure = rating_set.protocol.measure
+    worst, best = rating_set.worst_and_best
     if measure.ranks or not measure.bounded or len(results.figures.systems) < 2:
         return
     pairs = bin_counts(adequacy_bins(rating_set.counted, worst, best), results.figures.order)

@@ -23,7 +23,8 @@ def add_section(results: Results, rating_set: RatingSet) -> None:
     errors, scored = spans.errors(rating_set.marked), rating_set.counted
     if errors.empty:
         return
-    errors, known = _weighed(errors, weights), set(rating_set.marked.system)
+    errors = _weighed(errors, weights)
+    known = set(rating_set.marked.system)
     _add_categories(results, errors, [name for name in results.figures.order if name in known])
     by_cost = sorted(weights.items(), key=lambda rule: (-rule[1], rule[0]))
     rules = ", ".join(f"{rule.lower()} {cost:g}" for rule, cost in by_cost)

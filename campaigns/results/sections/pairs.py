@@ -92,8 +92,8 @@ def _matrix(estimates: Estimates, measure: Measure) -> list[Part]:
         for row, column, value in ((pair.a, pair.b, lead), (pair.b, pair.a, -lead)):
             leads[row, column] = measure.sign * value if by_score else value
             text = number(value, 2 if abs(value) < 10 else 0) if by_score else f"{0.5 + value:.0%}"
-            mark = "**" if row == pair.confirmed else "*" if row == pair.winner else ""
-            texts[row, column] = text + mark
+            stars = {pair.winner: "*", pair.confirmed: "**"}  # If both name it, it gets two.
+            texts[row, column] = text + stars.get(row, "")
     note = "The row’s share of its untied comparisons with the column."
     if by_score:
         unit = "z-score" if estimates.ranked_by == "z" else measure.heading.lower()
@@ -101,7 +101,8 @@ def _matrix(estimates: Estimates, measure: Measure) -> list[Part]:
     note += " * The row is significantly better."
     if estimates.pairs[0].is_corrected:
         note += " ** It is better by the corrected test."
-    top, largest = names[:_LARGEST_MATRIX], max(map(abs, leads.values()), default=0) or 1
+    top = names[:_LARGEST_MATRIX]
+    largest = max(map(abs, leads.values()), default=0) or 1
     shades = {cell: lead / largest for cell, lead in leads.items()}
     chart = Chart(
         "head-to-head",

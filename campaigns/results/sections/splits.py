@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from campaigns.results.figures import Figures, Group, Results, System
+from campaigns.results.figures import Figures, Group, RatedSystem, Results
 from campaigns.results.rating_set import RatingSet
 from campaigns.results.sections.tables import by_system
 from campaigns.results.wording import abridged
@@ -48,9 +48,10 @@ def one_group(rating_set: RatingSet, split: str) -> RatingSet:
 def add_splits(results: Results, rating_set: RatingSet, *, with_tables: bool) -> None:
     """List the groups of every split that has several, and compare their means."""
     text = "Raw means by group. For intervals and tests, choose a group at the top of the page."
-    section, best = Section("splits", "By group", text), results.figures.systems[0]
+    section = Section("splits", "By group", text)
+    best = results.figures.systems[0]
     # Under a goal, whose plan adapts, plain means by group would be biased.
-    has_means = isinstance(best, System) and best.mean is not None and not rating_set.goal
+    has_means = isinstance(best, RatedSystem) and best.mean is not None and not rating_set.goal
     results.figures.splits = {}
     for key in SPLITS:
         groups = _groups(rating_set, key)

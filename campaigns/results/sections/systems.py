@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from campaigns.results.figures import Estimates, Results, System
+from campaigns.results.figures import Estimates, RatedSystem, Results
 from campaigns.results.rating_set import RatingSet
 from campaigns.results.sections import drawings
 from campaigns.results.sections.tables import interval, table_of
@@ -69,7 +69,7 @@ def _table(rating_set: RatingSet, estimates: Estimates) -> Table:
     return table
 
 
-def _row(system: System, digits: int) -> dict[str, object]:
+def _row(system: RatedSystem, digits: int) -> dict[str, object]:
     ranks = interval(system.rank_low, system.rank_high, 0)
     if ranks and system.rank_low == system.rank_high:
         ranks = f"{system.rank_low:.0f}"

@@ -46,9 +46,8 @@ def ranking(pairs: pd.DataFrame, systems: list[str]) -> pd.DataFrame:
     table = pd.DataFrame({"strength": strength}, index)
     factor = widening(np.array(pairs.unit.nunique()))
     if np.isnan(factor):
-        return table.reindex(
-            columns=["strength", "strength_low", "strength_high", "rank_low", "rank_high"]
-        )
+        undefined = ["strength_low", "strength_high", "rank_low", "rank_high"]
+        return table.reindex(columns=["strength", *undefined])
     blocks = resampled_totals(units, cells, size**2, credit)
     draws = np.vstack([strengths(wins.reshape(-1, size, size), strength) for (wins,) in blocks])
     draws = (strength + (draws - strength) * factor).round(6)

@@ -64,9 +64,8 @@ def fit(y: np.ndarray, design: np.ndarray, factors: tuple[np.ndarray, np.ndarray
 
 class _Profile:
     def __init__(self, y: np.ndarray, design: np.ndarray, few: np.ndarray, many: np.ndarray):
-        columns = scipy.sparse.hstack(
-            [_indicators(few), np.column_stack([design, y])], format="csr"
-        )
+        fixed = np.column_stack([design, y])
+        columns = scipy.sparse.hstack([_indicators(few), fixed], format="csr")
         self._rows, self._few = len(y), few.max() + 1
         self._products = (columns.T @ columns).toarray()
         sums = _indicators(many).T @ columns

@@ -26,9 +26,8 @@ def power(segments: np.ndarray, difference: float, spread: float, alpha: float) 
     """The chance that a two-sided paired t-test finds the difference, in the right direction."""
     freedom = np.asarray(segments, dtype=float) - 1
     shift = np.minimum(difference / spread * np.sqrt(segments), _CERTAIN)
-    return 1 - np.nan_to_num(
-        scipy.special.nctdtr(freedom, shift, scipy.special.stdtrit(freedom, 1 - alpha / 2))
-    )
+    critical = scipy.special.stdtrit(freedom, 1 - alpha / 2)
+    return 1 - np.nan_to_num(scipy.special.nctdtr(freedom, shift, critical))
 
 
 def segments_needed(difference: float, spread: float, alpha: float, chance: float) -> int | None:
@@ -54,9 +53,8 @@ def detectable(segments: int, spread: float, alpha: float, chance: float) -> flo
 def detectable_with_goal(
     segments: np.ndarray, spread: float, alpha: float, chance: float, span: float
 ) -> np.ndarray:
-    return radius(segments, spread, alpha, span) + scipy.special.ndtri(chance) * spread / np.sqrt(
-        segments
-    )
+    margin = scipy.special.ndtri(chance) * spread / np.sqrt(segments)
+    return radius(segments, spread, alpha, span) + margin
 
 
 def pooled_spread(scores: np.ndarray) -> tuple[float, int]:

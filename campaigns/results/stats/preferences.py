@@ -43,9 +43,8 @@ def preferences(ratings: pd.DataFrame, sign: int = 1) -> pd.DataFrame:
     if `b` was, and 0 if they were one text or the order is unknown. `sign` is the measure's.
     """
     shown = ratings.drop_duplicates([*_SCREEN, "system"], keep="last")
-    rows = pd.DataFrame(
-        {"screen": shown.groupby(_SCREEN, sort=False).ngroup().to_numpy(np.int32)}
-    ).assign(row=np.arange(len(shown), dtype=np.int32))
+    screens = shown.groupby(_SCREEN, sort=False).ngroup().to_numpy(np.int32)
+    rows = pd.DataFrame({"screen": screens, "row": np.arange(len(shown), dtype=np.int32)})
     both = rows.merge(rows, on="screen")
     by_name = pd.factorize(shown.system, sort=True)[0]
     both = both[by_name[both.row_x] < by_name[both.row_y]]

@@ -43,11 +43,8 @@ def resampled_totals(
 def widening(units: np.ndarray) -> np.ndarray:
     """How much too narrow a percentile interval from so many units is, by Student's t."""
     freedom = np.where(units > 1, units - 1, np.nan)
-    return (
-        np.sqrt(units / freedom)
-        * scipy.special.stdtrit(freedom, 0.975)
-        / scipy.special.ndtri(0.975)
-    )
+    quantile = scipy.special.stdtrit(freedom, 0.975)
+    return np.sqrt(units / freedom) * quantile / scipy.special.ndtri(0.975)
 
 
 def mean_intervals(means: pd.DataFrame) -> pd.DataFrame:

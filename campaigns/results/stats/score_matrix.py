@@ -5,11 +5,10 @@ from statistics import fmean
 
 import numpy as np
 
-Row = tuple[Hashable, Hashable, str, float]
-"""Rater, segment, system and score."""
+_Score = tuple[Hashable, Hashable, str, float]  # Rater, segment, system and score.
 
 
-def same_rater_scores(rows: Iterable[Row], systems: Sequence[str]) -> np.ndarray:
+def same_rater_scores(rows: Iterable[_Score], systems: Sequence[str]) -> np.ndarray:
     """Segments come in the order of their first rating.
 
     A segment's row averages the raters who rated the most systems on it, and the same ones. So

@@ -41,9 +41,8 @@ def follow(differences: np.ndarray, alpha: float, span: float) -> Differences:
     high = np.maximum((mean + radius).min(axis=0), mean[-1])
     evidence = _log_evidence(count, mean, variance)
     evidence = np.where(mean * mean[-1] > 0, evidence, 0).max(axis=0).clip(min=0)
-    return Differences(
-        count[-1], np.where(count[-1] > 0, mean[-1], np.nan), low, high, np.exp(-evidence)
-    )
+    last_mean = np.where(count[-1] > 0, mean[-1], np.nan)
+    return Differences(count[-1], last_mean, low, high, np.exp(-evidence))
 
 
 def radius(count: np.ndarray, spread: float | np.ndarray, alpha: float, span: float) -> np.ndarray:

@@ -92,5 +92,6 @@ def clusters(ranked: Sequence[str], wins: Collection[tuple[str, str]]) -> list[i
     numbers, cluster = [], 1
     for place, system in enumerate(ranked):
         numbers.append(cluster)
-        cluster += all((system, lower) in wins for lower in ranked[place + 1 :])
+        if all((system, lower) in wins for lower in ranked[place + 1 :]):
+            cluster += 1
     return numbers

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-Span = dict[str, Any]
+_Span = dict[str, Any]
 _OUTPUT = ["segment", "system"]
 
 
@@ -50,7 +50,7 @@ def errors(ratings: pd.DataFrame) -> pd.DataFrame:
 
 def overlap(ratings: pd.DataFrame) -> Overlap:
     """Of the errors with a position. A rater's later rating replaces an earlier one."""
-    outputs: dict[tuple[Any, str], dict[str, list[Span]]] = defaultdict(dict)
+    outputs: dict[tuple[Any, str], dict[str, list[_Span]]] = defaultdict(dict)
     for segment, system, rater, spans in ratings[[*_OUTPUT, "rater", "spans"]].to_numpy():
         outputs[segment, system][rater] = [span for span in spans if span["start"] is not None]
     by_pair: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
@@ -58,14 +58,13 @@ def overlap(ratings: pd.DataFrame) -> Overlap:
         for a, b in combinations(sorted(raters), 2):
             by_pair[a, b].update(_compare(raters[a], raters[b]))
     pooled = _shares(sum(by_pair.values(), Counter()))
-    pooled.pairs = pairs = []
-    for names, counts in sorted(by_pair.items()):
-        pairs.append(pair := _shares(counts))
-        pair.a, pair.b = names
+    pooled.pairs = [_shares(counts) for _, counts in sorted(by_pair.items())]
+    for pair, (a, b) in zip(pooled.pairs, sorted(by_pair), strict=True):
+        pair.a, pair.b = a, b
     return pooled
 
 
-def _compare(a: list[Span], b: list[Span]) -> Counter[str]:
+def _compare(a: list[_Span], b: list[_Span]) -> Counter[str]:
     joined_a, joined_b = _joined(a), _joined(b)
     counts = Counter(
         n=1,
@@ -77,22 +76,23 @@ def _compare(a: list[Span], b: list[Span]) -> Counter[str]:
         for span in own:
             if met := [other for other in others if _common(span, other)]:
                 counts["found"] += 1
-                counts["categorised"] += bool(span.get("category"))
+                if span.get("category"):
+                    counts["categorised"] += 1
                 for key in ("severity", "category"):
                     if span.get(key) and any(span[key] == other.get(key) for other in met):
                         counts[key] += 1
     return counts
 
 
-def _common(a: Span, b: Span) -> int:
+def _common(a: _Span, b: _Span) -> int:
     if a["side"] != b["side"]:
         return 0
     return max(min(a["end"], b["end"]) - max(a["start"], b["start"]), 0)
 
 
-def _joined(spans: list[Span]) -> list[Span]:
+def _joined(spans: list[_Span]) -> list[_Span]:
     """Without overlaps, so that a character that one rater marked twice counts once."""
-    joined: list[Span] = []
+    joined: list[_Span] = []
     for span in sorted(spans, key=lambda span: (span["side"], span["start"])):
         if joined and _common(joined[-1], span):
             joined[-1]["end"] = max(joined[-1]["end"], span["end"])

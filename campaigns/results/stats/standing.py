@@ -54,7 +54,7 @@ class Standing:
         """For each place: a cluster ends where all systems above beat all systems below."""
         beats = self.beats[np.ix_(self.order, self.order)]
         ends = [beats[:place, place:].all() for place in range(1, len(beats))]
-        return np.cumsum([True, *ends]).tolist()
+        return np.cumsum([1, *ends]).tolist()
 
 
 def assess(scores: np.ndarray, span: float) -> Standing:

@@ -59,8 +59,8 @@ def _standing(goal: Goal) -> dict[str, Any]:
     pairs = {(pair["a"], pair["b"]): pair for pair in standing.get("pairs", ())}
     main = pairwise(names) if goal.kind == Goal.Kind.RANKING else ((names[0], b) for b in names[1:])
     for system in systems:
-        against = [pairs.get((system["name"], b)) or pairs.get((b, system["name"])) for b in names]
-        system["against"] = against
+        own = system["name"]
+        system["against"] = [pairs.get((own, other)) or pairs.get((other, own)) for other in names]
     return {
         "goal": goal,
         "standing": standing,

@@ -13,7 +13,7 @@ from evalsite.accounts.access import fetch
 _ONLY = OpenApiParameter("only", description="One group of the ratings, like `domain=news`.")
 
 
-class Results(APIView):
+class ResultsView(APIView):
     @extend_schema(parameters=[_ONLY], responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, pk: int) -> Response:
         """Systems, pairs, raters and agreement. An undefined figure is null, with a warning."""
@@ -22,7 +22,7 @@ class Results(APIView):
         return Response(current(query).results.to_json())
 
 
-class ResultsFile(APIView):
+class ResultsFileView(APIView):
     @extend_schema(operation_id="results_file", parameters=[_ONLY], responses=OpenApiTypes.BINARY)
     def get(self, request: Request, pk: int, name: str) -> HttpResponse:
         """`report.html`, a table such as `systems.tex`, or a chart such as `intervals.pdf`."""

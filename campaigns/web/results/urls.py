@@ -7,6 +7,6 @@ PAGES = [
     path("campaigns/<int:pk>/results/<str:name>", views.results_file, name="results-file"),
 ]
 API = [
-    path("campaigns/<int:pk>/results/", api.Results.as_view()),
-    path("campaigns/<int:pk>/results/<str:name>", api.ResultsFile.as_view()),
+    path("campaigns/<int:pk>/results/", api.ResultsView.as_view()),
+    path("campaigns/<int:pk>/results/<str:name>", api.ResultsFileView.as_view()),
 ]

@@ -7,7 +7,6 @@ from urllib.parse import urlencode
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
 from campaigns.models import Campaign
@@ -41,7 +40,8 @@ def results(request: HttpRequest, pk: int) -> HttpResponse:
 
 def with_results(request: HttpRequest, *questions: ResultsQuery, draw: bool = False) -> Context:
     """A page's context, in which `found` answers as many of the questions as are ready."""
-    since, found = _asked_at(request), []
+    since = _asked_at(request)
+    found = []
     context = campaign_context(request, questions[0].campaign) | {"since": f"{since:.3f}"}
     try:
         for question in questions:
@@ -54,7 +54,7 @@ def with_results(request: HttpRequest, *questions: ResultsQuery, draw: bool = Fa
 
 
 def _asked_at(request: HttpRequest) -> float:
-    """A page that waits for results says since when. New ratings would else keep it waiting."""
+    """A waiting page says when it first asked. Otherwise each new rating would prolong its wait."""
     try:
         since = float(request.GET["since"])
     except (KeyError, ValueError):
@@ -87,12 +87,12 @@ def _shown(request: HttpRequest, found: Results, question: ResultsQuery) -> Cont
 
 
 def results_file(request: HttpRequest, pk: int, name: str) -> HttpResponse:
-    campaign, query = fetch(request.user, Campaign, pk), request.GET
+    campaign = fetch(request.user, Campaign, pk)
+    query = request.GET
     question = ResultsQuery(campaign, query.get("only", ""))
     if name == "report.html":
         saved_as = f"{slugify(campaign.name) or 'campaign'}-report.html"
-        headers = {"Content-Disposition": content_disposition_header(True, saved_as)}
-        return HttpResponse(cache.report_of(question), headers=headers)
+        return file_response(cache.report_of(question).encode(), saved_as)
     pair = query.get("a", ""), query.get("b", "")
     content = cache.part_file(question, name, pair, dark="dark" in query, as_shown="shown" in query)
     return file_response(content, name)

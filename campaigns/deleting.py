@@ -1,18 +1,19 @@
 """Deleting what holds ratings, and erasing who a rater was."""
 
-import json
-from dataclasses import dataclass
 from itertools import count
 
 from django.db import transaction
 from django.db.models import Q, QuerySet, Sum
 
 from campaigns.models import Campaign, Entry, Goal, Judgement, Participant, Product
-from campaigns.models.imports import RatingBlock, RatingImport
+from campaigns.models.imports import RatingImport
+from campaigns.planning.launch import draft_row
 from campaigns.planning.shares import update_share
+from campaigns.ratings.imported_blocks import erase_comments
 from evalsite.accounts.models import Project, new_secret
 from evalsite.common import pool
 from evalsite.common.answer_cache import forget_answers
+from evalsite.common.errors import InputError
 from mtcore.jobs import queue
 from mtcore.models.texts import HiddenProject, TestSet
 from mtcore.testsets.saving import rows_of
@@ -21,29 +22,21 @@ from mtcore.testsets.staging import remove_hidden
 Holder = Campaign | TestSet | Project
 
 
-@dataclass(frozen=True)
-class Loss:
-    campaigns: list[tuple[Campaign, int]]  # Each with its number of ratings.
-
-    @property
-    def ratings(self) -> int:
-        return sum(ratings for _, ratings in self.campaigns)
-
-
 def count_ratings(campaigns: QuerySet[Campaign]) -> int:
     raters = Participant.objects.filter(campaign__in=campaigns)
     return raters.aggregate(ratings=Sum("done", default=0))["ratings"]
 
 
-def loss(holder: Holder) -> Loss:
-    campaigns = _campaigns(holder).order_by("pk")
-    return Loss([(each, count_ratings(campaigns.filter(pk=each.pk))) for each in campaigns])
+def campaigns_in(holder: Holder) -> QuerySet[Campaign]:
+    if isinstance(holder, Campaign):
+        return Campaign.objects.filter(pk=holder.pk)
+    return holder.campaigns.all()
 
 
 def delete(holder: Holder) -> None:
-    """It is gone for everyone at once. Should the rest be cut short, a worker finishes it."""
+    """Hide it from everyone at once, then delete it. If that is cut short, a worker finishes it."""
     project = holder.pk if isinstance(holder, Project) else holder.project_id
-    size = _campaigns(holder).aggregate(seats=Sum("planned", default=0))["seats"]
+    size = campaigns_in(holder).aggregate(seats=Sum("planned", default=0))["seats"]
     if isinstance(holder, Project):
         size += sum(map(rows_of, holder.testsets.all()))
     elif isinstance(holder, TestSet):
@@ -53,57 +46,49 @@ def delete(holder: Holder) -> None:
     forget_answers(project)  # Those that were being computed.
 
 
+def delete_draft(campaign: Campaign) -> None:
+    with transaction.atomic():
+        if not draft_row(campaign.pk).select_for_update().exists():
+            raise InputError("This campaign has been launched. Close it instead.")
+        size = campaign.count_texts()  # An unfinished launch may have written that many items.
+        hidden = _hide(campaign)
+    pool.run(remove_hidden, hidden.pk, size=size)
+
+
 def finish_deleting() -> None:
-    """Delete what killed uploads, imports and deletions have left."""
+    """Delete a draft's former raters, and what killed uploads, imports and deletions have left."""
     for project in HiddenProject.objects.values_list("pk", flat=True):
         remove_hidden(project)
     for record in RatingImport.objects.filter(campaign=None):
         record.delete()
 
 
-@transaction.atomic
 def erase_rater(rater: Participant, *, comments: bool) -> None:
     """Remove what tells who this was. The ratings stay, and count as before."""
-    taken = set(rater.campaign.participants.values_list("name", flat=True))
-    names = (f"Erased rater {number}" for number in count(1))
-    Participant.objects.filter(pk=rater.pk).update(
-        name=next(name for name in names if name not in taken),
-        token=new_secret(),
-        revoked=True,
-        is_professional=None,
-        is_bilingual=None,
-        native_language="",
-        exclusion_reason="",
-        code="",
-    )
-    if comments:
-        Judgement.objects.filter(assignment__participant=rater).update(comment="")
-        if rater.campaign.is_imported:
-            _erase_imported_comments(rater)
+    campaign = rater.campaign
+    # These go first, so that a rater who has lost their name has no comments left after a kill.
+    if comments and campaign.is_imported:
+        pool.run(erase_comments, rater, size=campaign.planned)
+    with transaction.atomic():
+        taken = set(campaign.participants.values_list("name", flat=True))
+        names = (f"Erased rater {number}" for number in count(1))
+        Participant.objects.filter(pk=rater.pk).update(
+            name=next(name for name in names if name not in taken),
+            token=new_secret(),
+            revoked=True,
+            is_professional=None,
+            is_bilingual=None,
+            native_language="",
+            exclusion_reason="",
+            code="",
+        )
+        if comments:
+            # Only answered assignments have an index by rater.
+            answered = rater.assignments.filter(number__isnull=False)
+            Judgement.objects.filter(assignment__in=answered).exclude(comment="").update(comment="")
+    forget_answers(campaign.project_id)
+    update_share(campaign)
     rater.refresh_from_db()
-    update_share(rater.campaign)
-    transaction.on_commit(lambda: forget_answers(rater.campaign.project_id))
-
-
-def _erase_imported_comments(rater: Participant) -> None:
-    record = rater.campaign.imported
-    index = record.raters.index(rater.pk)
-    with_comments = record.blocks.filter(content__contains='"comment"')
-    for pk in list(with_comments.values_list("pk", flat=True)):
-        block = RatingBlock.objects.get(pk=pk)
-        content = json.loads(block.content)
-        theirs = [row for row in content["rows"] if row[0] == index]
-        if theirs and "comment" in content["columns"]:
-            for row in theirs:
-                row[content["columns"].index("comment")] = ""
-            block.content = json.dumps(content, ensure_ascii=False, separators=(",", ":"))
-            block.save()
-
-
-def _campaigns(holder: Holder) -> QuerySet[Campaign]:
-    if isinstance(holder, Campaign):
-        return Campaign.objects.filter(pk=holder.pk)
-    return holder.campaigns.all()
 
 
 @transaction.atomic
@@ -111,7 +96,7 @@ def _hide(holder: Holder) -> Project:
     """Put it into a hidden project, and cut every other way to it."""
     hidden = holder if isinstance(holder, Project) else Project.objects.create()
     HiddenProject.objects.get_or_create(project=hidden)
-    campaigns = _campaigns(holder)
+    campaigns = campaigns_in(holder)
     Participant.objects.filter(campaign__in=campaigns, revoked=False).update(revoked=True)
     for model in (Entry, Goal, Product):
         model.objects.filter(campaign__in=campaigns).delete()

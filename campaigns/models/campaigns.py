@@ -92,6 +92,11 @@ class Campaign(models.Model):
         """The number of raters that the work is divided among."""
         return self.participants.filter(revoked=False, is_crowd=False).count() + self.crowd_size
 
+    @property
+    def is_partly_deleted(self) -> bool:
+        """The first release marked a campaign in this way before it began to delete its ratings."""
+        return self.state == self.State.CLOSED and self.name.startswith("Partly deleted: ")
+
     def protocol_for(self, is_whole: bool) -> tuple[Protocol, ScreenSettings]:
         """How an item is answered. A whole document gets a plain score, whatever the protocol."""
         if is_whole:
@@ -111,7 +116,19 @@ class Campaign(models.Model):
             raise InputError("These ratings were imported, so nobody can rate them here.")
 
     def outputs(self) -> models.QuerySet[Output]:
-        return Output.objects.filter(entries__campaign=self).select_related("system")
+        """Their texts, which can be large, are read on demand."""
+        return Output.objects.filter(entries__campaign=self).select_related("system").defer("texts")
+
+    def add_entries(self, outputs: set[int]) -> None:
+        """The outputs were chosen before the caller's transaction, so they are checked again."""
+        kept = Output.objects.filter(pk__in=outputs, testset__project=self.project_id)
+        if kept.count() < len(outputs):
+            raise InputError("One of the systems was deleted meanwhile, so nothing was saved.")
+        Entry.objects.bulk_create(Entry(campaign=self, output_id=pk) for pk in sorted(outputs))
+
+    def listed_memory(self) -> "Memory | None":
+        """Its matches, which can be large, are read on demand."""
+        return Memory.objects.filter(campaign=self).defer("matches").first()
 
 
 class Entry(models.Model):
@@ -138,6 +155,11 @@ class Memory(models.Model):
     name = models.CharField(max_length=255)
     size = models.PositiveIntegerField()
     matches = models.JSONField()  # For each segment {"source", "target", "percent"}, or null.
+
+    def count_offers(self, settings: ScreenSettings) -> int:
+        """The number of segments whose match is close enough to be offered."""
+        lowest = settings.options["lowest_match"]
+        return sum(1 for match in self.matches if match and match["percent"] >= lowest)
 
 
 class Practice(models.Model):

@@ -18,9 +18,11 @@ from campaigns.planning.planner import Planner, Workload
 from campaigns.planning.selections import checked_numbers
 from campaigns.planning.settings import COLUMNS, SETTINGS, Draft, PracticeSettings
 from campaigns.planning.shares import add_raters, checked_names
+from evalsite.accounts.models import Project
 from evalsite.common import pool
 from evalsite.common.errors import InputError
 from mtcore.models import Output, Segment
+from mtcore.models.texts import HiddenProject
 
 _PATIENCE = 20  # Seconds that the draft's page waits for a workload.
 _MOST_PRACTICE_ITEMS = 50
@@ -28,8 +30,12 @@ _MOST_PRACTICE_ITEMS = 50
 
 def save_draft(draft: Draft, campaign: Campaign | None = None) -> Campaign:
     """Create a campaign, or replace a draft's settings. A plan that cannot be met is refused."""
+    return pool.run(_save, draft, campaign, size=draft.testset.size * len(draft.outputs))
+
+
+def _save(draft: Draft, campaign: Campaign | None) -> Campaign:
     pk = campaign.pk if campaign else None
-    workload = pool.run(plan_draft, draft, pk, size=draft.testset.size * len(draft.outputs))
+    workload = plan_draft(draft, pk)
     if campaign:
         clear_leftovers(campaign)
     return store_draft(draft, workload, pk)
@@ -38,7 +44,8 @@ def save_draft(draft: Draft, campaign: Campaign | None = None) -> Campaign:
 def plan_draft(draft: Draft, pk: int | None = None) -> Workload:
     """`pk` is that of the campaign to be replaced, whose translation memory stays."""
     memory = Memory.objects.filter(campaign=pk).first()
-    return check_draft(draft, *texts_of(draft.testset), memory)
+    segments, translations = texts_of(draft.testset)
+    return check_draft(draft, segments, translations, memory)
 
 
 def check_draft(
@@ -51,11 +58,12 @@ def check_draft(
     chosen = sorted(set(draft.outputs))
     draft.protocol.check_systems(len(chosen), draft.settings.options)
     _check_settings(draft)
-    campaign, selection = _campaign(draft), _selection(draft)
+    campaign = _campaign(draft)
+    selection = _selection(draft)
     raters = len(_names(draft)) + draft.crowd_size
     if goal := _goal(draft, campaign):
         check_goal(goal, len(chosen))
-    _tutorial(draft, campaign)
+    _tutorial(draft, campaign)  # It refuses a practice item that does not fit.
     material = Material(campaign, segments, translations, chosen, raters, selection, goal, memory)
     return Planner(campaign, material).workload()
 
@@ -69,27 +77,28 @@ def store_draft(draft: Draft, workload: Workload, pk: int | None = None) -> Camp
     else:
         campaign.save()
         Practice.objects.bulk_create(_tutorial(draft, campaign))
-    Entry.objects.bulk_create(
-        Entry(campaign=campaign, output_id=output) for output in sorted(set(draft.outputs))
-    )
+    campaign.add_entries(set(draft.outputs))
     if numbers := _selection(draft):
         Selection.objects.create(campaign=campaign, numbers=numbers)
     if goal := _goal(draft, campaign):
         goal.save()
-    # Deleting a rater searches all of the site's assignments, so an unchanged list stays.
-    names = _names(draft)
-    if list(campaign.participants.values_list("name", "revoked")) != [(n, False) for n in names]:
-        campaign.participants.all().delete()
-        if names:
-            add_raters(campaign, names)
+    _replace_raters(campaign, _names(draft))
     campaign.participants.update(cap=campaign.cap)
     return Campaign.objects.get(pk=campaign.pk)
 
 
-def delete_draft(campaign: Campaign) -> None:
-    clear_leftovers(campaign)
-    if not draft_row(campaign.pk).delete()[0]:
-        raise InputError("This campaign has been launched. Close it instead.")
+def _replace_raters(campaign: Campaign, names: list[str]) -> None:
+    """If the list is unchanged, the raters keep their links."""
+    listed = list(campaign.participants.values_list("name", "revoked"))
+    if listed == [(name, False) for name in names]:
+        return
+    if listed:
+        # Deleting a rater searches all of the site's assignments, so a worker does it, in steps.
+        hidden = HiddenProject.objects.create(project=Project.objects.create()).project
+        discarded = hidden.campaigns.create(state=Campaign.State.DELETING, settings_json={})
+        campaign.participants.update(campaign=discarded)
+    if names:
+        add_raters(campaign, names)
 
 
 def workload_of(campaign: Campaign) -> Workload:
@@ -160,12 +169,12 @@ def _tutorial(draft: Draft, campaign: Campaign) -> list[Practice]:
 
 def new_practice(campaign: Campaign, number: int, item: PracticeSettings) -> Practice:
     """It is not saved, and the campaign need not be."""
-    protocol, texts = campaign.protocol, item.texts
+    protocol = campaign.protocol
     if number > _MOST_PRACTICE_ITEMS:
         raise InputError(f"A tutorial has at most {_MOST_PRACTICE_ITEMS} items.", "tutorial")
-    if protocol.edits_text:
-        texts = texts or [""]
-    fewest, most = 2 if protocol.side_by_side else 1, most_texts(protocol)
+    texts = [""] if protocol.edits_text and not item.texts else item.texts
+    fewest = 2 if protocol.side_by_side else 1
+    most = most_texts(protocol)
     if not fewest <= len(texts) <= most:
         wanted = f"{fewest} to {most}" if fewest < most else most
         raise InputError(f"A practice item here has {wanted} translation(s).", "texts")

@@ -32,7 +32,7 @@ def launch(campaign: Campaign) -> None:
     campaign.check_rated_here()
     # The second launch of a double click waits here, and then finds nothing to do.
     with FileLock(settings.HOME / "locks" / f"launch-{campaign.pk}"):
-        if connection.in_atomic_block:  # Another process could not see the draft.
+        if connection.in_atomic_block:  # The pool cannot see a draft that is not committed.
             _launch(campaign.pk)
         elif draft_row(campaign.pk).exists():
             pool.run(_launch, campaign.pk, size=campaign.count_texts())
@@ -69,7 +69,7 @@ def _launch(pk: int) -> None:
 
 @transaction.atomic
 def _claim(pk: int) -> tuple[Campaign, Step]:
-    """The draft in a new version, and a step that writes only as long as that is the newest."""
+    """Raise the draft's version. The returned step writes only while that version is the newest."""
     if not draft_row(pk).update(draft_version=F("draft_version") + 1):
         raise _DraftChanged
     campaign = draft_row(pk).get()
@@ -91,8 +91,7 @@ def draft_row(pk: int) -> QuerySet[Campaign]:
 
 def set_state(campaign: Campaign, state: str) -> None:
     campaign.check_rated_here()
-    # Version 1 marked a campaign in this way before it began to delete its ratings.
-    if campaign.state == Campaign.State.CLOSED and campaign.name.startswith("Partly deleted: "):
+    if campaign.is_partly_deleted:
         raise InputError("This campaign is partly deleted, so it stays closed. Delete it again.")
     launched = Campaign.objects.filter(pk=campaign.pk).exclude(state=Campaign.State.DRAFT)
     allowed = (Campaign.State.OPEN, Campaign.State.PAUSED, Campaign.State.CLOSED)

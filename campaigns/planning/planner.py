@@ -37,6 +37,7 @@ class Workload:
     controls: int = 0  # Of the assignments.
     seconds: float = 0
     busy_raters: int = 0  # Fewer than `raters` where there are too few batches to go round.
+    offered_matches: int = 0  # Segments for which the translation memory has an offer.
     problem: str = ""  # Why a stored draft can no longer be met.
 
     @property
@@ -91,6 +92,8 @@ class Planner:
         batches, _ = self._real_batches(None, blank=False)
         timed = islice((screen for batch in batches for screen in batch.screens), _SCREENS_TIMED)
         load.seconds = load.assignments * fmean(map(self._seconds, timed))
+        if self._material.memory:
+            load.offered_matches = self._material.memory.count_offers(campaign.settings)
         load.busy_raters = min(load.raters, seats)
         if campaign.crowd_size:  # Each worker takes the same number of batches.
             load.busy_raters = math.ceil(seats / math.ceil(seats / load.raters))

@@ -26,13 +26,13 @@ def checked_names(names: list[str], existing: Iterable[str] = ()) -> list[str]:
     return names
 
 
-@transaction.atomic
 def add_raters(campaign: Campaign, names: list[str]) -> list[Participant]:
     campaign.check_rated_here()
-    names = checked_names(names, campaign.participants.values_list("name", flat=True))
-    added = Participant.objects.bulk_create(
-        Participant(campaign=campaign, name=name, cap=campaign.cap) for name in names
-    )
+    with transaction.atomic():
+        names = checked_names(names, campaign.participants.values_list("name", flat=True))
+        added = Participant.objects.bulk_create(
+            Participant(campaign=campaign, name=name, cap=campaign.cap) for name in names
+        )
     update_share(campaign)
     return added
 
@@ -43,7 +43,8 @@ def update_share(campaign: Campaign, seats: list[int] | None = None) -> None:
     places = max(campaign.places, campaign.raters_per_item)
     campaign.share = math.ceil(campaign.planned / places)
     if seats := seats or crowd_seats(campaign):
-        campaign.batches, campaign.crowd_batches = len(seats), math.ceil(sum(seats) / places)
+        campaign.batches = len(seats)
+        campaign.crowd_batches = math.ceil(sum(seats) / places)
         campaign.share = math.ceil(campaign.planned * campaign.crowd_batches / sum(seats))
     campaign.save(update_fields=["share", "batches", "crowd_batches"])
 

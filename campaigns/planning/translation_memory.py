@@ -50,7 +50,7 @@ def _attach(campaign: Campaign, file: InputFile) -> tuple[int, int]:
     sources = list(testset.segments.values_list("source", flat=True))
     memory = Memory(campaign=campaign, name=file.name[-255:], size=len(pairs))
     memory.matches = best_matches(sources, pairs)
-    offered = offered_matches(memory)
+    offered = memory.count_offers(campaign.settings)
     memory.matches = encoded(memory.matches)
     with write_step():
         remove_memory(campaign)
@@ -65,11 +65,6 @@ def remove_memory(campaign: Campaign) -> None:
     draft.update(workload=None, draft_version=F("draft_version") + 1)
     _check_changeable(campaign)
     Memory.objects.filter(campaign=campaign).delete()
-
-
-def offered_matches(memory: Memory) -> int:
-    lowest = memory.campaign.settings.options["lowest_match"]
-    return sum(match is not None and match["percent"] >= lowest for match in memory.matches)
 
 
 def best_matches(sources: list[str], pairs: list[Pair]) -> list[dict[str, Any] | None]:

@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from operator import attrgetter
 
-from campaigns.models import Campaign, Participant
-from campaigns.models.imports import RatingBlock, RatingImport
+from campaigns.models import Campaign, Participant, RatingBlock, RatingImport
 from campaigns.ratings.readers.base import Reading
 from campaigns.ratings.table import COLUMNS, Rating
 from evalsite.common.transactions import write_step
@@ -59,14 +58,34 @@ def _blocks(ratings: Iterable[Rating]) -> Iterator[list[Rating]]:
 
 
 def _packed(block: list[Rating], raters: dict[str, int]) -> str:
+    """A column that has its default value in all of the block's rows is left out."""
     columns = ["segment", "system"]
     for name in COLUMNS[3:]:
         if set(map(attrgetter(name), block)) != {getattr(_BLANK, name)}:
             columns.append(name)
     cells = attrgetter(*columns)
     rows = [(raters[rating.rater], *cells(rating)) for rating in block]
-    content = {"columns": ["rater", *columns], "rows": rows}
+    return _as_json({"columns": ["rater", *columns], "rows": rows})
+
+
+def _as_json(content: object) -> str:
     return json.dumps(content, ensure_ascii=False, separators=(",", ":"))
+
+
+def erase_comments(rater: Participant) -> None:
+    record = rater.campaign.imported
+    index = record.raters.index(rater.pk)
+    with_comments = record.blocks.filter(content__contains='"comment"')
+    for pk in list(with_comments.values_list("pk", flat=True)):
+        with write_step():
+            block = RatingBlock.objects.select_for_update().get(pk=pk)
+            content = json.loads(block.content)
+            theirs = [row for row in content["rows"] if row[0] == index]
+            if theirs and "comment" in content["columns"]:
+                for row in theirs:
+                    row[content["columns"].index("comment")] = ""
+                block.content = _as_json(content)
+                block.save()
 
 
 def imported_ratings(campaign: Campaign) -> Iterator[Rating]:

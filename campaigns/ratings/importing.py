@@ -7,7 +7,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from campaigns.models import Campaign, Entry
+from campaigns.models import Campaign
 from campaigns.protocols import protocols
 from campaigns.protocols.settings import Scale
 from campaigns.protocols.typology import parse_weights
@@ -65,7 +65,8 @@ def read_import(asked: Import) -> tuple[Reading, Matches]:
     limits.check_count("The import", len(raters), _MOST_RATERS, "raters")
     if asked.testset and asked.testset.project != asked.project:
         raise InputError(f"{asked.testset} belongs to another project.", "testset")
-    return reading, attach(reading, asked.testset, asked.systems) if asked.testset else {}
+    matches = attach(reading, asked.testset, asked.systems) if asked.testset else {}
+    return reading, matches
 
 
 def import_ratings(asked: Import) -> Campaign:
@@ -81,7 +82,7 @@ def import_ratings(asked: Import) -> Campaign:
         campaign = stage.campaigns.create(
             name=asked.name,
             protocol_key=asked.protocol,
-            state=Campaign.State.DELETING,  # Which is its fate, unless it is published.
+            state=Campaign.State.DELETING,  # Until it is published below.
             is_imported=True,
             settings_json=settings.to_json(),
             only_original=False,
@@ -90,14 +91,14 @@ def import_ratings(asked: Import) -> Campaign:
             launched=timezone.now(),
         )
         store(campaign, reading)
-        entries = [Entry(campaign=campaign, output=output) for output in matches.values() if output]
         with publishing(stage, asked.project, asked.testset):
             if new_testset:
                 publish_testset(new_testset, asked.project)
-            Entry.objects.bulk_create(entries)
-            campaign.project, campaign.testset = asked.project, asked.testset or new_testset
+            campaign.project = asked.project
+            campaign.testset = asked.testset or new_testset
             campaign.state = Campaign.State.CLOSED
             campaign.save()
+            campaign.add_entries({output.pk for output in matches.values() if output})
     return campaign
 
 

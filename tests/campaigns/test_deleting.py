@@ -48,15 +48,24 @@ def test_what_holds_no_ratings_goes_with_one_click(project, editor):
     assert not Campaign.objects.exists()
 
 
-def test_a_campaign_that_is_being_deleted_or_was_partly_deleted_stays_shut(campaign):
+def test_a_campaign_that_is_being_deleted_or_was_partly_deleted_stays_shut(campaign, editor):
     Campaign.objects.update(state=Campaign.State.DELETING)
     with pytest.raises(InputError):
         set_state(campaign, Campaign.State.OPEN)
     assert not campaign.testset.campaigns.exists()
 
-    Campaign._base_manager.update(state=Campaign.State.CLOSED, name="Partly deleted: Pilot")
+    Campaign._base_manager.update(state=Campaign.State.CLOSED)
+    assert "Reopen" in editor.get(campaign.get_absolute_url()).text
+    Campaign.objects.update(name="Partly deleted: Pilot")
+    page = editor.get(campaign.get_absolute_url()).text
+    assert "Reopen" not in page and "Delete this campaign" in page
     with pytest.raises(InputError, match="partly deleted"):
         set_state(Campaign.objects.get(), Campaign.State.OPEN)
+
+
+def test_only_a_draft_is_discarded_without_asking(campaign, editor):
+    reply = editor.post(f"/campaigns/{campaign.pk}/discard/", follow=True)
+    assert "Close it instead" in reply.text and Judgement.objects.count() == 5
 
 
 def test_erasing_a_rater_leaves_no_trace_of_them_but_the_ratings(campaign, editor):

@@ -8,6 +8,7 @@ from django.core.cache import caches
 
 from campaigns import deleting
 from campaigns.models import Campaign, Goal, RatingBlock, RatingImport
+from campaigns.ratings import importing
 from campaigns.ratings.importing import Import, import_ratings
 from evalsite.accounts.models import Project
 from evalsite.accounts.services import create_project, invite
@@ -177,6 +178,15 @@ def test_an_upload_into_what_was_just_deleted_is_refused(project, meanwhile, kin
     with pytest.raises(InputError, match="deleted meanwhile"):
         add_outputs(testset)
     assert not TestSet.objects.exists()
+
+
+def test_an_import_for_an_output_that_was_just_deleted_is_refused(project, monkeypatch):
+    testset = make_testset(project)
+    output = testset.outputs.get(system__name="alpha")
+    monkeypatch.setattr(importing, "store", lambda *_: saving.delete_output(output))
+    with pytest.raises(InputError, match="deleted meanwhile"):
+        add_ratings(testset)
+    assert not Campaign._base_manager.exists()
 
 
 def test_an_import_that_version_1_left_unfinished_is_deleted():

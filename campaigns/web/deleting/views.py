@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from campaigns import deleting
+from campaigns.collecting.progress import with_progress
 from campaigns.models import Campaign, Participant
 from campaigns.web.frame import campaign_context
 from evalsite.accounts.access import fetch, project_context
@@ -64,13 +65,13 @@ def erase_rater(request: HttpRequest, pk: int) -> HttpResponse:
 def _confirm(
     request: HttpRequest, holder: deleting.Holder, kind: str, project: Project
 ) -> HttpResponse:
-    loss = deleting.loss(holder)
-    form = ConfirmForm(request, loss.ratings)
+    campaigns = with_progress(deleting.campaigns_in(holder)).order_by("pk")
+    ratings = deleting.count_ratings(deleting.campaigns_in(holder))
+    form = ConfirmForm(request, ratings)
     if form.is_valid():
         deleting.delete(holder)
         messages.success(request, f"The {kind} “{holder}” is deleted.")
         return redirect("projects" if holder is project else project)
-    context = {"holder": holder, "kind": kind, "loss": loss, "form": form}
-    return render(
-        request, "campaigns/deleting/delete.html", project_context(request, project) | context
-    )
+    context = project_context(request, project) | {"holder": holder, "kind": kind, "form": form}
+    context |= {"campaigns": campaigns, "ratings": ratings}
+    return render(request, "campaigns/deleting/delete.html", context)

@@ -80,7 +80,7 @@ def _shown(cell: object) -> str:
     return f"{cell:g}" if isinstance(cell, float) else str(cell)
 
 
-def overview(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+def imported_overview(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     raters = campaign.participants.order_by("name")
     context = campaign_context(request, campaign) | {"raters": raters}
     return render(request, "campaigns/imports/imported.html", context)

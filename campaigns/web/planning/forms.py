@@ -8,6 +8,7 @@ from campaigns.planning.settings import GOAL, SETTINGS, Draft, read_draft
 from campaigns.planning.shares import MOST_RATERS
 from campaigns.protocols.base import Protocol
 from campaigns.protocols.declaring import Setting, declared
+from campaigns.protocols.settings import Scale
 from campaigns.web.planning.fields import form_field, form_value
 from evalsite.common.errors import InputError
 from mtcore.models import TestSet
@@ -76,6 +77,8 @@ class CampaignForm(forms.Form):
         if "against" in fields:
             labels = SETTINGS["against"].choices
             fields["against"].choices = {key: labels[key] for key in self.protocol.against}
+        if "labels" in fields:
+            fields["labels"].help_text += " On another scale, the default labels are left out."
         if "goal_kind" in fields:
             fields["goal_kind"].choices = _NO_GOAL | dict(GOAL["kind"].choices)
             fields["goal_kind"].required = fields["goal_budget"].required = False
@@ -94,9 +97,16 @@ class CampaignForm(forms.Form):
             elif values[name] and setting.is_share:
                 values[name] /= 100
         values["selection"] = read_numbers(self.cleaned_data["selection"], self.testset.size)
+        if values.get("scale") and self._has_labels_of_another_scale(values):
+            values["labels"] = {}
         values["options"] = {name: values[name] for name in declared(self.protocol.options)}
         if values.get("goal_kind"):
             if values["goal_budget"] is None:
                 raise InputError("A goal needs a budget.", "goal_budget")
             values["goal"] = {name: values[f"goal_{name}"] for name in GOAL}
         return read_draft(self.testset, self.protocol, values)
+
+    def _has_labels_of_another_scale(self, values: dict[str, Any]) -> bool:
+        usual = self.protocol.scale
+        has_usual_labels = SETTINGS["labels"].read(values["labels"]) == usual.labels
+        return has_usual_labels and str(Scale.parse(values["scale"])) != str(usual)

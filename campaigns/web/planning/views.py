@@ -6,6 +6,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from campaigns import deleting
 from campaigns.models import Campaign
 from campaigns.planning import drafts, launch
 from campaigns.planning.selections import read_numbers, write_numbers
@@ -39,17 +40,15 @@ def new_campaign(request: HttpRequest, pk: int) -> HttpResponse:
 def from_selection(request: HttpRequest, pk: int) -> HttpResponse:
     """Start a campaign on chosen segments. The list can be too long for an address."""
     testset = fetch(request.user, TestSet, pk, edit=True)
-    try:
+    with errors_as_messages(request):
         numbers = read_numbers(request.POST.get("segments", ""), testset.size)
         if not numbers:
             raise InputError("No segment is selected.")
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect(testset)
-    outputs = request.POST.getlist("outputs")
-    chosen = {"outputs": outputs} if outputs else {}
-    request.session[f"selection-{pk}"] = {"selection": write_numbers(numbers), **chosen}
-    return redirect(reverse("new-campaign", args=[pk], query={"selected": 1}))
+        outputs = request.POST.getlist("outputs")
+        chosen = {"outputs": outputs} if outputs else {}
+        request.session[f"selection-{pk}"] = {"selection": write_numbers(numbers), **chosen}
+        return redirect(reverse("new-campaign", args=[pk], query={"selected": 1}))
+    return redirect(testset)
 
 
 def edit_campaign(request: HttpRequest, pk: int) -> HttpResponse:
@@ -74,7 +73,7 @@ def launch_campaign(request: HttpRequest, pk: int) -> HttpResponse:
 def delete_draft(request: HttpRequest, pk: int) -> HttpResponse:
     campaign = fetch(request.user, Campaign, pk, edit=True)
     with errors_as_messages(request):
-        drafts.delete_draft(campaign)
+        deleting.delete_draft(campaign)
     return redirect(campaign.project)
 
 

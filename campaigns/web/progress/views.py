@@ -10,9 +10,8 @@ from campaigns.collecting.progress import progress
 from campaigns.models import Campaign, Participant
 from campaigns.planning import launch, shares
 from campaigns.planning.drafts import workload_of
-from campaigns.planning.translation_memory import offered_matches
 from campaigns.web.frame import campaign_context
-from campaigns.web.imports import views
+from campaigns.web.imports.views import imported_overview
 from campaigns.web.progress.forms import AddRatersForm, CapForm
 from evalsite.accounts.access import fetch
 from evalsite.common.errors import InputError
@@ -23,7 +22,7 @@ from mtcore.files.spreadsheet import write_csv
 def overview(request: HttpRequest, pk: int) -> HttpResponse:
     campaign = fetch(request.user, Campaign, pk, edit=request.method == "POST")
     if campaign.is_imported:
-        return views.overview(request, campaign)
+        return imported_overview(request, campaign)
     if campaign.state == Campaign.State.DRAFT:
         return _plan(request, campaign)
     form = AddRatersForm(request.POST or None)
@@ -54,8 +53,6 @@ def _plan(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         launch.count_practice_items(campaign)
     except InputError as error:
         context["problem"] = load.problem or str(error)
-    if hasattr(campaign, "memory"):
-        context["offered_matches"] = offered_matches(campaign.memory)
     return render(request, "campaigns/planning/plan.html", context)
 
 

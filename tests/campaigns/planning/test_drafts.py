@@ -2,18 +2,22 @@
 
 import pytest
 from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
+from campaigns import deleting
 from campaigns.collecting.raters import revoke
-from campaigns.models import Campaign
+from campaigns.models import Campaign, Participant
 from campaigns.planning.drafts import plan_draft, store_draft
 from campaigns.planning.launch import launch
 from campaigns.planning.planner import Planner
 from campaigns.planning.settings import read_draft
 from campaigns.protocols import protocols
+from evalsite.accounts.models import Project
 from evalsite.common.errors import InputError
 from mtcore.testsets.formats.base import Place
 from mtcore.testsets.saving import delete_output
 from tests.builders import make_campaign, make_draft, make_testset
+from tests.campaigns.planning.test_postediting import add_memory
 from tests.campaigns.planning.test_settings import PRACTICE, send, shown, stored
 from tests.campaigns.studies.campaign_step import run_campaign_step
 
@@ -75,6 +79,44 @@ def test_an_edit_is_refused_if_the_draft_was_launched_while_it_was_planned(proje
     with pytest.raises(InputError, match="frozen"):
         store_draft(draft, workload, campaign.pk)
     assert Campaign.objects.get().settings.scale.high == 100
+
+
+@pytest.mark.parametrize("deleted", ["output", "test set"])
+def test_a_draft_is_refused_if_its_texts_were_deleted_while_it_was_planned(project, deleted):
+    testset = make_testset(project)
+    output = testset.outputs.last()
+    values = {"name": "N", "outputs": [output.pk], "raters": ["a"]}
+    draft = read_draft(testset, protocols()["da"], values)
+    workload = plan_draft(draft)
+    if deleted == "output":
+        delete_output(output)
+    else:
+        deleting.delete(testset)
+    with pytest.raises(InputError, match="deleted meanwhile"):
+        store_draft(draft, workload)
+    assert not Campaign.objects.exists()
+
+
+def test_raters_that_an_edit_drops_lose_their_links_at_once_and_are_deleted_later(project, editor):
+    campaign = make_draft(make_testset(project))
+    link = campaign.participants.first().get_absolute_url()
+    assert editor.get(link).status_code == 200
+    send(editor, *edit(editor, campaign, raters="New"))
+    assert [rater.name for rater in campaign.participants.all()] == ["New"]
+    assert editor.get(link).status_code == 404
+    deleting.finish_deleting()
+    assert [model._base_manager.count() for model in (Participant, Campaign, Project)] == [1, 1, 1]
+
+
+def test_a_campaigns_page_reads_neither_translations_nor_a_memorys_matches(project, api, editor):
+    campaign = make_draft(make_testset(project), "postedit")
+    add_memory(api, campaign)
+    editor.get(campaign.get_absolute_url())  # The memory has outdated the workload.
+    with CaptureQueriesContext(connection) as queries:
+        assert "50% or more for 6 of the test set" in editor.get(campaign.get_absolute_url()).text
+        read = " ".join(query["sql"] for query in queries)
+    assert "mtcore_output" in read and '."texts"' not in read.replace('practice"."texts"', "")
+    assert "campaigns_memory" in read and '."matches"' not in read
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,11 @@ import pytest
 from django.db import connection
 
 from campaigns.collecting import tutorial
+from campaigns.deleting import delete_draft
 from campaigns.models import Assignment, Campaign, Item, Passage
 from campaigns.planning import batches
 from campaigns.planning import launch as launching
-from campaigns.planning.drafts import delete_draft, save_draft
+from campaigns.planning.drafts import save_draft
 from campaigns.planning.launch import launch
 from campaigns.planning.planner import Planner
 from campaigns.planning.settings import Draft

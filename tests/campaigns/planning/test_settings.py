@@ -128,6 +128,21 @@ def test_a_setting_is_stored_alike_from_the_form_the_api_and_a_recipe(key, tests
     assert stored(send(editor, address, again)) == by_api
 
 
+@pytest.mark.parametrize(
+    ("typed", "labels"),
+    [
+        ({}, protocols()["da"].scale.labels),
+        ({"scale": "1-5"}, {}),
+        ({"scale": "0-200"}, {}),
+        ({"scale": "1-5", "labels": "5 Good"}, {5: "Good"}),
+    ],
+)
+def test_the_default_labels_go_only_with_the_default_scale(testset, editor, typed, labels):
+    address = f"/testsets/{testset.pk}/campaigns/new/?protocol=da"
+    campaign = send(editor, address, shown(editor.get(address)) | {"raters": "2"} | typed)
+    assert campaign.settings.scale.labels == labels
+
+
 def manual_table():
     rows = [["Form label", "API key", "Recipe key", "Default", "Limits", "Meaning"], ["---"] * 6]
     for name, setting in SETTINGS.items():

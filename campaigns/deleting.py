@@ -5,8 +5,7 @@ from itertools import count
 from django.db import transaction
 from django.db.models import Q, QuerySet, Sum
 
-from campaigns.models import Campaign, Entry, Goal, Judgement, Participant, Product
-from campaigns.models.imports import RatingImport
+from campaigns.models import Campaign, Entry, Goal, Judgement, Participant, Product, RatingImport
 from campaigns.planning.launch import draft_row
 from campaigns.planning.shares import update_share
 from campaigns.ratings.imported_blocks import erase_comments

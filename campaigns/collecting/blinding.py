@@ -8,12 +8,12 @@ from typing import Any, NotRequired, TypedDict
 
 from django.utils.translation import gettext
 
-from campaigns.models import Assignment, Campaign, Judgement, Participant
-from campaigns.models.campaigns import Practice
+from campaigns.models import Assignment, Campaign, Judgement, Participant, Practice
 from campaigns.planning.planner import Planner
 from evalsite.common.languages import direction
 
-_PREVIEW_ITEMS, _PREVIEW_DOCUMENTS = 10, 2
+_PREVIEW_ITEMS = 10
+_PREVIEW_DOCUMENTS = 2
 
 
 class RaterItem(TypedDict):
@@ -55,8 +55,8 @@ def answered_item_for_rater(
     return item_for_rater(assignment) | {"answer": answer, "number": assignment.number}
 
 
-def practice_for_rater(campaign: Campaign, practice: Practice, number: int) -> RaterItem:
-    shown = {campaign.settings.against: practice.source}
+def practice_for_rater(practice: Practice, number: int) -> RaterItem:
+    shown = {practice.campaign.settings.against: practice.source}
     return _item(number, shown, [{"text": text} for text in practice.texts])
 
 
@@ -68,19 +68,19 @@ def progress_for_rater(rater: Participant) -> RaterProgress:
 
 def screen_for_rater(campaign: Campaign) -> dict[str, Any]:
     """How the page draws items. The campaign's name is left out: it often names the systems."""
-    settings, testset = campaign.settings, campaign.rated_testset
-    languages = {"target": testset.target_lang}
+    settings = campaign.settings
+    languages = {"target": campaign.rated_testset.target_lang}
     if settings.against == "source":
-        languages["source"] = testset.source_lang
-    has_scale, defaults = campaign.protocol.has_scale, campaign.protocol.scale.labels.values()
+        languages["source"] = campaign.rated_testset.source_lang
+    defaults = campaign.protocol.scale.labels.values()
     labels = {
         point: gettext(label) if label in defaults else label
         for point, label in settings.scale.labels.items()
     }
-    document_scale = campaign.protocol.document_scale(settings)
+    document_scale = asdict(campaign.protocol.document_scale(settings))
     return {
         "scale": asdict(settings.scale) | {"labels": labels},
-        "documentScale": asdict(document_scale) | {"labels": labels if has_scale else {}},
+        "documentScale": document_scale | {"labels": labels if campaign.protocol.has_scale else {}},
         "byDocument": campaign.by_document,
         "highlight": settings.highlight,
         "options": campaign.protocol.options_for_rater(settings.options),
@@ -122,6 +122,8 @@ def _item(
         reference=passage.get("reference"),
         before=passage.get("before"),
         after=passage.get("after"),
-        candidates=[{k: c[k] for k in ("text", "match") if k in c} for c in candidates],
+        candidates=[
+            {key: one[key] for key in ("text", "match") if key in one} for one in candidates
+        ],
     )
     return item | {"whole": True} if is_whole else item

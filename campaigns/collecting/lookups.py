@@ -25,6 +25,7 @@ _FREE = """
 
 
 def rater_with(token: str) -> Participant | None:
+    """The rater whose link this is, with their campaign, unless it is revoked or being deleted."""
     raters = "SELECT * FROM campaigns_participant WHERE token = %s AND NOT revoked"
     campaigns = "SELECT * FROM campaigns_campaign WHERE id = %s AND state <> 'deleting'"
     for rater in Participant.objects.raw(raters, [token]):

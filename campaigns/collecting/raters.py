@@ -9,7 +9,6 @@ from evalsite.common.errors import InputError
 from evalsite.common.languages import language_tag
 
 LONGEST_REASON = 500
-FAILED_CONTROLS = "Failed the control test"
 
 
 def exclude(rater: Participant, reason: str) -> None:
@@ -28,7 +27,7 @@ def include(rater: Participant) -> None:
 def exclude_failed(campaign: Campaign, ids: list[int]) -> int:
     """Takes the ids that the researcher was shown, since later ratings may change who fails."""
     raters = campaign.participants.filter(pk__in=ids, excluded=False)
-    return raters.update(excluded=True, exclusion_reason=FAILED_CONTROLS)
+    return raters.update(excluded=True, exclusion_reason="Failed the control test")
 
 
 def profile_of(rater: Participant) -> dict[str, Any]:

@@ -3,21 +3,20 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import permutations
 from typing import Any
 
 from django.db import transaction
 from django.db.models import F
 
-from campaigns.models import Campaign, Participant
-from campaigns.models.campaigns import Practice
+from campaigns.models import Campaign, Participant, Practice
 from campaigns.planning.drafts import new_practice
 from campaigns.planning.launch import draft_row
 from campaigns.planning.settings import PracticeSettings
 from evalsite.common.errors import InputError
 
 _TOLERANCE = 0.2  # Of the scale's length, and at least one point.
-Row = dict[str, Any]
+Observation = dict[str, Any]
 """What the protocol observes about one text, under one criterion."""
 
 
@@ -30,15 +29,8 @@ class Feedback:
 
 
 @transaction.atomic
-def add_practice(
-    campaign: Campaign,
-    source: str,
-    texts: list[str],
-    explanation: str,
-    expected: dict[str, Any] | None = None,
-) -> Practice:
+def add_practice(campaign: Campaign, item: PracticeSettings) -> Practice:
     _check_draft(campaign)
-    item = PracticeSettings(source, texts, expected, explanation)
     practice = new_practice(campaign, campaign.tutorial.count() + 1, item)
     practice.save()
     return practice
@@ -72,13 +64,13 @@ def attempt(rater: Participant, number: int, answer: Mapping[str, Any]) -> Feedb
     if not 1 <= number <= min(rater.practised + 1, campaign.practice_items):
         raise Practice.DoesNotExist
     practice = campaign.tutorial.all()[number - 1]
-    agrees = _agrees(campaign, _rows(practice, answer), _rows(practice, practice.expected))
+    agrees = _agrees(campaign, _observed(practice, answer), _observed(practice, practice.expected))
     may_go_on = agrees or not campaign.tutorial_required
-    here = Participant.objects.filter(pk=rater.pk, practised=number - 1)
-    here.update(
-        practised=number if may_go_on else number - 1,
-        practice_misses=F("practice_misses") + int(not agrees),
-    )
+    at_this_item = Participant.objects.filter(pk=rater.pk, practised=number - 1)
+    if not agrees:
+        at_this_item.update(practice_misses=F("practice_misses") + 1)
+    if may_go_on:
+        at_this_item.update(practised=number)
     return Feedback(agrees, may_go_on, practice.expected, practice.explanation)
 
 
@@ -94,31 +86,34 @@ def _check_draft(campaign: Campaign) -> None:
         raise InputError("This campaign has been launched, so its tutorial is frozen.")
 
 
-def _rows(practice: Practice, answer: Mapping[str, Any]) -> list[Row]:
-    protocol, settings = practice.campaign.protocol, practice.campaign.settings
-    return [row for one in practice.read_answer(answer) for row in protocol.observe(one, settings)]
+def _observed(practice: Practice, answer: Mapping[str, Any]) -> list[Observation]:
+    campaign = practice.campaign
+    answers = practice.read_answer(answer)
+    return [row for each in answers for row in campaign.protocol.observe(each, campaign.settings)]
 
 
-def _agrees(campaign: Campaign, given: list[Row], expected: list[Row]) -> bool:
-    """Near scores, the expected preferences, and a mark on each expected error."""
+def _agrees(campaign: Campaign, given: list[Observation], expected: list[Observation]) -> bool:
+    """Scores must be near and in the expected order, and each expected error must be marked."""
     if campaign.protocol.edits_text:
         return True  # Many translations are right, so the expected one is only an example.
     pairs = list(zip(given, expected, strict=True))
-    furthest = max(abs(g["score"] - e["score"]) for g, e in pairs)
+    furthest = max(abs(found["score"] - wanted["score"]) for found, wanted in pairs)
     if campaign.protocol.has_scale and furthest > max(1, _TOLERANCE * campaign.settings.scale.span):
         return False
-    for (given_a, a), (given_b, b) in combinations(pairs, 2):
-        wanted, found = a["score"] - b["score"], given_a["score"] - given_b["score"]
-        if wanted and a.get("criterion") == b.get("criterion") and wanted * found <= 0:
+    for (found_a, wanted_a), (found_b, wanted_b) in permutations(pairs, 2):
+        is_comparable = wanted_a.get("criterion") == wanted_b.get("criterion")
+        should_be_higher = is_comparable and wanted_a["score"] > wanted_b["score"]
+        if should_be_higher and found_a["score"] <= found_b["score"]:
             return False
-    return all(_finds_errors(g.get("spans") or "[]", e.get("spans") or "[]") for g, e in pairs)
+    return all(_finds_errors(found, wanted) for found, wanted in pairs)
 
 
-def _finds_errors(given_json: str, expected_json: str) -> bool:
-    given, expected = json.loads(given_json), json.loads(expected_json)
-    if not expected:
-        return all(span["severity"] in ("minor", "neutral") for span in given)
-    return all(any(_overlap(span, wanted) for span in given) for wanted in expected)
+def _finds_errors(given: Observation, expected: Observation) -> bool:
+    marked = json.loads(given.get("spans") or "[]")
+    errors = json.loads(expected.get("spans") or "[]")
+    if not errors:
+        return all(span["severity"] in ("minor", "neutral") for span in marked)
+    return all(any(_overlap(span, error) for span in marked) for error in errors)
 
 
 def _overlap(a: dict[str, Any], b: dict[str, Any]) -> bool:

@@ -1,22 +1,6 @@
-from campaigns.models.campaigns import Campaign, Entry, Participant
+# ruff: noqa: F401
+from campaigns.models.campaigns import Campaign, Entry, Memory, Participant, Practice, Selection
 from campaigns.models.goals import Decision, Goal
 from campaigns.models.imports import RatingBlock, RatingImport
 from campaigns.models.studies import Product, Study, StudyStep
 from campaigns.models.work import Assignment, Item, Judgement, Passage
-
-__all__ = [
-    "Assignment",
-    "Campaign",
-    "Decision",
-    "Entry",
-    "Goal",
-    "Item",
-    "Judgement",
-    "Participant",
-    "Passage",
-    "Product",
-    "RatingBlock",
-    "RatingImport",
-    "Study",
-    "StudyStep",
-]

@@ -6,11 +6,9 @@ from campaigns.models.campaigns import Campaign
 
 
 class RatingImport(models.Model):
-    VERSION = 1
-
-    # None only where version 1 was killed during an import. A worker deletes those.
+    # None only where the first release was killed during an import. A worker deletes those.
     campaign = models.OneToOneField(Campaign, models.CASCADE, null=True, related_name="imported")
-    version = models.PositiveSmallIntegerField(default=VERSION)
+    version = models.PositiveSmallIntegerField(default=1)  # Of the blocks' format.
     files = models.JSONField()  # [name, format] for each.
     warnings = models.JSONField()
     source_lang = models.CharField(max_length=35, blank=True)  # If the files say.
@@ -22,7 +20,7 @@ class RatingImport(models.Model):
 class RatingBlock(models.Model):
     """Up to a thousand rows of the ratings table, in order.
 
-    They never change and are only read whole. A block is written in milliseconds, so a large
+    They are only read whole. A block is written in milliseconds, so a large
     import never holds the database while raters wait.
     """
 

@@ -41,19 +41,22 @@ class Controls:
         self._random = random
 
     def hide_in(self, batches: list[Batch], raters: int) -> Iterator[Batch]:
-        owed, seats, kinds = 0.0, 0, cycle(_KINDS)
+        owed = 0.0  # Controls that the share calls for, and that no block has got yet.
+        seats = 0
+        kinds = cycle(_KINDS)
         for block in _blocks(batches, raters):
             pages = self._mixed(block)
             # However small the share, a rater's first block has a degraded item.
             is_first = seats < raters
             owed += len(pages) * self._per_page
-            count = min(len(pages), max(int(is_first), round(owed)))
-            owed, seats = owed - count, seats + block[0].seats
+            count = min(len(pages), max(1 if is_first else 0, round(owed)))
+            owed -= count
+            seats += block[0].seats
             chosen = list(islice(cycle(_KINDS) if is_first else kinds, count))
             yield Batch(self._with_controls(pages, chosen), block[0].seats)
 
     def _mixed(self, block: list[Batch]) -> list[Page]:
-        """A seat has one rotation, so the sides are balanced within the block here."""
+        """A seat shows all its items in one order, so the sides are swapped here for each batch."""
         first = ROUND * self._random.getrandbits(20)
         pages = [
             _turned(page, first + turn) for turn, batch in enumerate(block) for page in batch.pages
@@ -133,9 +136,8 @@ def _blocks(batches: list[Batch], raters: int) -> list[list[Batch]]:
         even = step * math.ceil(count / step)
         count = min(len(alike), even if pages / even >= _SMALLEST_EVEN_BLOCK else count)
         for n in range(count):
-            placed.append(
-                (n / count, alike[n * len(alike) // count : (n + 1) * len(alike) // count])
-            )
+            block = alike[n * len(alike) // count : (n + 1) * len(alike) // count]
+            placed.append((n / count, block))
     return [block for _, block in sorted(placed, key=lambda pair: pair[0])]
 
 

@@ -8,8 +8,7 @@ from dataclasses import asdict
 from django.db import transaction
 from django.db.models import F
 
-from campaigns.models import Campaign, Entry, Goal
-from campaigns.models.campaigns import Memory, Practice, Selection
+from campaigns.models import Campaign, Entry, Goal, Memory, Practice, Selection
 from campaigns.planning.budget import check_goal
 from campaigns.planning.launch import clear_leftovers, draft_row
 from campaigns.planning.material import Material, texts_of

@@ -4,10 +4,8 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from itertools import accumulate
 from random import Random
-from typing import Any
 
-from campaigns.models import Campaign, Goal
-from campaigns.models.campaigns import Memory, Selection
+from campaigns.models import Campaign, Goal, Memory, Selection
 from evalsite.common.errors import InputError
 from evalsite.common.languages import base_language
 from mtcore.models import Output, Segment, TestSet
@@ -18,11 +16,11 @@ LONGEST_DOCUMENT = 300
 
 @dataclass
 class Material:
-    """None of it need be stored yet."""
+    """It reads nothing from the database, so a draft can be planned before it is stored."""
 
     campaign: Campaign
     segments: list[Segment]  # All of the test set's.
-    translations: list[Output]  # Likewise, in the order of their ids.
+    translations: list[Output]  # All of the test set's, in the order of their ids.
     chosen: list[int]  # The ids of those to be rated.
     raters: int
     selection: list[int] | None
@@ -31,7 +29,7 @@ class Material:
 
     def __post_init__(self) -> None:
         self.outputs = [output for output in self.translations if output.pk in self.chosen]
-        # The fullest first. Not those that are being rated, which would give them away.
+        # The fullest first. A reference that is being rated is left out, or raters would know it.
         others = [o for o in self.translations if o.is_reference and o.pk not in self.chosen]
         self._references = sorted(others, key=lambda output: -output.coverage)
         # What raters see of each segment. If they compare with nothing, it is only their context.
@@ -100,10 +98,11 @@ class Material:
         chosen = [self.segments[number - 1] for number in self.selection]
         if not self.campaign.by_document:
             return chosen
-        documents, numbers = {s.document for s in chosen} - {""}, set(self.selection)
+        documents = {segment.document for segment in chosen if segment.document}
+        numbers = set(self.selection)
         return [s for s in self.segments if s.document in documents or s.number in numbers]
 
-    def shown(self, segment: Segment) -> dict[str, Any]:
+    def shown(self, segment: Segment) -> dict[str, str | None]:
         against = self.campaign.settings.against
         text = self._texts[segment.number - 1]
         return {

@@ -56,13 +56,14 @@ class Workload:
 class Planner:
     def __init__(self, campaign: Campaign, material: Material | None = None) -> None:
         """A campaign that is not stored needs its `material` given."""
-        self._campaign, self._material = campaign, material or Material.of(campaign)
+        self._campaign = campaign
+        self._material = material or Material.of(campaign)
         self.outputs = self._material.outputs
         self._units = self._material.sample()
         self.segments = [segment for unit in self._units for segment in unit]
 
     def batches(self, picks: Picks | None = None, *, blank: bool = False) -> Iterator[Batch]:
-        """The whole plan, or batches for just these picks. `blank` ones are only for counting."""
+        """The whole plan, or just these picks. `blank` leaves out the texts, for quick counting."""
         batches, random = self._real_batches(picks, blank)
         if not self._campaign.controls:
             return batches
@@ -74,8 +75,8 @@ class Planner:
     def workload(self) -> Workload:
         """The size of the plan, which is refused if the raters cannot meet it."""
         campaign = self._campaign
-        raters, translations = self._material.raters, self._material.translations
-        references = [output.pk for output in translations if output.is_reference]
+        raters = self._material.raters
+        references = [output.pk for output in self._material.translations if output.is_reference]
         load = Workload([raters, *references], raters, len(self.segments))
         needed = 2 if campaign.double_share else campaign.raters_per_item
         if load.raters < needed:
@@ -135,22 +136,22 @@ class Planner:
         indices = [segment.number - 1 for segment in unit]
         for output in outputs:
             alike.setdefault(tuple([output.texts[i] for i in indices]), []).append(output.pk)
-        texts_of = {ids[0]: texts for texts, ids in alike.items()}
         groups = deal([Candidate(text="\n".join(t), outputs=ids) for t, ids in alike.items()])
         if blank:
             length = len(unit) + 1 if self._campaign.scores_document else len(unit)
             screen = Screen(unit[0], {}, [Candidate(text="", outputs=[])])
             return [Page([screen] * length)] * len(groups)
+        texts_of = {ids[0]: texts for texts, ids in alike.items()}
         shown = [self._material.shown(segment) for segment in unit]
         pages = []
         for group in groups:
-            ids = [candidate["outputs"] for candidate in group]
-            screens = [
-                Screen(s, shown[n], [Candidate(text=texts_of[i[0]][n], outputs=i) for i in ids])
-                for n, s in enumerate(unit)
-            ]
+            ids_of_each = [candidate["outputs"] for candidate in group]
+            screens = []
+            for n, segment in enumerate(unit):
+                texts = [Candidate(text=texts_of[ids[0]][n], outputs=ids) for ids in ids_of_each]
+                screens.append(Screen(segment, shown[n], texts))
             if self._campaign.scores_document:
-                whole = [Candidate(text="", outputs=i) for i in ids]
+                whole = [Candidate(text="", outputs=ids) for ids in ids_of_each]
                 screens.append(Screen(unit[0], shown[0], whole, is_whole=True))
             pages.append(Page(screens))
         return pages
@@ -182,15 +183,18 @@ class Planner:
             yield Batch(pages, self._seats(index))
 
     def _offering(self, segment: Segment, shift: int) -> Screen:
-        offers, shown = self._offers(segment), self._material.shown(segment)
-        return Screen(segment, shown, [*offers[shift:], *offers[:shift]], by_seat=True)
+        offers = self._offers(segment)
+        rotated: list[Candidate] = [*offers[shift:], *offers[:shift]]
+        return Screen(segment, self._material.shown(segment), rotated, by_seat=True)
 
     def _offers(self, segment: Segment) -> list[Offer]:
         """One for each condition."""
-        options, index = self._campaign.settings.options, segment.number - 1
+        options = self._campaign.settings.options
+        index = segment.number - 1
         offers = [Offer(text="", outputs=[], condition=SCRATCH)] if options["scratch"] else []
         if memory := self._material.memory:
-            offer, match = Offer(text="", outputs=[], condition=MEMORY), memory.matches[index]
+            offer = Offer(text="", outputs=[], condition=MEMORY)
+            match = memory.matches[index]
             if match and match["percent"] >= options["lowest_match"]:
                 offer["text"] = match["target"]
                 offer["match"] = {"percent": match["percent"], "source": match["source"]}
@@ -200,8 +204,9 @@ class Planner:
     def _seats(self, index: int) -> int:
         """Doubly rated batches are spread evenly, so agreement is known from early on."""
         share = self._campaign.double_share
-        so_far, before = (math.ceil(round(count * share, 9)) for count in (index + 1, index))
-        return self._campaign.raters_per_item + so_far - before
+        doubled_before = math.ceil(round(index * share, 9))
+        doubled_now = math.ceil(round((index + 1) * share, 9))
+        return self._campaign.raters_per_item + doubled_now - doubled_before
 
     def _seconds(self, screen: Screen) -> float:
         texts = [screen.shown["source"] or screen.shown["reference"] or ""]

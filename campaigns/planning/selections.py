@@ -1,7 +1,6 @@
 """Lists of segment numbers, as people write them: 1-20, 35."""
 
 import re
-from itertools import groupby
 
 from evalsite.common.errors import InputError
 
@@ -17,9 +16,12 @@ def read_numbers(text: str, size: int) -> list[int]:
 
 
 def write_numbers(numbers: list[int]) -> str:
-    runs = (list(run) for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]))
-    ends = ((run[0][1], run[-1][1]) for run in runs)
-    return ", ".join(f"{first}-{last}" if first < last else str(first) for first, last in ends)
+    """The numbers must be sorted."""
+    known = set(numbers)
+    firsts = [number for number in numbers if number - 1 not in known]
+    lasts = [number for number in numbers if number + 1 not in known]
+    runs = zip(firsts, lasts, strict=True)
+    return ", ".join(f"{first}-{last}" if first < last else str(first) for first, last in runs)
 
 
 def checked_numbers(numbers: list[int], size: int) -> list[int]:

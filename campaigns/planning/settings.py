@@ -21,7 +21,8 @@ from campaigns.protocols.settings import Scale, ScreenSettings
 from evalsite.common.errors import InputError
 from mtcore.models import TestSet
 
-_what, _who = partial(setting, card="what"), partial(setting, card="who")
+_what = partial(setting, card="what")
+_who = partial(setting, card="who")
 _share = partial(_who, 0, is_share=True)
 _required = partial(setting, None, is_required=True)
 _LANGUAGES = {"": "That of the rater's browser", **LANGUAGES}
@@ -121,7 +122,8 @@ COLUMNS["segments"] = "sample_size"
 
 def read_draft(testset: TestSet, protocol: Protocol, given: Mapping[str, Any]) -> Draft:
     """From the values of the form, the API or a recipe. What is left out keeps its default."""
-    screen, labels = read_settings(ScreenSettings, given), read_settings(Scale, given)
+    screen = read_settings(ScreenSettings, given)
+    labels = read_settings(Scale, given)
     if ("scale" in screen or labels) and not protocol.has_scale:
         raise InputError(f"{protocol.name} has no scale.", "labels" if labels else "scale")
     screen["scale"] = replace(screen.get("scale", protocol.scale), **labels)
@@ -136,7 +138,7 @@ def default_values(protocol: Protocol) -> dict[str, Any]:
 
 
 def stored_values(campaign: Campaign) -> dict[str, Any]:
-    """Those of the settings that the form has."""
+    """The values of the settings that the form has."""
     return {
         **{name: getattr(campaign, column) for name, column in COLUMNS.items()},
         **_screen_values(campaign.settings),

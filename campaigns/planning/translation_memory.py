@@ -10,8 +10,7 @@ from django.db.models import F
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
-from campaigns.models import Campaign
-from campaigns.models.campaigns import Memory
+from campaigns.models import Campaign, Memory
 from campaigns.planning.launch import draft_row
 from campaigns.protocols.postedit import LONGEST_TEXT
 from evalsite.common import pool
@@ -33,7 +32,8 @@ Pair = tuple[str, str]
 def attach_memory(campaign: Campaign, file: InputFile) -> tuple[int, int]:
     """Keep the matches. Returns the numbers of entries, and of segments that get an offer."""
     _check_changeable(campaign)
-    entries, segments = rows_in([file]), campaign.rated_testset.size
+    entries = rows_in([file])
+    segments = campaign.rated_testset.size
     size = entries + segments + entries * segments // _COMPARISONS_PER_ROW
     return pool.run(_attach, campaign, file, size=size)
 

@@ -5,7 +5,7 @@ Its form field, API key, recipe key and row in the manual all follow from that d
 
 from collections.abc import Callable, Mapping
 from copy import deepcopy
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import Field, dataclass, field, fields, is_dataclass
 from types import UnionType
 from typing import Any, get_args, get_origin
 
@@ -79,20 +79,23 @@ def setting(default: Any, label: str, help: str, *limits: float, **more: Any) ->
 
 
 def declared(owner: Any) -> dict[str, Setting]:
-    found = {}
-    for each in fields(owner):
-        if each.metadata:
-            kind: Any = get_args(each.type)[0] if isinstance(each.type, UnionType) else each.type
-            is_list = get_origin(kind) is list
-            kind = get_args(kind)[0] if is_list else get_origin(kind) or kind
-            found[each.name] = Setting(
-                each.name, is_list=is_list, **{"kind": kind, **each.metadata}
-            )
-    return found
+    """The settings of a dataclass, by name."""
+    return {each.name: _setting_of(each) for each in fields(owner) if each.metadata}
+
+
+def _setting_of(declaration: Field[Any]) -> Setting:
+    kind: Any = declaration.type
+    if isinstance(kind, UnionType):  # X | None
+        kind = get_args(kind)[0]
+    is_list = get_origin(kind) is list
+    if is_list:
+        kind = get_args(kind)[0]
+    about: dict[str, Any] = {"kind": get_origin(kind) or kind, **declaration.metadata}
+    return Setting(declaration.name, is_list=is_list, **about)
 
 
 def read_settings(owner: Any, given: Mapping[str, Any]) -> dict[str, Any]:
-    """The checked values that are given for the settings of a dataclass. Null gives none."""
+    """The checked values that are given for the settings of a dataclass. Nulls are left out."""
     settings = declared(owner).values()
     return {s.name: s.read(given[s.name]) for s in settings if given.get(s.name) is not None}
 

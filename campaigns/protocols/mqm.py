@@ -120,9 +120,14 @@ class Mqm(Protocol):
                 "spans",
             )
         marked = one_for_each(texts, data, "spans", "list of errors")
-        choices = _severities(settings.options["weights"]), settings.options["typology"]
+        severities = _severities(settings.options["weights"])
+        categories = settings.options["typology"]
         return [
-            {"spans": checked_spans(spans, {"target": text, "source": source}, *choices)}
+            {
+                "spans": checked_spans(
+                    spans, {"target": text, "source": source}, severities, categories
+                )
+            }
             for spans, text in zip(marked, texts, strict=True)
         ]
 

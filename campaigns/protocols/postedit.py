@@ -11,7 +11,8 @@ from campaigns.protocols.settings import Scale, ScreenSettings
 from evalsite.common.errors import InputError
 from evalsite.common.scripts import words
 
-SCRATCH, MEMORY = "scratch", "memory"
+SCRATCH = "scratch"
+MEMORY = "memory"
 LONGEST_TEXT = 20_000
 _MOST_KEYSTROKES = 10**6
 
@@ -61,10 +62,10 @@ class PostEditing(Protocol):
     def read_answers(
         self, data: Mapping[str, Any], texts: list[str], settings: ScreenSettings, source: str = ""
     ) -> list[Answer]:
-        edited, keystrokes = _checked_text(data.get("edited")), data.get("keystrokes")
-        if keystrokes is not None and not (
-            type(keystrokes) is int and 0 <= keystrokes <= _MOST_KEYSTROKES
-        ):
+        edited = _checked_text(data.get("edited"))
+        keystrokes = data.get("keystrokes")
+        is_count = type(keystrokes) is int and 0 <= keystrokes <= _MOST_KEYSTROKES
+        if keystrokes is not None and not is_count:
             raise InputError(f"Keystrokes count from 0 to {_MOST_KEYSTROKES:,}.", "keystrokes")
         size = {"source_words": len(words(source)), "source_characters": len(source)}
         return [{"edited": edited, "keystrokes": keystrokes, **size}]

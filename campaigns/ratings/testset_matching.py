@@ -37,9 +37,10 @@ def attach(reading: Reading, testset: TestSet, chosen: Mapping[str, str]) -> Mat
 
 
 def _segment_numbers(reading: Reading, testset: TestSet) -> dict[Key, int]:
-    rated = {rating.segment: _words(rating.source) for rating in reading.ratings}
+    rated = {rating.segment: _tidied(rating.source) for rating in reading.ratings}
     rows = list(testset.segments.values_list("source", "id_in_document"))
-    sources, ids = [_words(source) for source, _ in rows], [key for _, key in rows]
+    sources = [_tidied(source) for source, _ in rows]
+    ids = [key for _, key in rows]
     by_id = {key: n for n, key in enumerate(ids, 1)} if len(set(ids)) == len(ids) else {}
     by_number = {str(number): number for number in range(1, len(rows) + 1)}
     fitting = []
@@ -108,12 +109,12 @@ def _check_texts(reading: Reading, testset: TestSet, outputs: dict[str, Output])
         rating.system
         for rating in reading.ratings
         if rating.kind == "system" and rating.target and rating.system in outputs
-        if _words(rating.target) != _words(outputs[rating.system].texts[int(rating.segment) - 1])
+        if _tidied(rating.target) != _tidied(outputs[rating.system].texts[int(rating.segment) - 1])
     }
     if differing:
         listed = ", ".join(sorted(differing))
         reading.warnings.append(f"Some rated texts differ from those in {testset}: {listed}.")
-    marked = (copy(rating) for rating in reading.ratings if len(rating.spans) > 2)
+    marked = (copy(rating) for rating in reading.ratings if rating.spans not in ("", "[]"))
     for rating in with_texts(marked, testset, outputs.values()):
         for span in json.loads(rating.spans):
             if 0 < len(getattr(rating, span["side"])) < (span["end"] or 0):
@@ -124,7 +125,7 @@ def _check_texts(reading: Reading, testset: TestSet, outputs: dict[str, Output])
                 )
 
 
-def _words(text: str | None) -> str:
+def _tidied(text: str | None) -> str:
     return " ".join((text or "").split())
 
 

@@ -37,9 +37,11 @@ def checked_span(span: Span, texts: dict[str, str], reading: Reading, fail: Fail
 
 def own_spans(cell: str, rating: Rating, reading: Reading, fail: Fail) -> list[Span]:
     """The `spans` column of the ratings table."""
-    spans, texts = [], {"source": rating.source, "target": rating.target}
+    spans = []
+    texts = {"source": rating.source, "target": rating.target}
     for given in json_objects(cell, fail):
-        side, start, end = str(given.get("side") or "target"), given.get("start"), given.get("end")
+        side = str(given.get("side") or "target")
+        start, end = given.get("start"), given.get("end")
         severity, category = str(given.get("severity") or ""), str(given.get("category") or "")
         span = Span(side=side, start=start, end=end, severity=severity, category=category)
         spans.append(checked_span(span, texts, reading, fail))
@@ -48,7 +50,8 @@ def own_spans(cell: str, rating: Rating, reading: Reading, fail: Fail) -> list[S
 
 def mark_errors(rating: Rating, given: list[dict[str, Any]], reading: Reading, fail: Fail) -> None:
     """Take spans as Appraise and Pearmut write them: in the target, with the end included."""
-    spans, target = [], rating.target
+    spans = []
+    target = rating.target
     for error in given:
         start, end = error.get("start_i"), error.get("end_i")
         # Both tools show a [MISSING] token after the text, on which omissions are marked.

@@ -36,7 +36,8 @@ def _lines(export: Export) -> Iterator[str]:
 
 
 def _places_in_documents(export: Export) -> dict[int | str, int]:
-    texts, seen = export.texts(), Counter[str]()
+    texts = export.texts()
+    seen: Counter[str] = Counter()
     places: dict[int | str, int] = {}
     for number, place in enumerate(texts.places if texts else (), 1):
         seen[place.document] += 1

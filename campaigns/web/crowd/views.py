@@ -1,7 +1,7 @@
 """The link that crowd workers come in by, and the researcher's control of it."""
 
 from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
@@ -13,7 +13,8 @@ from campaigns.web.rating.languages import raters_language, render_for_rater
 from campaigns.web.rating.views import gone
 from evalsite.accounts.access import fetch
 from evalsite.common.forms import errors_as_messages
-from mtcore.files.spreadsheet import write_csv
+from mtcore.files.spreadsheet import CSV_TYPE, write_csv
+from mtcore.testsets.downloads import attachment
 
 
 @login_not_required
@@ -23,7 +24,8 @@ def door(request: HttpRequest, token: str) -> HttpResponse:
     campaign = Campaign.objects.filter(crowd_token=token, crowd_size__gt=0).first()
     if campaign is None:
         return gone(request)
-    form, refusal = WorkerForm(request.POST or None), ""
+    form = WorkerForm(request.POST or None)
+    refusal = "malformed" if form.errors else ""
     if form.is_valid():
         try:
             return redirect(crowd.join(campaign, form.cleaned_data["worker"]))
@@ -32,7 +34,7 @@ def door(request: HttpRequest, token: str) -> HttpResponse:
         except crowd.IdTaken:
             refusal = "taken"
     worker = request.POST.get("worker") or worker_id_in(request.GET)
-    context = {"worker": worker, "refusal": refusal or ("malformed" if form.errors else "")}
+    context = {"worker": worker, "refusal": refusal}
     with raters_language(request, campaign):
         return render_for_rater(request, "campaigns/rating/door.html", context)
 
@@ -49,13 +51,10 @@ def manage(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect(campaign)
 
 
-def codes(request: HttpRequest, pk: int) -> HttpResponse:
+def codes(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     """Who finished, for approving the workers' claims on the platform."""
     campaign = fetch(request.user, Campaign, pk, edit=True)
     workers = campaign.participants.filter(is_crowd=True)
     rows = [(w.name, w.code, w.done, round(w.seconds), w.practice_misses) for w in workers]
-    return HttpResponse(
-        write_csv(["worker", "code", "items", "seconds", "practice_misses"], rows),
-        content_type="text/csv; charset=utf-8",
-        headers={"Content-Disposition": 'attachment; filename="workers.csv"'},
-    )
+    header = ["worker", "code", "items", "seconds", "practice_misses"]
+    return attachment("workers.csv", CSV_TYPE, write_csv(header, rows))

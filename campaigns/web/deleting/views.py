@@ -1,5 +1,7 @@
 """Pages that say what would be lost, and ask before it is."""
 
+from typing import cast
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -7,11 +9,10 @@ from django.shortcuts import redirect, render
 
 from campaigns import deleting
 from campaigns.collecting.progress import with_progress
-from campaigns.models import Campaign, Participant
+from campaigns.models import Participant
 from campaigns.web.frame import campaign_context
 from evalsite.accounts.access import fetch, project_context
 from evalsite.accounts.models import Project
-from mtcore.models import TestSet
 
 
 class ConfirmForm(forms.Form):
@@ -37,19 +38,20 @@ class ConfirmForm(forms.Form):
         return typed
 
 
-def delete_campaign(request: HttpRequest, pk: int) -> HttpResponse:
-    campaign = fetch(request.user, Campaign, pk, edit=True)
-    return _confirm(request, campaign, "campaign", campaign.project)
-
-
-def delete_testset(request: HttpRequest, pk: int) -> HttpResponse:
-    testset = fetch(request.user, TestSet, pk, edit=True)
-    return _confirm(request, testset, "test set", testset.project)
-
-
-def delete_project(request: HttpRequest, pk: int) -> HttpResponse:
-    project = fetch(request.user, Project, pk, edit=True)
-    return _confirm(request, project, "project", project)
+def delete(request: HttpRequest, pk: int, model: type[deleting.Holder]) -> HttpResponse:
+    holder = cast(deleting.Holder, fetch(request.user, model, pk, edit=True))
+    project = holder if isinstance(holder, Project) else holder.project
+    kind = model._meta.verbose_name
+    campaigns = deleting.campaigns_in(holder)
+    ratings = deleting.count_ratings(campaigns)
+    form = ConfirmForm(request, ratings)
+    if form.is_valid():
+        deleting.delete(holder)
+        messages.success(request, f"The {kind} “{holder}” is deleted.")
+        return redirect("projects" if holder is project else project)
+    context = project_context(request, project) | {"holder": holder, "kind": kind, "form": form}
+    context |= {"campaigns": with_progress(campaigns).order_by("pk"), "ratings": ratings}
+    return render(request, "campaigns/deleting/delete.html", context)
 
 
 def erase_rater(request: HttpRequest, pk: int) -> HttpResponse:
@@ -60,18 +62,3 @@ def erase_rater(request: HttpRequest, pk: int) -> HttpResponse:
         return redirect(rater.campaign)
     context = campaign_context(request, rater.campaign) | {"rater": rater}
     return render(request, "campaigns/deleting/erase.html", context)
-
-
-def _confirm(
-    request: HttpRequest, holder: deleting.Holder, kind: str, project: Project
-) -> HttpResponse:
-    campaigns = with_progress(deleting.campaigns_in(holder)).order_by("pk")
-    ratings = deleting.count_ratings(deleting.campaigns_in(holder))
-    form = ConfirmForm(request, ratings)
-    if form.is_valid():
-        deleting.delete(holder)
-        messages.success(request, f"The {kind} “{holder}” is deleted.")
-        return redirect("projects" if holder is project else project)
-    context = project_context(request, project) | {"holder": holder, "kind": kind, "form": form}
-    context |= {"campaigns": campaigns, "ratings": ratings}
-    return render(request, "campaigns/deleting/delete.html", context)

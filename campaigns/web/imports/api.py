@@ -49,10 +49,9 @@ class Imports(APIView):
     def post(self, request: Request) -> Response:
         """Make a campaign of ratings that were collected elsewhere. Repeat `file` for several."""
         data = validated(request, NewImportSerializer)
-        pk, project_pk = data.pop("testset", None), data.pop("project", None)
+        pk = data.pop("testset", None)
         testset = None if pk is None else fetch(request.user, TestSet, pk, edit=True)
-        if testset and project_pk is None:
-            project_pk = testset.project_id
+        project_pk = data.pop("project", testset.project_id if testset else None)
         project = target_project(request, project_pk)
         encoding = data.pop("encoding")
         files = [input_file(upload, encoding) for upload in data.pop("file")]

@@ -91,22 +91,19 @@ class CampaignForm(forms.Form):
 
     def draft(self) -> Draft:
         values = dict(self.cleaned_data)
+        usual = self.protocol.scale
         for name, setting in self.offered.items():
             if values[name] == "" and setting.default != "":
                 values[name] = {} if setting.kind is dict else None
             elif values[name] and setting.is_share:
                 values[name] /= 100
         values["selection"] = read_numbers(self.cleaned_data["selection"], self.testset.size)
-        if values.get("scale") and self._has_labels_of_another_scale(values):
-            values["labels"] = {}
+        if values.get("scale") and SETTINGS["labels"].read(values["labels"]) == usual.labels:
+            is_usual_scale = str(Scale.parse(values["scale"])) == str(usual)
+            values["labels"] = usual.labels if is_usual_scale else {}
         values["options"] = {name: values[name] for name in declared(self.protocol.options)}
         if values.get("goal_kind"):
             if values["goal_budget"] is None:
                 raise InputError("A goal needs a budget.", "goal_budget")
             values["goal"] = {name: values[f"goal_{name}"] for name in GOAL}
         return read_draft(self.testset, self.protocol, values)
-
-    def _has_labels_of_another_scale(self, values: dict[str, Any]) -> bool:
-        usual = self.protocol.scale
-        has_usual_labels = SETTINGS["labels"].read(values["labels"]) == usual.labels
-        return has_usual_labels and str(Scale.parse(values["scale"])) != str(usual)

@@ -1,6 +1,6 @@
 """A campaign's own page: the plan before launch, the raters and their progress after it."""
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
@@ -16,7 +16,8 @@ from campaigns.web.progress.forms import AddRatersForm, CapForm
 from evalsite.accounts.access import fetch
 from evalsite.common.errors import InputError
 from evalsite.common.forms import errors_as_messages, errors_on
-from mtcore.files.spreadsheet import write_csv
+from mtcore.files.spreadsheet import CSV_TYPE, write_csv
+from mtcore.testsets.downloads import attachment
 
 
 def overview(request: HttpRequest, pk: int) -> HttpResponse:
@@ -64,16 +65,12 @@ def change_state(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect(campaign)
 
 
-def links(request: HttpRequest, pk: int) -> HttpResponse:
+def links(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     """Every link at once, for a mail merge."""
     campaign = fetch(request.user, Campaign, pk, edit=True)
     active = campaign.participants.filter(revoked=False)
     rows = [(rater.name, request.build_absolute_uri(rater.get_absolute_url())) for rater in active]
-    return HttpResponse(
-        write_csv(["rater", "link"], rows),
-        content_type="text/csv; charset=utf-8",
-        headers={"Content-Disposition": 'attachment; filename="links.csv"'},
-    )
+    return attachment("links.csv", CSV_TYPE, write_csv(["rater", "link"], rows))
 
 
 def rater(request: HttpRequest, pk: int) -> HttpResponse:

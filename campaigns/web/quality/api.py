@@ -28,7 +28,7 @@ class ExclusionSerializer(serializers.Serializer):
     reason = serializers.CharField(max_length=raters.LONGEST_REASON)
 
 
-class Profiles(APIView):
+class RaterProfiles(APIView):
     @extend_schema(responses=RaterProfileSerializer(many=True))
     def get(self, request: Request, pk: int) -> Response:
         """Every rater's id, profile and exclusion. Their checks are in the results."""
@@ -36,7 +36,7 @@ class Profiles(APIView):
         return Response(RaterProfileSerializer(raters, many=True).data)
 
 
-class Profile(APIView):
+class RaterProfile(APIView):
     @extend_schema(request=RaterProfileSerializer, responses=RaterProfileSerializer)
     def patch(self, request: Request, pk: int) -> Response:
         """Change what is known about a rater. Null is unknown."""
@@ -47,7 +47,7 @@ class Profile(APIView):
         return Response(RaterProfileSerializer(rater).data)
 
 
-class Exclusion(APIView):
+class RaterExclusion(APIView):
     @extend_schema(responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, pk: int) -> Response:
         """The results as they would be without this rater or, if excluded, with them again."""

@@ -5,7 +5,7 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from campaigns.collecting import raters as exclusion
+from campaigns.collecting import raters
 from campaigns.models import Campaign, Participant
 from campaigns.results.cache import ResultsQuery
 from campaigns.results.figures import Results
@@ -21,12 +21,12 @@ from evalsite.common.forms import errors_on
 _PAGE = 100
 
 
-def raters(request: HttpRequest, pk: int) -> HttpResponse:
+def all_raters(request: HttpRequest, pk: int) -> HttpResponse:
     campaign = fetch(request.user, Campaign, pk, edit=request.method == "POST")
     if request.method == "POST":
         given = request.POST.get("failed", "").split()
         ids = [int(text) for text in given if text.isdecimal() and len(text) < 10]
-        excluded = exclusion.exclude_failed(campaign, ids)
+        excluded = raters.exclude_failed(campaign, ids)
         messages.success(request, f"Excluded {count(excluded, 'rater')}.")
         return redirect("rater-quality", pk)
     context = with_results(request, ResultsQuery(campaign))
@@ -42,10 +42,10 @@ def raters(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "campaigns/quality/raters.html", context)
 
 
-def rater(request: HttpRequest, pk: int) -> HttpResponse:
+def one_rater(request: HttpRequest, pk: int) -> HttpResponse:
     rater = fetch(request.user, Participant, pk, edit=request.method == "POST")
     action = request.POST.get("action")
-    known = exclusion.profile_of(rater)
+    known = raters.profile_of(rater)
     profile = ProfileForm(request.POST if action == "profile" else None, initial=known)
     reason = ExclusionForm(request.POST if action == "exclude" else None)
     if done := _act(rater, action, profile, reason):
@@ -67,14 +67,14 @@ def _act(
     rater: Participant, action: str | None, profile: ProfileForm, reason: ExclusionForm
 ) -> str:
     if action == "include":
-        exclusion.include(rater)
+        raters.include(rater)
         return f"The ratings of {rater} count again."
     if reason.is_valid():
-        exclusion.exclude(rater, reason.cleaned_data["reason"])
+        raters.exclude(rater, reason.cleaned_data["reason"])
         return f"{rater} is excluded from the results. The ratings are kept."
     if profile.is_valid():
         with errors_on(profile):
-            exclusion.set_profile(rater, **profile.cleaned_data)
+            raters.set_profile(rater, **profile.cleaned_data)
             return f"Saved the profile of {rater}."
     return ""
 

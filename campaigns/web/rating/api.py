@@ -108,7 +108,7 @@ class Next(RaterView):
         return Response(blinding.item_for_rater(assignment)) if assignment else Response(status=204)
 
 
-class Progress(RaterView):
+class OwnProgress(RaterView):
     @extend_schema(responses=ProgressSerializer)
     def get(self, request: Request) -> Response:
         return Response(blinding.progress_for_rater(self.rater))
@@ -119,15 +119,16 @@ class Answered(RaterView):
     def get(self, request: Request, number: int) -> Response:
         """Your nth item, counted from 1, with your answer. Post to it again to revise it."""
         judgement = answers.answered(self.rater, number)
-        campaign, assignment = self.rater.campaign, judgement.assignment
-        return Response(blinding.answered_item_for_rater(campaign, assignment, judgement))
+        campaign = self.rater.campaign
+        return Response(blinding.answered_item_for_rater(campaign, judgement.assignment, judgement))
 
 
-class Page(RaterView):
+class DocumentPage(RaterView):
     @extend_schema(responses=AnsweredSerializer(many=True))
     def get(self, request: Request, assignment: int) -> Response:
         """In document mode, all the items of this one's document, in order, with your answers."""
-        campaign, page = self.rater.campaign, answers.page(self.rater, assignment)
+        campaign = self.rater.campaign
+        page = answers.page(self.rater, assignment)
         return Response([blinding.answered_item_for_rater(campaign, *pair) for pair in page])
 
 

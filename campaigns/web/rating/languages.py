@@ -1,7 +1,5 @@
 """Only the rater's pages are translated, so they choose their language without a middleware."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -17,15 +15,13 @@ _COOKIE = "rater_language"
 _YEAR = 365 * 24 * 60 * 60
 
 
-@contextmanager
-def raters_language(request: HttpRequest, campaign: Campaign | None = None) -> Iterator[None]:
+def raters_language(request: HttpRequest, campaign: Campaign | None = None) -> translation.override:
     """The rater's own choice, else the researcher's, else the browser's."""
     accepted = parse_accept_lang_header(request.headers.get("Accept-Language", ""))
     wishes = [request.GET.get("language"), request.COOKIES.get(_COOKIE)]
     wishes += [campaign.language] if campaign else []
     wishes += [base_language(tag) for tag, _ in accepted]
-    with translation.override(next((wish for wish in wishes if wish in LANGUAGES), "en")):
-        yield
+    return translation.override(next((wish for wish in wishes if wish in LANGUAGES), "en"))
 
 
 def render_for_rater(

@@ -8,8 +8,8 @@ PAGES = [
 ]
 API = [
     path("rate/next/", api.Next.as_view(), name="rate-next"),
-    path("rate/progress/", api.Progress.as_view()),
+    path("rate/progress/", api.OwnProgress.as_view()),
     path("rate/answered/<int:number>/", api.Answered.as_view()),
     path("rate/<int:assignment>/", api.Submit.as_view()),
-    path("rate/<int:assignment>/page/", api.Page.as_view()),
+    path("rate/<int:assignment>/page/", api.DocumentPage.as_view()),
 ]

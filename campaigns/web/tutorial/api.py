@@ -29,8 +29,9 @@ class Tutorial(RaterView):
     @extend_schema(responses=TutorialSerializer)
     def get(self, request: Request) -> Response:
         """The practice items that you have not passed yet."""
-        campaign, left = self.rater.campaign, tutorial.remaining(self.rater)
-        items = [blinding.practice_for_rater(campaign, practice, n) for n, practice in left]
+        campaign = self.rater.campaign
+        left = tutorial.remaining(self.rater)
+        items = [blinding.practice_for_rater(practice, number) for number, practice in left]
         facts = {"size": campaign.practice_items, "is_required": campaign.tutorial_required}
         return Response(facts | {"items": items})
 

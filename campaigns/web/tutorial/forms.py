@@ -4,6 +4,7 @@ from django import forms
 
 from campaigns.models import Campaign
 from campaigns.planning.orders import most_texts
+from campaigns.planning.settings import PracticeSettings
 
 _LONGEST = 20_000
 
@@ -28,12 +29,7 @@ class PracticeForm(forms.Form):
             "Explanation", help_text="Raters read it after they have answered."
         )
 
-    def practice(self) -> dict[str, Any]:
-        """The arguments of `add_practice`."""
+    def practice(self) -> PracticeSettings:
         data = {name: text.replace("\r\n", "\n") for name, text in self.cleaned_data.items()}
         texts = [data[name] for name in self._text_names if data[name]]
-        return {
-            "source": data.get("source", ""),
-            "texts": texts,
-            "explanation": data["explanation"],
-        }
+        return PracticeSettings(data.get("source", ""), texts, explanation=data["explanation"])

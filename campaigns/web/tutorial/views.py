@@ -9,8 +9,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from campaigns.collecting import blinding, tutorial
-from campaigns.models import Campaign
-from campaigns.models.campaigns import Practice
+from campaigns.models import Campaign, Practice
 from campaigns.web.frame import campaign_context
 from campaigns.web.rating.views import rater_page
 from campaigns.web.tutorial.forms import PracticeForm
@@ -24,7 +23,7 @@ def items(request: HttpRequest, pk: int) -> HttpResponse:
     form = PracticeForm(request.POST or None, campaign=campaign)
     if form.is_valid():
         with errors_on(form):
-            return redirect("practice", tutorial.add_practice(campaign, **form.practice()).pk)
+            return redirect("practice", tutorial.add_practice(campaign, form.practice()).pk)
     context = campaign_context(request, campaign) | {"form": form}
     return render(request, "campaigns/tutorial/tutorial.html", context)
 
@@ -40,11 +39,11 @@ def expected_answer(request: HttpRequest, pk: int) -> HttpResponse:
     practice = fetch(request.user, Practice, pk, edit=request.method == "POST")
     if request.method == "POST":
         return _save_answer(request, practice)
-    campaign, back = practice.campaign, reverse("tutorial", args=[practice.campaign_id])
-    item = blinding.practice_for_rater(campaign, practice, 1) | {"answer": practice.expected}
+    back = reverse("tutorial", args=[practice.campaign_id])
+    item = blinding.practice_for_rater(practice, 1) | {"answer": practice.expected}
     author = {"url": request.path, "csrf": get_token(request), "back": back}
     config = {"preview": [item], "author": author, "byDocument": False}
-    return rater_page(request, campaign, config, back=back)
+    return rater_page(request, practice.campaign, config, back=back)
 
 
 @require_POST
@@ -58,10 +57,7 @@ def remove(request: HttpRequest, pk: int) -> HttpResponse:
 def _save_answer(request: HttpRequest, practice: Practice) -> HttpResponse:
     try:
         answer = json.loads(request.POST.get("answer", ""))
-    except (ValueError, RecursionError):
-        answer = None
-    try:
         tutorial.set_expected(practice, answer if isinstance(answer, dict) else {})
-    except InputError as error:
+    except (InputError, ValueError, RecursionError) as error:
         return JsonResponse({"detail": str(error)}, status=400)
     return HttpResponse(status=204)

@@ -35,7 +35,7 @@ def test_workers_get_equal_shares_and_each_a_code_at_the_end(campaign, editor):
         work(worker)
         assert code(worker) == code(worker) is not None
     assert Counter(r.rater for r in ratings_of(campaign)) == dict.fromkeys("abc", 10)
-    rows = read_csv(editor.get(f"/campaigns/{campaign.pk}/workers.csv").content)
+    rows = read_csv(editor.get(f"/campaigns/{campaign.pk}/workers.csv").getvalue())
     assert len({row["code"] for row in rows}) == 3
 
 

@@ -2,6 +2,7 @@ import pytest
 
 from campaigns.collecting import tutorial
 from campaigns.planning.launch import launch
+from campaigns.planning.settings import PracticeSettings
 from campaigns.ratings.judgements import ratings_of
 from evalsite.common.errors import InputError
 from tests.builders import ApiClient, make_draft, make_testset
@@ -16,7 +17,9 @@ def span(start, end, severity="major", **more):
 def with_tutorial(project, protocol="da", expected=None, required=True, texts=(TEXT,)):
     campaign = make_draft(make_testset(project), protocol, raters=1)
     expected = expected or {"scores": [20]}
-    tutorial.add_practice(campaign, "The dog barks.", list(texts), "Dogs bark.", expected)
+    tutorial.add_practice(
+        campaign, PracticeSettings("The dog barks.", list(texts), expected, "Dogs bark.")
+    )
     tutorial.set_required(campaign, required)
     launch(campaign)
     return campaign, ApiClient(campaign.participants.get().token)
@@ -73,7 +76,9 @@ def test_an_answer_agrees_if_it_is_near_enough(project, protocol, count, expecte
 
 def test_a_launch_waits_for_every_expected_answer_and_freezes_the_items(project):
     campaign = make_draft(make_testset(project))
-    practice = tutorial.add_practice(campaign, "source", [TEXT], "Why.")
+    practice = tutorial.add_practice(
+        campaign, PracticeSettings("source", [TEXT], explanation="Why.")
+    )
     with pytest.raises(InputError, match="item 1 needs its expected answer"):
         launch(campaign)
     tutorial.set_expected(practice, {"scores": [5]})

@@ -104,6 +104,7 @@ def test_raters_that_an_edit_drops_lose_their_links_at_once_and_are_deleted_late
     send(editor, *edit(editor, campaign, raters="New"))
     assert [rater.name for rater in campaign.participants.all()] == ["New"]
     assert editor.get(link).status_code == 404
+    assert Participant.objects.count() == 3  # The edit did not hold the lock to delete them.
     deleting.finish_deleting()
     assert [model._base_manager.count() for model in (Participant, Campaign, Project)] == [1, 1, 1]
 

@@ -16,13 +16,14 @@ from campaigns.planning import launch as launching
 from campaigns.planning.drafts import save_draft
 from campaigns.planning.launch import launch
 from campaigns.planning.planner import Planner
-from campaigns.planning.settings import Draft
+from campaigns.planning.settings import Draft, PracticeSettings
 from campaigns.ratings.judgements import ratings_of
 from evalsite.accounts.services import issue_token
 from evalsite.common.errors import InputError
 from evalsite.common.transactions import write_step
 from tests.builders import ApiClient, make_draft, make_testset, rate
 
+PRACTICE = PracticeSettings("source", ["text"], {"scores": [50]}, "why")
 STEPS = 14  # Of the draft below: 2 for passages, 4 for items, 7 for seats, and the opening.
 
 
@@ -151,8 +152,7 @@ def test_a_launch_that_another_has_overtaken_writes_no_more(draft, before_step):
 
 
 def test_a_practice_item_added_during_the_launch_is_counted(draft, before_step):
-    expected = {"scores": [50]}
-    before_step(5, lambda: tutorial.add_practice(draft, "source", ["text"], "why", expected))
+    before_step(5, lambda: tutorial.add_practice(draft, PRACTICE))
     launch(draft)
     assert draft.practice_items == 1
 
@@ -161,7 +161,7 @@ def test_a_practice_item_cannot_slip_in_behind_the_launch(draft):
     stale = Campaign.objects.get()
     launch(draft)
     with pytest.raises(InputError, match="frozen"):
-        tutorial.add_practice(stale, "source", ["text"], "why", {"scores": [50]})
+        tutorial.add_practice(stale, PRACTICE)
 
 
 def test_no_transaction_is_open_while_the_plan_is_made(draft, monkeypatch):

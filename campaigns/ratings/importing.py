@@ -2,15 +2,12 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field
 
 from django.utils import timezone
 
 from campaigns.models import Campaign
 from campaigns.protocols import protocols
-from campaigns.protocols.settings import Scale
-from campaigns.protocols.typology import parse_weights
 from campaigns.ratings.imported_blocks import store
 from campaigns.ratings.readers import read_ratings
 from campaigns.ratings.readers.base import Reading
@@ -56,8 +53,8 @@ def read_import(asked: Import) -> tuple[Reading, Matches]:
     reading = read_ratings(
         asked.files,
         asked.protocol,
-        scale=Scale.parse(asked.scale) if asked.scale else None,
-        options=_options(asked),
+        scale=asked.scale,
+        weights=asked.weights if protocols()[asked.protocol].weighs_errors else "",
         part=asked.part,
         keep_excluded=True,
     )
@@ -72,8 +69,6 @@ def read_import(asked: Import) -> tuple[Reading, Matches]:
 def import_ratings(asked: Import) -> Campaign:
     """The campaign, and a new test set if one is asked for, appear together or not at all."""
     reading, matches = read_import(asked)
-    settings = protocols()[asked.protocol].default_settings()
-    settings = replace(settings, scale=reading.scale, options=settings.options | _options(asked))
     with staging() as stage:
         new_testset = None
         if asked.save_texts and not asked.testset:
@@ -84,7 +79,7 @@ def import_ratings(asked: Import) -> Campaign:
             protocol_key=asked.protocol,
             state=Campaign.State.DELETING,  # Until it is published below.
             is_imported=True,
-            settings_json=settings.to_json(),
+            settings_json=reading.settings.to_json(),
             only_original=False,
             raters_per_item=_raters_per_item(reading.ratings),
             planned=len(reading.ratings),
@@ -100,12 +95,6 @@ def import_ratings(asked: Import) -> Campaign:
             campaign.save()
             campaign.add_entries({output.pk for output in matches.values() if output})
     return campaign
-
-
-def _options(asked: Import) -> dict[str, Any]:
-    if protocols()[asked.protocol].weighs_errors and asked.weights.strip():
-        return {"weights": parse_weights(asked.weights)}
-    return {}
 
 
 def _texts(asked: Import, reading: Reading) -> Texts:

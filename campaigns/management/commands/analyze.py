@@ -1,14 +1,11 @@
 import json
 from argparse import ArgumentParser
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from textwrap import fill
 from typing import Any
 
 from campaigns.protocols import protocols
-from campaigns.protocols.settings import Scale
-from campaigns.protocols.typology import parse_weights
 from campaigns.ratings.readers import read_ratings
 from campaigns.results import pipeline
 from campaigns.results.figures import Results
@@ -30,8 +27,8 @@ class Command(FileCommand):
         add = parser.add_argument
         add("ratings", nargs="+", metavar="RATINGS")
         add("--protocol", required=True, metavar="KEY", help=f"one of: {', '.join(protocols())}")
-        add("--scale", metavar="1-5", help="by default the protocol's")
-        add("--weights", help="for MQM, like “Major 5; Minor 1”")
+        add("--scale", default="", metavar="1-5", help="by default the protocol's")
+        add("--weights", default="", help="for MQM, like “Major 5; Minor 1”")
         add("--part", default="", help="one language pair or campaign, of a file with several")
         add("--only", default="", metavar="SPLIT=GROUP", help="one group, like domain=news")
         add("--exclude", action="append", default=[], metavar="RATER", help="can be repeated")
@@ -56,19 +53,11 @@ class Command(FileCommand):
 
 
 def _read(options: dict[str, Any]) -> tuple[RatingSet, list[str]]:
-    if (protocol := protocols().get(options["protocol"].strip().lower())) is None:
-        known = ", ".join(protocols())
-        raise InputError(f"“{options['protocol']}” is not a protocol. Use one of {known}.")
-    own = protocol.default_settings().options
-    if options["weights"]:
-        if "weights" not in own:
-            raise InputError(f"The protocol {protocol.key} has no weights.")
-        own |= {"weights": parse_weights(options["weights"])}
     reading = read_ratings(
         [InputFile.open(path, options["encoding"]) for path in options["ratings"]],
-        protocol.key,
-        scale=Scale.parse(options["scale"]) if options["scale"] else None,
-        options=own,
+        options["protocol"],
+        scale=options["scale"],
+        weights=options["weights"],
         part=options["part"],
         keep_excluded=True,
     )
@@ -77,8 +66,7 @@ def _read(options: dict[str, Any]) -> tuple[RatingSet, list[str]]:
         raise InputError(f"There is no rater “{unknown[0]}” to exclude.")
     excluded = dict.fromkeys([*reading.excluded, *options["exclude"]], "")
     design = Design(reading.source_lang, reading.target_lang, excluded=excluded)
-    settings = replace(protocol.default_settings(), scale=reading.scale, options=own)
-    return RatingSet(ratings, protocol, settings, design), reading.warnings
+    return RatingSet(ratings, reading.protocol, reading.settings, design), reading.warnings
 
 
 def _write(path: str, text: str) -> None:

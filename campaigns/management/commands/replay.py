@@ -6,7 +6,6 @@ from typing import Any
 from campaigns.goals.finished_campaign import finished_campaign
 from campaigns.goals.replay import replay
 from campaigns.protocols import protocols
-from campaigns.protocols.settings import Scale
 from campaigns.ratings.readers import read_ratings
 from evalsite.common.commands import FileCommand
 from evalsite.common.errors import InputError
@@ -30,7 +29,7 @@ class Command(FileCommand):
         add("--runs", type=int, default=200)
         add("--seed", type=int, default=1)
         add("--exclude", action="append", default=[], metavar="SYSTEM", help="can be repeated")
-        add("--scale", help="such as 1-5")
+        add("--scale", default="", help="such as 1-5")
         add("--part", default="", help="a language pair or campaign, if the file holds several")
         add("--encoding", default="", help="for files that are not Unicode")
         add("--json", action="store_true")
@@ -61,9 +60,8 @@ def _share(text: str) -> float:
 
 def _report(options: dict[str, Any], share: float) -> dict[str, Any]:
     files = [InputFile.open(path, options["encoding"]) for path in options["ratings"]]
-    scale = Scale.parse(options["scale"]) if options["scale"] else None
-    found = read_ratings(files, options["protocol"], scale=scale, part=options["part"])
-    sign = protocols()[options["protocol"]].measure.sign
+    found = read_ratings(files, options["protocol"], scale=options["scale"], part=options["part"])
+    sign = found.protocol.measure.sign
     span = found.scale.span
     try:
         finished, warnings = finished_campaign(found.ratings, sign, span, options["exclude"])

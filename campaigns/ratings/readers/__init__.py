@@ -1,12 +1,11 @@
 """One reader for each format of ratings file. A reader's module defines `READER`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
-from typing import Any
 
 from campaigns.protocols import protocols
 from campaigns.protocols.settings import Scale
-from campaigns.protocols.typology import WEIGHTS
+from campaigns.protocols.typology import WEIGHTS, parse_weights
 from campaigns.ratings.readers.base import Reader, Reading
 from campaigns.ratings.readers.finish import finish
 from evalsite.common.errors import InputError
@@ -29,22 +28,24 @@ def read_ratings(
     files: Sequence[InputFile],
     protocol_key: str,
     *,
-    scale: Scale | None = None,
-    options: Mapping[str, Any] | None = None,
+    scale: str = "",
+    weights: str = "",
     part: str = "",
     keep_excluded: bool = False,
 ) -> Reading:
     """The ratings in these files, in their order.
 
-    `options` are the protocol's, such as MQM's weights. `part` picks one language pair, or one
+    `scale` and MQM's `weights` are as a user types them. `part` picks one language pair, or one
     campaign, from files that hold several. Raters who are marked as excluded are left out,
     unless the caller will see to that.
     """
-    if (protocol := protocols().get(protocol_key)) is None:
+    if (protocol := protocols().get(protocol_key.strip().lower())) is None:
         known = ", ".join(protocols())
         raise InputError(f"“{protocol_key}” is not a protocol. Use one of {known}.", "protocol")
-    weights = (options or {}).get("weights") or WEIGHTS
-    reading = Reading(protocol, scale or protocol.scale, scale is not None, weights, part.strip())
+    if weights and not protocol.weighs_errors:
+        raise InputError(f"The protocol {protocol.key} has no weights.")
+    ends = Scale.parse(scale) if scale else protocol.scale
+    reading = Reading(protocol, ends, bool(scale), parse_weights(weights) or WEIGHTS, part.strip())
     seen: dict[bytes, str] = {}
     for file in files:
         if file.data in seen:

@@ -2,17 +2,18 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from campaigns.protocols import protocols
 from campaigns.protocols.base import Protocol
-from campaigns.protocols.settings import Scale
+from campaigns.protocols.settings import Scale, ScreenSettings
 from campaigns.protocols.typology import Weights
 from campaigns.ratings.table import Rating
 from evalsite.common.errors import InputError
 from mtcore.files import limits
 from mtcore.files.input_file import InputFile
+from mtcore.files.tables import InputTable, Row
 from mtcore.testsets.formats.appraise_batches import BatchItem
 from mtcore.testsets.formats.base import tag_or_blank
 from mtcore.testsets.formats.pearmut import SegmentNames
@@ -47,6 +48,18 @@ class Reading:
     _doubts: dict[str, tuple[str, int]] = field(default_factory=dict)
     _texts: dict[str, str] = field(default_factory=dict)
     _screens: int = 0
+
+    @property
+    def settings(self) -> ScreenSettings:
+        """The protocol's defaults, with the scale and the weights that were read by."""
+        usual = self.protocol.default_settings()
+        weights = {"weights": dict(self.weights)} if self.protocol.weighs_errors else {}
+        return replace(usual, scale=self.scale, options=usual.options | weights)
+
+    def rows(self, table: InputTable) -> Iterator[Row]:
+        """Without repeats of the header, which files have that were joined end to end."""
+        self.warnings += table.warnings
+        return (row for row in table if row.cells != table.header)
 
     def add(self, rating: Rating, fail: Fail) -> None:
         for what, name in (("rater", rating.rater), ("system", rating.system)):

@@ -35,12 +35,11 @@ class _Errors:
 def _read(file: InputFile, reading: Reading) -> None:
     reading.require(file, "MQM errors", lambda protocol: protocol.weighs_errors)
     table = read_table(file, _NAMES, (*IDENTITY, "severity"))
-    reading.warnings.extend(table.warnings)
     found: dict[tuple[str, ...], _Errors] = {}
-    for row in table:
+    for row in reading.rows(table):
         if column_key(row.text("severity")) == "hotwtest":
             reading.leave_out("rows of the raters' attention test")
-        elif row.cells != table.header:
+        else:
             if table.grid.separator == "\t":
                 row.cells = list(map(unguard, row.cells))
             _add_row(row, found, reading)

@@ -38,13 +38,10 @@ def _read(file: InputFile, reading: Reading) -> None:
     table = read_table(file, _NAMES, IDENTITY)
     measures = _measures(table, reading)
     table.required = (*IDENTITY, *measures)
-    reading.warnings.extend(table.warnings)
     groups = _TEXTS, _LABELS, _NUMBERS, _COUNTS
     present = [[name for name in group if name in table] for group in groups]
     has_languages = "srclang" in table or "lp" in table
-    for row in table:
-        if row.cells == table.header:  # Files that were joined end to end.
-            continue
+    for row in reading.rows(table):
         if has_languages:
             source, _, target = row.text("lp").partition("-")
             if not reading.wants_pair(row.text("srclang") or source, row.text("trglang") or target):

@@ -23,11 +23,8 @@ Ranked = list[tuple[str, int]]
 def _read(file: InputFile, reading: Reading) -> None:
     reading.require(file, "rankings", lambda protocol: protocol.gives_ranks)
     table = read_table(file, _NAMES, ("judge", "segment", *_RANKS))
-    reading.warnings.extend(table.warnings)
     screens: dict[tuple[object, ...], list[tuple[Row, Ranked]]] = {}
-    for row in table:
-        if row.cells == table.header:
-            continue
+    for row in reading.rows(table):
         if not reading.wants_pair(row.text("srclang"), row.text("trglang")):
             continue
         if len(ranked := _ranked(row)) < 2:

@@ -116,7 +116,7 @@ def test_a_named_scale_is_enforced_and_an_unnamed_one_is_fitted():
     scores = [file(f"{HEAD}\nr,1,A,50\nr,2,A,80", "r.csv")]
     assert read_ratings(scores, "sxs-adequacy").scale == Scale(0, 100)
     with pytest.raises(InputError, match="line 3: the score 80 is off the scale 0–60"):
-        read_ratings(scores, "sxs-adequacy", scale=Scale(0, 60))
+        read_ratings(scores, "sxs-adequacy", scale="0-60")
 
 
 def test_segment_numbers_and_names_are_one_however_they_are_spelt():
@@ -169,7 +169,7 @@ def test_mqm_errors_are_summed_and_placed_in_code_points():
     (score, target, spans), flawless = rows(text, "mqm", "score", "target", "spans", name="r.tsv")
     assert (score, target, flawless) == (6.1, "🛶 a boat", (0, "a boat", "[]"))
     assert places(spans) == [("target", 2, 8), ("target", 4, 8), ("source", 1, 4)]
-    assert rows(text, "mqm", "score", options={"weights": {"Major": 10, "Minor": 2}})[0] == (14,)
+    assert rows(text, "mqm", "score", weights="Major 10; Minor 2")[0] == (14,)
 
 
 def test_a_span_outside_its_text_is_refused_and_an_empty_one_loses_its_place():

@@ -6,17 +6,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from campaigns.comparison.meta_evaluation import SystemPoint
-from mtcore.display.charts import Palette, label
+from mtcore.display.charts import Figure, Palette, label
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 AxisNames = tuple[str, str]  # Of the metric and of the human scores.
 
 
 def draw_systems(
-    points: list[SystemPoint], names: AxisNames, figure: "Figure", palette: Palette
+    points: list[SystemPoint], names: AxisNames, figure: Figure, palette: Palette
 ) -> None:
     """Points carry numbers, with a key beside them: the names of close systems would overlap."""
     has_outliers = any(point.outlier for point in points)
@@ -47,7 +46,7 @@ def _draw_system(axes: "Axes", number: int, point: SystemPoint, palette: Palette
 
 
 def draw_segments(
-    metric: np.ndarray, human: np.ndarray, names: AxisNames, figure: "Figure", palette: Palette
+    metric: np.ndarray, human: np.ndarray, names: AxisNames, figure: Figure, palette: Palette
 ) -> None:
     axes = figure.subplots()
     faint = min(0.7, max(0.08, 25 / max(len(human), 1) ** 0.6))

@@ -2,7 +2,6 @@
 
 from functools import partial
 from statistics import fmean
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,11 +11,8 @@ from campaigns.ratings.judgements import ratings_of
 from campaigns.results.stats import power
 from campaigns.results.stats.score_matrix import same_rater_scores
 from evalsite.common.errors import InputError
-from mtcore.display.charts import Chart, Palette
+from mtcore.display.charts import Chart, Figure, Palette
 from mtcore.models import TestSet
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _SECONDS_TO_DECIDE = 4
 _LEAST_FREEDOM = 10
@@ -57,7 +53,7 @@ def curve(difference: float, spread: float, chance: float, systems: int) -> Char
 
 
 def _draw(
-    difference: float, spread: float, chance: float, alpha: float, figure: "Figure", ink: Palette
+    difference: float, spread: float, chance: float, alpha: float, figure: Figure, ink: Palette
 ) -> None:
     enough = power.segments_needed(difference, spread, alpha, chance) or power.MOST_SEGMENTS
     segments = np.unique(np.linspace(3, max(2.2 * enough, 10), 120).round())

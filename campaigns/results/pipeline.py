@@ -98,8 +98,11 @@ def _joined(criteria: dict[str, Results]) -> Results:
     titled = {name[:1].upper() + name[1:]: own for name, own in criteria.items()}
     for number, (title, own) in enumerate(titled.items(), 1):
         for section in own.sections:
-            moved = section.within(f"criterion{number}", title)
-            joined.sections.append(moved if number > 1 else replace(section, title=moved.title))
+            section.title = f"{title}: {section.title}"
+            if number > 1:
+                for keyed in [section, *section.parts]:
+                    keyed.key = f"criterion{number}-{keyed.key}"
+        joined.sections += own.sections
     joined.figures.conclusion = " ".join(f"{t}: {own.conclusion}" for t, own in titled.items())
     joined.methods.append(f"The criteria ({abridged(criteria)}) were analysed separately.")
     joined.methods += _merged({title: own.methods for title, own in titled.items()})

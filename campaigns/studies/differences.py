@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from hashlib import blake2b
 from typing import Any
 
 import numpy as np
+from django.core.cache.backends.locmem import LocMemCache
 
 from campaigns.comparison.comparison import difference
 from campaigns.results.stats.significance import holm, is_significant
@@ -15,8 +17,7 @@ from mtcore.metrics.measuring import Measurement
 from mtcore.metrics.significance import TRIALS, paired_tests
 
 AWAITING = "awaiting ratings"
-_MOST_REMEMBERED = 5000
-_remembered: dict[bytes, dict[str, float | None]] = {}
+_remembered = LocMemCache("p-values", {"TIMEOUT": None, "OPTIONS": {"MAX_ENTRIES": 5000}})
 
 
 @dataclass(frozen=True)
@@ -104,14 +105,9 @@ def p_values(measure: MetricColumn, baseline: str) -> dict[str, float | None]:
     """Remembered, because each new rating redraws a report whose other columns are unchanged."""
     if measure.mask is None or baseline not in measure.measured:
         return {}
-    digest = blake2b(repr(baseline).encode() + measure.mask.tobytes())
+    digest = blake2b(measure.mask.tobytes())
     for name, found in measure.measured.items():
         digest.update(repr((name, found.metric.key)).encode() + found.statistics.tobytes())
-    if (key := digest.digest()) not in _remembered:
-        if len(_remembered) > _MOST_REMEMBERED:
-            _remembered.clear()
-        pairs = paired_tests(measure.measured, segments=measure.mask)
-        _remembered[key] = {
-            b if a == baseline else a: p for (a, b), p in pairs.items() if baseline in (a, b)
-        }
-    return _remembered[key]
+    test = partial(paired_tests, measure.measured, segments=measure.mask)
+    pairs = _remembered.get_or_set(digest.hexdigest(), test) or {}
+    return {b if a == baseline else a: p for (a, b), p in pairs.items() if baseline in (a, b)}

@@ -5,11 +5,12 @@ import threading
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    import matplotlib.figure
 
+Figure: TypeAlias = "matplotlib.figure.Figure"  # Only a process that draws imports matplotlib.
 _LONGEST_LABEL = 30
 _drawing = threading.Lock()  # matplotlib's settings are global.
 
@@ -39,7 +40,7 @@ class Chart:
     title: str
     alt: str  # What the chart shows, for those who cannot see it.
     # Charts are cached, so this is a module's function or a `partial` of one, never a lambda.
-    draw: Callable[["Figure", Palette], None]
+    draw: Callable[[Figure, Palette], None]
     size: tuple[float, float] = (7, 3.5)  # In inches.
     note: str = ""
 
@@ -51,14 +52,13 @@ class Chart:
         return round(self.size[0] * 96), round(self.size[1] * 96)
 
     def render(self, format: str, *, dark: bool = False) -> bytes:
-        from matplotlib import rc_context
-        from matplotlib.figure import Figure
+        import matplotlib.figure
 
         palette, buffer = DARK if dark else LIGHT, io.BytesIO()
-        with _drawing, rc_context(_style(palette)), warnings.catch_warnings():
+        with _drawing, matplotlib.rc_context(_style(palette)), warnings.catch_warnings():
             # In an SVG the browser draws the text, with fonts that matplotlib lacks.
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
-            figure = Figure(figsize=self.size, layout="constrained")
+            figure = matplotlib.figure.Figure(figsize=self.size, layout="constrained")
             self.draw(figure, palette)
             undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(format)
             figure.savefig(buffer, format=format, dpi=200, metadata=undated)

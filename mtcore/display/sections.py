@@ -1,7 +1,7 @@
 """A card on a page: a sentence that answers, then charts and tables."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from mtcore.display.charts import Chart
 from mtcore.display.tables import Table
@@ -16,11 +16,6 @@ class Section:
     text: str = ""
     parts: list[Part] = field(default_factory=list)
     link: tuple[str, str] | None = None  # A label and a URL relative to the page; only shown there.
-
-    def within(self, key: str, title: str) -> "Section":
-        """A copy for one of several like analyses on a page, such as one for each criterion."""
-        parts = [replace(part, key=f"{key}-{part.key}") for part in self.parts]
-        return replace(self, key=f"{key}-{self.key}", title=f"{title}: {self.title}", parts=parts)
 
 
 def parts_of(sections: Iterable[Section]) -> list[Part]:

@@ -1,22 +1,19 @@
 """The charts of the results. Each function gets its data, then a figure to draw on."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mtcore.display.charts import Palette, label
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from mtcore.display.charts import Figure, Palette, label
 
 Rows = Sequence[Sequence[Any]]
 Cells = Mapping[tuple[str, str], Any]
 HATCHES = ("", "////", "....", "\\\\\\\\", "xxxx", "||||", "----")  # For print, without colour.
 
 
-def intervals(rows: Rows, axis: str, figure: "Figure", palette: Palette) -> None:
+def intervals(rows: Rows, axis: str, figure: Figure, palette: Palette) -> None:
     """A row is a name, an estimate, the ends of its interval and a cluster, if it has one."""
     axes = figure.subplots()
     for place, (_, value, low, high, cluster) in enumerate(rows):
@@ -37,9 +34,7 @@ def intervals(rows: Rows, axis: str, figure: "Figure", palette: Palette) -> None
     axes.grid(axis="x" if rows[0][4] else "both")  # Without clusters' bands, lines lead the eye.
 
 
-def matrix(
-    names: list[str], values: Cells, texts: Cells, figure: "Figure", palette: Palette
-) -> None:
+def matrix(names: list[str], values: Cells, texts: Cells, figure: Figure, palette: Palette) -> None:
     """Cells are named by their row and column. `values` run from -1 to 1."""
     axes = figure.subplots()
     shades = [[values.get((row, column)) for column in names] for row in names]
@@ -51,7 +46,7 @@ def matrix(
     axes.set_xticks(range(len(names)), map(label, names), **slant)
 
 
-def shares(rows: Rows, figure: "Figure", palette: Palette) -> None:
+def shares(rows: Rows, figure: Figure, palette: Palette) -> None:
     """A row is two names, and how often the first was better, the same and worse."""
     axes = figure.subplots()
     looks = [(palette.series[0], palette.card), (palette.line, palette.ink)]
@@ -76,7 +71,7 @@ def shares(rows: Rows, figure: "Figure", palette: Palette) -> None:
 
 
 def distributions(
-    rows: Rows, edges: Sequence[float], axis: str, figure: "Figure", palette: Palette
+    rows: Rows, edges: Sequence[float], axis: str, figure: Figure, palette: Palette
 ) -> None:
     """A row is a name and the share of its ratings between each two edges."""
     axes = figure.subplots()
@@ -93,7 +88,7 @@ def distributions(
     axes.locator_params(axis="x", integer=True)
 
 
-def coincidences(counts: Rows, ticks: Sequence[str], figure: "Figure", palette: Palette) -> None:
+def coincidences(counts: Rows, ticks: Sequence[str], figure: Figure, palette: Palette) -> None:
     """How often one rater's score met each score of another."""
     axes = figure.subplots()
     most = max(map(max, counts))
@@ -104,7 +99,7 @@ def coincidences(counts: Rows, ticks: Sequence[str], figure: "Figure", palette: 
     axes.set(xlabel="One rater", ylabel="Another rater")
 
 
-def categories(penalties: pd.DataFrame, figure: "Figure", palette: Palette) -> None:
+def categories(penalties: pd.DataFrame, figure: Figure, palette: Palette) -> None:
     """A row for each system, and a column for each category."""
     axes = figure.subplots()
     places, starts = range(len(penalties)), penalties.cumsum(axis=1) - penalties
@@ -123,7 +118,7 @@ def categories(penalties: pd.DataFrame, figure: "Figure", palette: Palette) -> N
         figure.legend(bars, names, loc="outside upper center", ncols=min(len(bars), 4))
 
 
-def speeds(rows: Rows, figure: "Figure", palette: Palette) -> None:
+def speeds(rows: Rows, figure: Figure, palette: Palette) -> None:
     """A row is a condition, its words per hour, and the ends of their interval."""
     axes = figure.subplots()
     for place, (_, speed, low, high) in enumerate(rows):

@@ -18,7 +18,6 @@ _PRECISION = 20
 class Differences:
     """An entry for each comparison."""
 
-    count: np.ndarray
     mean: np.ndarray  # NaN without a shared segment.
     low: np.ndarray
     high: np.ndarray
@@ -42,7 +41,7 @@ def follow(differences: np.ndarray, alpha: float, span: float) -> Differences:
     evidence = _log_evidence(count, mean, variance)
     evidence = np.where(mean * mean[-1] > 0, evidence, 0).max(axis=0).clip(min=0)
     last_mean = np.where(count[-1] > 0, mean[-1], np.nan)
-    return Differences(count[-1], last_mean, low, high, np.exp(-evidence))
+    return Differences(last_mean, low, high, np.exp(-evidence))
 
 
 def radius(count: np.ndarray, spread: float | np.ndarray, alpha: float, span: float) -> np.ndarray:

@@ -1,7 +1,5 @@
 """The kinds of step, and the keys of each. docs/systems/studies.md explains them."""
 
-from dataclasses import dataclass
-
 from campaigns.planning.settings import SETTINGS
 from campaigns.protocols import protocols
 from campaigns.studies.recipes.keys import Key, Keys, Values, declared_keys, keys_of
@@ -25,16 +23,12 @@ RENAMED = {"name": "title", "outputs": "systems"}
 TABLES = ("bleu", "length", "adequacy", "pos-ter", "perplexity", "ablation")
 
 
-@dataclass(frozen=True)
 class Kind:
-    makes: str
-    keys: Keys
-    defaults: Values
-
-
-def _kind(makes: str, *shared: Keys, defaults: Values | None = None, **keys: Key) -> Kind:
-    common = {name: key for each in shared for name, key in each.items()}
-    return Kind(makes, keys | common | {"title": _NAME}, defaults or {})
+    def __init__(self, makes: str, *shared: Keys, defaults: Values | None = None, **keys: Key):
+        common = {name: key for each in shared for name, key in each.items()}
+        self.makes = makes
+        self.keys = keys | common | {"title": _NAME}
+        self.defaults = defaults or {}
 
 
 def _needs(role: str, shape: str = "one") -> Key:
@@ -71,7 +65,7 @@ HEAD = {
 }
 
 KINDS = {
-    "prepare": _kind(
+    "prepare": Kind(
         "corpus",
         keys_of(CleaningRules),
         files=Key(role="file", shape="list"),
@@ -79,7 +73,7 @@ KINDS = {
         encoding=Key(),
         existing=Key(),
     ),
-    "testset": _kind(
+    "testset": Kind(
         "testset",
         _DIRECTION,
         source=Key(role="file"),
@@ -89,7 +83,7 @@ KINDS = {
         encoding=Key(),
         existing=Key(),
     ),
-    "model": _kind(
+    "model": Kind(
         "model",
         _DIRECTION,
         folder=Key(role="folder"),
@@ -97,14 +91,14 @@ KINDS = {
         prompt=Key(),
         existing=Key(),
     ),
-    "sample": _kind(
+    "sample": Kind(
         "corpus",
         corpus=_needs("corpus"),
         lines=Key(int, limits=(1, 10**12)),
         language=_LANGUAGE,
         seed=_SEED,
     ),
-    "train": _kind(
+    "train": Kind(
         "model",
         _DIRECTION,
         keys_of(TrainingSettings),
@@ -113,7 +107,7 @@ KINDS = {
         parent=_MODEL,
         vocabulary=_MODEL,
     ),
-    "back-translate": _kind(
+    "back-translate": Kind(
         "corpus",
         _DIRECTION,
         {name: key for name, key in keys_of(Decoding).items() if name != "fusion"},
@@ -122,24 +116,24 @@ KINDS = {
         corpus=_needs("corpus"),
         monolingual=Key(bool),
     ),
-    "split": _kind("corpus", _RIVALS, share=_SHARE, seed=_SEED),
-    "select": _kind(
+    "split": Kind("corpus", _RIVALS, share=_SHARE, seed=_SEED),
+    "select": Kind(
         "corpus", _RIVALS, scorer=_MODEL, threshold=Key(float, limits=(1e-9, 1000)), share=_SHARE
     ),
-    "mix": _kind(
+    "mix": Kind(
         "corpus",
         defaults={"tags": "one"},
         corpora=_needs("corpus", "list"),
         tags=Key(choices=TAGGINGS),
     ),
-    "translate": _kind(
+    "translate": Kind(
         "system",
         keys_of(Decoding),
         model=_needs("model"),
         testset=_needs("testset"),
         language_model=_MODEL,
     ),
-    "score": _kind(
+    "score": Kind(
         "scores",
         _SYSTEMS,
         defaults={"tables": ["bleu"]},
@@ -150,7 +144,7 @@ KINDS = {
         adequacy=Key(role="campaign"),
         exempt=Key(role="system", shape="list"),
     ),
-    "campaign": _kind(
+    "campaign": Kind(
         "campaign",
         declared_keys({name: SETTINGS[name] for name in SETTINGS if name not in RENAMED}),
         _SYSTEMS,

@@ -4,7 +4,6 @@ from typing import Any, TypeVar
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
-from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
 from evalsite.accounts.models import Membership, Project, Role
@@ -25,7 +24,7 @@ def visible(user: Any, model: type[M]) -> QuerySet[M]:
 def fetch(user: Any, model: type[M], pk: int, *, edit: bool = False) -> M:
     """One row. Outside the user's projects it does not exist; a viewer may not edit it."""
     row = get_object_or_404(visible(user, model), pk=pk)
-    if edit and not can_edit(user, _project_of(row)):
+    if edit and not can_edit(user, project_of(row)):
         raise PermissionDenied("You can view this project, but not change it.")
     return row
 
@@ -34,12 +33,7 @@ def can_edit(user: Any, project: Project) -> bool:
     return Membership.objects.filter(user=user, project=project, role=Role.EDITOR).exists()
 
 
-def project_context(request: HttpRequest, project: Project) -> dict[str, Any]:
-    """What the frame around a project's pages needs."""
-    return {"project": project, "can_edit": can_edit(request.user, project)}
-
-
-def _project_of(row: Any) -> Project:
+def project_of(row: Any) -> Project:
     if not isinstance(row, Project):
         for step in getattr(row, "PROJECT_PATH", "project").split("__"):
             row = getattr(row, step)

@@ -12,9 +12,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from evalsite.accounts import services
-from evalsite.accounts.access import fetch, project_context, visible
+from evalsite.accounts.access import fetch, visible
 from evalsite.accounts.forms import ProjectForm, RoleForm, SignUpForm
 from evalsite.accounts.models import ApiToken, Invitation, Membership, Project, Role, User
+from evalsite.accounts.pages import show
 from evalsite.common.forms import errors_as_messages, errors_on
 
 _BACKEND = "django.contrib.auth.backends.ModelBackend"
@@ -72,9 +73,7 @@ def members(request: HttpRequest, pk: int) -> HttpResponse:
         "memberships": project.memberships.select_related("user").order_by("pk"),
         "invitations": project.invitations.filter(expires__gt=timezone.now()).order_by("-pk"),
     }
-    return render(
-        request, "evalsite/accounts/members.html", project_context(request, project) | context
-    )
+    return show(request, "evalsite/accounts/members.html", project, **context)
 
 
 @require_POST

@@ -30,7 +30,7 @@ def test_deleting_says_how_many_ratings_and_asks(campaign, editor, researcher, k
     rate(kept.participants.first(), most=2)
     path = f"{getattr(campaign, kind, campaign).get_absolute_url()}delete/"
     assert "5 ratings</strong> will be lost" in editor.get(path).text
-    assert editor.post(path).status_code == 200
+    assert editor.post(path).status_code == 422
 
     rate(campaign.participants.first(), most=1)
     assert "The number is now 6" in editor.post(path, {"ratings": "5"}).text

@@ -1,11 +1,11 @@
 """A test set's pages Compare, Style, Side by side, and Meta-evaluation."""
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
 
 from campaigns.comparison import findings, queries
 from campaigns.comparison.cache import find, form_for
-from evalsite.accounts.access import fetch, project_context
+from evalsite.accounts.access import fetch
+from evalsite.accounts.pages import show
 from evalsite.common.errors import InputError
 from evalsite.common.pool import Busy
 from mtcore.models import TestSet
@@ -22,13 +22,12 @@ _PAGES: dict[str, tuple[type[queries.ComparisonForm], findings.Finding, str]] = 
 }
 
 
-def show(request: HttpRequest, pk: int, page: str, name: str = "") -> HttpResponse:
+def compare(request: HttpRequest, pk: int, page: str, name: str = "") -> HttpResponse:
     """With a `name`, one of the page's tables or charts as a file."""
     testset = fetch(request.user, TestSet, pk)
     kind, finding, template = _PAGES[page]
     template = f"campaigns/comparison/{template}.html"
-    context: findings.Context = project_context(request, testset.project) | {
-        "testset": testset,
+    context: findings.Context = {
         "job": active_scoring(testset) or scoring_jobs(testset).first(),
         "files": request.path,
     }
@@ -41,11 +40,11 @@ def show(request: HttpRequest, pk: int, page: str, name: str = "") -> HttpRespon
         if form.is_valid() and form.cleaned_data["outputs"]:
             context |= find(finding, form, name) if name else find(finding, form)
     except Busy:
-        response = render(request, template, context | {"is_busy": True}, status=503)
+        response = show(request, template, testset, 503, is_busy=True, **context)
         response["Retry-After"] = response["Refresh"] = "5"
         return response
     except InputError as error:
-        return render(request, template, context | {"problem": str(error)}, status=422)
+        return show(request, template, testset, 422, problem=str(error), **context)
     if name:
         return file_response(context.get("file"), name)
-    return render(request, template, context, status=422 if form.errors else 200)
+    return show(request, template, testset, **context)

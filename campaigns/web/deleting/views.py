@@ -5,14 +5,14 @@ from typing import cast
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 
 from campaigns import deleting
 from campaigns.collecting.progress import with_progress
 from campaigns.models import Participant
-from campaigns.web.frame import campaign_context
-from evalsite.accounts.access import fetch, project_context
+from evalsite.accounts.access import fetch
 from evalsite.accounts.models import Project
+from evalsite.accounts.pages import show
 
 
 class ConfirmForm(forms.Form):
@@ -49,9 +49,9 @@ def delete(request: HttpRequest, pk: int, model: type[deleting.Holder]) -> HttpR
         deleting.delete(holder)
         messages.success(request, f"The {kind} “{holder}” is deleted.")
         return redirect("projects" if holder is project else project)
-    context = project_context(request, project) | {"holder": holder, "kind": kind, "form": form}
-    context |= {"campaigns": with_progress(campaigns).order_by("pk"), "ratings": ratings}
-    return render(request, "campaigns/deleting/delete.html", context)
+    listed = with_progress(campaigns).order_by("pk")
+    context = {"holder": holder, "kind": kind, "campaigns": listed, "ratings": ratings}
+    return show(request, "campaigns/deleting/delete.html", project, form=form, **context)
 
 
 def erase_rater(request: HttpRequest, pk: int) -> HttpResponse:
@@ -60,5 +60,4 @@ def erase_rater(request: HttpRequest, pk: int) -> HttpResponse:
         deleting.erase_rater(rater, comments="comments" in request.POST)
         messages.success(request, f"The details are erased. The ratings stay, under “{rater}”.")
         return redirect(rater.campaign)
-    context = campaign_context(request, rater.campaign) | {"rater": rater}
-    return render(request, "campaigns/deleting/erase.html", context)
+    return show(request, "campaigns/deleting/erase.html", rater.campaign, rater=rater)

@@ -1,23 +1,20 @@
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.views.decorators.http import require_safe
 
 from campaigns.models import Campaign
 from campaigns.ratings.exports import export_ratings
 from campaigns.ratings.writers import writers_for
-from campaigns.web.frame import campaign_context
 from evalsite.accounts.access import fetch
+from evalsite.accounts.pages import show
 from evalsite.common.forms import errors_as_messages
 
 
 def exports(request: HttpRequest, pk: int) -> HttpResponse:
     campaign = fetch(request.user, Campaign, pk)
-    context = campaign_context(request, campaign) | {
-        "writers": writers_for(campaign.protocol).values(),
-        "excluded": len(campaign.excluded_raters()),
-    }
-    return render(request, "campaigns/exports/exports.html", context)
+    writers = writers_for(campaign.protocol).values()
+    return show(request, "campaigns/exports/exports.html", campaign, writers=writers)
 
 
 @require_safe

@@ -6,15 +6,15 @@ from typing import Any
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 
 from campaigns.goals import steering
 from campaigns.models import Campaign, Decision, Goal, Judgement
-from campaigns.web.frame import campaign_context
 from campaigns.web.goals.api import GoalStateSerializer
 from campaigns.web.goals.forms import ChangeGoalForm
 from evalsite.accounts.access import fetch
+from evalsite.accounts.pages import show
 from evalsite.common.forms import errors_on
 
 _LATEST_DECISIONS = 12
@@ -34,10 +34,9 @@ def goal_page(request: HttpRequest, pk: int) -> HttpResponse:
             steering.change_goal(goal, **form.cleaned_data)
             messages.success(request, "The plan follows the new settings.")
             return redirect("goal", pk)
-    context = campaign_context(request, campaign) | _standing(goal) | {"form": form}
+    context = _standing(goal)
     context["is_behind"] = steering.has_news(goal) and _has_waited(goal)
-    part = "#live" if request.headers.get("HX-Request") else ""
-    return render(request, f"campaigns/goals/goal.html{part}", context)
+    return show(request, "campaigns/goals/goal.html#live", campaign, form=form, **context)
 
 
 def log(request: HttpRequest, pk: int) -> HttpResponse:

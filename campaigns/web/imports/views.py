@@ -1,19 +1,17 @@
-"""Importing ratings with a preview, and the page of an imported campaign."""
+"""Importing ratings, with a preview."""
 
 from collections import Counter
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
 from django.urls import reverse
 
-from campaigns.models import Campaign
 from campaigns.ratings.importing import Import, import_ratings, read_import
 from campaigns.ratings.testset_matching import has_texts
-from campaigns.web.frame import campaign_context
 from campaigns.web.imports.forms import ImportForm
-from evalsite.accounts.access import fetch, project_context
+from evalsite.accounts.access import fetch
 from evalsite.accounts.models import Project
+from evalsite.accounts.pages import show
 from evalsite.common import pool
 from evalsite.common.errors import InputError
 from evalsite.common.forms import errors_on
@@ -28,7 +26,7 @@ def new_import(request: HttpRequest, pk: int) -> HttpResponse:
     form = ImportForm(
         project, request.POST or None, request.FILES or None, initial=request.GET.dict()
     )
-    context = project_context(request, project) | {"form": form}
+    context: dict[str, Any] = {"form": form}
     if form.is_valid():
         with errors_on(form):
             asked = form.asked()
@@ -39,9 +37,8 @@ def new_import(request: HttpRequest, pk: int) -> HttpResponse:
                 except InputError as error:  # The preview stays, since the cause may be in it.
                     context["refusal"] = str(error)
             context["preview"] = pool.run(_preview, asked, size=asked.size)
-    part = "#preview" if request.headers.get("HX-Request") else ""
-    status = 422 if form.errors or "refusal" in context else 200
-    return render(request, f"campaigns/imports/import.html{part}", context, status=status)
+    status = 422 if "refusal" in context else 200
+    return show(request, "campaigns/imports/import.html#preview", project, status, **context)
 
 
 def _preview(asked: Import) -> dict[str, Any]:
@@ -78,9 +75,3 @@ def _shown(cell: object) -> str:
     if cell is None:
         return "–"
     return f"{cell:g}" if isinstance(cell, float) else str(cell)
-
-
-def imported_overview(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    raters = campaign.participants.order_by("name")
-    context = campaign_context(request, campaign) | {"raters": raters}
-    return render(request, "campaigns/imports/imported.html", context)

@@ -2,14 +2,13 @@ from typing import Any
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import render
 
 from campaigns.models import Campaign
 from campaigns.results.cache import computed_for
 from campaigns.results.marked_outputs import marked_outputs
-from campaigns.web.frame import campaign_context
 from campaigns.web.marked_errors.forms import ErrorFilter, menus_for
 from evalsite.accounts.access import fetch
+from evalsite.accounts.pages import show
 
 _OUTPUTS_ON_A_PAGE = 20
 
@@ -18,8 +17,7 @@ def marked_errors(request: HttpRequest, pk: int) -> HttpResponse:
     campaign = fetch(request.user, Campaign, pk)
     context = computed_for(campaign, _one_page, request.GET.urlencode())
     context["form"] = ErrorFilter(request.GET, context["menus"])
-    context |= campaign_context(request, campaign)
-    return render(request, "campaigns/marked_errors/marked_errors.html", context)
+    return show(request, "campaigns/marked_errors/marked_errors.html", campaign, **context)
 
 
 def _one_page(campaign: Campaign, query: str) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
@@ -13,7 +13,8 @@ from campaigns.planning.selections import read_numbers, write_numbers
 from campaigns.planning.settings import default_values, stored_values
 from campaigns.protocols import protocols
 from campaigns.web.planning.forms import CampaignForm
-from evalsite.accounts.access import fetch, project_context
+from evalsite.accounts.access import fetch
+from evalsite.accounts.pages import show
 from evalsite.common.errors import InputError
 from evalsite.common.forms import errors_as_messages, errors_on
 from mtcore.models import TestSet
@@ -23,9 +24,8 @@ def new_campaign(request: HttpRequest, pk: int) -> HttpResponse:
     testset = fetch(request.user, TestSet, pk, edit=True)
     protocol = protocols().get(request.GET.get("protocol", ""))
     if protocol is None:
-        context = {"testset": testset, "protocols": protocols().values()}
-        context |= project_context(request, testset.project)
-        return render(request, "campaigns/planning/choose_protocol.html", context)
+        offered = protocols().values()
+        return show(request, "campaigns/planning/choose_protocol.html", testset, protocols=offered)
     values = default_values(protocol) | {
         "name": f"{testset.name[:80]}: {protocol.name}",
         "outputs": list(testset.outputs.filter(is_reference=False).values_list("pk", flat=True)),
@@ -81,5 +81,4 @@ def _save(request: HttpRequest, form: CampaignForm, campaign: Campaign | None) -
     if form.is_valid():
         with errors_on(form):
             return redirect(drafts.save_draft(form.draft(), campaign))
-    context = project_context(request, form.testset.project) | {"form": form}
-    return render(request, "campaigns/planning/form.html", context)
+    return show(request, "campaigns/planning/form.html", form.testset, form=form)

@@ -2,15 +2,15 @@
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from campaigns.models import Campaign
 from campaigns.planning import translation_memory
 from campaigns.ratings.postedits import save_as_reference
-from campaigns.web.frame import campaign_context
 from campaigns.web.postediting.forms import ReferenceForm
 from evalsite.accounts.access import fetch
+from evalsite.accounts.pages import show
 from evalsite.common.errors import InputError
 from evalsite.common.forms import errors_as_messages, errors_on
 from mtcore.testsets.saving import input_file
@@ -40,5 +40,4 @@ def new_reference(request: HttpRequest, pk: int) -> HttpResponse:
             covered = f"{saved.coverage:,} of the {saved.testset.size:,} segments"
             messages.success(request, f"The reference {saved} covers {covered}.")
             return redirect(saved.testset)
-    context = campaign_context(request, campaign) | {"form": form}
-    return render(request, "campaigns/postediting/new_reference.html", context)
+    return show(request, "campaigns/postediting/new_reference.html", campaign, form=form)

@@ -1,7 +1,7 @@
 """A campaign's own page: the plan before launch, the raters and their progress after it."""
 
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
@@ -10,10 +10,9 @@ from campaigns.collecting.progress import progress
 from campaigns.models import Campaign, Participant
 from campaigns.planning import launch, shares
 from campaigns.planning.drafts import workload_of
-from campaigns.web.frame import campaign_context
-from campaigns.web.imports.views import imported_overview
 from campaigns.web.progress.forms import AddRatersForm, CapForm
 from evalsite.accounts.access import fetch
+from evalsite.accounts.pages import show
 from evalsite.common.errors import InputError
 from evalsite.common.forms import errors_as_messages, errors_on
 from mtcore.files.spreadsheet import CSV_TYPE, write_csv
@@ -23,7 +22,8 @@ from mtcore.testsets.downloads import attachment
 def overview(request: HttpRequest, pk: int) -> HttpResponse:
     campaign = fetch(request.user, Campaign, pk, edit=request.method == "POST")
     if campaign.is_imported:
-        return imported_overview(request, campaign)
+        by_name = campaign.participants.order_by("name")
+        return show(request, "campaigns/imports/imported.html", campaign, raters=by_name)
     if campaign.state == Campaign.State.DRAFT:
         return _plan(request, campaign)
     form = AddRatersForm(request.POST or None)
@@ -31,11 +31,10 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
         with errors_on(form):
             shares.add_raters(campaign, form.cleaned_data["raters"])
             return redirect(campaign)
-    context = campaign_context(request, campaign) | {"progress": progress(campaign), "form": form}
+    context: dict[str, object] = {"progress": progress(campaign), "form": form}
     if campaign.crowd_size:
         context["crowd"] = _crowd(request, campaign)
-    part = "#live" if request.headers.get("HX-Request") else ""
-    return render(request, f"campaigns/progress/overview.html{part}", context)
+    return show(request, "campaigns/progress/overview.html#live", campaign, **context)
 
 
 def _crowd(request: HttpRequest, campaign: Campaign) -> dict[str, object]:
@@ -49,12 +48,12 @@ def _crowd(request: HttpRequest, campaign: Campaign) -> dict[str, object]:
 
 def _plan(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     load = workload_of(campaign)
-    context = campaign_context(request, campaign) | {"load": load, "problem": load.problem}
+    problem = load.problem
     try:
         launch.count_practice_items(campaign)
     except InputError as error:
-        context["problem"] = load.problem or str(error)
-    return render(request, "campaigns/planning/plan.html", context)
+        problem = problem or str(error)
+    return show(request, "campaigns/planning/plan.html", campaign, load=load, problem=problem)
 
 
 @require_POST
@@ -75,7 +74,8 @@ def links(request: HttpRequest, pk: int) -> StreamingHttpResponse:
 
 def rater(request: HttpRequest, pk: int) -> HttpResponse:
     rater = fetch(request.user, Participant, pk, edit=True)
-    action = None if rater.campaign.is_imported else request.POST.get("action")
+    campaign = rater.campaign
+    action = None if campaign.is_imported else request.POST.get("action")
     form = CapForm(request.POST if action == "cap" else None, initial={"cap": rater.cap})
     if action == "revoke":
         raters.revoke(rater)
@@ -84,6 +84,5 @@ def rater(request: HttpRequest, pk: int) -> HttpResponse:
     elif form.is_valid():
         raters.set_cap(rater, form.cleaned_data["cap"])
     else:
-        context = campaign_context(request, rater.campaign) | {"rater": rater, "form": form}
-        return render(request, "campaigns/progress/rater.html", context)
-    return redirect(rater.campaign)
+        return show(request, "campaigns/progress/rater.html", campaign, rater=rater, form=form)
+    return redirect(campaign)

@@ -3,7 +3,7 @@
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 
 from campaigns.collecting import raters
 from campaigns.models import Campaign, Participant
@@ -16,6 +16,7 @@ from campaigns.results.wording import count
 from campaigns.web.quality.forms import ExclusionForm, ProfileForm
 from campaigns.web.results.views import polls_in_vain, with_results
 from evalsite.accounts.access import fetch
+from evalsite.accounts.pages import show
 from evalsite.common.forms import errors_on
 
 _PAGE = 100
@@ -39,7 +40,7 @@ def all_raters(request: HttpRequest, pk: int) -> HttpResponse:
     rows.sort(key=lambda row: (row[0].name not in failing, row[0].name not in flagged))
     failed = [rater.pk for rater, _ in rows if rater.name in failing and not rater.excluded]
     context |= {"page": Paginator(rows, _PAGE).get_page(request.GET.get("page")), "failed": failed}
-    return render(request, "campaigns/quality/raters.html", context)
+    return show(request, "campaigns/quality/raters.html", campaign, **context)
 
 
 def one_rater(request: HttpRequest, pk: int) -> HttpResponse:
@@ -60,7 +61,7 @@ def one_rater(request: HttpRequest, pk: int) -> HttpResponse:
     if len(context["found"]) == 2 and (own or rater.excluded):
         now, then = context["found"]
         context["effect"], context["part"] = changes(now.figures, then.figures, ("now", "then"))
-    return render(request, "campaigns/quality/rater.html", context)
+    return show(request, "campaigns/quality/rater.html", campaign, **context)
 
 
 def _act(

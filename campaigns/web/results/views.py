@@ -6,7 +6,6 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
 from django.utils.text import slugify
 
 from campaigns.models import Campaign
@@ -14,8 +13,8 @@ from campaigns.results import cache
 from campaigns.results.cache import ResultsQuery
 from campaigns.results.figures import Results
 from campaigns.results.sections.splits import SPLITS
-from campaigns.web.frame import campaign_context
 from evalsite.accounts.access import fetch
+from evalsite.accounts.pages import show
 from evalsite.common.errors import InputError
 from evalsite.common.pool import Busy
 from mtcore.web.downloads import file_response
@@ -35,14 +34,14 @@ def results(request: HttpRequest, pk: int) -> HttpResponse:
         context |= _shown(request, context["found"][0], question)
     elif "is_computing" in context and (earlier := cache.latest(question)) and earlier.drawings:
         context |= _shown(request, earlier.results, question)
-    return render(request, "campaigns/results/results.html", context)
+    return show(request, "campaigns/results/results.html", question.campaign, **context)
 
 
 def with_results(request: HttpRequest, *questions: ResultsQuery, draw: bool = False) -> Context:
     """A page's context, in which `found` answers as many of the questions as are ready."""
     since = _asked_at(request)
     found = []
-    context = campaign_context(request, questions[0].campaign) | {"since": f"{since:.3f}"}
+    context: Context = {"since": f"{since:.3f}"}
     try:
         for question in questions:
             found.append(cache.current(question, draw, since, _PATIENCE).results)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
@@ -13,8 +13,9 @@ from campaigns.studies import running
 from campaigns.studies.recipes.keys import Mistakes
 from campaigns.studies.report import as_html, cached_results
 from campaigns.web.studies.forms import RecipeForm
-from evalsite.accounts.access import fetch, project_context
+from evalsite.accounts.access import fetch
 from evalsite.accounts.models import Project
+from evalsite.accounts.pages import show
 from evalsite.common import pool
 from mtcore.display.sections import parts_of, render_part
 from mtcore.web.downloads import file_response
@@ -22,8 +23,8 @@ from mtcore.web.downloads import file_response
 
 def project_studies(request: HttpRequest, pk: int) -> HttpResponse:
     project = fetch(request.user, Project, pk)
-    context = project_context(request, project) | {"rows": [*map(_standing, project.studies.all())]}
-    return render(request, "campaigns/studies/list.html", context)
+    rows = [_standing(study) for study in project.studies.all()]
+    return show(request, "campaigns/studies/list.html", project, rows=rows)
 
 
 def new_study(request: HttpRequest, pk: int) -> HttpResponse:
@@ -36,7 +37,7 @@ def edit_study(request: HttpRequest, pk: int) -> HttpResponse:
 
 def _recipe_form(request: HttpRequest, study: Study) -> HttpResponse:
     form = RecipeForm(study, request.POST or None, request.FILES or None)
-    context = project_context(request, study.project) | {"form": form, "study": study}
+    context: dict[str, Any] = {"form": form}
     if form.is_valid():
         study.recipe, study.changes = form.cleaned_data["recipe"], form.cleaned_data["changes"]
         may_name_paths = getattr(request.user, "is_superuser", False)
@@ -46,15 +47,13 @@ def _recipe_form(request: HttpRequest, study: Study) -> HttpResponse:
             context["plan"] = running.checked_recipe(study, may_name_paths).steps.values()
         except Mistakes as error:
             context["mistakes"] = error.lines
-    status = 422 if form.errors or "mistakes" in context else 200
-    return render(request, "campaigns/studies/recipe.html", context, status=status)
+    status = 422 if "mistakes" in context else 200
+    return show(request, "campaigns/studies/recipe.html", study, status, **context)
 
 
 def study(request: HttpRequest, pk: int) -> HttpResponse:
     found = fetch(request.user, Study, pk)
-    part = "#standing" if request.headers.get("HX-Request") else ""
-    context = project_context(request, found.project) | _standing(found)
-    return render(request, f"campaigns/studies/steps.html{part}", context)
+    return show(request, "campaigns/studies/steps.html#standing", found, **_standing(found))
 
 
 def _standing(study: Study) -> dict[str, Any]:
@@ -70,9 +69,8 @@ def _standing(study: Study) -> dict[str, Any]:
 
 def report(request: HttpRequest, pk: int) -> HttpResponse:
     found = fetch(request.user, Study, pk)
-    context = project_context(request, found.project) | _standing(found)
-    context |= {"results": cached_results(found), "files": request.path}
-    return render(request, "campaigns/studies/report.html", context)
+    context = _standing(found) | {"results": cached_results(found), "files": request.path}
+    return show(request, "campaigns/studies/report.html", found, **context)
 
 
 def report_file(request: HttpRequest, pk: int, name: str) -> HttpResponse:

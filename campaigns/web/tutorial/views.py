@@ -4,16 +4,16 @@ import json
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.middleware.csrf import get_token
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from campaigns.collecting import blinding, tutorial
 from campaigns.models import Campaign, Practice
-from campaigns.web.frame import campaign_context
 from campaigns.web.rating.views import rater_page
 from campaigns.web.tutorial.forms import PracticeForm
 from evalsite.accounts.access import fetch
+from evalsite.accounts.pages import show
 from evalsite.common.errors import InputError
 from evalsite.common.forms import errors_as_messages, errors_on
 
@@ -24,8 +24,7 @@ def items(request: HttpRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             return redirect("practice", tutorial.add_practice(campaign, form.practice()).pk)
-    context = campaign_context(request, campaign) | {"form": form}
-    return render(request, "campaigns/tutorial/tutorial.html", context)
+    return show(request, "campaigns/tutorial/tutorial.html", campaign, form=form)
 
 
 @require_POST

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 
 from evalsite.accounts.access import fetch
 from evalsite.accounts.models import Project
+from evalsite.accounts.pages import show, show_form
 from evalsite.common.forms import errors_as_messages
 from mtcore.display.sections import parts_of
 from mtcore.models import Corpus
@@ -20,26 +21,26 @@ from mtcore.systems.corpora.synthetic import back_translations
 from mtcore.web.corpora.forms import CorpusForm, DerivingForm, add_posted_corpus
 from mtcore.web.corpora.origins import sections
 from mtcore.web.downloads import download
-from mtcore.web.pages import show, show_form
 
 _PREVIEW_LINES = 5
 
 
 def corpora(request: HttpRequest, pk: int) -> HttpResponse:
     project = fetch(request.user, Project, pk)
-    return show(request, "corpora/corpora", project, corpora=project.corpora.select_related("job"))
+    listed = project.corpora.select_related("job")
+    return show(request, "mtcore/corpora/corpora.html", project, corpora=listed)
 
 
 def new_corpus(request: HttpRequest, pk: int) -> HttpResponse:
     project = fetch(request.user, Project, pk, edit=True)
     form = CorpusForm(request.POST or None, request.FILES or None)
     add = partial(add_posted_corpus, request.user, project)
-    return show_form(request, "corpora/new_corpus", project, form, add)
+    return show_form(request, "mtcore/corpora/new_corpus.html", project, form, add)
 
 
 def corpus(request: HttpRequest, pk: int) -> HttpResponse:
     corpus = fetch(request.user, Corpus, pk)
-    context: dict[str, Any] = {"corpus": corpus, "job": corpus.job}
+    context: dict[str, Any] = {"job": corpus.job}
     if corpus.is_ready:
         dropped = corpus.cleaning.get("dropped", {})
         context |= {
@@ -55,7 +56,7 @@ def corpus(request: HttpRequest, pk: int) -> HttpResponse:
                 for texts, origin, line in islice(corpus.sentences(), _PREVIEW_LINES)
             ],
         }
-    return show(request, "corpora/corpus", corpus.project, "#live", **context)
+    return show(request, "mtcore/corpora/corpus.html#live", corpus, **context)
 
 
 def _address_to_select_again(corpus: Corpus) -> str:
@@ -70,9 +71,7 @@ def _address_to_select_again(corpus: Corpus) -> str:
 def derive(request: HttpRequest, pk: int, kind: type[DerivingForm]) -> HttpResponse:
     corpus = fetch(request.user, Corpus, pk, edit=True)
     form = kind(request.POST or None, corpus, request.GET.dict())
-    return show_form(
-        request, "corpora/derive_corpus", corpus.project, form, form.derive, corpus=corpus
-    )
+    return show_form(request, "mtcore/corpora/derive_corpus.html", corpus, form, form.derive)
 
 
 def figure(request: HttpRequest, pk: int, name: str) -> HttpResponse:

@@ -7,8 +7,8 @@ from django.views.decorators.http import require_POST
 
 from evalsite.accounts.access import fetch
 from evalsite.accounts.models import Project
+from evalsite.accounts.pages import show
 from mtcore.models import Job
-from mtcore.web.pages import show
 from mtcore.web.systems.curves import panel
 
 _LOG_BYTES = 40_000
@@ -18,14 +18,14 @@ def jobs(request: HttpRequest, pk: int) -> HttpResponse:
     project = fetch(request.user, Project, pk)
     listed = project.jobs.exclude(kind="trial").order_by("-pk")
     page = Paginator(listed, 50).get_page(request.GET.get("page"))
-    return show(request, "jobs/jobs", project, page=page)
+    return show(request, "mtcore/jobs/jobs.html", project, page=page)
 
 
 def job(request: HttpRequest, pk: int) -> HttpResponse:
     job = fetch(request.user, Job, pk)
     model = job.project.trained_models.filter(job=job, origin="").first()
     run = panel(model) if model else {}
-    return show(request, "jobs/job", job.project, "#job", job=job, log=_end_of_log(job), **run)
+    return show(request, "mtcore/jobs/job.html#job", job, log=_end_of_log(job), **run)
 
 
 @require_POST

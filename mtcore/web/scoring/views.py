@@ -9,13 +9,13 @@ from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
 from evalsite.accounts.access import fetch
+from evalsite.accounts.pages import show
 from evalsite.common.forms import errors_on
 from mtcore.metrics import metrics
 from mtcore.models import TestSet
 from mtcore.scoring import imported_scores
 from mtcore.scoring.scores import active_scoring, request_metrics
 from mtcore.testsets.saving import input_file
-from mtcore.web.pages import show
 from mtcore.web.scoring.forms import AlignmentsForm, ComputeForm, ImportScoresForm
 
 
@@ -36,8 +36,8 @@ def add_scores(request: HttpRequest, pk: int) -> HttpResponse:
         with errors_on(forms[action]):
             return _carry_out(request, testset, action, forms[action].cleaned_data)
     imported = imported_scores.imported_names(testset)
-    context: dict[str, Any] = {"testset": testset, "forms": forms, "imported": imported}
-    return show(request, "scoring/add_scores", testset.project, form=forms.get(action), **context)
+    context = {"form": forms.get(action), "forms": forms, "imported": imported}
+    return show(request, "mtcore/scoring/add_scores.html", testset, **context)
 
 
 def _possible_style(testset: TestSet) -> list[str]:

@@ -9,20 +9,26 @@ from django.views.decorators.http import require_POST
 
 from evalsite.accounts.access import fetch
 from evalsite.accounts.models import Project
+from evalsite.accounts.pages import show, show_form
 from evalsite.common.errors import InputError
 from evalsite.common.forms import errors_as_messages
 from mtcore.models import Job, Output, TestSet, TrainedModel
+from mtcore.nmt import missing_extra
 from mtcore.nmt.folder import Description
 from mtcore.nmt.progress import RunProgress
 from mtcore.systems import training, translating
 from mtcore.systems.translating import LONGEST_TRIAL, directions_of, outputs_of, suits
 from mtcore.web.downloads import download
-from mtcore.web.pages import show, show_form
 from mtcore.web.systems import forms
 from mtcore.web.systems.curves import charts_of, panel
 from mtcore.web.systems.train_form import UNUSED_SETTINGS, TrainForm
 
 _SHADES = (0.04, 0.1, 0.22, 0.4, 0.7)  # The attention from which a cell is one shade darker.
+
+
+def missing_libraries(request: HttpRequest) -> dict[str, Any]:
+    """A context processor. The check runs only if a template shows its notice."""
+    return {"missing": missing_extra}
 
 
 def models(request: HttpRequest, pk: int) -> HttpResponse:
@@ -31,7 +37,7 @@ def models(request: HttpRequest, pk: int) -> HttpResponse:
         (model, RunProgress.load(model.folder), len(directions_of(model)) - 1)
         for model in project.trained_models.select_related("job")
     ]
-    return show(request, "systems/models", project, rows=rows)
+    return show(request, "mtcore/systems/models.html", project, rows=rows)
 
 
 def new_model(request: HttpRequest, pk: int) -> HttpResponse:
@@ -41,9 +47,9 @@ def new_model(request: HttpRequest, pk: int) -> HttpResponse:
     method = request.GET.get("method", "supervised" if source else "language-model")
     if (source, target) not in kinds.get(method, ()):
         offers: dict[str, Any] = {name.replace("-", "_"): pairs for name, pairs in kinds.items()}
-        return show(request, "systems/choose_languages", project, **offers)
+        return show(request, "mtcore/systems/choose_languages.html", project, **offers)
     form = TrainForm(request.POST or None, project, method, source, target)
-    return show_form(request, "systems/new_model", project, form, form.start_training)
+    return show_form(request, "mtcore/systems/new_model.html", project, form, form.start_training)
 
 
 def _what_can_be_trained(project: Project) -> dict[str, list[tuple[str, ...]]]:
@@ -62,7 +68,7 @@ def new_pretrained(request: HttpRequest, pk: int) -> HttpResponse:
     project = fetch(request.user, Project, pk, edit=True)
     form = forms.PretrainedForm(request.POST or None)
     add = partial(training.add_pretrained, request.user, project)
-    return show_form(request, "systems/new_pretrained", project, form, add)
+    return show_form(request, "mtcore/systems/new_pretrained.html", project, form, add)
 
 
 def model(request: HttpRequest, pk: int) -> HttpResponse:
@@ -81,7 +87,7 @@ def model(request: HttpRequest, pk: int) -> HttpResponse:
             for way in directions_of(model)[1:]
         ],
     }
-    return show(request, "systems/model", model.project, "#live", **context)
+    return show(request, "mtcore/systems/model.html#live", model, **context)
 
 
 def curve(request: HttpRequest, pk: int, name: str) -> HttpResponse:
@@ -114,14 +120,14 @@ def translate(request: HttpRequest, pk: int) -> HttpResponse:
     testset = fetch(request.user, TestSet, pk, edit=True)
     form = forms.TranslateForm(request.POST or None, testset, request.GET.get("model"))
     start = partial(forms.translate_posted, testset=testset)
-    return show_form(request, "systems/translate", testset.project, form, start, testset=testset)
+    return show_form(request, "mtcore/systems/translate.html", testset, form, start)
 
 
 def perplexity(request: HttpRequest, pk: int) -> HttpResponse:
     testset = fetch(request.user, TestSet, pk, edit=True)
     form = forms.PerplexityForm(request.POST or None, testset, request.GET.get("model"))
     start = partial(translating.request_perplexity, testset=testset)
-    return show_form(request, "systems/perplexity", testset.project, form, start, testset=testset)
+    return show_form(request, "mtcore/systems/perplexity.html", testset, form, start)
 
 
 @require_POST
@@ -151,8 +157,8 @@ def trial(request: HttpRequest, pk: int) -> HttpResponse:
 
 def provenance(request: HttpRequest, pk: int) -> HttpResponse:
     output = fetch(request.user, Output, pk)
-    project = output.testset.project
-    decoding = sorted(_labelled(output.provenance.get("decoding", {})))
-    model = project.trained_models.filter(key=output.provenance.get("model_key")).first()
-    context = {"output": output, "record": output.provenance, "decoding": decoding, "model": model}
-    return show(request, "systems/provenance", project, **context)
+    record = output.provenance
+    decoding = sorted(_labelled(record.get("decoding", {})))
+    model = output.testset.project.trained_models.filter(key=record.get("model_key")).first()
+    context = {"record": record, "decoding": decoding, "model": model}
+    return show(request, "mtcore/systems/provenance.html", output, **context)

@@ -12,10 +12,10 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from evalsite.accounts.access import fetch
 from evalsite.accounts.models import Project
+from evalsite.accounts.pages import show
 from evalsite.common.forms import errors_on
 from mtcore.models import TestSet
 from mtcore.testsets.formats.roles import ROLES
-from mtcore.web.pages import show
 from mtcore.web.testsets.forms import OutputsForm, TestSetForm
 from mtcore.web.testsets.uploads import receive
 
@@ -47,4 +47,4 @@ def _upload(request: HttpRequest, project: Project, testset: TestSet | None) -> 
             context |= vars(outcome)
             if outcome.error:
                 raise outcome.error
-    return show(request, "testsets/upload", project, "#preview", **context)
+    return show(request, "mtcore/testsets/upload.html#preview", project, **context)

@@ -8,12 +8,12 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from evalsite.accounts.access import fetch
+from evalsite.accounts.pages import show
 from evalsite.common.forms import errors_as_messages
 from mtcore.models import Output, TestSet
 from mtcore.scoring.scores import active_scoring, score_table, scoring_jobs
 from mtcore.testsets import saving
 from mtcore.testsets.downloads import testset_table
-from mtcore.web.pages import show
 
 
 def testset(request: HttpRequest, pk: int) -> HttpResponse:
@@ -22,7 +22,6 @@ def testset(request: HttpRequest, pk: int) -> HttpResponse:
     table = score_table(outputs)
     segments = testset.segments.order_by()
     context: dict[str, Any] = {
-        "testset": testset,
         "columns": table.columns,
         "rows": [(o, list(zip(table.columns, table.rows[str(o)], strict=True))) for o in outputs],
         "has_reference": any(output.is_reference for output in outputs),
@@ -31,7 +30,7 @@ def testset(request: HttpRequest, pk: int) -> HttpResponse:
         "origins": segments.exclude(origlang="").values_list("origlang").annotate(Count("pk")),
         "page": Paginator(testset.segments.all(), 10).get_page(request.GET.get("page")),
     }
-    return show(request, "testsets/testset", testset.project, "#scores", **context)
+    return show(request, "mtcore/testsets/testset.html#scores", testset, **context)
 
 
 @require_POST

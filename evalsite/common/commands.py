@@ -1,5 +1,7 @@
 """Base classes of the product's commands."""
 
+import json
+from collections.abc import Iterable
 from typing import Any
 
 from django.conf import settings
@@ -35,6 +37,17 @@ class FileCommand(BaseCommand):
 
     def prepare(self) -> None:
         pass
+
+    def print_report(
+        self, report: object, paragraphs: Iterable[str], warnings: list[str], as_json: bool
+    ) -> None:
+        if as_json:
+            self.stdout.write(json.dumps(report, indent=2, allow_nan=False))
+            return
+        self.stdout.write("\n\n".join(paragraphs))
+        self.stdout.flush()  # So that the warnings come last in a log of both.
+        for warning in warnings:
+            self.stderr.write(f"Warning: {warning}")
 
 
 class DatabaseCommand(FileCommand):

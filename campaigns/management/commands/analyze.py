@@ -1,4 +1,3 @@
-import json
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from pathlib import Path
@@ -43,13 +42,8 @@ class Command(FileCommand):
         if options["report"]:
             title = ", ".join(Path(name).name for name in options["ratings"])
             _write(options["report"], report(title, results))
-        if options["json"]:
-            self.stdout.write(json.dumps(results.to_json(), indent=2, allow_nan=False))
-            return
-        self.stdout.write("\n\n".join(_paragraphs(results)))
-        self.stdout.flush()
-        for warning in results.warnings:
-            self.stderr.write(f"Warning: {warning}")
+        figures = results.to_json()
+        self.print_report(figures, _paragraphs(results), results.warnings, options["json"])
 
 
 def _read(options: dict[str, Any]) -> tuple[RatingSet, list[str]]:

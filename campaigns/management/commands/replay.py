@@ -1,5 +1,5 @@
-import json
 from argparse import ArgumentParser
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
@@ -39,12 +39,7 @@ class Command(FileCommand):
         if not 0 < options["runs"] <= _MOST_RUNS or options["seed"] < 0:
             raise InputError(f"--runs is 1 to {_MOST_RUNS:,}, and --seed is not negative.")
         report = _report(options, share)
-        if options["json"]:
-            self.stdout.write(json.dumps(report, indent=2, allow_nan=False))
-            return
-        self.stdout.write(_text(report))
-        for warning in report["warnings"]:
-            self.stderr.write(f"Warning: {warning}")
+        self.print_report(report, _paragraphs(report), report["warnings"], options["json"])
 
 
 def _share(text: str) -> float:
@@ -78,7 +73,7 @@ def _report(options: dict[str, Any], share: float) -> dict[str, Any]:
     }
 
 
-def _text(report: dict[str, Any]) -> str:
+def _paragraphs(report: dict[str, Any]) -> Iterator[str]:
     title = (
         f"{len(report['systems'])} systems, {report['segments']:,} segments, "
         f"{report['budget'] * 100:g}% of the ratings, {report['runs']:,} runs"
@@ -89,8 +84,8 @@ def _text(report: dict[str, Any]) -> str:
         (label, report[key], report[f"{key}_error"])
         for key, label in (("planned", "With the goal"), ("uniform", "Uniform"))
     ]
-    return (
-        f"{Table('replay', title, columns, rows).text()}\n\n"
+    yield Table("replay", title, columns, rows).text()
+    yield (
         f"By all ratings, {report['systems'][0]} is best. The planner used {report['spent']:.1%} "
         f"of them on average, and stopped with a decision in {report['decided']:.0%} of the runs."
     )

@@ -1,4 +1,3 @@
-import json
 from argparse import ArgumentParser
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -42,19 +41,15 @@ class Command(FileCommand):
         texts = read_main_file(file, choices)
         if texts.columns or not (texts.references or texts.outputs):
             check_source(file, texts)
-        if options["json"]:
-            report = {
-                "format": texts.format_name,
-                "source_lang": texts.source_lang or None,
-                "target_lang": texts.target_lang or None,
-                "segments": [_segment(texts, index) for index in range(len(texts.places))],
-                "warnings": texts.warnings,
-            }
-            self.stdout.write(json.dumps(report, indent=2))
-            return
-        self.stdout.write("\n\n".join(_paragraphs(texts)))
-        for warning in texts.warnings:
-            self.stderr.write(f"Warning: {warning}")
+        listed = len(texts.places) if options["json"] else 0  # The text shows only three.
+        report = {
+            "format": texts.format_name,
+            "source_lang": texts.source_lang or None,
+            "target_lang": texts.target_lang or None,
+            "segments": [_segment(texts, index) for index in range(listed)],
+            "warnings": texts.warnings,
+        }
+        self.print_report(report, _paragraphs(texts), texts.warnings, options["json"])
 
 
 def _segment(texts: Texts, index: int) -> dict[str, Any]:

@@ -1,4 +1,3 @@
-import json
 from argparse import ArgumentParser
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -50,12 +49,8 @@ class Command(FileCommand):
         )
         test = options["test"] or ("randomisation" if options["significance"] else None)
         report = score_files(files, chosen, test)
-        if options["json"]:
-            self.stdout.write(json.dumps(report, indent=2, allow_nan=False))
-        else:
-            self.stdout.write("\n\n".join(_paragraphs(report, chosen, test)))
-            for warning in report["warnings"]:
-                self.stderr.write(f"Warning: {warning}")
+        paragraphs = _paragraphs(report, chosen, test)
+        self.print_report(report, paragraphs, report["warnings"], options["json"])
 
 
 def _paragraphs(report: ScoreReport, chosen: list[Metric], test: str | None) -> Iterator[str]:

@@ -25,6 +25,19 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   if (polled && detail.target.querySelector(":focus-visible")) detail.shouldSwap = false;
 });
 
+// A chart that is still being computed answers 503, and a browser would not ask for it again.
+function retryChart(image) {
+  const tries = Number(image.dataset.tries ?? 0) + 1;
+  image.dataset.tries = tries;
+  if (tries <= 20) setTimeout(() => image.setAttribute("src", image.src), 1000 * tries);
+}
+
+// An image's error does not bubble, and it may have come before this script.
+document.addEventListener("error", ({ target }) => target.matches(".chart img") && retryChart(target), true);
+for (const image of document.querySelectorAll(".chart img")) {
+  if (image.complete && !image.naturalWidth) retryChart(image);
+}
+
 for (const type of ["htmx:sendError", "htmx:responseError"]) {
   document.addEventListener(type, () => (document.getElementById("request-failed").hidden = false));
 }

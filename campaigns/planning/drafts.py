@@ -34,10 +34,10 @@ def save_draft(draft: Draft, campaign: Campaign | None = None) -> Campaign:
 
 def _save(draft: Draft, campaign: Campaign | None) -> Campaign:
     pk = campaign.pk if campaign else None
-    workload = plan_draft(draft, pk)
-    if campaign:
-        clear_leftovers(campaign)
-    return store_draft(draft, workload, pk)
+    # Storing comes first, so that whoever sees their launch stop is shown the new plan.
+    stored = store_draft(draft, plan_draft(draft, pk), pk)
+    clear_leftovers(stored)
+    return stored
 
 
 def plan_draft(draft: Draft, pk: int | None = None) -> Workload:
@@ -103,7 +103,8 @@ def _replace_raters(campaign: Campaign, names: list[str]) -> None:
 def workload_of(campaign: Campaign) -> Workload:
     """As it was stored. If that is missing or outdated, the pool works it out first."""
     while not campaign.workload or campaign.workload["basis"] != _basis(campaign):
-        pool.ask(_renew_workload, campaign.pk, size=campaign.count_texts(), patience=_PATIENCE)
+        size = campaign.count_texts()
+        pool.ask(_renew, campaign.pk, project=campaign.project_id, size=size, patience=_PATIENCE)
         campaign.refresh_from_db()
     return Workload(**campaign.workload)
 
@@ -114,7 +115,7 @@ def _basis(campaign: Campaign) -> list[int]:
     return [campaign.places, *references.values_list("pk", flat=True)]
 
 
-def _renew_workload(pk: int) -> None:
+def _renew(pk: int) -> None:
     campaign = Campaign.objects.get(pk=pk)
     basis = _basis(campaign)
     try:

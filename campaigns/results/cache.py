@@ -81,7 +81,8 @@ def current(
         if found and is_whole and (found.stamp == stamp or found.started >= since):
             return found
         # This may wait for a run that began before `since`. Then the loop asks once more.
-        pool.ask(refresh, query, draw, size=size_of(query.campaign), patience=patience)
+        size = size_of(query.campaign)
+        pool.ask(refresh, query, draw, project=query.answers.project, size=size, patience=patience)
 
 
 def refresh(query: ResultsQuery, draw: bool) -> None:

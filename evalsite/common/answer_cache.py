@@ -45,8 +45,9 @@ class AnswerCache:
         """
         key = (function.__module__, function.__name__, arguments)
         digest = _digest(stamp)
+        question = (self, key, digest, function, arguments)
         while (found := self.get(key)) is None or found[0] != digest:
-            pool.ask(_compute, self, key, digest, function, arguments, size=size, patience=patience)
+            pool.ask(_compute, *question, project=self.project, size=size, patience=patience)
         return found[1]
 
     def _files(self) -> FileBasedCache:

@@ -10,7 +10,7 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from itertools import chain
 from pathlib import Path
@@ -30,6 +30,9 @@ LARGE = 20_000
 """From this size on, work takes more than a few seconds."""
 
 _CHUNK_BYTES = 2**18
+# Of a lane's processes and waiting threads, one project gets at most so many.
+_CALLS_OF_A_PROJECT = 2
+_WAITING_OF_A_PROJECT = 4
 
 
 class Busy(Exception):
@@ -40,8 +43,8 @@ class _Lane:
     def __init__(self, processes: int, niceness: int, most_waiting: int) -> None:
         self._processes, self._niceness = processes, niceness
         self._executor: ProcessPoolExecutor | None = None
-        # So many of the server's threads may wait in `ask`. The others stay free for raters.
-        self.waiting = threading.BoundedSemaphore(most_waiting)
+        self._most_waiting = most_waiting  # The server's other threads stay free for raters.
+        self._waiting: list[int] = []  # The project of each thread that waits.
 
     def submit(self, function: Callable[..., T], arguments: tuple[Any, ...]) -> Future[T]:
         with _lock:
@@ -54,11 +57,22 @@ class _Lane:
             self._executor = ProcessPoolExecutor(self._processes, spawn, _start, (self._niceness,))
             return self._executor.submit(_call, function, arguments)
 
+    def wait_for_one(self, calls: list[Future[None]], project: int, patience: float) -> None:
+        """It returns at once if too many threads are waiting."""
+        with _lock:
+            is_full = len(self._waiting) >= self._most_waiting
+            if is_full or self._waiting.count(project) >= _WAITING_OF_A_PROJECT:
+                return
+            self._waiting.append(project)
+        wait(calls, patience, FIRST_COMPLETED)
+        with _lock:
+            self._waiting.remove(project)
+
 
 _lock = threading.RLock()
-_small = _Lane(processes=2, niceness=5, most_waiting=6)
-_large = _Lane(processes=3, niceness=19, most_waiting=3)
-_asked: dict[Hashable, Future[None]] = {}
+_small = _Lane(processes=2, niceness=5, most_waiting=5)
+_large = _Lane(processes=3, niceness=19, most_waiting=6)
+_asked: dict[tuple[Hashable, ...], Future[None]] = {}
 
 
 def run(function: Callable[..., T], *arguments: Any, size: int) -> T:
@@ -69,28 +83,32 @@ def run(function: Callable[..., T], *arguments: Any, size: int) -> T:
     return _result(_submit(function, arguments, size))
 
 
-def ask(function: Callable[..., None], *arguments: Hashable, size: int, patience: float) -> None:
+def ask(
+    function: Callable[..., None], *arguments: Hashable, project: int, size: int, patience: float
+) -> None:
     """Run a function that caches its answer, or raise `Busy` and leave it running.
 
-    Equal questions share one call. A failure is kept until someone has seen it.
+    Equal questions share one call. A failure is kept until someone has seen it. A project that has
+    its share of calls waits for one of those instead, so ask until the answer is in the cache.
     """
-    question = (function, *arguments)
+    lane = _lane(size)
+    question = (lane, project, function, *arguments)
     with _lock:
         for answered in [q for q, call in _asked.items() if call.done() and not call.exception()]:
             del _asked[answered]
-        if question not in _asked:
+        own = [call for q, call in _asked.items() if q[:2] == (lane, project) and not call.done()]
+        if question not in _asked and len(own) < _CALLS_OF_A_PROJECT:
             _asked[question] = _submit(function, arguments, size)
-        future = _asked[question]
-    waiting = _lane(size).waiting
-    if waiting.acquire(blocking=False):
-        wait([future], patience)
-        waiting.release()
-    if not future.done():
+        future = _asked.get(question)
+    awaited = [future] if future else own
+    lane.wait_for_one(awaited, project, patience)
+    if not any(call.done() for call in awaited):
         raise Busy
-    with _lock:
-        if _asked.get(question) is future:
-            del _asked[question]
-    _result(future)
+    if future:
+        with _lock:
+            if _asked.get(question) is future:
+                del _asked[question]
+        _result(future)
 
 
 def stream(function: Callable[..., Iterable[bytes]], *arguments: Any, size: int) -> Iterator[bytes]:

@@ -36,6 +36,10 @@ def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
             _remove(folder)
 
 
+def is_scratch(path: Path) -> bool:
+    return any(part.startswith(_PREFIX) for part in path.parts)
+
+
 def remove_abandoned(parent: Path) -> None:
     # Outside the site's folders, a name that only starts like ours may be the user's.
     is_ours = parent in (settings.HOME, settings.MEDIA_ROOT)

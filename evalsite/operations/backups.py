@@ -23,7 +23,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
 from evalsite.common.errors import InputError
-from evalsite.common.scratch import HALF_RESTORED, scratch_folder
+from evalsite.common.scratch import HALF_RESTORED, is_scratch, scratch_folder
 from evalsite.operations.tables import create_tables, replace_rows, sqlite_file, tables_of
 
 FORMAT = 1
@@ -140,8 +140,9 @@ def _pack(database: Path, target: BinaryIO) -> None:
         # After the database, so that every file that it names is there.
         for file in sorted(Path(settings.MEDIA_ROOT).rglob("*")):
             with suppress(FileNotFoundError):  # A running job has replaced its checkpoint.
-                if file.is_file():
-                    archive.write(file, _FILES / file.relative_to(settings.MEDIA_ROOT))
+                name = file.relative_to(settings.MEDIA_ROOT)
+                if file.is_file() and not is_scratch(name):
+                    archive.write(file, _FILES / name)
     target.flush()
     os.fsync(target.fileno())
 

@@ -28,15 +28,29 @@ def assert_charts_load(page):
         expect(chart).not_to_have_js_property("naturalWidth", 0)
 
 
+def refuse_a_chart_once(page):
+    """As a busy server does. Returns a list that gets the refused address."""
+    refused = []
+
+    def refuse(route):
+        refused.append(route.request.url)
+        route.fulfill(status=503)
+
+    page.route("**/results/intervals.svg*", refuse, times=1)
+    return refused
+
+
 def test_from_results_to_an_exclusion_and_the_report(site, page, new_page, tmp_path):
     with site.api(site.token) as api:
         fields = {"name": "Simulated", "protocol": "da"}
         files = {"file": ("ratings.csv", simulated_ratings())}
         campaign = api.post("imports/", data=fields, files=files).raise_for_status().json()["id"]
+    refused = refuse_a_chart_once(page)
     page.goto(f"/campaigns/{campaign}/results/")
     expect(page.locator(".conclusion")).to_contain_text("strong is better than every other system")
     expect(page.locator(".caveats")).to_contain_text("failed the control test: clicker")
     assert_charts_load(page)
+    assert refused
     steps.assert_accessible(page)
 
     page.get_by_role("link", name="Review raters").click()
@@ -50,8 +64,11 @@ def test_from_results_to_an_exclusion_and_the_report(site, page, new_page, tmp_p
 
     page.emulate_media(color_scheme="dark")
     page.set_viewport_size({"width": 390, "height": 800})
+    refused = refuse_a_chart_once(page)
     page.get_by_role("link", name="Results", exact=True).click()
     expect(page.locator("#exclusions")).to_contain_text("Did not read")
+    assert_charts_load(page)
+    assert "dark" in refused[0]
     page.get_by_label("Group of ratings").select_option("domain=news")
     page.get_by_role("button", name="Show").click()
     expect(page.locator("#methods")).to_contain_text("2 raters gave 90 ratings on 15 segments")

@@ -54,6 +54,7 @@ def from_selection(request: HttpRequest, pk: int) -> HttpResponse:
 def edit_campaign(request: HttpRequest, pk: int) -> HttpResponse:
     campaign = fetch(request.user, Campaign, pk, edit=True)
     if campaign.state != Campaign.State.DRAFT:
+        messages.error(request, "This campaign has been launched, so its settings are frozen.")
         return redirect(campaign)
     values = stored_values(campaign)
     form = CampaignForm(request.POST or None, campaign.rated_testset, campaign.protocol, values)

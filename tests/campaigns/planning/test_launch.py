@@ -118,6 +118,22 @@ def test_an_edit_during_a_launch_stops_it(draft, before_step, step):
     assert_whole(draft, segments=3)
 
 
+def test_an_edit_is_stored_before_it_clears_the_launch_that_it_stops(draft, before_step):
+    before_step(STEPS, kill)
+    with pytest.raises(Killed):
+        launch(draft)
+    seen = []
+    before_step(1, lambda: seen.append(Campaign.objects.get().workload["segments"]))
+    edit(draft)
+    assert seen == [3]
+
+
+def test_an_edit_after_the_launch_is_refused_with_the_reason(draft, editor):
+    launch(draft)
+    page = editor.post(f"{draft.get_absolute_url()}edit/", {"name": "Late"}, follow=True)
+    assert "its settings are frozen" in page.text and "Late" not in page.text
+
+
 def test_a_discard_during_a_launch_leaves_nothing(draft, before_step):
     before_step(9, lambda: delete_draft(draft))
     with pytest.raises(InputError, match="changed during its launch"):

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
@@ -21,6 +21,7 @@ def folder(settings, tmp_path):
     settings.USE_PROCESS_POOL = True
     yield tmp_path
     (tmp_path / "go").touch()
+    wait(pool._asked.values())  # Unfinished calls would count against the next test's project.
 
 
 def calls(folder):
@@ -28,12 +29,12 @@ def calls(folder):
 
 
 def test_small_work_does_not_queue_behind_large_work(folder):
-    for name in "abcd":
+    for project, name in enumerate("abcd", 1):
         with pytest.raises(pool.Busy):
-            pool.ask(work.held, folder, name, size=pool.LARGE, patience=0)
+            pool.ask(work.held, folder, name, project=project, size=pool.LARGE, patience=0)
     assert pool.run(os.getpid, size=1) != os.getpid()
     with pytest.raises(pool.Busy):
-        pool.ask(work.held, folder, "a", size=pool.LARGE, patience=0)
+        pool.ask(work.held, folder, "a", project=1, size=pool.LARGE, patience=0)
 
 
 def test_only_a_few_threads_wait_and_equal_questions_share_a_call(folder):
@@ -41,17 +42,36 @@ def test_only_a_few_threads_wait_and_equal_questions_share_a_call(folder):
 
     def request():
         try:
-            pool.ask(work.held, folder, size=pool.LARGE, patience=120)
+            pool.ask(work.held, folder, project=1, size=pool.LARGE, patience=120)
         except pool.Busy:
             return refused.release()
         return "answered"
 
     with ThreadPoolExecutor(8) as server:
         answers = [server.submit(request) for _ in range(8)]
-        assert all(refused.acquire(timeout=60) for _ in range(5))
+        assert all(refused.acquire(timeout=60) for _ in range(4))
         (folder / "go").touch()
-    assert sum(answer.result() == "answered" for answer in answers) == 3
+    assert sum(answer.result() == "answered" for answer in answers) == 4
     assert calls(folder) == 1
+
+
+def test_one_project_cannot_take_all_the_processes_or_waiting_threads(folder):
+    refused = threading.Semaphore(0)
+
+    def request(name):
+        try:
+            pool.ask(work.held, folder, name, project=1, size=pool.LARGE, patience=120)
+        except pool.Busy:
+            refused.release()
+
+    with ThreadPoolExecutor(8) as server:
+        requests = [server.submit(request, name) for name in "abcdefgh"]
+        assert all(refused.acquire(timeout=60) for _ in range(4))
+        try:
+            pool.ask(os.getpid, project=2, size=pool.LARGE, patience=60)
+        finally:
+            (folder / "go").touch()
+    assert all(each.exception() is None for each in requests) and calls(folder) == 2
 
 
 def test_a_process_that_dies_is_replaced():
@@ -63,7 +83,7 @@ def test_a_process_that_dies_is_replaced():
 
 def test_an_error_keeps_its_message_and_its_field():
     with pytest.raises(InputError, match="Row 3 is empty") as refusal:
-        pool.ask(work.refuse, "Row 3 is empty.", size=1, patience=120)
+        pool.ask(work.refuse, "Row 3 is empty.", project=1, size=1, patience=120)
     assert refusal.value.field == "file"
 
 
@@ -96,7 +116,7 @@ def test_an_answer_that_nobody_waited_for_is_kept(folder, settings, monkeypatch)
         ask(stamp=1, patience=0)
     (folder / "go").touch()
     wait_for(lambda: all(call.done() for call in pool._asked.values()), "the answer")
-    pool.ask(os.getpid, size=1, patience=60)
+    pool.ask(os.getpid, project=1, size=1, patience=60)
     assert (ask(stamp=1, patience=0), calls(folder)) == ("answer a", 1)
     assert (ask(stamp=2, patience=60), calls(folder)) == ("answer a", 2)
     forget_answers(10**6)

@@ -15,6 +15,7 @@ from django.db.models import Sum
 from campaigns import deleting
 from campaigns.models import Judgement, Participant
 from evalsite.common.presence import present
+from evalsite.common.scratch import scratch_folder
 from evalsite.operations import backups
 from evalsite.operations.tables import sqlite_file
 from tests.builders import make_campaign, make_testset, rate
@@ -189,6 +190,14 @@ def test_a_killed_backup_leaves_no_copy(backup, settings, monkeypatch, lacking):
     run("backup", backup)
     assert backup.read_bytes() != older and backup.stat().st_mode & 0o077 == 0
     assert run("restore", backup, "--yes").endswith("5 ratings.\n")
+
+
+def test_a_backup_leaves_out_files_that_are_still_being_written(backup, files):
+    with scratch_folder(files / "models") as folder:
+        (folder / "half").touch()
+        run("backup", backup)
+    with ZipFile(backup) as archive:
+        assert [name for name in archive.namelist() if "/" in name] == ["files/models/wëights"]
 
 
 def test_version_1s_leftovers_go_and_the_users_folders_stay(backup, files, settings):

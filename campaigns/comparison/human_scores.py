@@ -65,7 +65,7 @@ def _read(campaign: Campaign, stamp: str) -> HumanScores | None:
     metric = external_metric(f"{who} {what}", "mean", protocol.higher_is_better, False, 100)
     # WMT standardised direct assessment, but not ESA. Under a goal, a rater who saw only strong
     # systems would drag their z-scores down.
-    by_z = protocol.measure.compare_by == "z" and not protocol.marks_errors
+    by_z = protocol.compares_by_z and not protocol.marks_errors
     by_z = by_z and (rows.adaptive_goal == "").all()
     human = HumanScores(
         replace(metric, key=HUMAN),

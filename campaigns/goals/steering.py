@@ -122,7 +122,7 @@ def _look(goal: Goal) -> _Look:
     campaign = goal.campaign
     names = list(campaign.outputs().order_by("pk").values_list("system__name", flat=True))
     excluded = campaign.excluded_raters()
-    sign = campaign.protocol.measure.sign
+    sign = campaign.protocol.sign
     screens, rows = set(), []
     for rating in ratings_of(campaign):
         if rating.kind == "system":

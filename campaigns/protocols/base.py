@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from itertools import combinations
 from random import Random
-from typing import Any, Literal, TypedDict
+from typing import Any, TypedDict
 
 from campaigns.protocols.declaring import read_settings
-from campaigns.protocols.measure import Measure
 from campaigns.protocols.settings import Scale, ScreenSettings
 from evalsite.common.errors import InputError
 
@@ -55,7 +54,7 @@ class Protocol:
     # What its scores mean.
     score_name = "score"
     higher_is_better = True
-    gives_ranks = False  # A score is a place on its screen.
+    gives_ranks = False  # A score is a place on its screen, 1 the best, so means say nothing.
     weighs_errors = False  # A score is the weighted sum of the marked errors.
     gives_one_score = True  # Each output gets one score that stands alone, as a goal needs.
     rates_adequacy = False  # Its scores tell how much of the meaning is kept.
@@ -66,14 +65,23 @@ class Protocol:
     usual_spread = 0.25  # Of two systems' difference on a segment, as a share of the scale.
 
     @property
-    def measure(self) -> Measure:
-        compare_by: Literal["z", "mean", "preference"] = "z" if self.has_scale else "mean"
-        if self.side_by_side:
-            compare_by = "preference"
-        bounded = self.has_scale or self.gives_ranks
-        return Measure(
-            self.score_name, self.higher_is_better, compare_by, bounded, self.gives_ranks
-        )
+    def sign(self) -> int:
+        """What to multiply a score by, so that higher is better."""
+        return 1 if self.higher_is_better else -1
+
+    @property
+    def compares_by_z(self) -> bool:
+        """As at WMT. Otherwise systems are compared by raw scores or, side by side, preferences."""
+        return self.has_scale and not self.side_by_side
+
+    @property
+    def is_bounded(self) -> bool:
+        """Scores lie on the settings' scale. A penalty does not."""
+        return self.has_scale or self.gives_ranks
+
+    @property
+    def score_heading(self) -> str:
+        return "Mean score" if self.score_name == "score" else self.score_name.capitalize()
 
     @property
     def gives_scores(self) -> bool:

@@ -69,7 +69,7 @@ def _counts(rating_set: RatingSet) -> str:
     method = name if name[1:2].isupper() else name[:1].lower() + name[1:]
     if protocol.has_scale:
         method += f" on a {rating_set.settings.scale} scale"
-        if not protocol.measure.higher_is_better:
+        if not protocol.higher_is_better:
             method += ", where lower is better"
     return (
         f"We evaluated {count(systems, 'system')}{languages} by {method}. In all, "

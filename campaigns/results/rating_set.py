@@ -95,7 +95,7 @@ class RatingSet:
     def worst_and_best(self) -> tuple[int, int]:
         """The ends of the scale."""
         low, high = self.settings.scale.low, self.settings.scale.high
-        return (low, high) if self.protocol.measure.higher_is_better else (high, low)
+        return (low, high) if self.protocol.higher_is_better else (high, low)
 
     def with_z(self) -> "RatingSet":
         """With a column `z`. A part that is taken afterwards keeps the z-scores of the whole."""

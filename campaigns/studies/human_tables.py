@@ -42,7 +42,7 @@ def _systems(step: StudyStep, titles: dict[str, str], figures: Figures) -> Table
     protocol = step.made.protocol
     rated = {system.name: vars(system) for system in figures.systems}
     shown = {"mean": Column("Mean", "number"), "n": Column("Ratings", "count")}
-    if protocol.measure.compare_by == "z":
+    if protocol.compares_by_z:
         shown["z"] = Column("z", "number", 3)
     rows = [
         [title, *(rated[name].get(key) if name in rated else AWAITING for key in shown)]

@@ -56,7 +56,7 @@ def _share(text: str) -> float:
 def _report(options: dict[str, Any], share: float) -> dict[str, Any]:
     files = [InputFile.open(path, options["encoding"]) for path in options["ratings"]]
     found = read_ratings(files, options["protocol"], scale=options["scale"], part=options["part"])
-    sign = found.protocol.measure.sign
+    sign = found.protocol.sign
     span = found.scale.span
     try:
         finished, warnings = finished_campaign(found.ratings, sign, span, options["exclude"])

@@ -53,7 +53,7 @@ def _files(export: Export) -> Files:
 
 
 def _totals(export: Export) -> Totals:
-    sign = export.protocol.measure.sign  # There, higher is always better.
+    sign = export.protocol.sign  # There, higher is always better.
     totals: Totals = defaultdict(lambda: defaultdict(dict))
     for rating in export.counted():
         if rating.kind in ("system", "repeat"):

@@ -9,13 +9,13 @@ from campaigns.results.rating_set import RatingSet
 
 def estimate(rating_set: RatingSet) -> Estimates:
     """The ratings are those of one criterion, with z-scores."""
-    ratings, measure = rating_set.counted, rating_set.protocol.measure
+    ratings, protocol = rating_set.counted, rating_set.protocol
     if rating_set.goal and (ratings.kind == "system").any():
         return goal_estimates(rating_set)
-    if measure.compare_by != "preference":
-        return score_estimates(ratings, measure)
-    if by_preference := preference_estimates(ratings, measure):
+    if not protocol.side_by_side:
+        return score_estimates(ratings, protocol)
+    if by_preference := preference_estimates(ratings, protocol):
         return by_preference
-    found = score_estimates(ratings, measure)
+    found = score_estimates(ratings, protocol)
     found.warnings.append("Preferences are undefined: no rater has seen two systems on one screen.")
     return found

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from campaigns.protocols.measure import Measure
+from campaigns.protocols.base import Protocol
 from campaigns.results.estimates.conclusion import conclusion
 from campaigns.results.estimates.scores import decide, mean_scores
 from campaigns.results.figures import Estimates, Pair, RatedSystem, plain
@@ -22,20 +22,20 @@ _NOTE = (
 )
 
 
-def preference_estimates(ratings: pd.DataFrame, measure: Measure) -> Estimates | None:
+def preference_estimates(ratings: pd.DataFrame, protocol: Protocol) -> Estimates | None:
     """`None` if no two systems have been on one screen."""
     units, unit = resampling_units(ratings)
     ratings = ratings.assign(unit=units)
-    judged = _judgements(ratings, measure)
+    judged = _judgements(ratings, protocol)
     if judged.empty:
         return None
     votes = by_segment(judged)
-    systems = _by_strength(ratings, judged, votes, measure)
+    systems = _by_strength(ratings, judged, votes, protocol)
     names = [system.name for system in systems]
     pairs = _compare(systems, judged, votes, in_documents=unit == "documents")
-    methods = _methods(len(names), unit, measure)
+    methods = _methods(len(names), unit, protocol)
     estimates = Estimates(systems, pairs, conclusion(systems, pairs), methods, _NOTE)
-    if measure.ranks or len(names) > 2:
+    if protocol.gives_ranks or len(names) > 2:
         estimates.ranked_by = "strength"
     warn = estimates.warnings.append
     if not bradley_terry.is_connected(votes, names):
@@ -46,10 +46,10 @@ def preference_estimates(ratings: pd.DataFrame, measure: Measure) -> Estimates |
 
 
 def _by_strength(
-    ratings: pd.DataFrame, judged: pd.DataFrame, votes: pd.DataFrame, measure: Measure
+    ratings: pd.DataFrame, judged: pd.DataFrame, votes: pd.DataFrame, protocol: Protocol
 ) -> list[RatedSystem]:
     """The strongest first, and last those that met no other."""
-    if measure.ranks:
+    if protocol.gives_ranks:
         segments = ratings.groupby("system").segment
         systems = [RatedSystem(str(name), len(own), own.nunique()) for name, own in segments]
     else:
@@ -61,15 +61,15 @@ def _by_strength(
         system.strength, system.expected_wins = row["strength"], row["expected_wins"]
         system.strength_low, system.strength_high = row["strength_low"], row["strength_high"]
         system.rank_low, system.rank_high = row["rank_low"], row["rank_high"]
-        if measure.ranks:
+        if protocol.gives_ranks:
             system.low, system.high = system.strength_low, system.strength_high
     return sorted(systems, key=lambda s: np.inf if s.strength is None else -round(s.strength, 6))
 
 
-def _judgements(ratings: pd.DataFrame, measure: Measure) -> pd.DataFrame:
+def _judgements(ratings: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
     """Each rater's last word on each segment and pair. A hidden repeat is not counted again."""
     real = ratings[ratings.kind == "system"]
-    pairs = _without_chance_meetings(preferences(real, measure.sign), real)
+    pairs = _without_chance_meetings(preferences(real, protocol.sign), real)
     return pairs.drop_duplicates(["rater", "segment", "a", "b"], keep="last")
 
 
@@ -119,7 +119,7 @@ def _across_documents(labels: np.ndarray, units: np.ndarray) -> float:
     return 1.0 if p is None else p
 
 
-def _methods(systems: int, unit: str, measure: Measure) -> str:
+def _methods(systems: int, unit: str, protocol: Protocol) -> str:
     text = (
         "Two outputs on one screen gave a preference or a tie. Preferences were aggregated per "
         "segment by majority, and each pair of systems was compared by an exact two-sided sign "
@@ -132,6 +132,6 @@ def _methods(systems: int, unit: str, measure: Measure) -> str:
             " A cluster ends under a system that beats all those below it, and a difference is "
             "only claimed if it survives Holm’s correction."
         )
-    if systems > 2 or measure.ranks:
+    if systems > 2 or protocol.gives_ranks:
         text += " Systems were ordered by a Bradley-Terry model, in which a tie is half a win."
     return f"{text} The 95% intervals come from {DRAWS:,} bootstrap resamples of {unit}."

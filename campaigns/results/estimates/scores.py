@@ -5,7 +5,7 @@ from itertools import combinations
 
 import pandas as pd
 
-from campaigns.protocols.measure import Measure
+from campaigns.protocols.base import Protocol
 from campaigns.results.estimates.conclusion import conclusion
 from campaigns.results.figures import Estimates, Pair, RatedSystem, plain
 from campaigns.results.stats import significance
@@ -22,7 +22,7 @@ _NOTE = (
 )
 
 
-def score_estimates(ratings: pd.DataFrame, measure: Measure) -> Estimates:
+def score_estimates(ratings: pd.DataFrame, protocol: Protocol) -> Estimates:
     """`ratings` are the counted rows. To compare by z-scores they need a column `z`."""
     units, unit = resampling_units(ratings)
     ratings = ratings.assign(unit=units)
@@ -30,7 +30,7 @@ def score_estimates(ratings: pd.DataFrame, measure: Measure) -> Estimates:
     systems = mean_scores(ratings, raw)
     key = "mean"
     warnings = []
-    if measure.compare_by == "z":
+    if protocol.compares_by_z:
         standardised = segment_means(ratings, "z")
         z = mean_intervals(standardised).reindex(ratings.system.unique())[["mean", "low", "high"]]
         for system in systems:
@@ -39,19 +39,19 @@ def score_estimates(ratings: pd.DataFrame, measure: Measure) -> Estimates:
             warnings.append(f"Systems are compared by their raw means, since {problem}.")
         else:
             compared, key = standardised, "z"
-    systems.sort(key=lambda system: -measure.sign * getattr(system, key))
+    systems.sort(key=lambda system: -protocol.sign * getattr(system, key))
     samples, raw_samples = _samples(compared), _samples(raw)
     pairs = [
-        _compare(a.name, b.name, samples, raw_samples, measure.sign)
+        _compare(a.name, b.name, samples, raw_samples, protocol.sign)
         for a, b in combinations(systems, 2)
     ]
-    leaders = [pair.a if measure.sign * (pair.difference or 0) > 0 else pair.b for pair in pairs]
+    leaders = [pair.a if protocol.sign * (pair.difference or 0) > 0 else pair.b for pair in pairs]
     decide(systems, pairs, [pair.p_paired for pair in pairs], leaders)
     if any(pair.p is None for pair in pairs):
         warnings.append("The rank-sum test is undefined for systems whose scores are all equal.")
     if any(pair.low is None for pair in pairs):
         warnings.append("A difference has no interval if it never varies, or rests on one segment.")
-    if measure.compare_by == "z" and len(constant := ratings.rater[ratings.z.isna()].unique()):
+    if protocol.compares_by_z and len(constant := ratings.rater[ratings.z.isna()].unique()):
         who = count(len(constant), "rater")
         warnings.append(f"No z-scores for {who} whose scores never vary: {abridged(constant)}.")
     sentence = conclusion(systems, pairs)

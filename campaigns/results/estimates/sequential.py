@@ -27,7 +27,7 @@ _NOTE = (
 def goal_estimates(rating_set: RatingSet) -> Estimates:
     """Repeats are left out, as they are by the planner, so that both reach one decision."""
     names, goal = rating_set.systems, rating_set.goal
-    sign, span = rating_set.protocol.measure.sign, rating_set.settings.scale.span
+    sign, span = rating_set.protocol.sign, rating_set.settings.scale.span
     real = rating_set.counted[rating_set.counted.kind == "system"]
     rows = zip(real.rater, real.segment, real.system, sign * real.score, strict=True)
     scores = same_rater_scores(rows, names)

@@ -31,9 +31,9 @@ _COLUMNS = (
 def add_agreement(results: Results, rating_set: RatingSet) -> None:
     results.figures.agreement = found = Agreement()
     section, rows = Section("agreement", "Agreement"), []
-    if not rating_set.protocol.measure.ranks:
+    if not rating_set.protocol.gives_ranks:
         rows += _on_scores(results, rating_set, found, section)
-    if rating_set.protocol.measure.compare_by == "preference":
+    if rating_set.protocol.side_by_side:
         rows += _on_preferences(results, rating_set, found, section)
     section.text = section.text.strip() or "Agreement needs outputs that two raters have rated."
     note = "1 is full agreement, and 0 is what chance would give."
@@ -69,7 +69,7 @@ def _on_scores(
         section.text = f"On the {count(items, 'output')} with more than one rater, {finding}."
         results.methods.append(section.text.replace(" is ", " was "))
     exact = "Only equal scores count."
-    if rating_set.settings.scale.span >= _LONG_SCALE or not rating_set.protocol.measure.bounded:
+    if rating_set.settings.scale.span >= _LONG_SCALE or not rating_set.protocol.is_bounded:
         exact = "Only equal scores count, so it is low on a long scale."
     return [
         ("Krippendorff’s alpha, interval", alpha.interval, items, "Near scores nearly agree."),
@@ -100,7 +100,7 @@ def _why_undefined(found: Agreement, shared: pd.DataFrame, raters: int) -> Itera
 def _on_preferences(
     results: Results, rating_set: RatingSet, found: Agreement, section: Section
 ) -> list[_Coefficient]:
-    pairs = preferences(as_shown(rating_set.counted), rating_set.protocol.measure.sign)
+    pairs = preferences(as_shown(rating_set.counted), rating_set.protocol.sign)
     found.preference = free = _preference_agreement(pairs, ordered=False)
     found.preference_wmt = wmt = _preference_agreement(pairs, ordered=True)
     for name, kappa, size, in_order, who in (
@@ -122,7 +122,7 @@ def _on_preferences(
             f"Inter-rater kappa on preferences was {number(free.inter)}, with chance agreement "
             "taken from the share of ties, as at WMT."
         )
-        if rating_set.protocol.measure.ranks:
+        if rating_set.protocol.gives_ranks:
             section.parts.append(agreement_charts.label_coincidences(pairs))
     same_order = "Matches only pairs shown in the same order."
     return [

@@ -17,8 +17,8 @@ _MOST_BARS = 21
 
 
 def add_distributions(results: Results, rating_set: RatingSet) -> None:
-    ratings, measure = rating_set.counted, rating_set.protocol.measure
-    if measure.ranks:
+    ratings, protocol = rating_set.counted, rating_set.protocol
+    if protocol.gives_ranks:
         return
     edges = score_edges(ratings.score, rating_set, _MOST_BARS)
     scores = ratings.score.clip(edges[0], edges[-1]).groupby(ratings.system)
@@ -28,7 +28,7 @@ def add_distributions(results: Results, rating_set: RatingSet) -> None:
     if ratings.score.max() > edges[-1]:
         note += " The last bar holds all higher ones."
     title, alt = "Score distributions", "A histogram of the scores of each system."
-    draw = partial(drawings.distributions, rows, edges.tolist(), measure.name.capitalize())
+    draw = partial(drawings.distributions, rows, edges.tolist(), protocol.score_name.capitalize())
     size = (8, 0.8 + (0.7 if len(rows) < 5 else 0.4) * len(rows))
     chart = Chart("distributions", title, alt, draw, size, note)
     results.sections.append(Section("distributions", title, parts=[chart]))
@@ -37,7 +37,7 @@ def add_distributions(results: Results, rating_set: RatingSet) -> None:
 def score_edges(scores: pd.Series, rating_set: RatingSet, most: int) -> np.ndarray:
     """A bin for each point of a short scale, and up to `most` equal bins on a long one."""
     low, high = rating_set.settings.scale.low, rating_set.settings.scale.high
-    if not rating_set.protocol.measure.bounded:
+    if not rating_set.protocol.is_bounded:
         low = int(np.floor(scores.min()))
         high = max(int(np.ceil(scores.quantile(0.99))), low + 1)
     if high - low < most:
@@ -46,15 +46,15 @@ def score_edges(scores: pd.Series, rating_set: RatingSet, most: int) -> np.ndarr
 
 
 def add_bins(results: Results, rating_set: RatingSet) -> None:
-    measure = rating_set.protocol.measure
+    protocol = rating_set.protocol
     worst, best = rating_set.worst_and_best
-    if measure.ranks or not measure.bounded or len(results.figures.systems) < 2:
+    if protocol.gives_ranks or not protocol.is_bounded or len(results.figures.systems) < 2:
         return
     pairs = bin_counts(adequacy_bins(rating_set.counted, worst, best), results.figures.order)
     results.figures.bins = bins = Bins(bin_edges(worst, best), pairs)
     first = next((pair for pair in pairs if pair.n), None)
     if first and (table := bins_table(bins, first.a, first.b)):
-        title = f"Low, medium and high {'scores' if measure.higher_is_better else 'quality'}"
+        title = f"Low, medium and high {'scores' if protocol.higher_is_better else 'quality'}"
         results.sections.append(Section("bins", title, parts=[table]))
 
 

@@ -18,7 +18,7 @@ def add_documents(results: Results, rating_set: RatingSet) -> None:
     if rows.empty:
         return
     scale = protocol.document_scale(rating_set.settings)
-    sign = protocol.measure.sign if protocol.has_scale else 1
+    sign = protocol.sign if protocol.has_scale else 1
     found = []
     for name, means in rows.groupby(["system", "segment"]).score.mean().groupby("system"):
         own = DocumentScore(str(name), len(means), float(means.mean()))

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from campaigns.protocols.measure import Measure
+from campaigns.protocols.base import Protocol
 from campaigns.results.figures import Estimates, Pair, Results
 from campaigns.results.rating_set import RatingSet
 from campaigns.results.sections import drawings
@@ -19,7 +19,7 @@ _LARGEST_MATRIX = 24
 
 
 def add_pairs(results: Results, rating_set: RatingSet, estimates: Estimates) -> None:
-    pairs, measure = estimates.pairs, rating_set.protocol.measure
+    pairs, protocol = estimates.pairs, rating_set.protocol
     if not pairs:
         return
     section = Section("pairs", "Head to head")
@@ -29,12 +29,12 @@ def add_pairs(results: Results, rating_set: RatingSet, estimates: Estimates) -> 
         draw, size = partial(drawings.shares, bars), (8, 0.5 + 0.45 * len(bars))
         section.parts.append(Chart("shares", "Better, same, worse", alt, draw, size))
     if len(estimates.systems) > 2:
-        section.parts += _matrix(estimates, measure)
+        section.parts += _matrix(estimates, protocol)
     section.parts.append(_tests(estimates))
     # In a file, a position is only the order of its columns.
-    if measure.compare_by == "preference" and rating_set.design.collected_here:
+    if protocol.side_by_side and rating_set.design.collected_here:
         real = rating_set.counted[rating_set.counted.kind == "system"]
-        results.figures.position = position_preference(preferences(real, measure.sign))
+        results.figures.position = position_preference(preferences(real, protocol.sign))
         section.text = _position_sentence(results.figures.position)
     results.sections.append(section)
 
@@ -79,7 +79,7 @@ def _row(pair: Pair) -> dict[str, object]:
     return vars(pair) | shares | texts | {"p_by_segment": p, "n": pair.n or None}
 
 
-def _matrix(estimates: Estimates, measure: Measure) -> list[Part]:
+def _matrix(estimates: Estimates, protocol: Protocol) -> list[Part]:
     names = [system.name for system in estimates.systems]
     by_score = any(pair.difference is not None for pair in estimates.pairs)
     leads: dict[tuple[str, str], float] = {}  # Positive where the row's system is the better one.
@@ -90,13 +90,13 @@ def _matrix(estimates: Estimates, measure: Measure) -> list[Part]:
         if lead is None:
             continue
         for row, column, value in ((pair.a, pair.b, lead), (pair.b, pair.a, -lead)):
-            leads[row, column] = measure.sign * value if by_score else value
+            leads[row, column] = protocol.sign * value if by_score else value
             text = number(value, 2 if abs(value) < 10 else 0) if by_score else f"{0.5 + value:.0%}"
             stars = {pair.winner: "*", pair.confirmed: "**"}  # If both name it, it gets two.
             texts[row, column] = text + stars.get(row, "")
     note = "The row’s share of its untied comparisons with the column."
     if by_score:
-        unit = "z-score" if estimates.ranked_by == "z" else measure.heading.lower()
+        unit = "z-score" if estimates.ranked_by == "z" else protocol.score_heading.lower()
         note = f"The row’s {unit} less the column’s."
     note += " * The row is significantly better."
     if estimates.pairs[0].is_corrected:

@@ -27,11 +27,11 @@ def add_systems(results: Results, rating_set: RatingSet, estimates: Estimates) -
 
 
 def _chart(rating_set: RatingSet, estimates: Estimates) -> Chart:
-    measure, key = rating_set.protocol.measure, estimates.ranked_by
-    name = {"z": "z-score", "strength": "Bradley-Terry strength"}.get(key, measure.heading)
+    protocol, key = rating_set.protocol, estimates.ranked_by
+    name = {"z": "z-score", "strength": "Bradley-Terry strength"}.get(key, protocol.score_heading)
     shown = ("mean", "low", "high") if key == "mean" else (key, f"{key}_low", f"{key}_high")
     rows = [(s.name, *(getattr(s, field) for field in shown), s.cluster) for s in estimates.systems]
-    better = "higher" if key == "strength" or measure.higher_is_better else "lower"
+    better = "higher" if key == "strength" or protocol.higher_is_better else "lower"
     return Chart(
         "intervals",
         "Systems",
@@ -43,13 +43,13 @@ def _chart(rating_set: RatingSet, estimates: Estimates) -> Chart:
 
 
 def _table(rating_set: RatingSet, estimates: Estimates) -> Table:
-    measure, systems = rating_set.protocol.measure, estimates.systems
-    arrow = "↑" if measure.higher_is_better else "↓"
-    digits = 1 if measure.bounded and rating_set.settings.scale.span >= 50 else 2
+    protocol, systems = rating_set.protocol, estimates.systems
+    arrow = "↑" if protocol.higher_is_better else "↓"
+    digits = 1 if protocol.is_bounded and rating_set.settings.scale.span >= 50 else 2
     columns = {
         "name": Column("System"),
         "cluster": Column("Cluster", "count"),
-        "mean": Column(f"{measure.heading} {arrow}", "number", digits),
+        "mean": Column(f"{protocol.score_heading} {arrow}", "number", digits),
         "range": Column(estimates.interval, "number"),
         "z": Column(f"z {arrow}", "number", 3),
         "z_range": Column(f"{estimates.interval} of z", "number"),

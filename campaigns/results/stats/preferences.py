@@ -40,7 +40,7 @@ def preferences(ratings: pd.DataFrame, sign: int = 1) -> pd.DataFrame:
     """A row for each pair of systems on a screen, oldest first, with `a` before `b` by name.
 
     `label` is 1 if `a` won, 0 if tied and -1 if it lost. `side` is 1 if `a` was shown first, -1
-    if `b` was, and 0 if they were one text or the order is unknown. `sign` is the measure's.
+    if `b` was, and 0 if they were one text or the order is unknown. `sign` is the protocol's.
     """
     shown = ratings.drop_duplicates([*_SCREEN, "system"], keep="last")
     screens = shown.groupby(_SCREEN, sort=False).ngroup().to_numpy(np.int32)

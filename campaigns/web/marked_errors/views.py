@@ -25,6 +25,6 @@ def _one_page(campaign: Campaign, query: str) -> dict[str, Any]:
     outputs = marked_outputs(campaign)
     menus = menus_for(outputs)
     form = ErrorFilter(QueryDict(query), menus)
-    chosen = form.chosen(outputs, higher_is_better=campaign.protocol.measure.higher_is_better)
+    chosen = form.chosen(outputs, higher_is_better=campaign.protocol.higher_is_better)
     page = Paginator(range(len(chosen)), _OUTPUTS_ON_A_PAGE).get_page(form.data.get("page"))
     return {"menus": menus, "page": page, "outputs": [chosen[index] for index in page]}

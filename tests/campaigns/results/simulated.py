@@ -36,8 +36,8 @@ def campaign(random, means, segments=120, document_size=0, raters_per_item=1, sh
 
 def estimates(ratings, compare_by):
     if compare_by == "preference":
-        return preference_estimates(ratings.round({"score": -1}), protocols()["da"].measure)
-    return score_estimates(ratings.assign(z=z_scores(ratings)), protocols()["da"].measure)
+        return preference_estimates(ratings.round({"score": -1}), protocols()["da"])
+    return score_estimates(ratings.assign(z=z_scores(ratings)), protocols()["da"])
 
 
 def rates(runs, systems=2, compare_by="z", **design):

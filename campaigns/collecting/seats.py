@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from campaigns.collecting.lookups import pending, pending_or_free
 from campaigns.models import Assignment, Campaign, Item, Participant
-from campaigns.planning.orders import ROUND, most_texts, shown_order
+from campaigns.planning.orders import ROUND, shown_order
 
 LEASE = timedelta(minutes=30)
 """How long a rater may be away before someone with nothing to do can take over their items."""
@@ -63,7 +63,7 @@ def _take_seat(rater: Participant, first: Assignment) -> bool:
         first.order = shown_order(len(first.order), rotation)
         turns = [
             When(order=list(range(count)), then=Value(shown_order(count, rotation), JSONField()))
-            for count in range(2, most_texts(rater.campaign.protocol) + 1)
+            for count in range(2, rater.campaign.protocol.most_texts + 1)
         ]
         changes["order"] = Case(*turns, default="order")
     first.participant, first.pending = rater, True

@@ -5,7 +5,7 @@ from random import Random
 
 import numpy as np
 
-from campaigns.models import Campaign, Goal
+from campaigns.models import Goal
 from campaigns.planning.prices import MOST_SYSTEMS, Problem, number_texts, spread_over_documents
 from campaigns.protocols.base import Candidate, Protocol
 from evalsite.common.errors import InputError
@@ -30,10 +30,6 @@ class Deck:
             (segment, [output.pk for output, on in zip(self.outputs, row, strict=True) if on])
             for segment, row in zip(self.segments[first:], chosen, strict=False)
         ]
-
-
-def goal_of(campaign: Campaign) -> Goal | None:
-    return Goal.objects.filter(campaign=campaign).first()
 
 
 def first_picks(goal: Goal, segments: list[Segment], outputs: list[Output]) -> Picks:
@@ -65,7 +61,8 @@ def deck(goal: Goal, sample: list[Segment], outputs: list[Output]) -> Deck:
 def screens_for(protocol: Protocol, texts: int) -> int:
     """How many screens it takes to rate a segment with this many distinct texts."""
     candidates: list[Candidate] = [{"text": str(n), "outputs": [n]} for n in range(texts)]
-    return len(protocol.screens(candidates, protocol.default_settings(), Random(0))) if texts else 0
+    deal = protocol.dealer(protocol.default_settings(), Random(0))
+    return len(deal(candidates)) if texts else 0
 
 
 def check_goal(goal: Goal, systems: int) -> None:

@@ -12,7 +12,6 @@ from campaigns.models import Campaign, Entry, Goal, Memory, Practice, Selection
 from campaigns.planning.budget import check_goal
 from campaigns.planning.launch import clear_leftovers, draft_row
 from campaigns.planning.material import Material, texts_of
-from campaigns.planning.orders import most_texts
 from campaigns.planning.planner import Planner, Workload
 from campaigns.planning.selections import checked_numbers
 from campaigns.planning.settings import COLUMNS, SETTINGS, Draft, PracticeSettings
@@ -174,7 +173,7 @@ def new_practice(campaign: Campaign, number: int, item: PracticeSettings) -> Pra
         raise InputError(f"A tutorial has at most {_MOST_PRACTICE_ITEMS} items.", "tutorial")
     texts = [""] if protocol.edits_text and not item.texts else item.texts
     fewest = 2 if protocol.side_by_side else 1
-    most = most_texts(protocol)
+    most = protocol.most_texts
     if not fewest <= len(texts) <= most:
         wanted = f"{fewest} to {most}" if fewest < most else most
         raise InputError(f"A practice item here has {wanted} translation(s).", "texts")

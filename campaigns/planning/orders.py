@@ -2,8 +2,6 @@
 
 from random import Random
 
-from campaigns.protocols.base import Protocol
-
 ROUND = 60
 """A multiple of every count up to six. Rotations that start at a multiple of it are balanced."""
 
@@ -15,10 +13,3 @@ def shown_order(count: int, rotation: int) -> list[int]:
     cycle, step = divmod(rotation, count)
     first = Random(cycle).sample(range(count), count)
     return first[step:] + first[:step]
-
-
-def most_texts(protocol: Protocol) -> int:
-    """On one screen."""
-    if protocol.in_pairs:
-        return 2
-    return 5 if protocol.side_by_side else 1

@@ -12,6 +12,7 @@ from campaigns.locale import gettext_noop as _
 from campaigns.protocols.base import (
     Answer,
     Candidate,
+    Dealer,
     Options,
     Protocol,
     checked_score,
@@ -143,12 +144,13 @@ class AdequacyAndFluency(Protocol):
                 "fluency_first",
             )
 
-    def screens(
-        self, candidates: list[Candidate], settings: ScreenSettings, random: Random
-    ) -> list[list[Candidate]]:
-        shuffled = random.sample(candidates, len(candidates))
-        count = math.ceil(len(shuffled) / settings.options["per_screen"])
-        return [shuffled[index::count] for index in range(count)]
+    def dealer(self, settings: ScreenSettings, random: Random) -> Dealer:
+        def deal(candidates: list[Candidate]) -> list[list[Candidate]]:
+            shuffled = random.sample(candidates, len(candidates))
+            count = math.ceil(len(shuffled) / settings.options["per_screen"])
+            return [shuffled[index::count] for index in range(count)]
+
+        return deal
 
     def read_answers(
         self, data: Mapping[str, Any], texts: list[str], settings: ScreenSettings, source: str = ""

@@ -21,6 +21,7 @@ class Candidate(TypedDict):
 Answer = dict[str, Any]
 """What a rater said about one candidate."""
 Dealer = Callable[[list[Candidate]], list[list[Candidate]]]
+"""Divides one segment's distinct texts into what is shown together."""
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,13 @@ class Protocol:
         return not self.edits_text
 
     @property
+    def most_texts(self) -> int:
+        """On one screen."""
+        if self.in_pairs:
+            return 2
+        return 5 if self.side_by_side else 1
+
+    @property
     def has_choice_of_text(self) -> bool:
         return len(self.against) > 1
 
@@ -115,14 +123,8 @@ class Protocol:
             )
 
     def dealer(self, settings: ScreenSettings, random: Random) -> Dealer:
-        """Called for each segment in turn, so it can balance screens over the whole campaign."""
-        return lambda candidates: self.screens(candidates, settings, random)
-
-    def screens(
-        self, candidates: list[Candidate], settings: ScreenSettings, random: Random
-    ) -> list[list[Candidate]]:
-        """Divide one segment's distinct texts into what is shown together."""
-        return [[candidate] for candidate in candidates]
+        """One dealer gets each segment in turn, so it can balance screens over the campaign."""
+        return lambda candidates: [[candidate] for candidate in candidates]
 
     def read_answers(
         self, data: Mapping[str, Any], texts: list[str], settings: ScreenSettings, source: str = ""
@@ -144,15 +146,16 @@ class SideBySide(Protocol):
     side_by_side = in_pairs = True
     fewest_outputs = 2
 
-    def screens(
-        self, candidates: list[Candidate], settings: ScreenSettings, random: Random
-    ) -> list[list[Candidate]]:
-        pairs = [
-            [a, b]
-            for a, b in combinations(candidates, 2)
-            if settings.baseline in (None, *a["outputs"], *b["outputs"])
-        ]
-        return pairs or [candidates]
+    def dealer(self, settings: ScreenSettings, random: Random) -> Dealer:
+        def deal(candidates: list[Candidate]) -> list[list[Candidate]]:
+            pairs = [
+                [a, b]
+                for a, b in combinations(candidates, 2)
+                if settings.baseline in (None, *a["outputs"], *b["outputs"])
+            ]
+            return pairs or [candidates]
+
+        return deal
 
 
 def one_for_each(texts: list[str], data: Mapping[str, Any], key: str, what: str) -> list[Any]:

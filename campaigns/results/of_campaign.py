@@ -5,8 +5,7 @@ import hashlib
 from django.db.models import Count, Max
 
 from campaigns.collecting.raters import profile_of
-from campaigns.models import Campaign, Judgement
-from campaigns.planning.budget import goal_of
+from campaigns.models import Campaign, Goal, Judgement
 from campaigns.ratings.judgements import ratings_of
 from campaigns.results.frame import read_frame
 from campaigns.results.rating_set import Design, Profile, RatingSet
@@ -20,7 +19,7 @@ def results_stamp(campaign: Campaign) -> str:
     # Judgements are only ever added, and imported ratings never change.
     judgements = Judgement.objects.filter(assignment__campaign=campaign)
     raters = campaign.participants.values_list("name", "excluded", "exclusion_reason", *_PROFILE)
-    goal = goal_of(campaign)
+    goal = Goal.objects.filter(campaign=campaign).first()
     state = (
         (campaign.created, campaign.state, campaign.settings_json),
         judgements.aggregate(Count("pk"), Max("pk")),
@@ -41,7 +40,7 @@ def _design(campaign: Campaign, toggled: int | None) -> Design:
     raters = campaign.participants.all()
     testset = campaign.testset
     here = not campaign.is_imported
-    goal = goal_of(campaign)
+    goal = Goal.objects.filter(campaign=campaign).first()
     outputs = campaign.outputs().defer("texts")
     return Design(
         source_lang=testset.source_lang if testset else "",

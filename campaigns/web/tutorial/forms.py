@@ -3,7 +3,6 @@ from typing import Any
 from django import forms
 
 from campaigns.models import Campaign
-from campaigns.planning.orders import most_texts
 from campaigns.planning.settings import PracticeSettings
 
 _LONGEST = 20_000
@@ -19,7 +18,7 @@ class PracticeForm(forms.Form):
         super().__init__(*args, **options)
         if (against := campaign.settings.against) != "nothing":
             self.fields["source"] = _text_field(against.capitalize())
-        count = most_texts(campaign.protocol)
+        count = campaign.protocol.most_texts
         self._text_names = [f"text{index}" for index in range(count)]
         for index, name in enumerate(self._text_names):
             label = f"Translation {'ABCDE'[index]}" if count > 1 else "Translation"

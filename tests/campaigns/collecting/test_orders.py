@@ -75,7 +75,7 @@ def test_whoever_takes_over_sees_the_same_order(project):
 def test_no_screen_has_more_texts_than_a_seat_turns(protocol):
     texts = [Candidate(text=str(n), outputs=[n]) for n in range(12)]
     screens = protocol.dealer(protocol.default_settings(), Random(1))(texts)
-    assert max(map(len, screens)) <= orders.most_texts(protocol)
+    assert max(map(len, screens)) <= protocol.most_texts
 
 
 def test_the_migration_stores_what_version_1_showed(transactional_db, project):

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from campaigns.protocols import protocols
 from campaigns.protocols.base import Answer, Protocol
-from campaigns.protocols.settings import ScreenSettings
+from campaigns.protocols.screen_settings import ScreenSettings
 from evalsite.accounts.models import Project, new_secret
 from evalsite.common.errors import InputError
 from mtcore.models import Output, TestSet

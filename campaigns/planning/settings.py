@@ -17,7 +17,7 @@ from campaigns.planning.selections import write_numbers
 from campaigns.planning.shares import MOST_RATERS
 from campaigns.protocols.base import Protocol
 from campaigns.protocols.declaring import LARGEST, declared, read_settings, setting
-from campaigns.protocols.settings import Scale, ScreenSettings
+from campaigns.protocols.screen_settings import Scale, ScreenSettings
 from evalsite.common.errors import InputError
 from mtcore.models import TestSet
 

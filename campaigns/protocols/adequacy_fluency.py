@@ -19,7 +19,7 @@ from campaigns.protocols.base import (
     one_for_each,
 )
 from campaigns.protocols.declaring import listed, setting
-from campaigns.protocols.settings import Scale, ScreenSettings
+from campaigns.protocols.screen_settings import Scale, ScreenSettings
 from evalsite.common.errors import InputError
 
 _MOST_CRITERIA = 4

@@ -7,7 +7,7 @@ from random import Random
 from typing import Any, TypedDict
 
 from campaigns.protocols.declaring import read_settings
-from campaigns.protocols.settings import Scale, ScreenSettings
+from campaigns.protocols.screen_settings import Scale, ScreenSettings
 from evalsite.common.errors import InputError
 
 

@@ -2,7 +2,7 @@
 
 from campaigns.locale import gettext_noop as _
 from campaigns.protocols.base import Protocol
-from campaigns.protocols.settings import Scale
+from campaigns.protocols.screen_settings import Scale
 
 
 class DirectAssessment(Protocol):

@@ -5,7 +5,7 @@ from typing import Any
 
 from campaigns.locale import gettext_noop as _
 from campaigns.protocols.base import Answer, Protocol, one_for_each
-from campaigns.protocols.settings import Scale, ScreenSettings
+from campaigns.protocols.screen_settings import Scale, ScreenSettings
 from campaigns.protocols.spans import as_column, checked_spans
 
 _SEVERITIES = ("minor", "major")

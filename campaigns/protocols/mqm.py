@@ -10,7 +10,7 @@ from campaigns.locale import gettext_noop as _
 from campaigns.protocols import typology
 from campaigns.protocols.base import Answer, Options, Protocol, one_for_each
 from campaigns.protocols.declaring import listed, setting
-from campaigns.protocols.settings import Scale, ScreenSettings
+from campaigns.protocols.screen_settings import Scale, ScreenSettings
 from campaigns.protocols.spans import as_column, checked_spans
 from campaigns.protocols.typology import TYPOLOGY, WEIGHTS, levels
 from evalsite.common.errors import InputError

@@ -7,7 +7,7 @@ from typing import Any, NotRequired
 from campaigns.locale import gettext_noop as _
 from campaigns.protocols.base import Answer, Candidate, Options, Protocol
 from campaigns.protocols.declaring import setting
-from campaigns.protocols.settings import Scale, ScreenSettings
+from campaigns.protocols.screen_settings import Scale, ScreenSettings
 from evalsite.common.errors import InputError
 from evalsite.common.scripts import words
 

@@ -10,7 +10,7 @@ from typing import Any
 from campaigns.locale import gettext_noop
 from campaigns.protocols.base import Answer, Candidate, Dealer, Options, Protocol, one_for_each
 from campaigns.protocols.declaring import setting
-from campaigns.protocols.settings import Scale, ScreenSettings
+from campaigns.protocols.screen_settings import Scale, ScreenSettings
 from evalsite.common.errors import InputError
 
 _MOST_TEXTS = 5

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from campaigns.protocols.base import Protocol
-from campaigns.protocols.settings import ScreenSettings
+from campaigns.protocols.screen_settings import ScreenSettings
 from campaigns.results import frame
 from campaigns.results.stats import spans
 from campaigns.results.stats.scores import z_scores

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from campaigns.protocols import protocols
-from campaigns.protocols.settings import Scale
+from campaigns.protocols.screen_settings import Scale
 from campaigns.protocols.typology import WEIGHTS, parse_weights
 from campaigns.ratings.readers.base import Reader, Reading
 from campaigns.ratings.readers.finish import finish

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from campaigns.protocols import protocols
 from campaigns.protocols.base import Protocol
-from campaigns.protocols.settings import Scale, ScreenSettings
+from campaigns.protocols.screen_settings import Scale, ScreenSettings
 from campaigns.protocols.typology import Weights
 from campaigns.ratings.table import Rating
 from evalsite.common.errors import InputError

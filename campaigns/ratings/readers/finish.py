@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 
-from campaigns.protocols.settings import Scale
+from campaigns.protocols.screen_settings import Scale
 from campaigns.ratings.readers.base import Reading
 from campaigns.ratings.table import Rating
 from evalsite.common.errors import InputError

@@ -11,7 +11,7 @@ from campaigns.planning.budget import screens_for
 from campaigns.planning.prices import MOST_SYSTEMS
 from campaigns.protocols import protocols
 from campaigns.protocols.base import Protocol
-from campaigns.protocols.settings import Scale
+from campaigns.protocols.screen_settings import Scale
 from campaigns.results.cache import computed_for
 from campaigns.results.stats import power
 from campaigns.web.goals.power_forms import CurveForm, PowerForm

@@ -8,7 +8,7 @@ from campaigns.planning.settings import GOAL, SETTINGS, Draft, read_draft
 from campaigns.planning.shares import MOST_RATERS
 from campaigns.protocols.base import Protocol
 from campaigns.protocols.declaring import Setting, declared
-from campaigns.protocols.settings import Scale
+from campaigns.protocols.screen_settings import Scale
 from campaigns.web.planning.fields import form_field, form_value
 from evalsite.common.errors import InputError
 from mtcore.models import TestSet

@@ -23,7 +23,7 @@ from tests.builders import make_campaign, make_testset, rate, run_jobs
 ROOT = Path(__file__).resolve().parents[3]
 MADE_UP = """
 from campaigns.protocols.base import Protocol, SideBySide
-from campaigns.protocols.settings import Scale
+from campaigns.protocols.screen_settings import Scale
 
 
 class Harm({base}):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from campaigns.protocols.settings import Scale
+from campaigns.protocols.screen_settings import Scale
 from campaigns.ratings.readers import read_ratings
 from evalsite.common.errors import InputError
 from tests.mtcore.files.saving import WAYS, file

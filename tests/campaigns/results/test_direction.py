@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from campaigns.protocols.base import Protocol, SideBySide
-from campaigns.protocols.settings import Scale, ScreenSettings
+from campaigns.protocols.screen_settings import Scale, ScreenSettings
 from campaigns.ratings.table import Rating
 from campaigns.results.frame import read_frame
 from campaigns.results.pipeline import analyze

@@ -8,7 +8,7 @@ from pytest import approx
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from campaigns.protocols.settings import Scale
+from campaigns.protocols.screen_settings import Scale
 from campaigns.ratings.table import Rating
 from campaigns.results.frame import read_frame
 from campaigns.results.sections.distributions import bins_table

@@ -21,7 +21,7 @@ from sacrebleu.metrics import TER
 
 from mtcore.files.input_file import InputFile
 from mtcore.metrics.base import AlignedTexts
-from mtcore.metrics.edit_rates import tag_edits
+from mtcore.metrics.edit_rates import ter_statistics
 from mtcore.metrics.lexical.ter import edit_counts
 from mtcore.metrics.style.tagging import tag_sequences
 from mtcore.testsets.assemble import read_source
@@ -89,9 +89,9 @@ def tags(outputs: list[Path]) -> None:
         tag_sequences(corpus, [[lines[index] for index in kept]], language, "universal")
         for language, lines in sides.items()
     )
-    tag_edits([["X"]], [["X"]])  # Loads the kernel.
+    ter_statistics([["X"]], [["X"]])  # Loads the kernel.
     start, cpu = time.perf_counter(), time.process_time()
-    found = tag_edits(target, source)[0]
+    found = ter_statistics(target, source)[0]
     ours, our_cpu = time.perf_counter() - start, time.process_time() - cpu
     start, cpu = time.perf_counter(), time.process_time()
     expected = TER()._extract_corpus_statistics(target[0], source)

@@ -49,6 +49,9 @@ class Tokeniser:
         return list(chain.from_iterable(map(self.tokens, self.words(text))))
 
 
+AT_SPACES = Tokeniser("space")
+
+
 class TokenNumbers(dict[str, bytes]):
     """Maps a word to the numbers of its tokens, as bytes, which join faster than lists do."""
 
@@ -122,4 +125,4 @@ def bleu_tokeniser(language: str) -> Tokeniser:
 
 def plain_tokeniser(language: str) -> Tokeniser:
     """Splits at white space, except in Chinese and Japanese."""
-    return bleu_tokeniser(language) if language in CHINESE_AND_JAPANESE else Tokeniser("space")
+    return bleu_tokeniser(language) if language in CHINESE_AND_JAPANESE else AT_SPACES

@@ -11,7 +11,7 @@ from mtcore.metrics.edit_rates import (
     levenshtein_statistics,
     ter_statistics,
 )
-from mtcore.metrics.tokens import CHINESE_AND_JAPANESE, Tokeniser, pack_words, plain_tokeniser
+from mtcore.metrics.tokens import CHINESE_AND_JAPANESE, Tokeniser, plain_tokeniser
 
 
 def edit_counts(
@@ -38,21 +38,12 @@ def _statistics(corpus: AlignedTexts, case_sensitive: bool = False) -> np.ndarra
         references = [[text and split(text.rstrip()) for text in texts] for texts in references]
     else:
         tokeniser = Tokeniser("tercom", tokens=lambda w: (w if case_sensitive else w.lower(),))
-    outputs, packed = pack_words(tokeniser, corpus.outputs, references)
-    return ter_statistics(outputs, packed, corpus.present)
+    return ter_statistics(corpus.outputs, references, tokeniser)
 
 
 def _signature(corpus: AlignedTexts) -> str:
     asian = "yes" if corpus.target_lang in CHINESE_AND_JAPANESE else "no"
     return like_sacrebleu(corpus, f"case:lc|tok:tercom|norm:{asian}|punct:yes|asian:{asian}")
-
-
-def _wer_statistics(corpus: AlignedTexts) -> np.ndarray:
-    split = plain_tokeniser(corpus.target_lang).words
-    references = [[split(text or "") for text in column] for column in corpus.references]
-    outputs = ([split(text) for text in column] for column in corpus.outputs)  # One at a time.
-    found = [levenshtein_statistics([output], references, corpus.present) for output in outputs]
-    return np.concatenate(found)
 
 
 def _wer_signature(corpus: AlignedTexts) -> str:
@@ -73,7 +64,7 @@ WER = edit_metric(
     "wer",
     "WER",
     "Word edits, without moves, for each 100 words of the reference.",
-    _wer_statistics,
+    lambda corpus: levenshtein_statistics(corpus, plain_tokeniser(corpus.target_lang).words),
     edits_per_hundred,
     _wer_signature,
     order=32,

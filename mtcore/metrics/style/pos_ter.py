@@ -3,7 +3,7 @@
 import numpy as np
 
 from mtcore.metrics.base import AlignedTexts, own_signature
-from mtcore.metrics.edit_rates import edit_metric, edit_rate, tag_edits
+from mtcore.metrics.edit_rates import edit_metric, edit_rate, ter_statistics
 from mtcore.metrics.style.tagging import pipeline_name, pipeline_version, tag_sequences
 
 
@@ -11,7 +11,8 @@ def _to_source(corpus: AlignedTexts) -> np.ndarray:
     """Monotonicity, from the universal tags."""
     pipeline_name(corpus.target_lang)  # If it is missing, say so before tagging the source.
     source = tag_sequences(corpus, [corpus.source], corpus.source_lang, "universal")
-    return tag_edits(tag_sequences(corpus, corpus.outputs, corpus.target_lang, "universal"), source)
+    outputs = tag_sequences(corpus, corpus.outputs, corpus.target_lang, "universal")
+    return ter_statistics(outputs, source)
 
 
 def _source_signature(corpus: AlignedTexts) -> str:
@@ -22,7 +23,7 @@ def _source_signature(corpus: AlignedTexts) -> str:
 def _to_reference(corpus: AlignedTexts) -> np.ndarray:
     """Likeness to a human, from the language-specific tags."""
     tags = tag_sequences(corpus, [*corpus.outputs, *corpus.references], corpus.target_lang, "fine")
-    return tag_edits(tags[: len(corpus.outputs)], tags[len(corpus.outputs) :])
+    return ter_statistics(tags[: len(corpus.outputs)], tags[len(corpus.outputs) :])
 
 
 def _reference_signature(corpus: AlignedTexts) -> str:

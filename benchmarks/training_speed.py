@@ -18,7 +18,7 @@ import sentencepiece
 from benchmarks.multi30k import DATA, lines
 from mtcore.nmt.data.corpus import CorpusFiles
 from mtcore.nmt.data.lines import TextFile
-from mtcore.nmt.data.request import TrainingRequest
+from mtcore.nmt.data.request import Part, TrainingRequest
 from mtcore.nmt.folder import ModelFolder
 from mtcore.nmt.progress import RunProgress
 from mtcore.nmt.settings import PRESETS, TrainingSettings
@@ -45,7 +45,7 @@ def ours(folder: Path, steps: int) -> tuple[float, str]:
     def watch(progress: RunProgress) -> None:
         marks.append((progress.step, progress.tokens, progress.seconds))
 
-    result = train(TrainingRequest(settings, [corpus("train")], corpus("val")), folder, watch)
+    result = train(TrainingRequest(settings, [Part(corpus("train"))], corpus("val")), folder, watch)
     first = next(mark for mark in marks if mark[0] >= steps // 5)
     return (marks[-1][1] - first[1]) / (marks[-1][2] - first[2]), result.device
 

@@ -49,7 +49,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: dict[str, Any]) -> None:
     settings = settings_from(TrainingSettings, options)
     rules = settings_from(CleaningRules, options)
-    corpora = _read_parts(settings, options)
+    parts = _read_parts(settings, options)
     dev = None
     if options["dev"]:
         if len(options["dev"]) != len(settings.languages):
@@ -60,7 +60,7 @@ def run(options: dict[str, Any]) -> None:
     from mtcore.nmt.training.run import train
 
     vocabulary, parent = options["vocabulary"], options["parent"]
-    request = TrainingRequest(settings, corpora, dev, rules, vocabulary, tests, parent)
+    request = TrainingRequest(settings, parts, dev, rules, vocabulary, tests, parent)
     try:
         with closing(ProgressBar(sys.stderr)) as bar:
             progress = train(request, options["out"], bar.show)

@@ -41,16 +41,12 @@ class Part:
 @dataclass(frozen=True)
 class TrainingRequest:
     settings: TrainingSettings  # Its languages are the default direction, which is validated.
-    corpora: Sequence[CorpusFiles | Part]
+    parts: list[Part]
     dev: CorpusFiles | None = None  # Without one, some lines are held out.
     rules: CleaningRules | None = field(default_factory=CleaningRules)  # None for clean corpora.
     vocabulary: Path | None = None  # The folder of a model whose vocabulary to reuse.
     tests: Sequence[TextFile] = ()  # Only checked for overlap.
     parent: Path | None = None  # The folder of a model to start from.
-
-    @property
-    def parts(self) -> list[Part]:
-        return [each if isinstance(each, Part) else Part(each) for each in self.corpora]
 
     @property
     def directions(self) -> list[tuple[str, ...]]:

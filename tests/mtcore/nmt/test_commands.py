@@ -78,7 +78,7 @@ def test_train_keeps_to_a_budget_in_minutes_and_reports(command, tmp_path):
 
 
 def test_the_module_trains_without_the_sites_libraries(tmp_path):
-    files = [str(file) for file in toy.request(tmp_path, steps=1).corpora[0].files]
+    files = [str(file) for file in toy.request(tmp_path, steps=1).parts[0].corpus.files]
     absent = "django langcodes bs4 pandas scipy numba transformers ctranslate2"
     code = f"{WITHOUT}runpy.run_module('mtcore.nmt', run_name='__main__')"
     options = ["--source-lang", "en", "--target-lang", "de", "--steps", "1", "--parallel", *files]

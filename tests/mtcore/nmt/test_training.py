@@ -9,6 +9,7 @@ import sacrebleu
 import torch
 
 from evalsite.common.errors import InputError
+from mtcore.nmt.data.request import Part
 from mtcore.nmt.data.tasks import TokenBatch
 from mtcore.nmt.decoding.system import TrainedTranslator
 from mtcore.nmt.device import Team
@@ -67,7 +68,8 @@ def test_a_tiny_model_learns_the_toy_language(toy_model):
 def test_a_run_stopped_again_and_again_ends_with_the_same_weights(tmp_path, monkeypatch):
     request = toy.request(tmp_path, steps=18, validations=2, dropout=0.2, accumulate=2)
     second = toy.write(tmp_path, "more", *toy.sides(60, seed=5))
-    request = replace(request, corpora=[toy.write(tmp_path, "few", *toy.sides(90)), second])
+    first = toy.write(tmp_path, "few", *toy.sides(90))
+    request = replace(request, parts=[Part(first), Part(second)])
     whole = train(request, tmp_path / "whole")
     monkeypatch.setattr(trainer, "REPORT_SECONDS", 0)
     for stop in (3, 12, 18):  # Before any checkpoint, between two, and before the averaging.
@@ -150,7 +152,7 @@ def test_two_processes_learn_what_one_does_from_all_their_batches(tmp_path):
     torchrun += ["--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1", "-m", "mtcore.nmt"]
     settings = toy.QUICK | shared | {"accumulate": 2, "source_lang": "en", "target_lang": "de"}
     options = [f"--{name.replace('_', '-')}={value}" for name, value in settings.items()]
-    options += ["--parallel", *request.corpora[0].files, "--dev", *request.dev.files, "--json"]
+    options += ["--parallel", *request.parts[0].corpus.files, "--dev", *request.dev.files, "--json"]
     command = [sys.executable, *torchrun, "train", *options, "--out", tmp_path / "team"]
     done = subprocess.run([*map(str, command)], capture_output=True, text=True, timeout=900)
     assert done.returncode == 0, done.stderr

@@ -63,10 +63,8 @@ def language_model(tmp_path_factory, toy_model):
     folder = tmp_path_factory.mktemp("lm")
     only_dogs = [line for line in toy.sides(3000)[1] if line.split()[1] == "Hund"]
     settings = TrainingSettings("", "de", "language-model", steps=60, **toy.QUICK)
-    train(
-        TrainingRequest(settings, [toy.write(folder, "mono", only_dogs)], vocabulary=toy_model),
-        folder / "lm",
-    )
+    text = Part(toy.write(folder, "mono", only_dogs))
+    train(TrainingRequest(settings, [text], vocabulary=toy_model), folder / "lm")
     return folder / "lm"
 
 
@@ -116,9 +114,9 @@ def test_temperature_evens_out_directions_but_not_the_parts_of_one():
 
 def test_each_phase_has_its_own_corpus_and_each_origin_its_own_tag(tmp_path, seen):
     request = toy.request(tmp_path, steps=24, validations=1)
-    (real,) = request.corpora
+    real = request.parts[0].corpus
     parts = [Part(real, tag, span=(0, 0.75)) for tag in (0, 1)] + [Part(real, span=(0.75, 1))]
-    train(replace(request, corpora=parts), tmp_path / "model")
+    train(replace(request, parts=parts), tmp_path / "model")
     firsts = [set(batch.source[:, 0].tolist()) for batch in seen]
     tags = {frozenset([back_translation_tag(n)]) for n in (0, 1)}
     assert set(map(frozenset, firsts[:18])) == tags
@@ -129,7 +127,7 @@ def test_each_phase_has_its_own_corpus_and_each_origin_its_own_tag(tmp_path, see
 def test_denoising_restores_monolingual_lines_and_subwords_vary(tmp_path, seen):
     request = toy.request(tmp_path, steps=16, validations=1, denoising=0.5, subword_sampling=0.3)
     mono = toy.write(tmp_path, "mono", toy.sides(300, seed=7)[0], languages=("en",))
-    train(replace(request, corpora=[*request.corpora, mono]), tmp_path / "model")
+    train(replace(request, parts=[*request.parts, Part(mono)]), tmp_path / "model")
     vocabulary = Vocabulary(ModelFolder(tmp_path / "model").vocabulary, ["en", "de"])
     english = [batch for batch in seen if batch.given[0, 0] == vocabulary.language_tag("en")]
     assert 3 < len(english) < 13
@@ -207,9 +205,8 @@ def test_fusion_adds_the_language_models_log_probability(toy_model, language_mod
 
 def test_fusion_needs_the_same_vocabulary_and_language(tmp_path, toy_model, language_model):
     settings = TrainingSettings("", "de", "language-model", steps=1, preset="tiny")
-    train(
-        TrainingRequest(settings, [toy.write(tmp_path, "mono", toy.sides(50)[1])]), tmp_path / "own"
-    )
+    text = Part(toy.write(tmp_path, "mono", toy.sides(50)[1]))
+    train(TrainingRequest(settings, [text]), tmp_path / "own")
     with pytest.raises(InputError, match="another vocabulary"):
         open_translator(toy_model, "", "", language_model=tmp_path / "own")
     about = json.loads((description := tmp_path / "own" / "model.json").read_text())

@@ -9,7 +9,7 @@ import torch
 
 from evalsite.common.errors import InputError
 from mtcore.nmt.__main__ import main
-from mtcore.nmt.data.request import TrainingRequest
+from mtcore.nmt.data.request import Part, TrainingRequest
 from mtcore.nmt.folder import ModelFolder
 from mtcore.nmt.loading import directions, open_translator
 from mtcore.nmt.networks.architectures import load_tensors
@@ -40,7 +40,7 @@ def sentences(count, seed):
 def corpora(folder, count):
     other = [line.translate(CYRILLIC) for line in sentences(count, seed=2)]
     first = toy.write(folder, "mono", list(sentences(count, seed=1)), languages=("en",))
-    return [first, toy.write(folder, "mono", other, languages=("ru",))]
+    return [Part(first), Part(toy.write(folder, "mono", other, languages=("ru",)))]
 
 
 def settings(**more):
@@ -115,7 +115,7 @@ def saving_every_step(checkpoint):
 
 def test_a_network_that_copies_gets_a_warning_and_no_round_trip_bleu(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(validation, "_greedy", lambda system, sources: list(sources))
-    files = [str(corpus.files[0].path) for corpus in corpora(tmp_path, 200)]
+    files = [str(part.corpus.files[0].path) for part in corpora(tmp_path, 200)]
     flags = "--method unsupervised --source-lang en --target-lang ru --start mass --steps 3 --json"
     main(["train", *flags.split(), "--mono", *files, "--out", str(tmp_path / "model")])
     report = json.loads(capsys.readouterr().out)
@@ -157,11 +157,11 @@ def test_the_default_start_suits_the_corpus():
 def test_parallel_text_and_a_missing_language_are_refused(tmp_path):
     request = TrainingRequest(settings(steps=1), corpora(tmp_path, 10))
     pair = toy.write(tmp_path, "pair", ["a"], ["б"], languages=("en", "ru"))
-    for wrong in ([*request.corpora, pair], request.corpora[:1]):
+    for wrong in ([*request.parts, Part(pair)], request.parts[:1]):
         with pytest.raises(
             InputError, match="needs monolingual text in en and in ru, and no other"
         ):
-            train(replace(request, corpora=wrong), tmp_path / "model")
+            train(replace(request, parts=wrong), tmp_path / "model")
     assert not (tmp_path / "model").exists()
 
 

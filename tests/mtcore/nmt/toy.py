@@ -36,7 +36,7 @@ def write(folder, name, *columns, languages=("en", "de")):
 
 
 def request(folder, **settings):
-    from mtcore.nmt.data.request import TrainingRequest
+    from mtcore.nmt.data.request import Part, TrainingRequest
 
     corpus, dev = write(folder, "train", *sides(1200)), write(folder, "dev", *sides(24, seed=1))
-    return TrainingRequest(TrainingSettings("en", "de", **QUICK | settings), [corpus], dev)
+    return TrainingRequest(TrainingSettings("en", "de", **QUICK | settings), [Part(corpus)], dev)

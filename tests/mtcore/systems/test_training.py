@@ -8,7 +8,7 @@ from evalsite.accounts.services import create_project
 from mtcore.jobs import queue
 from mtcore.models import Job, MetricResult
 from mtcore.models.training import Corpus, TrainedModel
-from mtcore.nmt.data.request import TrainingRequest
+from mtcore.nmt.data.request import Part, TrainingRequest
 from mtcore.nmt.decoding.system import TrainedTranslator
 from mtcore.nmt.settings import TrainingSettings
 from mtcore.nmt.training import trainer
@@ -93,7 +93,7 @@ def test_a_cancelled_run_resumes_and_its_output_is_scored(
 def test_a_language_models_folder_is_copied_without_what_lies_beside_it(project, tmp_path):
     text = toy.write(tmp_path, "text", toy.sides(300)[1])
     settings = TrainingSettings("", "de", method="language-model", steps=1, **toy.QUICK)
-    train(TrainingRequest(settings, [text]), tmp_path)
+    train(TrainingRequest(settings, [Part(text)]), tmp_path)
     model = project.trained_models.create(name="Natural", origin=tmp_path, target_lang="de")
     queue.make(model, "Copy Natural", "fetch-model", {"model": model.pk})
     run_jobs()

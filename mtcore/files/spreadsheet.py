@@ -1,11 +1,11 @@
 """CSV and XLSX that spreadsheets open correctly, without running any cell as a formula."""
 
 import csv
-import io
 import re
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from types import SimpleNamespace
 from typing import IO, Any
 
 from evalsite.common.errors import InputError
@@ -36,13 +36,9 @@ def write_csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> Iterat
 
 
 def csv_lines(rows: Iterable[Iterable[object]]) -> Iterator[str]:
-    buffer = io.StringIO()
-    writer = csv.writer(buffer)
-    for row in rows:
-        writer.writerow(map(guard, row))
-        yield buffer.getvalue()
-        buffer.seek(0)
-        buffer.truncate()
+    # `writerow` returns what the file's `write` returns, which here is the line itself.
+    writer = csv.writer(SimpleNamespace(write=str))
+    return (writer.writerow(map(guard, row)) for row in rows)
 
 
 def in_chunks(lines: Iterable[str]) -> Iterator[bytes]:

@@ -14,11 +14,12 @@ _KINDS = {int: serializers.IntegerField, float: serializers.FloatField, str: ser
 
 class SettingsSerializer(serializers.Serializer):
     settings: Any  # One of the classes in `mtcore.nmt.settings`. Each setting becomes a field.
+    left_out: tuple[str, ...] = ()  # Settings that the route lacks, or declares itself.
 
     def get_fields(self) -> dict[str, Any]:
         found = super().get_fields()
         for setting in fields(self.settings):
-            if about := setting.metadata:
+            if (about := setting.metadata) and setting.name not in self.left_out:
                 text = " ".join([about["help"], ", ".join(about["choices"])]).strip()
                 kind = _KINDS[about["kind"]]
                 found[setting.name] = kind(default=setting.default, allow_null=True, help_text=text)

@@ -102,17 +102,13 @@ class _Named(serializers.Serializer):
 
 class NewBackTranslationSerializer(_Named, SettingsSerializer):
     settings = Decoding
+    left_out = ("fusion", "beam")
 
     model = serializers.IntegerField()
     language = serializers.CharField(max_length=35, default="", help_text="The side to translate.")
     into = serializers.CharField(max_length=35, default="", help_text="If the model has a choice.")
     monolingual = serializers.BooleanField(default=False, help_text="Keep only the translations.")
-
-    def get_fields(self) -> dict[str, Any]:
-        found = super().get_fields()
-        del found["fusion"]
-        found["beam"] = serializers.IntegerField(default=1, help_text="1 is greedy.")
-        return found
+    beam = serializers.IntegerField(default=1, help_text="1 is greedy.")
 
 
 class NewSplitSerializer(_Named):

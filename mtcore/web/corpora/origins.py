@@ -1,20 +1,17 @@
 """What a derived corpus's page says about its lines' origins, and about a selection by ΔP."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from evalsite.common.languages import language_name
-from mtcore.display.charts import Chart, Palette, label
+from mtcore.display.charts import Chart, Figure, Palette, label
 from mtcore.display.sections import Section
 from mtcore.display.tables import Column, Table
 from mtcore.models import Corpus
 from mtcore.nmt.data.origins import Origin
 from mtcore.nmt.data.selection import BIN_WIDTH, BINS
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _TAGS = {"none": "no tag", "one": "one tag for all synthetic text", "origin": "a tag per origin"}
 _LINES_AND_SHARE = (Column("Lines", "count"), Column("Share", "percent"))
@@ -107,7 +104,7 @@ def _other_thresholds(corpus: Corpus) -> Table:
 
 
 def _draw(
-    counts: list[int], threshold: float | None, names: list[str], figure: "Figure", palette: Palette
+    counts: list[int], threshold: float | None, names: list[str], figure: Figure, palette: Palette
 ) -> None:
     axes = figure.subplots()
     top = BINS * BIN_WIDTH

@@ -5,6 +5,7 @@ from django import forms
 from evalsite.common.forms import MultipleFileField
 from mtcore.metrics import metrics
 from mtcore.models import TestSet
+from mtcore.web.forms import row_field
 
 
 class ComputeForm(forms.Form):
@@ -40,7 +41,6 @@ class ImportScoresForm(forms.Form):
 
 
 class AlignmentsForm(forms.Form):
-    output = forms.TypedChoiceField(label="Translation", coerce=int)
     file = forms.FileField(
         label="Alignments",
         help_text="In Pharaoh format: a line for each segment, such as 0-0 1-2 2-1, source first.",
@@ -48,5 +48,5 @@ class AlignmentsForm(forms.Form):
 
     def __init__(self, testset: TestSet, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
-        choices = list(testset.outputs.values_list("pk", "system__name"))
-        self.fields["output"].choices = choices  # type: ignore[attr-defined]
+        self.fields["output"] = row_field(testset.listed_outputs(), label="Translation")
+        self.order_fields(["output"])

@@ -58,8 +58,7 @@ def _carry_out(
         higher_is_better = not data["lower_is_better"]
         imported = imported_scores.import_scores(testset, files, data["name"], higher_is_better)
     else:
-        output = testset.listed_outputs().get(pk=data["output"])
-        imported = imported_scores.import_alignments(output, input_file(data["file"]))
+        imported = imported_scores.import_alignments(data["output"], input_file(data["file"]))
     found = imported.metrics.items()
     parts = [f"{name} for {len(systems)} system{pluralize(systems)}" for name, systems in found]
     messages.success(request, f"Imported {', '.join(parts)}.")

@@ -1,14 +1,11 @@
 """The panel that shows a training run, on its job's page and on its model's."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from mtcore.display.charts import Chart, Palette
+from mtcore.display.charts import Chart, Figure, Palette
 from mtcore.models import TrainedModel
 from mtcore.nmt.progress import RunProgress
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _REDRAW_SECONDS = 10  # Drawing takes time from the training that runs on the same cores.
 _SIZE = (5.2, 3.0)
@@ -43,7 +40,7 @@ def charts_of(progress: RunProgress) -> list[Chart]:
     return charts
 
 
-def _draw_loss(progress: RunProgress, figure: "Figure", palette: Palette) -> None:
+def _draw_loss(progress: RunProgress, figure: Figure, palette: Palette) -> None:
     axes = _axes(figure, "Cross-entropy per token")
     axes.plot(*zip(*progress.losses, strict=True), label="Training")
     if progress.validations:
@@ -53,13 +50,13 @@ def _draw_loss(progress: RunProgress, figure: "Figure", palette: Palette) -> Non
     axes.legend()
 
 
-def _draw_bleu(points: list[tuple[int, float]], figure: "Figure", palette: Palette) -> None:
+def _draw_bleu(points: list[tuple[int, float]], figure: Figure, palette: Palette) -> None:
     axes = _axes(figure, "BLEU, greedy")
     axes.plot(*zip(*points, strict=True), "o--", markersize=4, color=palette.series[1])
     axes.set(xlim=(0, 1.05 * points[-1][0]), ylim=(0, 1.08 * max(1, *(y for _, y in points))))
 
 
-def _axes(figure: "Figure", label: str) -> Any:
+def _axes(figure: Figure, label: str) -> Any:
     axes = figure.subplots()
     axes.set(xlabel="Step", ylabel=label)
     axes.grid(axis="y")

@@ -20,31 +20,24 @@ from mtcore.web.testsets.forms import OutputsForm, TestSetForm
 from mtcore.web.testsets.uploads import receive
 
 
-def new_testset(request: HttpRequest, pk: int) -> HttpResponse:
-    return _upload(request, fetch(request.user, Project, pk, edit=True), None)
-
-
-def new_outputs(request: HttpRequest, pk: int) -> HttpResponse:
-    testset = fetch(request.user, TestSet, pk, edit=True)
-    return _upload(request, testset.project, testset)
-
-
 def go_to(request: HttpRequest, url: str) -> HttpResponse:
     if request.headers.get("HX-Request"):
         return HttpResponseClientRedirect(url)
     return redirect(url)
 
 
-def _upload(request: HttpRequest, project: Project, testset: TestSet | None) -> HttpResponse:
-    form_class = OutputsForm if testset else TestSetForm
+def upload(request: HttpRequest, pk: int, into: type[Project | TestSet]) -> HttpResponse:
+    """A project gets a new test set, and a test set gets more translations."""
+    row = fetch(request.user, into, pk, edit=True)
+    form_class = OutputsForm if into is TestSet else TestSetForm
     form = form_class(request.POST or None, request.FILES or None)
-    context: dict[str, Any] = {"form": form, "testset": testset, "roles": ROLES}
+    context: dict[str, Any] = {"form": form, "roles": ROLES}
     if form.is_valid():
         with errors_on(form):
-            outcome = receive(form.upload(testset or project), save="save" in request.POST)
+            outcome = receive(form.upload(row), save="save" in request.POST)
             if outcome.saved:
                 return go_to(request, outcome.saved.get_absolute_url())
             context |= vars(outcome)
             if outcome.error:
                 raise outcome.error
-    return show(request, "mtcore/testsets/upload.html#preview", project, **context)
+    return show(request, "mtcore/testsets/upload.html#preview", row, **context)

@@ -1,11 +1,14 @@
 from django.urls import path
 
-from mtcore.web.testsets import api, upload_views, views
+from evalsite.accounts.models import Project
+from mtcore.models import TestSet
+from mtcore.web.testsets import api, views
+from mtcore.web.testsets.upload_views import upload
 
 PAGES = [
-    path("projects/<int:pk>/testsets/new/", upload_views.new_testset, name="new-testset"),
+    path("projects/<int:pk>/testsets/new/", upload, {"into": Project}, name="new-testset"),
     path("testsets/<int:pk>/", views.testset, name="testset"),
-    path("testsets/<int:pk>/outputs/new/", upload_views.new_outputs, name="new-outputs"),
+    path("testsets/<int:pk>/outputs/new/", upload, {"into": TestSet}, name="new-outputs"),
     path("outputs/<int:pk>/delete/", views.delete_output, name="delete-output"),
     path("testsets/<int:pk>/texts.csv", views.download, {"ending": "csv"}, name="texts-csv"),
     path("testsets/<int:pk>/texts.xlsx", views.download, {"ending": "xlsx"}, name="texts-xlsx"),

@@ -54,7 +54,7 @@ def longest_lock(request: Future[Any]) -> float:
 
 def save_drafts(project: Any) -> None:
     from evalsite.accounts.models import User
-    from evalsite.accounts.services import issue_token
+    from evalsite.accounts.users import issue_token
     from tests.builders import make_testset
 
     source = sentences(30_000)

@@ -17,6 +17,6 @@ def scratch_project() -> "Project":
     call_command("migrate", verbosity=0)
 
     from evalsite.accounts.models import User
-    from evalsite.accounts.services import create_project
+    from evalsite.accounts.projects import create_project
 
     return create_project(User.objects.create_user("researcher"), "Benchmark")

@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from evalsite.accounts.models import User
-from evalsite.accounts.services import create_project, issue_token
+from evalsite.accounts.projects import create_project
+from evalsite.accounts.users import issue_token
 from tests.builders import ApiClient
 
 SHARED = Path(os.environ.get("EVALSITE_SHARED", Path(__file__).resolve().parents[2] / "shared"))

@@ -14,7 +14,7 @@ from campaigns.planning.launch import launch, set_state
 from campaigns.planning.settings import read_draft
 from campaigns.protocols import protocols
 from evalsite.accounts.models import Project
-from evalsite.accounts.services import share_demo_with_administrators
+from evalsite.accounts.projects import share_demo_with_administrators
 from mtcore.models import TestSet
 from mtcore.scoring.scores import request_metrics
 from mtcore.testsets.formats.base import Place, Texts

@@ -3,7 +3,7 @@ from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 
 from evalsite.accounts.models import User
-from evalsite.accounts.services import token_owner
+from evalsite.accounts.users import token_owner
 
 
 class ResearcherToken(TokenAuthentication):

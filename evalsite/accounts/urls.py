@@ -4,7 +4,7 @@ from django.urls import path
 from evalsite.accounts import passwords, views
 
 urlpatterns = [
-    path("", views.projects, name="projects"),
+    path("", views.project_list, name="projects"),
     path("login/", LoginView.as_view(template_name="evalsite/accounts/login.html"), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),
     path("setup/<slug:key>/", views.setup, name="setup"),

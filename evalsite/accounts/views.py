@@ -11,7 +11,7 @@ from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from evalsite.accounts import services
+from evalsite.accounts import projects, users
 from evalsite.accounts.access import fetch, visible
 from evalsite.accounts.forms import ProjectForm, RoleForm, SignUpForm
 from evalsite.accounts.models import ApiToken, Invitation, Membership, Project, Role, User
@@ -23,14 +23,14 @@ _BACKEND = "django.contrib.auth.backends.ModelBackend"
 
 @login_not_required
 def setup(request: HttpRequest, key: str) -> HttpResponse:
-    expected = services.setup_key()
+    expected = users.setup_key()
     if not expected or not constant_time_compare(key, expected):
         raise Http404
     known = User.objects.filter(username=request.POST.get("username", "")).first()
     form = SignUpForm(request.POST or None, instance=known)
     if form.is_valid():
         user = form.save()
-        services.make_administrator(user)
+        users.make_administrator(user)
         login(request, user, _BACKEND)
         return redirect("projects")
     return render(request, "evalsite/accounts/setup.html", {"form": form})
@@ -44,21 +44,21 @@ def join(request: HttpRequest, key: str) -> HttpResponse:
     if request.method == "POST" and (signed_in or form.is_valid()):
         with errors_on(form), transaction.atomic():
             user = cast(User, request.user) if signed_in else form.save()
-            services.accept(invitation, user)
+            projects.accept(invitation, user)
             login(request, user, _BACKEND)
             return redirect(invitation.project)
     return render(request, "evalsite/accounts/join.html", {"form": form, "invitation": invitation})
 
 
-def projects(request: HttpRequest) -> HttpResponse:
+def project_list(request: HttpRequest) -> HttpResponse:
     form = ProjectForm(request.POST or None)
     if form.is_valid():
-        return redirect(services.create_project(cast(User, request.user), **form.cleaned_data))
-    projects = visible(request.user, Project).annotate(
+        return redirect(projects.create_project(cast(User, request.user), **form.cleaned_data))
+    listed = visible(request.user, Project).annotate(
         testset_count=Count("testsets", distinct=True),
         campaign_count=Count("campaigns", distinct=True),
     )
-    context = {"form": form, "projects": projects.order_by("-pk")}
+    context = {"form": form, "projects": listed.order_by("-pk")}
     return render(request, "evalsite/accounts/projects.html", context)
 
 
@@ -66,7 +66,7 @@ def members(request: HttpRequest, pk: int) -> HttpResponse:
     project = fetch(request.user, Project, pk, edit=request.method == "POST")
     form = RoleForm(request.POST or None)
     if form.is_valid():
-        services.invite(project, form.cleaned_data["role"])
+        projects.invite(project, form.cleaned_data["role"])
         return redirect("members", pk)
     context = {
         "form": form,
@@ -82,7 +82,7 @@ def change_member(request: HttpRequest, pk: int) -> HttpResponse:
     role = request.POST.get("role")
     with errors_as_messages(request):
         if role in Role.values or role == "none":
-            services.change_role(membership, None if role == "none" else role)
+            projects.change_role(membership, None if role == "none" else role)
     if membership.pk is None and membership.user == request.user:
         return redirect("projects")
     return redirect("members", membership.project_id)
@@ -98,7 +98,7 @@ def withdraw_invitation(request: HttpRequest, pk: int) -> HttpResponse:
 @never_cache
 def account(request: HttpRequest) -> HttpResponse:
     user = cast(User, request.user)
-    token = services.issue_token(user) if request.method == "POST" else None
+    token = users.issue_token(user) if request.method == "POST" else None
     context = {"new_token": token, "tokens": user.tokens.order_by("-pk")}
     return render(request, "evalsite/accounts/account.html", context)
 

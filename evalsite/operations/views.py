@@ -12,7 +12,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from evalsite.accounts.models import User
-from evalsite.accounts.services import make_administrator, reset_path
+from evalsite.accounts.users import make_administrator, reset_path
 from evalsite.operations import status
 
 

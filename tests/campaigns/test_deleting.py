@@ -6,7 +6,7 @@ from django.apps import apps
 from campaigns.models import Campaign, Judgement
 from campaigns.planning.launch import set_state
 from campaigns.ratings.judgements import ratings_of
-from evalsite.accounts.services import create_project
+from evalsite.accounts.projects import create_project
 from evalsite.common.errors import InputError
 from mtcore.models import TestSet
 from tests.builders import ApiClient, make_campaign, make_testset, rate, upload

@@ -11,7 +11,7 @@ from campaigns.models import Campaign, Goal, RatingBlock, RatingImport
 from campaigns.ratings import importing
 from campaigns.ratings.importing import Import, import_ratings
 from evalsite.accounts.models import Project
-from evalsite.accounts.services import create_project, invite
+from evalsite.accounts.projects import create_project, invite
 from evalsite.common.errors import InputError
 from mtcore.files.input_file import InputFile
 from mtcore.models import Job, MetricResult, Output, Segment, TestSet

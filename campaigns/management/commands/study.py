@@ -21,7 +21,7 @@ from campaigns.studies.recipes.kinds import BUDGET
 from campaigns.studies.recipes.recipe import Recipe, read_recipe
 from campaigns.web.studies.api import StudySerializer
 from evalsite.accounts.models import Project
-from evalsite.accounts.services import command_line_project
+from evalsite.accounts.projects import command_line_project
 from evalsite.common.commands import DatabaseCommand
 from evalsite.common.errors import InputError
 from evalsite.common.filters import duration

@@ -4,7 +4,7 @@ from typing import Any
 from django.conf import settings
 
 from evalsite.accounts.models import User
-from evalsite.accounts.services import reset_path
+from evalsite.accounts.users import reset_path
 from evalsite.common.commands import DatabaseCommand
 from evalsite.common.errors import InputError
 

@@ -6,7 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.urls import reverse
 
-from evalsite.accounts.services import setup_key
+from evalsite.accounts.users import setup_key
 from evalsite.common.commands import DatabaseCommand
 from evalsite.common.errors import InputError
 from evalsite.operations.server import serve

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from evalsite.accounts.services import issue_token, researcher_named
+from evalsite.accounts.users import issue_token, researcher_named
 from evalsite.common.commands import DatabaseCommand
 
 

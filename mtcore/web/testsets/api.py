@@ -12,7 +12,7 @@ from rest_framework.views import APIView
 
 from evalsite.accounts.access import fetch, visible
 from evalsite.accounts.models import Project, User
-from evalsite.accounts.services import own_project
+from evalsite.accounts.projects import own_project
 from evalsite.common.api import validated
 from mtcore.models import Output, TestSet
 from mtcore.testsets.downloads import testset_table

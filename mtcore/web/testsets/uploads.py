@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from evalsite.accounts.models import Project, User
-from evalsite.accounts.services import own_project
+from evalsite.accounts.projects import own_project
 from evalsite.common import pool
 from evalsite.common.errors import InputError
 from mtcore.files.input_file import InputFile

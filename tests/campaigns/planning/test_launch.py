@@ -18,7 +18,7 @@ from campaigns.planning.launch import launch
 from campaigns.planning.planner import Planner
 from campaigns.planning.settings import Draft, PracticeSettings
 from campaigns.ratings.judgements import ratings_of
-from evalsite.accounts.services import issue_token
+from evalsite.accounts.users import issue_token
 from evalsite.common.errors import InputError
 from evalsite.common.transactions import write_step
 from tests.builders import ApiClient, make_draft, make_testset, rate

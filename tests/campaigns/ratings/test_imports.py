@@ -10,7 +10,7 @@ from campaigns.ratings import imported_blocks
 from campaigns.ratings.imported_blocks import imported_ratings
 from campaigns.ratings.importing import Import, import_ratings
 from campaigns.ratings.readers import read_ratings
-from evalsite.accounts.services import create_project
+from evalsite.accounts.projects import create_project
 from evalsite.common.errors import InputError
 from mtcore.files.input_file import InputFile
 from mtcore.testsets.assemble import add_translations, read_source

@@ -15,7 +15,7 @@ from campaigns.models import Study
 from campaigns.studies.recipes.kinds import KINDS
 from campaigns.studies.report import as_json, results_of
 from evalsite.accounts.models import User
-from evalsite.accounts.services import make_administrator
+from evalsite.accounts.users import make_administrator
 from mtcore.models import Job, TrainedModel
 from tests.builders import rate
 from tests.campaigns.studies.test_recipes import RECIPES

@@ -15,7 +15,8 @@ from campaigns.collecting.raters import revoke
 from campaigns.models import Campaign, Judgement, Participant
 from evalsite.accounts import access
 from evalsite.accounts.models import User
-from evalsite.accounts.services import create_project, invite, issue_token
+from evalsite.accounts.projects import create_project, invite
+from evalsite.accounts.users import issue_token
 from tests.builders import ApiClient, make_campaign, make_draft, make_testset, rate
 from tests.evalsite.accounts import route_walk as walk
 from tests.mtcore.systems.stand_in import make_corpus

@@ -1,6 +1,6 @@
 import pytest
 
-from evalsite.accounts import services
+from evalsite.accounts import projects, users
 from evalsite.accounts.models import User
 from evalsite.common.errors import InputError
 from tests.builders import ApiClient, make_campaign, make_testset
@@ -9,7 +9,7 @@ NEW = {"username": "new", "password1": "a long passphrase", "password2": "a long
 
 
 def test_the_setup_link_works_once(db, client):
-    link = f"/setup/{services.setup_key()}/"
+    link = f"/setup/{users.setup_key()}/"
     assert client.post("/setup/guess/", NEW).status_code == 404
     assert client.post(link, NEW).status_code == 302
     assert User.objects.get().is_superuser
@@ -18,7 +18,7 @@ def test_the_setup_link_works_once(db, client):
 
 def test_an_invitation_lets_one_viewer_in_who_changes_nothing(project, client):
     campaign = make_campaign(make_testset(project))
-    link = services.invite(project, "viewer").get_absolute_url()
+    link = projects.invite(project, "viewer").get_absolute_url()
     assert client.post(link, NEW).status_code == 302
     assert client.get(link).status_code == 404
     page = client.get(campaign.get_absolute_url())
@@ -33,14 +33,14 @@ def test_a_project_does_not_exist_for_outsiders(project, client):
     assert {client.get(path).status_code for path in paths} == {302}
     client.force_login(outsider := User.objects.create_user("outsider"))
     assert {client.get(path).status_code for path in paths} == {404}
-    api = ApiClient(services.issue_token(outsider))
+    api = ApiClient(users.issue_token(outsider))
     assert api.get(f"/api/v1/campaigns/{campaign.pk}/ratings.csv").status_code == 404
     assert api.get("/api/v1/campaigns/").json() == []
 
 
 def test_the_last_editor_stays(project):
     with pytest.raises(InputError, match="needs an editor"):
-        services.change_role(project.memberships.get(), None)
+        projects.change_role(project.memberships.get(), None)
 
 
 def test_a_revoked_token_stops_working(api, editor, researcher):

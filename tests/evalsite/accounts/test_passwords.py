@@ -8,7 +8,7 @@ from django.core.management import CommandError, call_command
 from django.test import Client
 
 from evalsite.accounts.models import User
-from evalsite.accounts.services import reset_path
+from evalsite.accounts.users import reset_path
 
 OLD, NEW = "a long passphrase", "another long passphrase"
 CHOICE = {"new_password1": NEW, "new_password2": NEW}

@@ -51,7 +51,7 @@ def full(*arguments, **options):
 
 
 def test_a_page_says_that_the_disk_is_full(editor, monkeypatch):
-    monkeypatch.setattr("evalsite.accounts.services.create_project", full)
+    monkeypatch.setattr("evalsite.accounts.projects.create_project", full)
     reply = editor.post("/", {"name": "New"})
     assert reply.status_code == 503 and "disk is full" in reply.text
 

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from django.core.management import call_command
 
-from evalsite.accounts.services import create_project
+from evalsite.accounts.projects import create_project
 from mtcore.display.sections import parts_of, render_part
 from mtcore.models import Corpus
 from mtcore.nmt.data.request import TrainingRequest

@@ -4,7 +4,7 @@ import math
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from evalsite.accounts.services import create_project
+from evalsite.accounts.projects import create_project
 from mtcore.jobs import queue
 from mtcore.models import Job, MetricResult
 from mtcore.models.training import Corpus, TrainedModel

@@ -3,7 +3,7 @@
 A page's function also gets the name of a `file`, if only one of its tables or charts is wanted.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from django.core.paginator import Paginator
@@ -13,6 +13,7 @@ from campaigns.comparison.figures import compare
 from campaigns.comparison.meta_evaluation import judge_metrics
 from campaigns.comparison.queries import BrowserForm, ComparisonForm, MetaEvaluationForm
 from campaigns.comparison.sections import SECTIONS, conclusion
+from campaigns.planning.selections import write_numbers
 from campaigns.results.figures import plain
 from evalsite.common.errors import InputError
 from mtcore.display.sections import Section, parts_of, render_part
@@ -87,7 +88,7 @@ def side_by_side_page(form: BrowserForm, on_a_page: int = 20) -> Context:
     selection = found.pop("selection")  # The web process need not load so long a list.
     return found | {
         "page": Paginator(range(len(selection)), on_a_page).page(found["page"]),
-        "ranges": _ranges(selection),
+        "ranges": write_numbers(sorted(selection)).replace(" ", ""),
         "gap": next((s for s in found["scores"] if s["key"] == found["gap_in"]), None),
     }
 
@@ -98,11 +99,3 @@ def ngrams(form: BrowserForm) -> Json:
 
 def _file(form: ComparisonForm, sections: list[Section], name: str) -> Context:
     return {"file": render_part(parts_of(sections), name, dark="dark" in form.data)}
-
-
-def _ranges(numbers: Sequence[int]) -> str:
-    """Like `1,5,9-12`."""
-    chosen = set(numbers)
-    starts = sorted(number for number in chosen if number - 1 not in chosen)
-    ends = sorted(number for number in chosen if number + 1 not in chosen)
-    return ",".join(f"{a}-{b}" if a < b else str(a) for a, b in zip(starts, ends, strict=True))

@@ -25,7 +25,7 @@ def results_stamp(campaign: Campaign) -> str:
         judgements.aggregate(Count("pk"), Max("pk")),
         list(raters),
         (goal.budget, goal.is_stopped) if goal else None,
-        score_table(campaign.outputs().defer("texts")),
+        score_table(campaign.outputs()),
     )
     return hashlib.sha256(repr(state).encode()).hexdigest()
 
@@ -41,7 +41,7 @@ def _design(campaign: Campaign, toggled: int | None) -> Design:
     testset = campaign.testset
     here = not campaign.is_imported
     goal = Goal.objects.filter(campaign=campaign).first()
-    outputs = campaign.outputs().defer("texts")
+    outputs = campaign.outputs()
     return Design(
         source_lang=testset.source_lang if testset else "",
         target_lang=testset.target_lang if testset else "",

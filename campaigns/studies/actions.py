@@ -4,7 +4,6 @@ This runs inside a transaction, so whatever grows with the data is left to a job
 """
 
 from collections.abc import Callable
-from itertools import count
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -24,6 +23,7 @@ from mtcore.systems.corpora import synthetic
 from mtcore.systems.corpora.saving import Side, add_corpus
 from mtcore.systems.training import Training, Use, add_pretrained, start_training
 from mtcore.systems.translating import request_translation
+from mtcore.testsets.assemble import unused_name
 
 _ADMINISTRATOR = SimpleNamespace(is_superuser=True)  # Who may name paths was checked at the start.
 POS_TER = ("pos-ter-source", "pos-ter-reference")
@@ -146,6 +146,4 @@ def _pick(given: Values, *keys: str) -> dict[str, Any]:
 
 def _unused(title: str, rows: QuerySet[Any], field: str = "name") -> str:
     """A free name. What the step made earlier is kept, since people may have rated it."""
-    taken = set(rows.values_list(field, flat=True))
-    names = (title if n == 1 else f"{title} ({n})" for n in count(1))
-    return next(name for name in names if name not in taken)
+    return unused_name(title, set(rows.values_list(field, flat=True)))

@@ -8,13 +8,14 @@ from typing import Any
 
 from campaigns.studies import comparison_checks
 from campaigns.studies.actions import settings_in, training_of
-from campaigns.studies.expected import Expected, ExpectedCorpus, ExpectedModel, same_language
+from campaigns.studies.expected import Expected, ExpectedCorpus, ExpectedModel
 from campaigns.studies.inputs import check_paths, existing, read_testset
 from campaigns.studies.recipes.keys import Mistakes, Values, blaming, mistake, noting
 from campaigns.studies.recipes.kinds import KINDS
 from campaigns.studies.recipes.recipe import Recipe, Step
 from evalsite.accounts.models import Project
 from evalsite.common.errors import InputError
+from evalsite.common.languages import same_language
 from mtcore.files.input_file import check_encoding
 from mtcore.models import Corpus
 from mtcore.nmt import require_extra

@@ -8,12 +8,8 @@ from campaigns.studies.recipes.kinds import PRODUCTS
 from campaigns.studies.recipes.recipe import Recipe, Step
 from evalsite.accounts.models import Project
 from evalsite.common.errors import InputError
-from evalsite.common.languages import base_language
+from evalsite.common.languages import same_language
 from mtcore.nmt.settings import Decoding, TrainingSettings
-
-
-def same_language(one: str, other: str) -> bool:
-    return base_language(one) == base_language(other)
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,7 @@ from campaigns.models import StudyStep
 from campaigns.results.stats.bins import BINS, shared_bins
 from campaigns.results.wording import abridged
 from campaigns.studies.differences import AWAITING, MetricColumn, compared, p_values
-from campaigns.studies.expected import same_language
-from evalsite.common.languages import language_name
+from evalsite.common.languages import language_name, same_language
 from mtcore.display.sections import Part, Section
 from mtcore.display.tables import Column, Table
 from mtcore.metrics.measuring import Measurement

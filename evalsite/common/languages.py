@@ -30,6 +30,10 @@ def base_language(tag: str) -> str:
     return tag.replace("_", "-").split("-")[0].lower()
 
 
+def same_language(one: str, other: str) -> bool:
+    return base_language(one) == base_language(other)
+
+
 def language_name(tag: str) -> str:
     import langcodes
 

@@ -92,8 +92,11 @@ def _matrix(estimates: Estimates, protocol: Protocol) -> list[Part]:
         for row, column, value in ((pair.a, pair.b, lead), (pair.b, pair.a, -lead)):
             leads[row, column] = protocol.sign * value if by_score else value
             text = number(value, 2 if abs(value) < 10 else 0) if by_score else f"{0.5 + value:.0%}"
-            stars = {pair.winner: "*", pair.confirmed: "**"}  # If both name it, it gets two.
-            texts[row, column] = text + stars.get(row, "")
+            if row == pair.confirmed:
+                text += "**"
+            elif row == pair.winner:
+                text += "*"
+            texts[row, column] = text
     note = "The row’s share of its untied comparisons with the column."
     if by_score:
         unit = "z-score" if estimates.ranked_by == "z" else protocol.score_heading.lower()

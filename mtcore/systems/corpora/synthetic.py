@@ -11,7 +11,7 @@ from typing import Any
 from django.db import transaction
 
 from evalsite.common.errors import InputError
-from evalsite.common.languages import base_language, language_name
+from evalsite.common.languages import language_name, same_language
 from mtcore.jobs import queue
 from mtcore.models import Corpus, TrainedModel
 from mtcore.nmt import loading
@@ -37,7 +37,9 @@ def back_translate(
     _check_model(model, corpus, "model", decoding)
     language, direction = _chosen_direction(corpus, model, language, into)
     # A parallel corpus keeps its own spelling of the other language, so that the two can be mixed.
-    spellings = [tag for tag in corpus.languages if tag != language and _same(tag, direction[1])]
+    spellings = [
+        tag for tag in corpus.languages if tag != language and same_language(tag, direction[1])
+    ]
     into = spellings[0] if spellings else direction[1]
     details = {"model": model.pk, "language": language, "direction": direction}
     languages = (into,) if monolingual else (into, language)
@@ -125,13 +127,15 @@ def directions(model: TrainedModel) -> list[tuple[str, str]]:
 def ways_to_translate(corpus: Corpus, model: TrainedModel) -> list[tuple[str, tuple[str, str]]]:
     """Each side of the corpus that the model reads, with the model's direction for it."""
     sides, pairs = dict.fromkeys(corpus.languages), directions(model)
-    return [(side, pair) for side in sides for pair in pairs if _same(side, pair[0])]
+    return [(side, pair) for side in sides for pair in pairs if same_language(side, pair[0])]
 
 
 def scoring_direction(corpus: Corpus, model: TrainedModel) -> tuple[str, str] | None:
     """The model's direction from a back-translation's real side to its synthetic one."""
-    pairs = [pair for pair in directions(model) if _same(pair[0], corpus.target_lang)]
-    into = [pair for pair in pairs if corpus.source_lang and _same(pair[1], corpus.source_lang)]
+    pairs = [pair for pair in directions(model) if same_language(pair[0], corpus.target_lang)]
+    into = [
+        pair for pair in pairs if corpus.source_lang and same_language(pair[1], corpus.source_lang)
+    ]
     return min(into, key=lambda pair: pair[1] != corpus.source_lang, default=None)
 
 
@@ -159,7 +163,7 @@ def _chosen_direction(
     ways = [
         (side, pair)
         for side, pair in ways_to_translate(corpus, model)
-        if _same(language or side, side) and _same(into or pair[1], pair[1])
+        if same_language(language or side, side) and same_language(into or pair[1], pair[1])
     ]
     if not ways:
         wanted = language_name(language) if language else " or ".join(corpus.language_names)
@@ -172,10 +176,6 @@ def _chosen_direction(
         choice = _described([pair for _, pair in ways])
         raise InputError(f"{model} translates {choice}. Name the languages.", "language")
     return ways[0]
-
-
-def _same(one: str, other: str) -> bool:
-    return base_language(one) == base_language(other)
 
 
 def _described(pairs: Sequence[tuple[str, str]]) -> str:

@@ -13,6 +13,11 @@ SHARED = Path(os.environ.get("EVALSITE_SHARED", Path(__file__).resolve().parents
 pytest_plugins = ["tests.browser.fixtures"]
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Keep bytes out of test ids: archives hold the time, and workers must collect equal ids."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     """In CI everything is installed, so a skipped test would be a hidden failure."""

@@ -52,6 +52,7 @@ def test_the_ratio_spares_a_language_without_spaces(tmp_path):
         TEXT.replace("ö", "o\u0308").rstrip().encode(),
         gzip.compress(TEXT.encode("utf-8-sig")),
     ],
+    ids=["plain", "bom", "utf-16", "crlf", "decomposed", "gzip"],
 )
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, data):
     (tmp_path / "text").write_bytes(data)

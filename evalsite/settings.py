@@ -152,6 +152,7 @@ PERIODIC = [
     "campaigns.goals.steering.steer_all",
     "campaigns.studies.running.advance_all",
     "campaigns.deleting.finish_deleting",
+    "mtcore.models.discarded.remove_discarded",
 ]
 USE_PROCESS_POOL = True  # Only the tests turn it off. See `evalsite.common.pool`.
 

@@ -2,13 +2,14 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.db import models, transaction
+from django.db import models
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.urls import reverse
 from django.utils import timezone
 
 from evalsite.accounts.models import Project
+from mtcore.models.discarded import discard
 
 
 class Job(models.Model):
@@ -54,5 +55,4 @@ class Job(models.Model):
 
 @receiver(post_delete, sender=Job)
 def _remove_log(instance: Job, **signal: Any) -> None:
-    path = instance.log_path  # The row has no id by the time of the commit.
-    transaction.on_commit(lambda: path.unlink(missing_ok=True))
+    discard(instance.log_path)

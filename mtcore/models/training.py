@@ -1,4 +1,3 @@
-import shutil
 from collections.abc import Iterator
 from itertools import count, repeat
 from pathlib import Path
@@ -6,13 +5,14 @@ from typing import Any
 from uuid import uuid4
 
 from django.conf import settings
-from django.db import models, transaction
+from django.db import models
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.urls import reverse
 
 from evalsite.accounts.models import Project
 from evalsite.common.languages import language_name
+from mtcore.models.discarded import discard
 from mtcore.models.jobs import Job
 from mtcore.nmt.data.corpus import CorpusFiles
 from mtcore.nmt.data.origins import Origin, Sentence, parts, read_record
@@ -148,4 +148,4 @@ class TrainedModel(_InFolder):
 @receiver(post_delete, sender=Corpus)
 @receiver(post_delete, sender=TrainedModel)
 def _remove_files(instance: _InFolder, **signal: Any) -> None:
-    transaction.on_commit(lambda: shutil.rmtree(instance.path, ignore_errors=True))
+    discard(instance.path)

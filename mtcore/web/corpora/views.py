@@ -4,11 +4,11 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from evalsite.accounts.access import fetch
+from evalsite.accounts.access import fetch, visible
 from evalsite.accounts.models import Project
 from evalsite.accounts.pages import show, show_form
 from evalsite.common.forms import errors_as_messages
@@ -39,7 +39,8 @@ def new_corpus(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def corpus(request: HttpRequest, pk: int) -> HttpResponse:
-    corpus = fetch(request.user, Corpus, pk)
+    # With its job in one query, so that an ended job is never shown beside an unfinished corpus.
+    corpus = get_object_or_404(visible(request.user, Corpus).select_related("job"), pk=pk)
     context: dict[str, Any] = {"job": corpus.job}
     if corpus.is_ready:
         dropped = corpus.cleaning.get("dropped", {})

@@ -18,6 +18,8 @@ from mtcore.testsets.downloads import testset_table
 
 def testset(request: HttpRequest, pk: int) -> HttpResponse:
     testset = fetch(request.user, TestSet, pk)
+    # The job first: if it ended after the scores were read, the page would stop without them.
+    job = active_scoring(testset) or scoring_jobs(testset).first()
     outputs = list(testset.listed_outputs())
     table = score_table(outputs)
     segments = testset.segments.order_by()
@@ -25,7 +27,7 @@ def testset(request: HttpRequest, pk: int) -> HttpResponse:
         "columns": table.columns,
         "rows": [(o, list(zip(table.columns, table.rows[str(o)], strict=True))) for o in outputs],
         "has_reference": any(output.is_reference for output in outputs),
-        "job": active_scoring(testset) or scoring_jobs(testset).first(),
+        "job": job,
         "documents": segments.exclude(document="").values("document").distinct().count(),
         "origins": segments.exclude(origlang="").values_list("origlang").annotate(Count("pk")),
         "page": Paginator(testset.segments.all(), 10).get_page(request.GET.get("page")),

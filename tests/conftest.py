@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from hypothesis.internal.conjecture import providers
 
 from evalsite.accounts.models import User
 from evalsite.accounts.projects import create_project
@@ -11,6 +12,10 @@ from tests.builders import ApiClient
 SHARED = Path(os.environ.get("EVALSITE_SHARED", Path(__file__).resolve().parents[2] / "shared"))
 
 pytest_plugins = ["tests.browser.fixtures"]
+
+# Hypothesis draws on the literals of whichever modules are loaded, so even a seeded test's examples
+# would depend on the tests before it. No setting turns that off.
+pytest.MonkeyPatch().setattr(providers, "_get_local_constants", providers.Constants)
 
 
 def pytest_make_parametrize_id(val, argname):

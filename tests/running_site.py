@@ -31,10 +31,20 @@ def kill_outright(process):
     """`kill -9` of a child of ours and of all that it started, with no time for last words."""
     parent = psutil.Process(process.pid)
     parent.suspend()
-    for each in [*parent.children(recursive=True), parent]:
+    family = [*parent.children(recursive=True), parent]
+    for each in family:
         with suppress(psutil.NoSuchProcess):
             each.kill()
     process.wait()
+    # A dying child still holds its port and shared memory, which a restart needs.
+    wait_for(lambda: all(map(_has_ended, family)), "the killed processes")
+
+
+def _has_ended(process):
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 class RunningSite:

@@ -25,7 +25,8 @@ def browser():
 
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
-    with RunningSite(tmp_path_factory.mktemp("site")) as running:
+    # Torch's threads spin while they wait, which is slow beside another test worker.
+    with RunningSite(tmp_path_factory.mktemp("site"), env={"OMP_NUM_THREADS": "1"}) as running:
         running.token = running.run("token", "researcher").strip()
         running.cookies = None
         yield running

@@ -10,6 +10,7 @@ _AXE = files("axe_playwright_python").joinpath("axe.min.js").read_text()
 
 
 def assert_accessible(page):
+    page.wait_for_load_state()  # A click returns before the next page has its styles.
     page.evaluate(_AXE)  # The CSP forbids a script tag.
     violations = page.evaluate("axe.run()")["violations"]
     assert not [(v["id"], [node["html"] for node in v["nodes"]]) for v in violations]

@@ -21,6 +21,7 @@ def test_a_researcher_gets_from_upload_to_csv(shared, page, new_page):
     bleu = sacrebleu.corpus_bleu(InputFile.open(systems[0]).lines, [reference]).score
     expect(page.get_by_role("row", name=systems[0].stem)).to_contain_text(f"{bleu:.2f}")
     expect(page.locator("main")).to_contain_text("tok:13a")
+    expect(page.get_by_role("progressbar")).to_have_count(0)
     steps.assert_accessible(page)
 
     for protocol in PROTOCOLS:

@@ -30,7 +30,7 @@ def fuzz(home, *options, env=None):
             subprocess.run(
                 [*command, f"--{which}-path-regex=/rate/", "-H", f"Authorization: Token {token}"],
                 cwd=home,
-                env=site.env | {"SCHEMATHESIS_HOOKS": str(_HOOKS)},
+                env=site.env | {"SCHEMATHESIS_HOOKS": str(_HOOKS), "PYTHONHASHSEED": "0"},
                 capture_output=True,
                 text=True,
             )

@@ -1,4 +1,4 @@
-"""Showing a page of a project, with or without a form."""
+"""Showing a page of a project, with or without a form, and answering its buttons."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,9 +7,10 @@ from django.db.models import Model
 from django.forms import Form
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
 
-from evalsite.accounts.access import can_edit, project_of
-from evalsite.common.forms import errors_on
+from evalsite.accounts.access import M, can_edit, fetch, project_of
+from evalsite.common.forms import errors_as_messages, errors_on
 
 
 def show(
@@ -37,3 +38,23 @@ def show_form(
         with errors_on(form):
             return redirect(save(**form.cleaned_data))
     return show(request, template, row, form=form)
+
+
+def action_view(
+    model: type[M], action: Callable[[M], object], then: Callable[[Any], HttpResponse] = redirect
+) -> Callable[..., HttpResponse]:
+    """The view of a button that does one thing to a row. `then` leads on to the next page."""
+
+    @require_POST
+    def view(request: HttpRequest, pk: int) -> HttpResponse:
+        row = fetch(request.user, model, pk, edit=True)
+        with errors_as_messages(request):
+            action(row)
+        return then(row)
+
+    return view
+
+
+def to_list(name: str) -> Callable[[Any], HttpResponse]:
+    """Leads to a project's list once a row is deleted, and back to the row if that was refused."""
+    return lambda row: redirect(row) if row.pk else redirect(name, row.project_id)

@@ -14,7 +14,7 @@ from campaigns.planning.settings import default_values, stored_values
 from campaigns.protocols import protocols
 from campaigns.web.planning.forms import CampaignForm
 from evalsite.accounts.access import fetch
-from evalsite.accounts.pages import show
+from evalsite.accounts.pages import action_view, show
 from evalsite.common.errors import InputError
 from evalsite.common.forms import errors_as_messages, errors_on
 from mtcore.models import TestSet
@@ -70,12 +70,7 @@ def launch_campaign(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect(campaign)
 
 
-@require_POST
-def delete_draft(request: HttpRequest, pk: int) -> HttpResponse:
-    campaign = fetch(request.user, Campaign, pk, edit=True)
-    with errors_as_messages(request):
-        deleting.delete_draft(campaign)
-    return redirect(campaign.project)
+delete_draft = action_view(Campaign, deleting.delete_draft, lambda draft: redirect(draft.project))
 
 
 def _save(request: HttpRequest, form: CampaignForm, campaign: Campaign | None) -> HttpResponse:

@@ -1,7 +1,9 @@
 from django.urls import path
 
-from campaigns.studies.running import delete, resume, stop
+from campaigns.models import Study
+from campaigns.studies.running import resume, stop
 from campaigns.web.studies import api, views
+from evalsite.accounts.pages import action_view
 
 PAGES = [
     path("projects/<int:pk>/studies/", views.project_studies, name="studies"),
@@ -10,9 +12,9 @@ PAGES = [
     path("studies/<int:pk>/recipe/", views.edit_study, name="edit-study"),
     path("studies/<int:pk>/report/", views.report, name="study-report"),
     path("studies/<int:pk>/report/<str:name>", views.report_file, name="study-file"),
-    path("studies/<int:pk>/stop/", views.act, {"action": stop}, name="stop-study"),
-    path("studies/<int:pk>/resume/", views.act, {"action": resume}, name="resume-study"),
-    path("studies/<int:pk>/delete/", views.act, {"action": delete}, name="delete-study"),
+    path("studies/<int:pk>/stop/", action_view(Study, stop), name="stop-study"),
+    path("studies/<int:pk>/resume/", action_view(Study, resume), name="resume-study"),
+    path("studies/<int:pk>/delete/", views.delete_study, name="delete-study"),
 ]
 API = [
     path("studies/", api.Studies.as_view()),

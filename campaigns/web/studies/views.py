@@ -1,12 +1,10 @@
 """A project's studies: the recipe, the steps and the report."""
 
-from collections.abc import Callable
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.text import slugify
-from django.views.decorators.http import require_POST
 
 from campaigns.models import Study
 from campaigns.studies import running
@@ -15,7 +13,7 @@ from campaigns.studies.report import as_html, cached_results
 from campaigns.web.studies.forms import RecipeForm
 from evalsite.accounts.access import fetch
 from evalsite.accounts.models import Project
-from evalsite.accounts.pages import show
+from evalsite.accounts.pages import action_view, show, to_list
 from evalsite.common import pool
 from mtcore.display.sections import parts_of, render_part
 from mtcore.web.downloads import file_response
@@ -82,8 +80,4 @@ def report_file(request: HttpRequest, pk: int, name: str) -> HttpResponse:
     return file_response(content.encode(), f"{slugify(found.name) or 'study'}-report.html")
 
 
-@require_POST
-def act(request: HttpRequest, pk: int, action: Callable[[Study], None]) -> HttpResponse:
-    found = fetch(request.user, Study, pk, edit=True)
-    action(found)
-    return redirect(found) if found.pk else redirect("studies", found.project_id)
+delete_study = action_view(Study, running.delete, to_list("studies"))

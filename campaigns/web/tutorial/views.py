@@ -13,9 +13,9 @@ from campaigns.models import Campaign, Practice
 from campaigns.web.rating.views import rater_page
 from campaigns.web.tutorial.forms import PracticeForm
 from evalsite.accounts.access import fetch
-from evalsite.accounts.pages import show
+from evalsite.accounts.pages import action_view, show
 from evalsite.common.errors import InputError
-from evalsite.common.forms import errors_as_messages, errors_on
+from evalsite.common.forms import errors_on
 
 
 def items(request: HttpRequest, pk: int) -> HttpResponse:
@@ -45,12 +45,9 @@ def expected_answer(request: HttpRequest, pk: int) -> HttpResponse:
     return rater_page(request, practice.campaign, config, back=back)
 
 
-@require_POST
-def remove(request: HttpRequest, pk: int) -> HttpResponse:
-    practice = fetch(request.user, Practice, pk, edit=True)
-    with errors_as_messages(request):
-        tutorial.remove_practice(practice)
-    return redirect("tutorial", practice.campaign_id)
+remove = action_view(
+    Practice, tutorial.remove_practice, lambda item: redirect("tutorial", item.campaign_id)
+)
 
 
 def _save_answer(request: HttpRequest, practice: Practice) -> HttpResponse:

@@ -4,14 +4,12 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
 from evalsite.accounts.access import fetch, visible
 from evalsite.accounts.models import Project
-from evalsite.accounts.pages import show, show_form
-from evalsite.common.forms import errors_as_messages
+from evalsite.accounts.pages import action_view, show, show_form, to_list
 from mtcore.display.sections import parts_of
 from mtcore.models import Corpus
 from mtcore.nmt.data.cleaning import REASONS
@@ -83,10 +81,4 @@ def corpus_download(request: HttpRequest, pk: int, name: str) -> HttpResponseBas
     return corpus_file(fetch(request.user, Corpus, pk), name)
 
 
-@require_POST
-def delete_corpus(request: HttpRequest, pk: int) -> HttpResponse:
-    corpus = fetch(request.user, Corpus, pk, edit=True)
-    with errors_as_messages(request):
-        saving.delete_corpus(corpus)
-        return redirect("corpora", corpus.project_id)
-    return redirect(corpus)
+delete_corpus = action_view(Corpus, saving.delete_corpus, to_list("corpora"))

@@ -1,9 +1,5 @@
-from collections.abc import Callable
-
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
-from django.views.decorators.http import require_POST
 
 from evalsite.accounts.access import fetch
 from evalsite.accounts.models import Project
@@ -26,13 +22,6 @@ def job(request: HttpRequest, pk: int) -> HttpResponse:
     model = job.project.trained_models.filter(job=job, origin="").first()
     run = panel(model) if model else {}
     return show(request, "mtcore/jobs/job.html#job", job, log=_end_of_log(job), **run)
-
-
-@require_POST
-def act(request: HttpRequest, pk: int, action: Callable[[Job], None]) -> HttpResponse:
-    job = fetch(request.user, Job, pk, edit=True)
-    action(job)
-    return redirect(job)
 
 
 def _end_of_log(job: Job) -> str:

@@ -9,9 +9,8 @@ from django.views.decorators.http import require_POST
 
 from evalsite.accounts.access import fetch, visible
 from evalsite.accounts.models import Project
-from evalsite.accounts.pages import show, show_form
+from evalsite.accounts.pages import action_view, show, show_form, to_list
 from evalsite.common.errors import InputError
-from evalsite.common.forms import errors_as_messages
 from mtcore.models import Job, Output, TestSet, TrainedModel
 from mtcore.nmt import missing_extra
 from mtcore.nmt.folder import Description
@@ -108,13 +107,7 @@ def _labelled(settings: dict[str, Any]) -> list[tuple[str, Any]]:
     return [(name.replace("_", " ").capitalize(), value) for name, value in shown.items()]
 
 
-@require_POST
-def delete_model(request: HttpRequest, pk: int) -> HttpResponse:
-    model = fetch(request.user, TrainedModel, pk, edit=True)
-    with errors_as_messages(request):
-        training.delete_model(model)
-        return redirect("models", model.project_id)
-    return redirect(model)
+delete_model = action_view(TrainedModel, training.delete_model, to_list("models"))
 
 
 def translate(request: HttpRequest, pk: int) -> HttpResponse:

@@ -5,10 +5,9 @@ from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
-from django.views.decorators.http import require_POST
 
 from evalsite.accounts.access import fetch
-from evalsite.accounts.pages import show
+from evalsite.accounts.pages import action_view, show
 from evalsite.common.forms import errors_as_messages
 from mtcore.models import Output, TestSet
 from mtcore.scoring.scores import active_scoring, score_table, scoring_jobs
@@ -35,12 +34,7 @@ def testset(request: HttpRequest, pk: int) -> HttpResponse:
     return show(request, "mtcore/testsets/testset.html#scores", testset, **context)
 
 
-@require_POST
-def delete_output(request: HttpRequest, pk: int) -> HttpResponse:
-    output = fetch(request.user, Output, pk, edit=True)
-    with errors_as_messages(request):
-        saving.delete_output(output)
-    return redirect(output.testset)
+delete_output = action_view(Output, saving.delete_output, lambda output: redirect(output.testset))
 
 
 def download(request: HttpRequest, pk: int, ending: str) -> HttpResponseBase:

@@ -11,7 +11,7 @@ from campaigns.studies.recipes.keys import Values, blaming, hint, joined, mistak
 from campaigns.studies.recipes.kinds import PATHS
 from campaigns.studies.recipes.recipe import Recipe, Step
 from evalsite.accounts.models import Project
-from evalsite.common.errors import InputError
+from evalsite.common.errors import InputError, file_errors
 from mtcore.files.input_file import InputFile
 from mtcore.models import TestSet
 from mtcore.testsets.assemble import add_translations, read_source
@@ -44,12 +44,10 @@ def check_paths(step: Step, may_name_paths: bool) -> None:
             raise mistake(at, f'{cause}and name it with existing = "…".')
         if not (path := Path(text)).is_absolute():
             raise mistake(at, "Give the full path on the server.")
-        try:
+        with blaming(at), file_errors(text):
             if not (path.is_file() if role == "file" else path.is_dir()):
                 raise mistake(at, f"There is no {role} {text}.")
             _fingerprint(path, most=1)
-        except OSError as error:
-            raise mistake(at, f"{text}: {error.strerror}.") from error
 
 
 def fingerprints(project: Project, recipe: Recipe) -> dict[str, str]:

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from bs4 import UnicodeDammit
 
-from evalsite.common.errors import InputError
+from evalsite.common.errors import InputError, file_errors
 from mtcore.files import limits
 
 T = TypeVar("T")
@@ -31,13 +31,11 @@ class InputFile:
 
     @classmethod
     def open(cls, path: str | Path, encoding: str = "") -> "InputFile":
-        try:
+        with file_errors(path):
             limits.check_size(str(path), Path(path).stat().st_size)
             with Path(path).open("rb") as stream:
                 # A pipe has no size, so the limit is checked again on what came.
                 data = stream.read(-1 if Path(path).is_file() else limits.MOST_BYTES + 1)
-        except OSError as error:
-            raise InputError(f"{path}: {error.strerror}.") from error
         limits.check_size(str(path), len(data))
         return cls(str(path), data, check_encoding(encoding))
 

@@ -12,7 +12,7 @@ from campaigns.results.frame import read_frame
 from campaigns.results.rating_set import Design, RatingSet
 from campaigns.results.report import report
 from evalsite.common.commands import FileCommand
-from evalsite.common.errors import InputError
+from evalsite.common.errors import InputError, file_errors
 from mtcore.display.tables import Table
 from mtcore.files.input_file import InputFile
 
@@ -39,9 +39,10 @@ class Command(FileCommand):
         rating_set, warnings = _read(options)
         results = pipeline.analyze(rating_set, options["only"])
         results.warnings[:0] = warnings
-        if options["report"]:
+        if path := options["report"]:
             title = ", ".join(Path(name).name for name in options["ratings"])
-            _write(options["report"], report(title, results))
+            with file_errors(path):
+                Path(path).write_text(report(title, results), encoding="utf-8")
         figures = results.to_json()
         self.print_report(figures, _paragraphs(results), results.warnings, options["json"])
 
@@ -61,13 +62,6 @@ def _read(options: dict[str, Any]) -> tuple[RatingSet, list[str]]:
     excluded = dict.fromkeys([*reading.excluded, *options["exclude"]], "")
     design = Design(reading.source_lang, reading.target_lang, excluded=excluded)
     return RatingSet(ratings, reading.protocol, reading.settings, design), reading.warnings
-
-
-def _write(path: str, text: str) -> None:
-    try:
-        Path(path).write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}.") from error
 
 
 def _paragraphs(results: Results) -> Iterator[str]:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from evalsite.common.errors import InputError
+from evalsite.common.errors import InputError, file_errors
 
 LONGEST_LINE = 1_000_000  # Characters.
 _UNREADABLE = re.compile("[\0\ud800-\udfff]")
@@ -59,8 +59,5 @@ class TextFile:
         return self.label or str(self.path)
 
     def __iter__(self) -> Iterator[str]:
-        try:
-            with self.path.open("rb") as stream:
-                yield from read_lines(stream, str(self), self.encoding)
-        except OSError as error:
-            raise InputError(f"{self}: {error.strerror}.") from error
+        with file_errors(self), self.path.open("rb") as stream:
+            yield from read_lines(stream, str(self), self.encoding)

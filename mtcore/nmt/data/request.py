@@ -6,7 +6,7 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
-from evalsite.common.errors import InputError
+from evalsite.common.errors import InputError, file_errors
 from mtcore.nmt.data.corpus import CorpusFiles
 from mtcore.nmt.data.lines import TextFile
 from mtcore.nmt.folder import ModelFolder
@@ -160,9 +160,6 @@ def _fingerprint(file: TextFile) -> str:
     """Its size and its start, which tell files apart without reading gigabytes."""
     if file.path.is_fifo():
         raise InputError(f"{file} is a pipe, and a corpus is read several times. Give a file.")
-    try:
-        with file.path.open("rb") as stream:
-            start = blake2b(stream.read(1 << 22), digest_size=8).hexdigest()
+    with file_errors(file), file.path.open("rb") as stream:
+        start = blake2b(stream.read(1 << 22), digest_size=8).hexdigest()
         return f"{file.path.stat().st_size}:{start}"
-    except OSError as error:
-        raise InputError(f"{file}: {error.strerror}.") from error

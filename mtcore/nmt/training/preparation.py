@@ -4,7 +4,7 @@ import shutil
 from dataclasses import asdict, replace
 from typing import Any
 
-from evalsite.common.errors import InputError
+from evalsite.common.errors import InputError, file_errors
 from mtcore.nmt import plan
 from mtcore.nmt.data.cleaning import clean
 from mtcore.nmt.data.corpus import CorpusFiles, Row, overlap_warning, overlaps
@@ -106,7 +106,7 @@ def _is_prepared(folder: ModelFolder, signature: dict[str, Any]) -> bool:
 def _claim(folder: ModelFolder) -> None:
     """Only the leavings of a run that saved nothing are ever overwritten."""
     mark = folder.work / "evalsite"
-    try:
+    with file_errors(folder.path):
         for path in (folder.work, folder.vocabulary, folder.weights, folder.progress):
             if path.exists() and not mark.exists():
                 raise InputError(f"{path} exists already. Choose another folder for the model.")
@@ -114,8 +114,6 @@ def _claim(folder: ModelFolder) -> None:
         mark.touch()
         for path in (folder.description, folder.progress):
             path.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"{folder.path}: {error.strerror}.") from error
 
 
 def _read_dev(corpus: CorpusFiles) -> list[Row]:

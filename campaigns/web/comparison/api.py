@@ -1,6 +1,5 @@
 """The comparison pages' figures. Each route takes its page's query."""
 
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
@@ -47,7 +46,7 @@ def _found(request: Request, pk: int, kind: type[ComparisonForm], finding: Findi
 class ComparisonView(APIView):
     @extend_schema(
         parameters=[*_CHOICE, OpenApiParameter("test", str, enum=["randomisation", "bootstrap"])],
-        responses=OpenApiTypes.OBJECT,
+        responses=dict,
     )
     def get(self, request: Request, pk: int) -> Response:
         """Every score with its interval, and for one metric its paired tests and breakdowns."""
@@ -57,7 +56,7 @@ class ComparisonView(APIView):
 class MetaEvaluationView(APIView):
     @extend_schema(
         parameters=[*_CHOICE, OpenApiParameter("human", str, description="Imported human scores.")],
-        responses=OpenApiTypes.OBJECT,
+        responses=dict,
     )
     def get(self, request: Request, pk: int) -> Response:
         """How well each metric agrees with people, the most accurate first."""
@@ -65,14 +64,14 @@ class MetaEvaluationView(APIView):
 
 
 class SideBySideView(APIView):
-    @extend_schema(parameters=_BROWSING, responses=OpenApiTypes.OBJECT)
+    @extend_schema(parameters=_BROWSING, responses=dict)
     def get(self, request: Request, pk: int) -> Response:
         """A page of 100 segments, and as `selection` the numbers of all that match."""
         return _found(request, pk, BrowserForm, findings.side_by_side)
 
 
 class NgramsView(APIView):
-    @extend_schema(parameters=_BROWSING, responses=OpenApiTypes.OBJECT)
+    @extend_schema(parameters=_BROWSING, responses=dict)
     def get(self, request: Request, pk: int) -> Response:
         """The n-grams that each of two systems gets right and the other misses."""
         return _found(request, pk, BrowserForm, findings.ngrams)

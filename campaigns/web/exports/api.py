@@ -2,7 +2,6 @@ from collections.abc import Callable
 from typing import Any
 
 from django.http.response import HttpResponseBase
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.views import APIView
@@ -22,7 +21,7 @@ def export_view(writer: Writer) -> Callable[..., Any]:
     class Ratings(APIView):
         @extend_schema(
             description=writer.summary + only,
-            responses={(200, writer.content_type.partition(";")[0]): OpenApiTypes.BINARY},
+            responses={(200, writer.content_type.partition(";")[0]): bytes},
         )
         def get(self, request: Request, pk: int) -> HttpResponseBase:
             return export_ratings(fetch(request.user, Campaign, pk), writer.key)

@@ -1,6 +1,5 @@
 """Raters' profiles, and excluding them from the results."""
 
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -48,7 +47,7 @@ class RaterProfile(APIView):
 
 
 class RaterExclusion(APIView):
-    @extend_schema(responses=OpenApiTypes.OBJECT)
+    @extend_schema(responses=dict)
     def get(self, request: Request, pk: int) -> Response:
         """The results as they would be without this rater or, if excluded, with them again."""
         campaign = fetch(request.user, Participant, pk).campaign

@@ -1,5 +1,4 @@
 from django.http import HttpResponse
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -14,7 +13,7 @@ _ONLY = OpenApiParameter("only", description="One group of the ratings, like `do
 
 
 class ResultsView(APIView):
-    @extend_schema(parameters=[_ONLY], responses=OpenApiTypes.OBJECT)
+    @extend_schema(parameters=[_ONLY], responses=dict)
     def get(self, request: Request, pk: int) -> Response:
         """Systems, pairs, raters and agreement. An undefined figure is null, with a warning."""
         campaign = fetch(request.user, Campaign, pk)
@@ -23,7 +22,7 @@ class ResultsView(APIView):
 
 
 class ResultsFileView(APIView):
-    @extend_schema(operation_id="results_file", parameters=[_ONLY], responses=OpenApiTypes.BINARY)
+    @extend_schema(operation_id="results_file", parameters=[_ONLY], responses=bytes)
     def get(self, request: Request, pk: int, name: str) -> HttpResponse:
         """`report.html`, a table such as `systems.tex`, or a chart such as `intervals.pdf`."""
         return results_file(request, pk, name)

@@ -1,7 +1,6 @@
 from typing import Any
 
 from django.http import HttpResponse
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -127,14 +126,14 @@ class Resume(APIView):
 
 
 class Report(APIView):
-    @extend_schema(responses=OpenApiTypes.OBJECT)
+    @extend_schema(responses=dict)
     def get(self, request: Request, pk: int) -> Response:
         """The report so far: `tables`, `findings` and `warnings`."""
         return Response(as_json(cached_results(fetch(request.user, Study, pk))))
 
 
 class ReportFile(APIView):
-    @extend_schema(operation_id="studies_report_file", responses=OpenApiTypes.BINARY)
+    @extend_schema(operation_id="studies_report_file", responses=bytes)
     def get(self, request: Request, pk: int, name: str) -> HttpResponse:
         """`report.html`, or a table's key with `.csv`, `.tex` or `.md`."""
         return report_file(request, pk, name)

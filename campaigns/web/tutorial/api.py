@@ -2,7 +2,6 @@
 
 from dataclasses import asdict
 
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -45,7 +44,7 @@ class Skip(RaterView):
 
 
 class PracticeAnswer(RaterView):
-    @extend_schema(request=OpenApiTypes.OBJECT, responses=FeedbackSerializer)
+    @extend_schema(request=dict, responses=FeedbackSerializer)
     def post(self, request: Request, number: int) -> Response:
         """Check an answer to a practice item. It is not stored."""
         answer = request.data if isinstance(request.data, dict) else {}

@@ -3,7 +3,6 @@ from dataclasses import asdict
 from typing import Any
 
 from django.http.response import HttpResponseBase
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import api_view
@@ -90,7 +89,7 @@ class CorpusDetail(APIView):
 
 
 class CorpusFile(APIView):
-    @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    @extend_schema(responses={(200, "application/octet-stream"): bytes})
     def get(self, request: Request, pk: int, name: str) -> HttpResponseBase:
         """`source.txt.gz`, `target.txt.gz`, `text.txt.gz`, or `sentences.jsonl` with origins."""
         return corpus_file(fetch(request.user, Corpus, pk), name)

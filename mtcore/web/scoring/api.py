@@ -1,6 +1,5 @@
 from dataclasses import asdict
 
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
@@ -34,13 +33,13 @@ class AlignmentFileSerializer(serializers.Serializer):
 
 
 class Metrics(APIView):
-    @extend_schema(responses=OpenApiTypes.OBJECT)
+    @extend_schema(responses=dict)
     def get(self, request: Request, pk: int) -> Response:
         """The test set's latest scoring jobs, newest first."""
         jobs = scoring_jobs(fetch(request.user, TestSet, pk))
         return Response({"jobs": list(jobs.values("id", "state", "progress", "error")[:20])})
 
-    @extend_schema(request=MetricRequestSerializer, responses={202: OpenApiTypes.OBJECT})
+    @extend_schema(request=MetricRequestSerializer, responses={202: dict})
     def post(self, request: Request, pk: int) -> Response:
         """Have more quality or style metrics computed."""
         testset = fetch(request.user, TestSet, pk, edit=True)
@@ -52,7 +51,7 @@ class Metrics(APIView):
 class ImportedScores(APIView):
     parser_classes = (MultiPartParser,)
 
-    @extend_schema(request=ScoreFilesSerializer, responses={201: OpenApiTypes.OBJECT})
+    @extend_schema(request=ScoreFilesSerializer, responses={201: dict})
     def post(self, request: Request, pk: int) -> Response:
         """Import scores that were computed elsewhere. Repeat `file` for several."""
         testset = fetch(request.user, TestSet, pk, edit=True)
@@ -65,7 +64,7 @@ class ImportedScores(APIView):
 class Alignments(APIView):
     parser_classes = (MultiPartParser,)
 
-    @extend_schema(request=AlignmentFileSerializer, responses={201: OpenApiTypes.OBJECT})
+    @extend_schema(request=AlignmentFileSerializer, responses={201: dict})
     def post(self, request: Request, pk: int) -> Response:
         """Measure an output's reordering from word alignments in Pharaoh format."""
         output = fetch(request.user, Output, pk, edit=True)

@@ -2,7 +2,6 @@ import json
 from typing import Any, cast
 
 from django.http.response import HttpResponseBase
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
@@ -144,7 +143,7 @@ class Outputs(APIView):
 
 
 class TestSetCsv(APIView):
-    @extend_schema(responses={(200, "text/csv"): OpenApiTypes.BINARY})
+    @extend_schema(responses={(200, "text/csv"): bytes})
     def get(self, request: Request, pk: int) -> HttpResponseBase:
         """The source, references and outputs as one table, which can be uploaded again."""
         return testset_table(fetch(request.user, TestSet, pk), "csv")

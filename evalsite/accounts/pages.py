@@ -12,6 +12,10 @@ from django.views.decorators.http import require_POST
 from evalsite.accounts.access import M, can_edit, fetch, project_of
 from evalsite.common.forms import errors_as_messages, errors_on
 
+View = Callable[..., HttpResponse]
+Action = Callable[[HttpRequest, Any], object]
+NextPage = Callable[[Any], HttpResponse]  # From the row that was acted on.
+
 
 def show(
     request: HttpRequest, template: str, row: Model, status: int = 200, /, **context: Any
@@ -40,21 +44,26 @@ def show_form(
     return show(request, template, row, form=form)
 
 
-def action_view(
-    model: type[M], action: Callable[[M], object], then: Callable[[Any], HttpResponse] = redirect
-) -> Callable[..., HttpResponse]:
-    """The view of a button that does one thing to a row. `then` leads on to the next page."""
+def acts_on(model: type[Model], then: NextPage = redirect) -> Callable[[Action], View]:
+    """Makes a button's view from a function of the request and the row that it changes."""
 
-    @require_POST
-    def view(request: HttpRequest, pk: int) -> HttpResponse:
-        row = fetch(request.user, model, pk, edit=True)
-        with errors_as_messages(request):
-            action(row)
-        return then(row)
+    def decorate(action: Action) -> View:
+        @require_POST
+        def view(request: HttpRequest, pk: int) -> HttpResponse:
+            row = fetch(request.user, model, pk, edit=True)
+            with errors_as_messages(request):
+                action(request, row)
+            return then(row)
 
-    return view
+        return view
+
+    return decorate
 
 
-def to_list(name: str) -> Callable[[Any], HttpResponse]:
+def action_view(model: type[M], action: Callable[[M], object], then: NextPage = redirect) -> View:
+    return acts_on(model, then)(lambda request, row: action(row))
+
+
+def to_list(name: str) -> NextPage:
     """Leads to a project's list once a row is deleted, and back to the row if that was refused."""
     return lambda row: redirect(row) if row.pk else redirect(name, row.project_id)

@@ -15,7 +15,7 @@ from evalsite.accounts import projects, users
 from evalsite.accounts.access import fetch, visible
 from evalsite.accounts.forms import ProjectForm, RoleForm, SignUpForm
 from evalsite.accounts.models import ApiToken, Invitation, Membership, Project, Role, User
-from evalsite.accounts.pages import show
+from evalsite.accounts.pages import acts_on, show
 from evalsite.common.forms import errors_as_messages, errors_on
 
 _BACKEND = "django.contrib.auth.backends.ModelBackend"
@@ -88,11 +88,9 @@ def change_member(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect("members", membership.project_id)
 
 
-@require_POST
-def withdraw_invitation(request: HttpRequest, pk: int) -> HttpResponse:
-    invitation = fetch(request.user, Invitation, pk, edit=True)
+@acts_on(Invitation, lambda invitation: redirect("members", invitation.project_id))
+def withdraw_invitation(request: HttpRequest, invitation: Invitation) -> None:
     invitation.delete()
-    return redirect("members", invitation.project_id)
 
 
 @never_cache

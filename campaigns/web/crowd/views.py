@@ -4,7 +4,6 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
 
 from campaigns.collecting import crowd
 from campaigns.models import Campaign
@@ -12,7 +11,7 @@ from campaigns.web.crowd.forms import LimitForm, WorkerForm, worker_id_in
 from campaigns.web.rating.languages import raters_language, render_for_rater
 from campaigns.web.rating.views import gone
 from evalsite.accounts.access import fetch
-from evalsite.common.forms import errors_as_messages
+from evalsite.accounts.pages import acts_on
 from mtcore.files.spreadsheet import CSV_TYPE, write_csv
 from mtcore.testsets.downloads import attachment
 
@@ -39,16 +38,13 @@ def door(request: HttpRequest, token: str) -> HttpResponse:
         return render_for_rater(request, "campaigns/rating/door.html", context)
 
 
-@require_POST
-def manage(request: HttpRequest, pk: int) -> HttpResponse:
-    campaign = fetch(request.user, Campaign, pk, edit=True)
+@acts_on(Campaign)
+def manage(request: HttpRequest, campaign: Campaign) -> None:
     form = LimitForm(request.POST)
-    with errors_as_messages(request):
-        if request.POST.get("action") == "replace":
-            crowd.replace_link(campaign)
-        else:
-            crowd.set_limit(campaign, form.cleaned_data["limit"] if form.is_valid() else -1)
-    return redirect(campaign)
+    if request.POST.get("action") == "replace":
+        crowd.replace_link(campaign)
+    else:
+        crowd.set_limit(campaign, form.cleaned_data["limit"] if form.is_valid() else -1)
 
 
 def codes(request: HttpRequest, pk: int) -> StreamingHttpResponse:

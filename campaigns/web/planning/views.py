@@ -14,7 +14,7 @@ from campaigns.planning.settings import default_values, stored_values
 from campaigns.protocols import protocols
 from campaigns.web.planning.forms import CampaignForm
 from evalsite.accounts.access import fetch
-from evalsite.accounts.pages import action_view, show
+from evalsite.accounts.pages import action_view, acts_on, show
 from evalsite.common.errors import InputError
 from evalsite.common.forms import errors_as_messages, errors_on
 from mtcore.models import TestSet
@@ -61,13 +61,10 @@ def edit_campaign(request: HttpRequest, pk: int) -> HttpResponse:
     return _save(request, form, campaign)
 
 
-@require_POST
-def launch_campaign(request: HttpRequest, pk: int) -> HttpResponse:
-    campaign = fetch(request.user, Campaign, pk, edit=True)
-    with errors_as_messages(request):
-        launch.launch(campaign)
-        messages.success(request, "The campaign is open. Send each rater their link.")
-    return redirect(campaign)
+@acts_on(Campaign)
+def launch_campaign(request: HttpRequest, campaign: Campaign) -> None:
+    launch.launch(campaign)
+    messages.success(request, "The campaign is open. Send each rater their link.")
 
 
 delete_draft = action_view(Campaign, deleting.delete_draft, lambda draft: redirect(draft.project))

@@ -3,30 +3,26 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.views.decorators.http import require_POST
 
 from campaigns.models import Campaign
 from campaigns.planning import translation_memory
 from campaigns.ratings.postedits import save_as_reference
 from campaigns.web.postediting.forms import ReferenceForm
 from evalsite.accounts.access import fetch
-from evalsite.accounts.pages import show
+from evalsite.accounts.pages import acts_on, show
 from evalsite.common.errors import InputError
-from evalsite.common.forms import errors_as_messages, errors_on
+from evalsite.common.forms import errors_on
 from mtcore.testsets.saving import input_file
 
 
-@require_POST
-def change_memory(request: HttpRequest, pk: int) -> HttpResponse:
-    campaign = fetch(request.user, Campaign, pk, edit=True)
-    with errors_as_messages(request):
-        if request.POST.get("action") == "remove":
-            translation_memory.remove_memory(campaign)
-        elif uploads := request.FILES.getlist("file"):
-            translation_memory.attach_memory(campaign, input_file(uploads[0]))
-        else:
-            raise InputError("Choose the memory’s file.")
-    return redirect(campaign)
+@acts_on(Campaign)
+def change_memory(request: HttpRequest, campaign: Campaign) -> None:
+    if request.POST.get("action") == "remove":
+        translation_memory.remove_memory(campaign)
+    elif uploads := request.FILES.getlist("file"):
+        translation_memory.attach_memory(campaign, input_file(uploads[0]))
+    else:
+        raise InputError("Choose the memory’s file.")
 
 
 def new_reference(request: HttpRequest, pk: int) -> HttpResponse:

@@ -3,7 +3,6 @@
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
 from campaigns.collecting import crowd, raters
 from campaigns.collecting.progress import progress
@@ -12,9 +11,9 @@ from campaigns.planning import launch, shares
 from campaigns.planning.drafts import workload_of
 from campaigns.web.progress.forms import AddRatersForm, CapForm
 from evalsite.accounts.access import fetch
-from evalsite.accounts.pages import show
+from evalsite.accounts.pages import acts_on, show
 from evalsite.common.errors import InputError
-from evalsite.common.forms import errors_as_messages, errors_on
+from evalsite.common.forms import errors_on
 from mtcore.files.spreadsheet import CSV_TYPE, write_csv
 from mtcore.testsets.downloads import attachment
 
@@ -56,12 +55,9 @@ def _plan(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     return show(request, "campaigns/planning/plan.html", campaign, load=load, problem=problem)
 
 
-@require_POST
-def change_state(request: HttpRequest, pk: int) -> HttpResponse:
-    campaign = fetch(request.user, Campaign, pk, edit=True)
-    with errors_as_messages(request):
-        launch.set_state(campaign, request.POST.get("state", ""))
-    return redirect(campaign)
+@acts_on(Campaign)
+def change_state(request: HttpRequest, campaign: Campaign) -> None:
+    launch.set_state(campaign, request.POST.get("state", ""))
 
 
 def links(request: HttpRequest, pk: int) -> StreamingHttpResponse:

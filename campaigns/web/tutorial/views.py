@@ -6,14 +6,13 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
 from campaigns.collecting import blinding, tutorial
 from campaigns.models import Campaign, Practice
 from campaigns.web.rating.views import rater_page
 from campaigns.web.tutorial.forms import PracticeForm
 from evalsite.accounts.access import fetch
-from evalsite.accounts.pages import action_view, show
+from evalsite.accounts.pages import action_view, acts_on, show
 from evalsite.common.errors import InputError
 from evalsite.common.forms import errors_on
 
@@ -27,11 +26,9 @@ def items(request: HttpRequest, pk: int) -> HttpResponse:
     return show(request, "campaigns/tutorial/tutorial.html", campaign, form=form)
 
 
-@require_POST
-def require(request: HttpRequest, pk: int) -> HttpResponse:
-    campaign = fetch(request.user, Campaign, pk, edit=True)
+@acts_on(Campaign, lambda campaign: redirect("tutorial", campaign.pk))
+def require(request: HttpRequest, campaign: Campaign) -> None:
     tutorial.set_required(campaign, request.POST.get("required") == "yes")
-    return redirect("tutorial", pk)
 
 
 def expected_answer(request: HttpRequest, pk: int) -> HttpResponse:

@@ -6,10 +6,9 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
-from django.views.decorators.http import require_POST
 
 from evalsite.accounts.access import fetch
-from evalsite.accounts.pages import show
+from evalsite.accounts.pages import acts_on, show
 from evalsite.common.forms import errors_on
 from mtcore.metrics import metrics
 from mtcore.models import TestSet
@@ -67,11 +66,9 @@ def _carry_out(
     return redirect("compare" if action == "import" else "style", testset.pk)
 
 
-@require_POST
-def delete_scores(request: HttpRequest, pk: int) -> HttpResponse:
-    testset = fetch(request.user, TestSet, pk, edit=True)
+@acts_on(TestSet, lambda testset: redirect("add-scores", testset.pk))
+def delete_scores(request: HttpRequest, testset: TestSet) -> None:
     imported_scores.delete_imported(testset, request.POST.get("name", "").replace("\0", ""))
-    return redirect("add-scores", pk)
 
 
 def progress(request: HttpRequest, pk: int) -> HttpResponse:

@@ -1,9 +1,7 @@
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from campaigns.protocols import protocols
 from campaigns.ratings.importing import Import, import_ratings
@@ -12,7 +10,7 @@ from evalsite.common import pool
 from evalsite.common.api import validated
 from mtcore.models import TestSet
 from mtcore.testsets.saving import input_file
-from mtcore.web.testsets.api import NameMapping, target_project
+from mtcore.web.testsets.api import NameMapping, UploadView, target_project
 
 
 class NewImportSerializer(serializers.Serializer):
@@ -42,9 +40,7 @@ class ImportSerializer(serializers.Serializer):
     warnings = serializers.ListField(source="imported.warnings", child=serializers.CharField())
 
 
-class Imports(APIView):
-    parser_classes = (MultiPartParser,)
-
+class Imports(UploadView):
     @extend_schema(request=NewImportSerializer, responses={201: ImportSerializer})
     def post(self, request: Request) -> Response:
         """Make a campaign of ratings that were collected elsewhere. Repeat `file` for several."""

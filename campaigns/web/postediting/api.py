@@ -1,6 +1,5 @@
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -11,6 +10,7 @@ from campaigns.ratings.postedits import save_as_reference
 from evalsite.accounts.access import fetch
 from evalsite.common.api import validated
 from mtcore.testsets.saving import input_file
+from mtcore.web.testsets.api import UploadView
 
 
 class TranslationMemorySerializer(serializers.Serializer):
@@ -27,9 +27,7 @@ class PostEditsSerializer(serializers.Serializer):
     coverage = serializers.IntegerField(read_only=True)
 
 
-class TranslationMemory(APIView):
-    parser_classes = (MultiPartParser,)
-
+class TranslationMemory(UploadView):
     @extend_schema(
         request=TranslationMemorySerializer, responses={201: TranslationMemorySerializer}
     )

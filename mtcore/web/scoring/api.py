@@ -2,7 +2,6 @@ from dataclasses import asdict
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -13,6 +12,7 @@ from mtcore.models import Output, TestSet
 from mtcore.scoring.imported_scores import import_alignments, import_scores
 from mtcore.scoring.scores import request_metrics, scoring_jobs
 from mtcore.testsets.saving import input_file
+from mtcore.web.testsets.api import UploadView
 
 
 class MetricRequestSerializer(serializers.Serializer):
@@ -48,9 +48,7 @@ class Metrics(APIView):
         return Response({"job": job.pk}, 202)
 
 
-class ImportedScores(APIView):
-    parser_classes = (MultiPartParser,)
-
+class ImportedScores(UploadView):
     @extend_schema(request=ScoreFilesSerializer, responses={201: dict})
     def post(self, request: Request, pk: int) -> Response:
         """Import scores that were computed elsewhere. Repeat `file` for several."""
@@ -61,9 +59,7 @@ class ImportedScores(APIView):
         return Response(asdict(imported), 201)
 
 
-class Alignments(APIView):
-    parser_classes = (MultiPartParser,)
-
+class Alignments(UploadView):
     @extend_schema(request=AlignmentFileSerializer, responses={201: dict})
     def post(self, request: Request, pk: int) -> Response:
         """Measure an output's reordering from word alignments in Pharaoh format."""

@@ -79,6 +79,10 @@ class NewOutputSerializer(serializers.Serializer):
     encoding = serializers.CharField(max_length=30, default="")
 
 
+class UploadView(APIView):
+    parser_classes = (MultiPartParser,)
+
+
 def target_project(request: Request, pk: int | None) -> Project:
     """The project that a request names, or else the researcher's own."""
     if pk is None:
@@ -93,9 +97,7 @@ def _saved(upload: Upload) -> UploadOutcome:
     return outcome
 
 
-class TestSets(APIView):
-    parser_classes = (MultiPartParser,)
-
+class TestSets(UploadView):
     @extend_schema(operation_id="testsets_list", responses=TestSetSerializer(many=True))
     def get(self, request: Request) -> Response:
         """The test sets of all your projects."""
@@ -127,9 +129,7 @@ class TestSetDetail(APIView):
         return Response(TestSetSerializer(fetch(request.user, TestSet, pk)).data)
 
 
-class Outputs(APIView):
-    parser_classes = (MultiPartParser,)
-
+class Outputs(UploadView):
     @extend_schema(request=NewOutputSerializer, responses={201: OutputSerializer})
     def post(self, request: Request, pk: int) -> Response:
         """Add one system's output, or one more reference."""

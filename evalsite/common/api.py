@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.core.exceptions import SuspiciousOperation
-from rest_framework import exceptions, views
+from rest_framework import exceptions
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import JSONParser
 from rest_framework.renderers import BaseRenderer
@@ -61,12 +61,14 @@ def validated(request: Request, serializer: type[Serializer], **options: Any) ->
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+    from rest_framework.views import exception_handler  # That module loads this one's classes.
+
     if isinstance(error, InputError):
         detail: Any = {error.field: [str(error)]} if error.field else {"detail": str(error)}
         error = exceptions.ValidationError(detail)
     elif isinstance(error, SuspiciousOperation | RecursionError):
         error = exceptions.ParseError("The request is too large, too deeply nested or malformed.")
-    return views.exception_handler(error, context)
+    return exception_handler(error, context)
 
 
 def describe_refusals(result: dict[str, Any], **_: Any) -> dict[str, Any]:

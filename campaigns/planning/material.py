@@ -114,8 +114,7 @@ class Material:
 
     def _of_right_origin(self) -> list[Segment]:
         language = base_language(self.campaign.rated_testset.source_lang)
-        known = any(segment.origlang for segment in self.segments)
-        if not (known and self.campaign.only_original):
+        if not self.campaign.only_original:
             return self.segments
         original = [s for s in self.segments if base_language(s.origlang) in (language, "")]
         if not original:

@@ -23,7 +23,8 @@ def _read(file: InputFile, choices: Choices) -> Texts:
     kind, attributes = header[1].lower(), _attributes(header[2])
     places: dict[tuple[str, str], Place] = {}
     systems: dict[str, dict[tuple[str, str], str]] = {}
-    for system, place, text in _segments(file):
+    for sysid, place, text in _segments(file):
+        system = "" if kind == "srcset" else sysid  # There is one source, however it is labelled.
         key = (place.document, place.id)
         if key in systems.setdefault(system, {}):
             raise InputError(f"{file.name}: segment {place.id} of {place.document} stands twice.")

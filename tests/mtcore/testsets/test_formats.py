@@ -76,3 +76,22 @@ def test_unequal_line_counts_name_both_counts_and_the_likely_line():
 def test_no_exported_cell_starts_a_formula_and_each_reads_back(cell):
     assert not guard(cell).lstrip().startswith(tuple("=+-@"))
     assert unguard(guard(cell)) == cell
+
+
+def sgml_source(*documents):
+    body = "".join(
+        f'<doc docid="{name}" sysid="{system}"><seg id="1">{name} of {system}</seg></doc>'
+        for name, system in documents
+    )
+    return file(f"<srcset>{body}</srcset>", "source.sgm")
+
+
+def test_an_sgml_source_keeps_its_order_whatever_its_sysids():
+    texts = read(sgml_source(("a", "src"), ("b", "ref"), ("c", "src")))
+    assert [place.document for place in texts.places] == ["a", "b", "c"]
+    assert texts.source == ["a of src", "b of ref", "c of src"]
+
+
+def test_an_sgml_source_cannot_have_a_segment_under_two_sysids():
+    with pytest.raises(InputError, match="segment 1 of a stands twice"):
+        read(sgml_source(("a", "src"), ("a", "ref")))

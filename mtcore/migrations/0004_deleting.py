@@ -5,11 +5,12 @@ _PROJECT = models.OneToOneField(
 )
 _WRITER = models.CharField(blank=True, max_length=50)
 _ID = models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")
+_DISCARDED = [("name", models.TextField()), ("in_use_until", models.DateTimeField(null=True))]
 
 
 class Migration(migrations.Migration):
     dependencies = (("accounts", "0001_initial"), ("mtcore", "0003_model_parent"))
     operations = (
         migrations.CreateModel("HiddenProject", [("project", _PROJECT), ("writer", _WRITER)]),
-        migrations.CreateModel("DiscardedPath", [("id", _ID), ("name", models.TextField())]),
+        migrations.CreateModel("DiscardedPath", [("id", _ID), *_DISCARDED]),
     )

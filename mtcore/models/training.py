@@ -148,4 +148,4 @@ class TrainedModel(_InFolder):
 @receiver(post_delete, sender=Corpus)
 @receiver(post_delete, sender=TrainedModel)
 def _remove_files(instance: _InFolder, **signal: Any) -> None:
-    discard(instance.path)
+    discard(instance.path, is_in_use=not instance.is_ready)

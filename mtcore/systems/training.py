@@ -183,9 +183,9 @@ def delete_model(model: TrainedModel) -> None:
     """Its outputs stay, with their record of it. Its jobs go, as none could run again."""
     for other in model.project.trained_models.filter(is_ready=False).select_related("job"):
         if other.job and model.pk in (other.parent_id, other.job.parameters.get("vocabulary")):
-            raise InputError(f"{other} is not finished, and needs {model}. Delete that first.")
+            raise InputError(f"{other} is not finished, and needs {model}. Delete {other} first.")
     if corpus := model.project.corpora.filter(is_ready=False, derivation__model=model.pk).first():
-        raise InputError(f"{corpus} is not finished, and needs {model}. Delete that first.")
+        raise InputError(f"{corpus} is not finished, and needs {model}. Delete {corpus} first.")
     kinds = ("train", "fetch-model", "translate", "perplexity", "trial")
     model.project.jobs.filter(kind__in=kinds, parameters__model=model.pk).delete()
     model.delete()

@@ -84,10 +84,10 @@ def delete_corpus(corpus: Corpus) -> None:
     for model in corpus.project.trained_models.filter(is_ready=False).select_related("job"):
         given = model.job.parameters if model.job else {}
         if corpus.pk in (*given.get("corpora", ()), given.get("dev")):
-            raise InputError(f"{model} is not finished, and needs {corpus}. Delete that first.")
+            raise InputError(f"{model} is not finished, and needs {corpus}. Delete {model} first.")
     for other in corpus.project.corpora.filter(is_ready=False):
         if corpus.pk in other.derivation.get("inputs", ()):
-            raise InputError(f"{other} is not finished, and needs {corpus}. Delete that first.")
+            raise InputError(f"{other} is not finished, and needs {corpus}. Delete {other} first.")
     corpus.project.jobs.filter(kind="shards", parameters__corpus=corpus.pk).delete()
     if corpus.job:
         corpus.job.delete()  # Which also ends a running attempt.

@@ -2,15 +2,18 @@
 
 import os
 import shutil
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
+from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from campaigns import deleting
 from evalsite.accounts.projects import create_project
 from evalsite.common.scratch import check_data_folder
 from mtcore.jobs import queue
+from mtcore.models.discarded import DiscardedPath, remove_discarded
 from mtcore.nmt.folder import ModelFolder
 from mtcore.nmt.settings import CleaningRules
 from mtcore.systems.corpora.saving import Side, add_corpus, delete_corpus
@@ -92,3 +95,15 @@ def test_a_worker_removes_the_files_of_a_killed_deletion(project, settings, stor
         import_string(task)()
     assert not type(doomed).objects.filter(pk=doomed.pk).exists()
     assert set(stored_files()) == {"kept", kept.job.log_path.name}
+
+
+def test_what_a_job_writes_after_its_model_is_deleted_goes_too(project, stored_files):
+    model = project.trained_models.create(name="Unfinished", target_lang="de")
+    delete_model(model)
+    (model.path / "training").mkdir(parents=True)
+    (model.path / "training" / "cleaned").write_text("Private text")
+    remove_discarded()
+    assert stored_files() == []
+    DiscardedPath.objects.update(in_use_until=timezone.now() - timedelta(seconds=1))
+    remove_discarded()
+    assert not DiscardedPath.objects.exists()

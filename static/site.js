@@ -19,10 +19,16 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+// The second half of a double click would send the form again.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("form[method=post] button")) event.preventDefault();
+});
+
+const isPolled = (region) => region.getAttribute("hx-trigger")?.includes("every");
+
 // A live region is not replaced under someone who is using a control in it.
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
-  const polled = detail.target.getAttribute("hx-trigger")?.includes("every");
-  if (polled && detail.target.querySelector(":focus-visible")) detail.shouldSwap = false;
+  if (isPolled(detail.target) && detail.target.querySelector(":focus-visible")) detail.shouldSwap = false;
 });
 
 // A chart that is still being computed answers 503, and a browser would not ask for it again.
@@ -39,7 +45,11 @@ for (const image of document.querySelectorAll(".chart img")) {
 }
 
 for (const type of ["htmx:sendError", "htmx:responseError"]) {
-  document.addEventListener(type, () => (document.getElementById("request-failed").hidden = false));
+  document.addEventListener(type, ({ detail }) => {
+    const isGone = detail.xhr.status === 404;
+    document.getElementById(isGone ? "request-gone" : "request-failed").hidden = false;
+    if (isGone && isPolled(detail.elt)) detail.elt.remove();
+  });
 }
 document.addEventListener("htmx:afterSwap", () => {
   document.getElementById("request-failed").hidden = true;

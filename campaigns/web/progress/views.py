@@ -57,7 +57,10 @@ def _plan(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 
 @acts_on(Campaign)
 def change_state(request: HttpRequest, campaign: Campaign) -> None:
-    launch.set_state(campaign, request.POST.get("state", ""))
+    state = request.POST.get("state", "")
+    if state == Campaign.State.PAUSED and campaign.state == Campaign.State.CLOSED:
+        raise InputError("This campaign was closed meanwhile, and stays closed.")
+    launch.set_state(campaign, state)
 
 
 def links(request: HttpRequest, pk: int) -> StreamingHttpResponse:

@@ -95,6 +95,13 @@ def test_a_paused_campaign_takes_the_open_answer_and_a_closed_one_does_not(campa
     assert Judgement.objects.count() == 1
 
 
+def test_an_older_tabs_pause_button_leaves_a_closed_campaign_closed(campaign, editor):
+    set_state(campaign, "closed")
+    page = editor.post(f"/campaigns/{campaign.pk}/state/", {"state": "paused"}, follow=True)
+    campaign.refresh_from_db()
+    assert campaign.state == "closed" and b"closed meanwhile" in page.content
+
+
 def test_a_revoked_rater_is_shut_out_and_their_items_go_to_others(campaign, client, one, other):
     one.send(one.next().json())
     raters.revoke(one.row)

@@ -40,6 +40,24 @@ def launch_by_api(site, source, outputs, protocol="da", languages=("en", "de"), 
         return campaign, [rater["url"] for rater in post(f"campaigns/{campaign}/launch/")["raters"]]
 
 
+def start_upload(page, site, name, languages):
+    """Open the form for a new test set, and name it. Returns the project's id."""
+    with site.api(site.token) as api:
+        fields = {"name": "First", "source_lang": "de", "target_lang": "en"}
+        project = api.post("testsets/", data=fields, files={"source": b"a"}).json()["project"]
+    page.goto(f"/projects/{project}/testsets/new/")
+    page.get_by_label("Name").fill(name)
+    page.get_by_label("Source language").fill(languages[0])
+    page.get_by_label("Target language").fill(languages[1])
+    return project
+
+
+def preview_csv(page, label, name, text):
+    file = {"name": name, "mimeType": "text/csv", "buffer": text.encode("cp1252")}
+    page.get_by_label(label, exact=True).set_input_files(file)
+    page.get_by_role("button", name="Preview").click()
+
+
 def read_csv(data):
     return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline="")))
 

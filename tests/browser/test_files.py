@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import assert_accessible, read_csv
+from tests.browser.steps import assert_accessible, preview_csv, read_csv, start_upload
 
 TESTSET = "Satz;Vorlage;Maschine\n" + "".join(f"Satz {n};Sentence {n};Set {n}\n" for n in range(6))
 RATINGS = "Pilot\n\nAnnotator;Seg ID;Model;Score\n" + "".join(
@@ -10,21 +10,9 @@ RATINGS = "Pilot\n\nAnnotator;Seg ID;Model;Score\n" + "".join(
 )
 
 
-def choose(page, label, name, text):
-    file = {"name": name, "mimeType": "text/csv", "buffer": text.encode("cp1252")}
-    page.get_by_label(label, exact=True).set_input_files(file)
-    page.get_by_role("button", name="Preview").click()
-
-
 def test_a_mapped_table_takes_imported_ratings_and_exports_them(page, site):
-    with site.api(site.token) as api:
-        fields = {"name": "First", "source_lang": "de", "target_lang": "en"}
-        project = api.post("testsets/", data=fields, files={"source": b"a"}).json()["project"]
-    page.goto(f"/projects/{project}/testsets/new/")
-    page.get_by_label("Name").fill("Spreadsheet")
-    page.get_by_label("Source language").fill("German")
-    page.get_by_label("Target language").fill("en")
-    choose(page, "Source", "sätze.csv", TESTSET)
+    project = start_upload(page, site, "Spreadsheet", ("German", "en"))
+    preview_csv(page, "Source", "sätze.csv", TESTSET)
     expect(page.get_by_text("No header was found")).to_be_visible()
     page.get_by_label("The first row names the columns").check()
     expect(page.get_by_text("6 segments")).to_be_visible()
@@ -38,9 +26,9 @@ def test_a_mapped_table_takes_imported_ratings_and_exports_them(page, site):
     page.get_by_role("link", name="Import ratings").click()
     page.get_by_label("Name").fill("Pilot")
     page.get_by_label("Test set").select_option(label="Spreadsheet")
-    choose(page, "Files", "pilot.csv", RATINGS.replace("63,5", "gut"))
+    preview_csv(page, "Files", "pilot.csv", RATINGS.replace("63,5", "gut"))
     expect(page.get_by_text("pilot.csv, line 7: the score “gut” is not a number.")).to_be_visible()
-    choose(page, "Files", "pilot.csv", RATINGS)
+    preview_csv(page, "Files", "pilot.csv", RATINGS)
     page.get_by_label("engine").select_option("Maschine")
     assert_accessible(page)
     page.get_by_role("button", name="Import", exact=True).click()

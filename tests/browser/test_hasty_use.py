@@ -2,9 +2,9 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import launch_by_api
+from tests.browser.steps import launch_by_api, preview_csv, start_upload
 
-TABLE = b"source,reference,one,two,three\n" + b"Satz,Sentence,First,Second,Third\n" * 3
+TABLE = "source,reference,one,two,three\n" + "Satz,Sentence,First,Second,Third\n" * 3
 # One script, so that no answer can arrive between the steps.
 LEAVE_OUT = """([columns, saves]) => {
   for (const number of columns) {
@@ -17,16 +17,8 @@ LEAVE_OUT = """([columns, saves]) => {
 
 
 def test_quick_changes_to_the_columns_and_a_quick_save_all_count(page, site):
-    with site.api(site.token) as api:
-        fields = {"name": "Earlier", "source_lang": "de", "target_lang": "en"}
-        project = api.post("testsets/", data=fields, files={"source": b"a"}).json()["project"]
-    page.goto(f"/projects/{project}/testsets/new/")
-    page.get_by_label("Name").fill("Hasty")
-    page.get_by_label("Source language").fill("de")
-    page.get_by_label("Target language").fill("en")
-    file = {"name": "texts.csv", "mimeType": "text/csv", "buffer": TABLE}
-    page.get_by_label("Source", exact=True).set_input_files(file)
-    page.get_by_role("button", name="Preview").click()
+    start_upload(page, site, "Hasty", ("de", "en"))
+    preview_csv(page, "Source", "texts.csv", TABLE)
     expect(page.get_by_label("System name")).to_have_count(3)
 
     page.evaluate(LEAVE_OUT, [[3, 4], False])

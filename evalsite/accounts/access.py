@@ -21,9 +21,15 @@ def visible(user: Any, model: type[M]) -> QuerySet[M]:
     return model._default_manager.filter(**{f"{path}__in": projects})
 
 
-def fetch(user: Any, model: type[M], pk: int, *, edit: bool = False) -> M:
-    """One row. Outside the user's projects it does not exist; a viewer may not edit it."""
-    row = get_object_or_404(visible(user, model), pk=pk)
+def fetch(user: Any, model: type[M], pk: int, *, edit: bool = False, related: str = "") -> M:
+    """One row. Outside the user's projects it does not exist; a viewer may not edit it.
+
+    A `related` row is read in the same query, so that the two show the same moment.
+    """
+    rows = visible(user, model)
+    if related:
+        rows = rows.select_related(related)
+    row = get_object_or_404(rows, pk=pk)
     if edit and not can_edit(user, project_of(row)):
         raise PermissionDenied("You can view this project, but not change it.")
     return row

@@ -35,6 +35,14 @@ def active_scoring(testset: TestSet) -> Job | None:
     return scoring_jobs(testset).filter(state__in=Job.ACTIVE).last()
 
 
+def current_scoring(testset: TestSet) -> Job | None:
+    """The active job, or else the last.
+
+    A page reads it before the scores. Otherwise it could show an ended job without its scores.
+    """
+    return active_scoring(testset) or scoring_jobs(testset).first()
+
+
 def request_scores(testset: TestSet, references_changed: bool, **signal: object) -> None:
     """Queue the metrics of quality that an output lacks, or every metric if references changed."""
     computed = MetricResult.objects.filter(output__testset=testset, aggregation="")

@@ -9,7 +9,7 @@ from evalsite.accounts.pages import show
 from evalsite.common.errors import InputError
 from evalsite.common.pool import Busy
 from mtcore.models import TestSet
-from mtcore.scoring.scores import active_scoring, scoring_jobs
+from mtcore.scoring.scores import current_scoring
 from mtcore.web.downloads import file_response
 
 # A page's form, what it shows, and its template.
@@ -27,10 +27,7 @@ def compare(request: HttpRequest, pk: int, page: str, name: str = "") -> HttpRes
     testset = fetch(request.user, TestSet, pk)
     kind, finding, template = _PAGES[page]
     template = f"campaigns/comparison/{template}.html"
-    context: findings.Context = {
-        "job": active_scoring(testset) or scoring_jobs(testset).first(),
-        "files": request.path,
-    }
+    context: findings.Context = {"job": current_scoring(testset), "files": request.path}
     try:
         form = form_for(kind, testset, request.GET)
         # The page's downloads keep its ratings, even if another campaign becomes the default.

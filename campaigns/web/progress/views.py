@@ -58,6 +58,7 @@ def _plan(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 @acts_on(Campaign)
 def change_state(request: HttpRequest, campaign: Campaign) -> None:
     state = request.POST.get("state", "")
+    # Only an older tab offers Pause on a closed campaign. The API may ask for it on purpose.
     if state == Campaign.State.PAUSED and campaign.state == Campaign.State.CLOSED:
         raise InputError("This campaign was closed meanwhile, and stays closed.")
     launch.set_state(campaign, state)

@@ -35,7 +35,7 @@ def _read(file: InputFile, choices: Choices) -> Texts:
     if attributes.get("srclang", "any") != "any":
         texts.source_lang = attributes["srclang"]
     if kind == "srcset":
-        texts.source = [text for segments in systems.values() for text in segments.values()]
+        texts.source = [systems[""][key] for key in places]
         return texts
     columns = texts.references if kind == "refset" else texts.outputs
     for system, segments in systems.items():

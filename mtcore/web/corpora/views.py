@@ -4,10 +4,9 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
-from evalsite.accounts.access import fetch, visible
+from evalsite.accounts.access import fetch
 from evalsite.accounts.models import Project
 from evalsite.accounts.pages import action_view, show, show_form, to_list
 from mtcore.display.sections import parts_of
@@ -37,8 +36,7 @@ def new_corpus(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def corpus(request: HttpRequest, pk: int) -> HttpResponse:
-    # With its job in one query, so that an ended job is never shown beside an unfinished corpus.
-    corpus = get_object_or_404(visible(request.user, Corpus).select_related("job"), pk=pk)
+    corpus = fetch(request.user, Corpus, pk, related="job")
     context: dict[str, Any] = {"job": corpus.job}
     if corpus.is_ready:
         dropped = corpus.cleaning.get("dropped", {})

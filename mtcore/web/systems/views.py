@@ -4,10 +4,10 @@ from itertools import combinations
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from evalsite.accounts.access import fetch, visible
+from evalsite.accounts.access import fetch
 from evalsite.accounts.models import Project
 from evalsite.accounts.pages import action_view, show, show_form, to_list
 from evalsite.common.errors import InputError
@@ -71,8 +71,7 @@ def new_pretrained(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def model(request: HttpRequest, pk: int) -> HttpResponse:
-    # With its job in one query, so that an ended job is never shown beside an unfinished model.
-    model = get_object_or_404(visible(request.user, TrainedModel).select_related("job"), pk=pk)
+    model = fetch(request.user, TrainedModel, pk, related="job")
     outputs = outputs_of(model).select_related("system", "testset").defer("texts")
     described = model.folder.read() if model.folder.description.exists() else {}
     context = panel(model) | {

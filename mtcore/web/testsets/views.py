@@ -10,15 +10,14 @@ from evalsite.accounts.access import fetch
 from evalsite.accounts.pages import action_view, show
 from evalsite.common.forms import errors_as_messages
 from mtcore.models import Output, TestSet
-from mtcore.scoring.scores import active_scoring, score_table, scoring_jobs
+from mtcore.scoring.scores import current_scoring, score_table
 from mtcore.testsets import saving
 from mtcore.testsets.downloads import testset_table
 
 
 def testset(request: HttpRequest, pk: int) -> HttpResponse:
     testset = fetch(request.user, TestSet, pk)
-    # The job first: if it ended after the scores were read, the page would stop without them.
-    job = active_scoring(testset) or scoring_jobs(testset).first()
+    job = current_scoring(testset)
     outputs = list(testset.listed_outputs())
     table = score_table(outputs)
     segments = testset.segments.order_by()

@@ -6,7 +6,7 @@ from hashlib import blake2b
 from pathlib import Path
 
 from evalsite.common.errors import InputError
-from evalsite.common.languages import base_language
+from evalsite.common.languages import base_language, same_language
 from mtcore.nmt import require_extra
 from mtcore.nmt.folder import ModelFolder
 from mtcore.nmt.results import Translator
@@ -64,7 +64,7 @@ def check_fusion(path: Path, target_lang: str, language_model: Path) -> None:
     if other.read().get("kind") != "language-model":
         raise InputError("The model to fuse is not a language model.", "language_model")
     own = other.read()["settings"]["target_lang"]
-    if base_language(own) != base_language(target_lang):
+    if not same_language(own, target_lang):
         raise InputError(f"The language model is of {own}, not {target_lang}.", "language_model")
     if model.vocabulary.read_bytes() != other.vocabulary.read_bytes():
         message = "The language model has another vocabulary. Train it with the system's."

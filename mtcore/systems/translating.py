@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from evalsite.common.errors import InputError
-from evalsite.common.languages import base_language, language_name
+from evalsite.common.languages import language_name, same_language
 from mtcore.jobs import queue
 from mtcore.models import Job, Output, TestSet, TrainedModel
 from mtcore.nmt.loading import check_fusion, directions
@@ -92,7 +92,7 @@ def matching(known: Iterable[Languages], testset: TestSet) -> Languages | None:
         # From the target backwards, since a language model has only that.
         return zip(direction[::-1], wanted[::-1], strict=False)
 
-    near = [d for d in known if all(base_language(a) == base_language(b) for a, b in pairs(d))]
+    near = [d for d in known if all(same_language(a, b) for a, b in pairs(d))]
     return max(near, key=lambda direction: [a == b for a, b in pairs(direction)], default=None)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from evalsite.common.errors import InputError
-from evalsite.common.languages import base_language
+from evalsite.common.languages import same_language
 from mtcore.files.numbers import parse_number
 from mtcore.files.tables import column_key
 from mtcore.testsets.formats.base import Choices, tag_or_blank
@@ -114,7 +114,7 @@ def _find_source(roles: list[str], header: Sequence[str], choices: Choices, name
     if any(languages.values()):
         free = [index for index in free if languages[index]]
         for role, wanted in (("source", choices.source_lang), ("target", choices.target_lang)):
-            same = [i for i in free if base_language(languages[i]) == base_language(wanted)]
+            same = [i for i in free if same_language(languages[i], wanted)]
             if wanted and same:
                 roles[same[0]] = role
                 free.remove(same[0])

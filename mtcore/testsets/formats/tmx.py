@@ -3,7 +3,7 @@
 from collections import Counter
 
 from evalsite.common.errors import InputError
-from evalsite.common.languages import base_language
+from evalsite.common.languages import base_language, same_language
 from mtcore.files.input_file import InputFile
 from mtcore.files.xml_files import Element, parse_xml, root_name, text_of
 from mtcore.testsets.formats.base import Choices, Format, Place, Texts
@@ -46,10 +46,10 @@ def _pair(file: InputFile, root: Element, choices: Choices) -> tuple[str, str]:
     target = _among(file, choices.target_lang, languages) if choices.target_lang else ""
     others = [tag for tag in languages if tag != target] or languages
     if declared and not choices.source_lang:
-        others = [tag for tag in others if base_language(tag) == base_language(declared)] or others
+        others = [tag for tag in others if same_language(tag, declared)] or others
     source = _among(file, choices.source_lang, others) if choices.source_lang else others[0]
     rest = [tag for tag in languages if tag != source]
-    rest = [tag for tag in rest if base_language(tag) != base_language(source)] or rest
+    rest = [tag for tag in rest if not same_language(tag, source)] or rest
     if not target and len({base_language(tag) for tag in rest}) > 1:
         cause = f"{file.name} holds {', '.join(languages[:30])}. Name the target language."
         raise InputError(cause, "target_lang")
@@ -57,7 +57,7 @@ def _pair(file: InputFile, root: Element, choices: Choices) -> tuple[str, str]:
 
 
 def _among(file: InputFile, wanted: str, languages: list[str]) -> str:
-    alike = [tag for tag in languages if base_language(tag) == base_language(wanted)]
+    alike = [tag for tag in languages if same_language(tag, wanted)]
     if not alike:
         raise InputError(f"{file.name} has no text in {wanted}, only {', '.join(languages[:30])}.")
     return wanted.lower() if wanted.lower() in alike else alike[0]
@@ -65,7 +65,7 @@ def _among(file: InputFile, wanted: str, languages: list[str]) -> str:
 
 def _text(variants: dict[str, Element], language: str, other_side: str) -> str | None:
     """A memory that was merged from several may have en-US in one unit and en-GB in the next."""
-    alike = (tag for tag in variants if base_language(tag) == base_language(language))
+    alike = (tag for tag in variants if same_language(tag, language))
     tag = language if language in variants else next((t for t in alike if t != other_side), None)
     segment = None if tag is None else variants[tag].find("{*}seg")
     return None if segment is None else text_of(segment, _CODES)

@@ -7,7 +7,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from campaigns.collecting.lookups import lock_assignment, save_fields
+from campaigns.collecting.lookups import TOTALS, lock_assignment, save_fields
 from campaigns.collecting.seats import next_assignment, page_of
 from campaigns.models import Assignment, Campaign, Judgement, Participant
 from campaigns.protocols.base import Answer
@@ -86,13 +86,25 @@ def _record(rater: Participant, assignment: Assignment, submission: Submission) 
         comment=submission.comment,
         seconds=submission.seconds,
     )
-    if assignment.number is None:
-        rater.done += 1
-        assignment.number = rater.done
     rater.seconds += submission.seconds
     assignment.seconds += submission.seconds
-    assignment.pending = False
-    save_fields(assignment, "revision", "number", "seconds", "pending")
+    _count(rater, assignment, submission.flagged)
+    save_fields(assignment, "revision", "number", "seconds", "pending", "flagged")
+
+
+def _count(rater: Participant, assignment: Assignment, flagged: bool) -> None:
+    """Bring the rater's totals up to date with the answer that now counts."""
+    words = assignment.item.words
+    if assignment.number is None:
+        rater.done += 1
+        rater.words += words
+        assignment.number = rater.done
+    if assignment.pending:
+        # In a pool nothing is left of a share, and a share that is changing is recounted.
+        rater.screens_left = max(rater.screens_left - 1, 0)
+        rater.words_left = max(rater.words_left - words, 0)
+    rater.flagged += flagged - assignment.flagged
+    assignment.pending, assignment.flagged = False, flagged
 
 
 def _answers(campaign: Campaign, assignment: Assignment, submission: Submission) -> list[Answer]:
@@ -108,5 +120,5 @@ def _answers(campaign: Campaign, assignment: Assignment, submission: Submission)
 def _move_on(rater: Participant) -> Assignment | None:
     following = next_assignment(rater) if rater.campaign.state == Campaign.State.OPEN else None
     rater.last_seen = timezone.now()
-    save_fields(rater, "done", "seconds", "last_seen", "next_batch", "batches_taken")
+    save_fields(rater, "last_seen", *TOTALS)
     return following

@@ -32,6 +32,7 @@ class RaterItem(TypedDict):
 class RaterProgress(TypedDict):
     done: int
     expected: int
+    fixed: bool  # Whether that is their own share. In a pool it is only an even part of the plan.
     state: str
 
 
@@ -61,9 +62,14 @@ def practice_for_rater(practice: Practice, number: int) -> RaterItem:
 
 
 def progress_for_rater(rater: Participant) -> RaterProgress:
-    share = rater.campaign.share
-    expected = share if rater.cap is None else min(rater.cap, share)
-    return {"done": rater.done, "expected": expected, "state": rater.campaign.state}
+    campaign = rater.campaign
+    if rater.has_share:
+        expected = rater.share_screens
+    else:
+        expected = campaign.share if rater.cap is None else min(rater.cap, campaign.share)
+    return RaterProgress(
+        done=rater.done, expected=expected, fixed=rater.has_share, state=campaign.state
+    )
 
 
 def screen_for_rater(campaign: Campaign) -> dict[str, Any]:

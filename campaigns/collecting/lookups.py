@@ -8,8 +8,16 @@ from django.db.models import BigIntegerField
 
 from campaigns.models import Assignment, Campaign, Item, Participant, Passage
 
+TOTALS = (
+    *("done", "words", "flagged", "seconds"),
+    *("screens_left", "words_left", "next_batch", "batches_taken"),
+)
+"""The running totals on a rater's row, which only a request that has locked it may save."""
+_RATERS_STATE = (*TOTALS, "cap", "excluded")
+_OF_RATER = ", ".join(f"rater.{name} AS raters_{name}" for name in _RATERS_STATE)
 _WITH_TEXTS = """
-    assignment.*, passage_id, candidates, is_whole, shown FROM campaigns_assignment assignment
+    assignment.*, passage_id, candidates, is_whole, item.words, shown
+    FROM campaigns_assignment assignment
     JOIN campaigns_item item ON item.id = item_id
     JOIN campaigns_passage passage ON passage.id = passage_id
 """
@@ -49,7 +57,7 @@ def pending_or_free(rater: Participant, batch: int) -> Assignment | None:
 def lock_assignment(rater: Participant, pk: int) -> Assignment:
     """Locks the rater too, and brings their running totals up to date."""
     query = f"""
-        SELECT done, rater.seconds AS total_seconds, next_batch, batches_taken, {_WITH_TEXTS}
+        SELECT {_OF_RATER}, {_WITH_TEXTS}
         JOIN campaigns_participant rater ON rater.id = participant_id
         WHERE assignment.id = %s AND rater.id = %s
     """
@@ -57,8 +65,8 @@ def lock_assignment(rater: Participant, pk: int) -> Assignment:
         query += "FOR UPDATE OF assignment, rater"
     if pk > BigIntegerField.MAX_BIGINT or not (row := _one(query, pk, rater.pk)):
         raise Assignment.DoesNotExist
-    rater.done, rater.seconds = row.done, row.total_seconds
-    rater.next_batch, rater.batches_taken = row.next_batch, row.batches_taken
+    for name in _RATERS_STATE:
+        setattr(rater, name, getattr(row, f"raters_{name}"))
     return row
 
 
@@ -77,8 +85,8 @@ def _one(query: str, *parameters: int) -> Any:
     """An assignment with its texts. The item's other fields are deferred, as `only` leaves them."""
     rows: Any = Assignment.objects.raw(query, parameters)  # With the query's further columns.
     for row in rows:
-        item = [row.item_id, row.passage_id, json.loads(row.candidates), row.is_whole]
-        row.item = Item.from_db(None, ["id", "passage_id", "candidates", "is_whole"], item)
+        item = [row.item_id, row.passage_id, json.loads(row.candidates), row.is_whole, row.words]
+        row.item = Item.from_db(None, ["id", "passage_id", "candidates", "is_whole", "words"], item)
         passage = [row.passage_id, json.loads(row.shown)]
         row.item.passage = Passage.from_db(None, ["id", "shown"], passage)
         return row

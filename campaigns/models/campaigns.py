@@ -26,6 +26,10 @@ class Campaign(models.Model):
         CLOSED = "closed"
         DELETING = "deleting"
 
+    class Dealing(models.TextChoices):
+        SHARES = "shares"
+        POOL = "pool"
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="campaigns")
     # Only imported ratings can be without one.
     testset = models.ForeignKey(TestSet, models.RESTRICT, null=True, related_name="campaigns")
@@ -39,6 +43,7 @@ class Campaign(models.Model):
     seed = models.PositiveIntegerField(default=1)
     sample_size = models.PositiveIntegerField(null=True)
     only_original = models.BooleanField(default=True)
+    dealing = models.CharField(max_length=10, choices=Dealing, default=Dealing.POOL)
     raters_per_item = models.PositiveSmallIntegerField(default=1)
     double_share = models.FloatField(default=0)  # With one rater per item: the share with two.
     cap = models.PositiveIntegerField(null=True)  # For raters who are added later, too.
@@ -60,8 +65,9 @@ class Campaign(models.Model):
     workload = models.JSONField(null=True)  # Of a draft's plan. Null until it is worked out.
     # Rises with each edit of a draft and each launch. A launch writes only while it is the newest.
     draft_version = models.PositiveIntegerField(default=0)
-    planned = models.PositiveIntegerField(default=0)  # Assignments in all.
-    share = models.PositiveIntegerField(default=0)  # Assignments per rater, if split evenly.
+    planned = models.PositiveIntegerField(default=0)  # The seats of all its items.
+    share = models.PositiveIntegerField(default=0)  # Seats per rater, if split evenly.
+    is_unsettled = models.BooleanField(default=False)  # Seats are being dealt again.
     created = models.DateTimeField(auto_now_add=True)
     launched = models.DateTimeField(null=True)
 
@@ -204,9 +210,14 @@ class Participant(models.Model):
     native_language = models.CharField(max_length=35, blank=True)
     excluded = models.BooleanField(default=False)  # From the results. The ratings stay.
     exclusion_reason = models.TextField(blank=True)
+    is_replaced = models.BooleanField(default=False)  # The seats that they filled were dealt again.
 
     # Running totals, so that no request has to count rows.
     done = models.PositiveIntegerField(default=0)
+    words = models.PositiveIntegerField(default=0)  # Of the sources of those screens.
+    flagged = models.PositiveIntegerField(default=0)  # Those that they last called broken.
+    screens_left = models.PositiveIntegerField(default=0)  # Only of a fixed share.
+    words_left = models.PositiveIntegerField(default=0)
     seconds = models.FloatField(default=0)
     last_seen = models.DateTimeField(null=True)
     next_batch = models.PositiveIntegerField(default=0)  # Earlier ones were theirs, or full.
@@ -226,3 +237,20 @@ class Participant(models.Model):
     @property
     def at_cap(self) -> bool:
         return self.cap is not None and self.done >= self.cap
+
+    @property
+    def can_work(self) -> bool:
+        return not (self.revoked or self.excluded or self.at_cap)
+
+    @property
+    def has_share(self) -> bool:
+        """Whether they do a fixed amount, and take nothing from a pool."""
+        return self.is_crowd or self.campaign.dealing == Campaign.Dealing.SHARES
+
+    @property
+    def share_screens(self) -> int:
+        return self.done + self.screens_left
+
+    @property
+    def share_words(self) -> int:
+        return self.words + self.words_left

@@ -29,13 +29,22 @@ class Item(models.Model):
     original = models.PositiveIntegerField(null=True)  # Of a control: the page that it checks.
     altered = models.PositiveSmallIntegerField(null=True)  # The candidate that a control replaced.
     is_whole = models.BooleanField(default=False)  # Asks for a score for its whole document.
+    words = models.PositiveIntegerField(db_default=0)  # Of its source, which raters are paid by.
+    # Only such an item can have more ratings than seats.
+    is_dealt_again = models.BooleanField(db_default=False)
 
     class Meta:
-        indexes = (models.Index(fields=["campaign", "batch", "page"], name="pages"),)
+        indexes = (
+            models.Index(fields=["campaign", "batch", "page"], name="pages"),
+            models.Index(fields=["campaign"], condition=Q(is_dealt_again=True), name="dealt_again"),
+        )
 
 
 class Assignment(models.Model):
-    """One of an item's seats. It is free until a rater takes that seat in the whole batch."""
+    """One of an item's seats. It is free until a rater takes that seat in the whole batch.
+
+    A seat that is dealt again gets a new row. The old one stays, and takes a late answer.
+    """
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="assignments")
     item = models.ForeignKey(Item, models.CASCADE, related_name="assignments")
@@ -44,6 +53,9 @@ class Assignment(models.Model):
     participant = models.ForeignKey(
         Participant, models.CASCADE, null=True, db_index=False, related_name="assignments"
     )
+    # Whose share a free seat is: a rater's id, 0 for nobody's, and below 0 for a place in the
+    # crowd that no worker has taken yet.
+    reserved = models.BigIntegerField(db_default=0)
     pending = models.BooleanField(db_default=False)  # Held by the rater, and not answered yet.
     # The indices of the item's candidates that the rater sees, in the order shown. Those of a free
     # seat are ascending.
@@ -51,6 +63,8 @@ class Assignment(models.Model):
     number = models.PositiveIntegerField(null=True)  # This was the rater's nth answer.
     revision = models.PositiveIntegerField(db_default=0)  # Of the judgement that counts.
     seconds = models.FloatField(db_default=0)
+    flagged = models.BooleanField(db_default=False)  # By the judgement that counts.
+    is_replaced = models.BooleanField(db_default=False)  # It was dealt again because of its flag.
 
     class Meta:
         # Partial indexes keep finding the next item equally cheap at any size and stage.
@@ -65,6 +79,17 @@ class Assignment(models.Model):
                 condition=Q(pending=True),
                 name="pending_assignments",
             ),
+            models.Index(
+                fields=["campaign", "reserved", "batch", "seat", "item"],
+                condition=Q(participant=None),
+                name="reserved_seats",
+            ),
+            models.Index(
+                fields=["participant"],
+                condition=Q(participant__isnull=False, pending=False, number=None),
+                name="lost_assignments",
+            ),
+            models.Index(fields=["campaign"], condition=Q(flagged=True), name="flags"),
         )
         constraints = (
             models.UniqueConstraint(

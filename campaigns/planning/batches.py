@@ -4,12 +4,14 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
 
 from django.db import connection
 
 from campaigns.protocols.base import Candidate
+from evalsite.common.scripts import words
 from mtcore.models import Segment
 
 Step = Callable[[], AbstractContextManager[None]]
@@ -19,7 +21,8 @@ _BATCHES_AT_ONCE = 500
 _ROWS_PER_STEP = 1500  # With fewer, most of a step would be its commit.
 _PASSAGE = "campaigns_passage (campaign_id, segment_id, shown)"
 _ITEM = """campaigns_item
-    (campaign_id, passage_id, candidates, kind, batch, seats, page, original, altered, is_whole)"""
+    (campaign_id, passage_id, candidates, kind, batch, seats, page, original, altered, is_whole,
+    words)"""
 _SEAT = 'campaigns_assignment (campaign_id, item_id, batch, seat, "order")'
 
 
@@ -34,6 +37,10 @@ class Screen:
     altered: int | None = None
     is_whole: bool = False
     by_seat: bool = False  # Each seat shows another one of the candidates.
+
+    @property
+    def words(self) -> int:
+        return 0 if self.is_whole else _count_words(self.segment.source or "")
 
 
 @dataclass(frozen=True)
@@ -54,6 +61,11 @@ class Batch:
     @property
     def screens(self) -> list[Screen]:
         return [screen for page in self.pages for screen in page.screens]
+
+
+@lru_cache(maxsize=1024)  # A source comes back for each system.
+def _count_words(source: str) -> int:
+    return len(words(source))
 
 
 def store_batches(
@@ -97,7 +109,9 @@ def _store(campaign: int, batches: list[tuple[int, Batch]], step: Step) -> int:
             for screen in page.screens:
                 texts = (passage_ids[screen.segment.pk], json.dumps(screen.candidates), screen.kind)
                 place = (number, batch.seats, index, page.original)
-                items.append((campaign, *texts, *place, screen.altered, screen.is_whole))
+                items.append(
+                    (campaign, *texts, *place, screen.altered, screen.is_whole, screen.words)
+                )
     item_ids = iter(_insert(_ITEM, items, step))
     seats = []
     for number, batch in batches:

@@ -62,6 +62,7 @@ class AnsweredSerializer(ItemSerializer):
 class ProgressSerializer(serializers.Serializer):
     done = serializers.IntegerField()
     expected = serializers.IntegerField()
+    fixed = serializers.BooleanField(help_text="Whether `expected` is this rater's own share.")
     state = serializers.CharField()
 
 

@@ -10,7 +10,7 @@ from evalsite.accounts.pages import show
 
 
 def project(request: HttpRequest, pk: int) -> HttpResponse:
-    project = fetch(request.user, Project, pk)
+    project = fetch(request.user, Project, pk, coordinators=True)
     testsets = project.testsets.annotate(output_count=Count("outputs")).order_by("-pk")
     campaigns = with_progress(project.campaigns.select_related("testset")).order_by("-pk")
     return show(request, "project.html", project, testsets=testsets, campaigns=campaigns)

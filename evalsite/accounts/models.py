@@ -27,27 +27,38 @@ class Project(models.Model):
         return reverse("project", args=[self.pk])
 
 
+class Demo(models.Model):
+    """Says that this site has had its demo project, even after that is deleted."""
+
+    # Of the rater's link that `serve --demo` prints, and that terminals and logs then keep.
+    printed_token = models.CharField(max_length=64, blank=True)
+
+
 class Role(models.TextChoices):
     EDITOR = "editor"
     VIEWER = "viewer"
+    COORDINATOR = "coordinator"
 
 
 class Membership(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
-    role = models.CharField(max_length=10, choices=Role)
+    role = models.CharField(max_length=20, choices=Role)
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["project", "user"], name="one_membership"),)
 
 
 class Invitation(models.Model):
-    """A link that lets one person join a project. Using it deletes it."""
+    """A link that lets one person join a project."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
-    role = models.CharField(max_length=10, choices=Role)
+    role = models.CharField(max_length=20, choices=Role)
     key = models.CharField(max_length=64, unique=True, default=new_secret)
     expires = models.DateTimeField()
+    # A used or withdrawn one is kept, so that whoever still has it can be told what became of it.
+    is_ended = models.BooleanField(default=False)
+    accepted_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
 
     def get_absolute_url(self) -> str:
         return reverse("join", args=[self.key])

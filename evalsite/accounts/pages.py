@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from evalsite.accounts.access import M, can_edit, fetch, project_of
+from evalsite.accounts.access import M, fetch, project_of, rights
 from evalsite.common.forms import errors_as_messages, errors_on
 
 View = Callable[..., HttpResponse]
@@ -30,7 +30,7 @@ def show(
         status = 422
     project = project_of(row)
     context[str(row._meta.model_name)] = row
-    context |= {"project": project, "can_edit": can_edit(request.user, project)}
+    context |= {"project": project, **rights(request.user, project)}
     return render(request, template, context, status=status)
 
 
@@ -44,13 +44,15 @@ def show_form(
     return show(request, template, row, form=form)
 
 
-def acts_on(model: type[Model], then: NextPage = redirect) -> Callable[[Action], View]:
+def acts_on(
+    model: type[Model], then: NextPage = redirect, *, coordinators: bool = False
+) -> Callable[[Action], View]:
     """Makes a button's view from a function of the request and the row that it changes."""
 
     def decorate(action: Action) -> View:
         @require_POST
         def view(request: HttpRequest, pk: int) -> HttpResponse:
-            row = fetch(request.user, model, pk, edit=True)
+            row = fetch(request.user, model, pk, edit=True, coordinators=coordinators)
             with errors_as_messages(request):
                 action(request, row)
             return then(row)

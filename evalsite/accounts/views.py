@@ -54,7 +54,7 @@ def project_list(request: HttpRequest) -> HttpResponse:
     form = ProjectForm(request.POST or None)
     if form.is_valid():
         return redirect(projects.create_project(cast(User, request.user), **form.cleaned_data))
-    listed = visible(request.user, Project).annotate(
+    listed = visible(request.user, Project, coordinators=True).annotate(
         testset_count=Count("testsets", distinct=True),
         campaign_count=Count("campaigns", distinct=True),
     )

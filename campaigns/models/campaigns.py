@@ -5,6 +5,7 @@ from typing import Any
 from django.db import models
 from django.urls import reverse
 
+from campaigns.models.people import Person, Profiled
 from campaigns.protocols import protocols
 from campaigns.protocols.base import Answer, Protocol
 from campaigns.protocols.screen_settings import ScreenSettings
@@ -188,13 +189,14 @@ class Practice(models.Model):
         return self.campaign.protocol.read_answers(answer, self.texts, settings, source)
 
 
-class Participant(models.Model):
-    """A rater in one campaign."""
+class Participant(Profiled):
+    """A rater in one campaign. Its results go by the name and profile here, not the person's."""
 
     PROJECT_PATH = "campaign__project"
     is_authenticated = True  # The API treats a rater as the request's user.
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="participants")
+    person = models.ForeignKey(Person, models.SET_NULL, null=True, related_name="participants")
     name = models.CharField(max_length=120)
     # Kept as it is, not as a digest, so that a researcher can copy the link again.
     token = models.CharField(max_length=64, unique=True, default=new_secret)
@@ -205,9 +207,6 @@ class Participant(models.Model):
     practised = models.PositiveSmallIntegerField(default=0)  # Practice items behind them.
     practice_misses = models.PositiveIntegerField(default=0)
 
-    is_professional = models.BooleanField(null=True)
-    is_bilingual = models.BooleanField(null=True)
-    native_language = models.CharField(max_length=35, blank=True)
     excluded = models.BooleanField(default=False)  # From the results. The ratings stay.
     exclusion_reason = models.TextField(blank=True)
     is_replaced = models.BooleanField(default=False)  # The seats that they filled were dealt again.
@@ -226,7 +225,10 @@ class Participant(models.Model):
 
     class Meta:
         ordering = ("pk",)
-        constraints = (models.UniqueConstraint(fields=["campaign", "name"], name="one_rater"),)
+        constraints = (
+            models.UniqueConstraint(fields=["campaign", "name"], name="one_rater"),
+            models.UniqueConstraint(fields=["campaign", "person"], name="one_place"),
+        )
 
     def __str__(self) -> str:
         return self.name

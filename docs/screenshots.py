@@ -158,10 +158,10 @@ def rate_everything(page: Page, link: str, random: Random, picture_of_item: int 
 def run_campaign(page: Page, rater_page: Page, test_set_url: str) -> None:
     start_campaign_form(page, test_set_url, raters=2)
     page.get_by_label("Sample size").fill("10")
-    page.get_by_label("Raters per item").fill("2")
+    page.get_by_label("Raters per screen").fill("2")
     page.get_by_role("button", name="Review the plan").click()
     expect(page.get_by_role("button", name="Launch")).to_be_visible()
-    save_picture(page, "plan", card(page, "Raters per item"))
+    save_picture(page, "plan", card(page, "Raters per screen"))
     links = launch(page)
     save_picture(page, "progress", card(page, "Copy link"))
 

@@ -44,12 +44,14 @@ class Campaign(models.Model):
     seed = models.PositiveIntegerField(default=1)
     sample_size = models.PositiveIntegerField(null=True)
     only_original = models.BooleanField(default=True)
+    balance_domains = models.BooleanField(default=False)
     dealing = models.CharField(max_length=10, choices=Dealing, default=Dealing.POOL)
     raters_per_item = models.PositiveSmallIntegerField(default=1)
     double_share = models.FloatField(default=0)  # With one rater per item: the share with two.
     cap = models.PositiveIntegerField(null=True)  # For raters who are added later, too.
     controls = models.FloatField(default=0)  # The share of a rater's items that are controls.
     by_document = models.BooleanField(default=False)
+    stretch = models.PositiveSmallIntegerField(null=True)  # Segments on a page, if it was chosen.
     scores_document = models.BooleanField(default=False)  # As a whole, after its segments.
     language = models.CharField(max_length=10, blank=True)  # Of the rater's page; or the browser's.
 

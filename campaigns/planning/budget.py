@@ -5,7 +5,7 @@ from random import Random
 
 import numpy as np
 
-from campaigns.models import Goal
+from campaigns.models import Campaign, Goal
 from campaigns.planning.prices import MOST_SYSTEMS, Problem, number_texts, spread_over_documents
 from campaigns.protocols.base import Candidate, Protocol
 from evalsite.common.errors import InputError
@@ -79,6 +79,12 @@ def check_goal(goal: Goal, systems: int) -> None:
         cause = "A goal assigns single segments, so it cannot rate whole documents."
     elif campaign.crowd_size:
         cause = "A crowd worker is paid for a fixed share of the plan, which a goal would change."
+    elif campaign.dealing == Campaign.Dealing.SHARES:
+        raise InputError(
+            "A goal changes the plan as ratings come in, so it cannot promise anyone a fixed "
+            "share. Choose the pool, or no goal.",
+            "dealing",
+        )
     else:
         return
     raise InputError(cause, "goal_kind")

@@ -198,10 +198,12 @@ def _check_settings(draft: Draft) -> None:
         raise InputError("The baseline must be one of the chosen systems.", "baseline")
     if draft.scores_document and not draft.by_document:
         raise InputError("Only whole documents can be scored as a whole.", "scores_document")
+    if draft.stretch and not draft.by_document:
+        raise InputError("Stretches are cut only where whole documents are rated.", "stretch")
     if protocol.edits_text and draft.controls:
         raise InputError("A translator never sees a segment twice, so no controls.", "controls")
     if draft.scores_document and not protocol.gives_scores:
         raise InputError(f"{protocol.name} gives no scores.", "scores_document")
     if draft.double_share and draft.raters_per_item > 1:
-        choice = "Choose either several raters for each item, or a share to be rated twice."
+        choice = "Choose either several raters for each screen, or a share to be rated twice."
         raise InputError(choice, "double_share")

@@ -1,8 +1,10 @@
 """What a plan is made from: which segments are rated, and what raters see beside the outputs."""
 
+import math
 from bisect import bisect_left
+from collections import Counter
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from random import Random
 
 from campaigns.models import Campaign, Goal, Memory, Selection
@@ -10,8 +12,10 @@ from evalsite.common.errors import InputError
 from evalsite.common.languages import base_language
 from mtcore.models import Output, Segment, TestSet
 
-LONGEST_DOCUMENT = 300
-"""Segments on one page. A longer document is cut into parts."""
+LONGEST_STRETCH = 300
+"""Segments on one page. A longer document is cut into stretches."""
+SHORT_STRETCH = 10
+"""With shares, unless another is chosen. docs/measurements.md compares the sizes."""
 
 
 @dataclass
@@ -56,8 +60,8 @@ class Material:
     def sample(self) -> list[list[Segment]]:
         """The seeded sample in random order, so that any first part of it is a sample too.
 
-        Each unit of it is one segment or, in document mode, one document. Documents are drawn
-        until they hold the number of segments that was asked for.
+        Each unit of it is one segment or, in document mode, one stretch of a document. Stretches
+        are drawn until they hold the number of segments that was asked for.
         """
         eligible = self._complete(self._selected())
         wanted = self.campaign.sample_size or len(eligible)
@@ -69,8 +73,10 @@ class Material:
                 f"with these systems and this choice of segments, not {wanted:,}.",
                 "segments",
             )
-        units = self._documents(eligible) if self.campaign.by_document else [[s] for s in eligible]
+        units = self._stretches(eligible) if self.campaign.by_document else [[s] for s in eligible]
         Random(self.campaign.seed).shuffle(units)
+        if self.campaign.balance_domains:
+            units = _domains_in_turn(units)
         return units[: bisect_left(list(accumulate(map(len, units))), wanted) + 1]
 
     def hidden_reference(self) -> Output | None:
@@ -80,16 +86,17 @@ class Material:
             unseen = unseen[1:]
         return unseen[0] if unseen else None
 
-    def _documents(self, eligible: list[Segment]) -> list[list[Segment]]:
+    def _stretches(self, eligible: list[Segment]) -> list[list[Segment]]:
         if not any(segment.document for segment in eligible):
             raise InputError("This test set does not say where its documents are.", "by_document")
         documents: dict[str | int, list[Segment]] = {}
         for segment in eligible:
             documents.setdefault(segment.document or segment.number, []).append(segment)
+        longest = longest_stretch(self.campaign.stretch, self.campaign.dealing)
         return [
-            document[first : first + LONGEST_DOCUMENT]
+            document[first:end]
             for document in documents.values()
-            for first in range(0, len(document), LONGEST_DOCUMENT)
+            for first, end in even_stretches(len(document), longest)
         ]
 
     def _selected(self) -> list[Segment]:
@@ -136,6 +143,28 @@ class Material:
         if not shows_context or not 0 <= index < len(self.segments):
             return None
         return self._texts[index] if self.segments[index].document == segment.document else None
+
+
+def longest_stretch(chosen: int | None, dealing: str) -> int:
+    return chosen or (SHORT_STRETCH if dealing == Campaign.Dealing.SHARES else LONGEST_STRETCH)
+
+
+def even_stretches(length: int, longest: int) -> list[tuple[int, int]]:
+    """Where each begins and ends. With at most 10, a document of 21 is cut into three of 7."""
+    count = math.ceil(length / longest)
+    return list(pairwise(n * length // count for n in range(count + 1)))
+
+
+def _domains_in_turn(units: list[list[Segment]]) -> list[list[Segment]]:
+    """The next unit always comes from the domain that has given the fewest segments so far."""
+    if not any(unit[0].domain for unit in units):
+        raise InputError("These segments do not say what their domains are.", "balance_domains")
+    given: Counter[str] = Counter()
+    turns = []
+    for unit in units:
+        turns.append(given[unit[0].domain])
+        given[unit[0].domain] += len(unit)
+    return [units[index] for index in sorted(range(len(units)), key=turns.__getitem__)]
 
 
 def texts_of(testset: TestSet) -> tuple[list[Segment], list[Output]]:

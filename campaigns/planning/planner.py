@@ -80,7 +80,7 @@ class Planner:
         load = Workload([raters, *references], raters, len(self.segments))
         needed = 2 if campaign.double_share else campaign.raters_per_item
         if load.raters < needed:
-            cause = f"An item needs {needed} different raters, but there are only {load.raters}."
+            cause = f"A screen needs {needed} different raters, but there are only {load.raters}."
             raise InputError(cause, "raters")
         seats = 0
         # Which documents become controls, and so how long those are, depends on the texts.
@@ -101,7 +101,7 @@ class Planner:
         if campaign.cap is not None and campaign.cap < load.per_rater:
             raise InputError(
                 f"The plan has {load.assignments:,} ratings, so each of the {load.raters} raters "
-                f"must be allowed {load.per_rater:,} items, not {campaign.cap:,}.",
+                f"must be allowed {load.per_rater:,} screens, not {campaign.cap:,}.",
                 "cap",
             )
         return load
@@ -178,7 +178,7 @@ class Planner:
         if len(self._units) + self._seats(0) - 1 < count:
             raise InputError(
                 f"This sample is too small to use all {count} conditions. Raise its size, or the "
-                "raters per item.",
+                "raters per screen.",
                 "segments",
             )
         for index, first in enumerate(range(0, len(self._units), count)):

@@ -13,6 +13,7 @@ from typing import Any
 from campaigns.locale import LANGUAGES
 from campaigns.models import Campaign, Goal
 from campaigns.planning.controls import MOST_CONTROLS
+from campaigns.planning.material import LONGEST_STRETCH, SHORT_STRETCH
 from campaigns.planning.selections import write_numbers
 from campaigns.planning.shares import MOST_RATERS
 from campaigns.protocols.base import Protocol
@@ -26,6 +27,10 @@ _who = partial(setting, card="who")
 _share = partial(_who, 0, is_share=True)
 _required = partial(setting, None, is_required=True)
 _LANGUAGES = {"": "That of the rater's browser", **LANGUAGES}
+_DEALINGS = {
+    "shares": "Shares: each rater has a fixed amount",
+    "pool": "Pool: quick raters do more",
+}
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,7 @@ class GoalSettings:
         rows=3,
     )
     budget: int = _required(
-        "Budget (ratings)", "One rating is one screen. Controls come on top.", 1, LARGEST
+        "Budget (ratings)", "A rating is one answer to a screen. Controls come on top.", 1, LARGEST
     )
     stops: bool = setting(True, "Stop once the question is decided", "")
 
@@ -75,8 +80,23 @@ class Draft:
         "Sources that are themselves translations are easier, and flatter systems.",
         needs="origlang",
     )
+    balance_domains: bool = _what(
+        False,
+        "Balance the sample by domain",
+        "Equally many segments from each domain, as far as it has them.",
+        needs="domain",
+    )
     by_document: bool = _what(
         False, "Rate whole documents", "Drawn until they hold the sample size.", needs="document"
+    )
+    stretch: int | None = _what(
+        None,
+        "Maximum segments per page",
+        f"Longer documents are cut into even stretches. If empty, {SHORT_STRETCH} with shares "
+        f"and {LONGEST_STRETCH} in a pool.",
+        1,
+        LONGEST_STRETCH,
+        needs="document",
     )
     scores_document: bool = _what(
         False, "Also score each document as a whole", "", needs="document", trait="gives_scores"
@@ -85,20 +105,30 @@ class Draft:
     raters: list[str] = _who(
         [], "Raters", "Their names. Each gets a link.", rows=4, write="\n".join
     )
+    dealing: str = _who(
+        "pool",
+        "Dealing",
+        "Shares suit raters who are booked for an agreed amount. A goal needs the pool.",
+        choices=_DEALINGS,
+        rows=2,
+        form_default="shares",
+    )
     crowd_size: int = _who(
         0, "Crowd workers", "The number who can join through the crowd link.", 0, MOST_RATERS
     )
     crowd_code: str = _who("", "Completion code", "If empty, each person gets their own.", 0, 64)
-    raters_per_item: int = _who(1, "Raters per item", "How many different people rate it.", 1, 1000)
+    raters_per_item: int = _who(
+        1, "Raters per screen", "How many different people rate it.", 1, 1000
+    )
     double_share: float = _share(
-        "Segments rated twice (%)", "With one rater per item, measures agreement cheaply.", 0, 1
+        "Segments rated twice (%)", "With one rater per screen, measures agreement cheaply.", 0, 1
     )
     cap: int | None = _who(
-        None, "Maximum items per rater", "If empty, fast raters do more.", 1, LARGEST
+        None, "Maximum screens per rater", "If empty, there is no limit.", 1, LARGEST
     )
     controls: float = _share(
-        "Control items (%)",
-        "Hidden checks on each rater, as a share of all items. A fifth suits a crowd.",
+        "Controls (%)",
+        "Hidden checks on each rater, as a share of their screens. A fifth suits a crowd.",
         0,
         MOST_CONTROLS,
         trait="gives_scores",

@@ -61,7 +61,7 @@ def launch(page, protocol):
     page.get_by_role("link", name=protocol).click()
     page.get_by_label("Sample size").fill("3")
     page.get_by_label("Raters", exact=True).fill("2")
-    page.get_by_label("Raters per item").fill("2")
+    page.get_by_label("Raters per screen").fill("2")
     steps.assert_accessible(page)
     page.get_by_role("button", name="Review the plan").click()
     expect(page.locator(".lead")).to_contain_text("Each of 2 raters")

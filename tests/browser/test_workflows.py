@@ -75,7 +75,7 @@ def test_post_editing(site, testset, page, new_page):
     open_form(page, testset, "postedit")
     page.get_by_label("hasty").uncheck()
     page.get_by_label("Raters", exact=True).fill("2")
-    page.get_by_label("Raters per item").fill("2")
+    page.get_by_label("Raters per screen").fill("2")
     assert_accessible(page)
     click(page, "Review the plan")
     file = {"name": "memory.tsv", "mimeType": "text/plain", "buffer": MEMORY.encode()}

@@ -60,7 +60,7 @@ def test_a_refused_edit_leaves_the_draft_as_it_was(project, editor):
     campaign = make_draft(make_testset(project), selection=[1, 2])
     before = stored(campaign), campaign.workload, campaign.draft_version
     reply = editor.post(*edit(editor, campaign, name="Other", raters="5", selection="", cap=1))
-    assert "must be allowed 3 items" in reply.text
+    assert "must be allowed 3 screens" in reply.text
     campaign = Campaign.objects.get()
     assert (stored(campaign), campaign.workload, campaign.draft_version) == before
 

@@ -32,7 +32,7 @@ def test_only_source_original_segments_are_sampled_by_default(project):
     [
         ({"raters_per_item": 3}, "needs 3 different raters"),
         ({"segments": 7}, "Only 6 of the 6"),
-        ({"cap": 5}, "must be allowed 6 items"),
+        ({"cap": 5}, "must be allowed 6 screens"),
         ({"raters_per_item": 2, "double_share": 0.5}, "Choose either"),
         ({"outputs": [0]}, "does not belong"),
     ],

@@ -25,7 +25,8 @@ EXAMPLES = {
         | {"by_document": True, "scores_document": True, "crowd_size": 3, "crowd_code": "X1"}
         | {"double_share": 0.25, "cap": 500, "controls": 0.1, "language": "de", "scale": "1-5"}
         | {"labels": {"1": "Bad", "5": "Good"}, "instructions": "Rate.", "against": "reference"}
-        | {"context": False, "highlight": True, "baseline": "alpha"},
+        | {"context": False, "highlight": True, "baseline": "alpha"}
+        | {"dealing": "shares", "stretch": 2, "balance_domains": True},
         {"selection": "1-9, 12", "double_share": "25.0", "controls": "10.0"}
         | {"labels": "1 Bad\n5 Good"},
     ),
@@ -55,7 +56,8 @@ EXAMPLES = {
 
 @pytest.fixture
 def testset(project):
-    return make_testset(project, 12, places=[Place(f"d{n // 3}", origlang="en") for n in range(12)])
+    places = [Place(f"d{n // 3}", domain="news", origlang="en") for n in range(12)]
+    return make_testset(project, 12, places=places)
 
 
 def shown(page):

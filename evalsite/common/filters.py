@@ -1,5 +1,6 @@
 """Template filters and tags that every page can use."""
 
+from decimal import Decimal
 from typing import Any
 
 from django import template
@@ -26,8 +27,8 @@ def percent(share: float | None, digits: int = 0) -> str:
 
 
 @register.filter
-def duration(seconds: float | None) -> str:
-    if not isinstance(seconds, int | float):
+def duration(seconds: float | Decimal | None) -> str:
+    if not isinstance(seconds, int | float | Decimal):
         return "–"
     if seconds < 90:
         return f"{seconds:.0f} s"

@@ -158,6 +158,7 @@ def rate_everything(page: Page, link: str, random: Random, picture_of_item: int 
 def run_campaign(page: Page, rater_page: Page, test_set_url: str) -> None:
     start_campaign_form(page, test_set_url, raters=2)
     page.get_by_label("Sample size").fill("10")
+    page.get_by_text("Who rates what").click()
     page.get_by_label("Raters per screen").fill("2")
     page.get_by_role("button", name="Review the plan").click()
     expect(page.get_by_role("button", name="Launch")).to_be_visible()
@@ -181,6 +182,7 @@ def run_campaign(page: Page, rater_page: Page, test_set_url: str) -> None:
 
 def run_goal(page: Page, rater_page: Page, test_set_url: str) -> None:
     start_campaign_form(page, test_set_url, raters=1)
+    page.locator("summary", has_text="A goal").click()
     page.get_by_label("Find the best system").check()
     page.get_by_label("Budget").fill("72")
     page.get_by_role("button", name="Review the plan").click()

@@ -111,7 +111,6 @@ class Draft:
         "Shares suit raters who are booked for an agreed amount. A goal needs the pool.",
         choices=_DEALINGS,
         rows=2,
-        form_default="shares",
     )
     crowd_size: int = _who(
         0, "Crowd workers", "The number who can join through the crowd link.", 0, MOST_RATERS

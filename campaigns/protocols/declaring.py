@@ -32,7 +32,6 @@ class Setting:
     parse: Callable[[Any], Any] | None = None
     write: Callable[[Any], str] | None = None
 
-    form_default: Any = None  # What a new form starts with, where that is not the default.
     card: str = "screen"  # Of the form: what, who or screen.
     rows: int = 0  # Of a text box, or of radio buttons.
     trait: str = ""  # The form offers it only if the protocol has this trait,

@@ -40,6 +40,14 @@ def launch_by_api(site, source, outputs, protocol="da", languages=("en", "de"), 
         return campaign, [rater["url"] for rater in post(f"campaigns/{campaign}/launch/")["raters"]]
 
 
+def unfold(page):
+    """Open the campaign form's folds, but not the power planner, which would start to compute."""
+    expect(page.get_by_role("button", name="Review the plan")).to_be_visible()
+    for summary in page.locator(".folds > details:not([hx-get]) > summary").all():
+        if summary.locator("..").get_attribute("open") is None:
+            summary.click()
+
+
 def start_upload(page, site, name, languages):
     """Open the form for a new test set, and name it. Returns the project's id."""
     with site.api(site.token) as api:

@@ -45,6 +45,7 @@ def test_from_the_power_planner_to_the_automatic_stop(page, site):
     expect(page.get_by_text("a difference of 10 between any two of 4")).to_be_visible()
     expect(page.get_by_text("Total cost")).to_be_visible()
 
+    page.locator("summary", has_text="A goal").click()
     expect(page.get_by_label("Budget")).to_be_hidden()
     page.get_by_label("Find the best system").check()
     page.locator("[name=raters]").fill("one")

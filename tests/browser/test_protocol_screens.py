@@ -26,6 +26,7 @@ def create(site, page):
         page.goto(f"/testsets/{testset}/")
         page.get_by_role("link", name="New campaign").click()
         page.get_by_role("heading", name=protocol, exact=True).click()
+        steps.unfold(page)
         for label, value in {"Raters": "1", **dict(fields)}.items():
             page.get_by_label(label, exact=True).fill(value)
         for label in checked:

@@ -59,6 +59,7 @@ def upload(page, folder, systems):
 def launch(page, protocol):
     page.get_by_role("link", name="New campaign").click()
     page.get_by_role("link", name=protocol).click()
+    steps.unfold(page)
     page.get_by_label("Sample size").fill("3")
     page.get_by_label("Raters", exact=True).fill("2")
     page.get_by_label("Raters per screen").fill("2")

@@ -57,6 +57,7 @@ def testset(site):
 
 def open_form(page, testset, protocol):
     page.goto(f"/testsets/{testset}/campaigns/new/?protocol={protocol}")
+    steps.unfold(page)
 
 
 def click(page, name):

@@ -1,4 +1,5 @@
 import re
+from dataclasses import dataclass
 from typing import Any
 
 from django import forms
@@ -9,12 +10,27 @@ from campaigns.planning.shares import MOST_RATERS
 from campaigns.protocols.base import Protocol
 from campaigns.protocols.declaring import Setting, declared
 from campaigns.protocols.screen_settings import Scale
+from campaigns.web.planning import suggestions
 from campaigns.web.planning.fields import form_field, form_value
 from evalsite.common.errors import InputError
+from evalsite.common.stale_forms import EditForm, as_sent
 from mtcore.models import TestSet
 
 _GOAL = {f"goal_{name}": part for name, part in GOAL.items()}
 _NO_GOAL = {"": "None: rate every system on every segment"}
+_ASKED = ("outputs", "segments", "raters")  # All other fields are folded away.
+_NOTES = {  # What the form does that the API does not.
+    "labels": "The default labels move with the scale.",
+    "dealing": "Choosing a goal switches to it.",
+    "double_share": "Unless you change it, it grows for a small sample, and is left out where "
+    "there is one rater or several per screen.",
+}
+
+
+@dataclass(frozen=True)
+class Fold:
+    fields: list[forms.BoundField]
+    is_open: bool
 
 
 class RatersField(forms.CharField):
@@ -32,11 +48,14 @@ class RatersField(forms.CharField):
         return text.splitlines() if "\n" in text else re.split("[,;]", text)
 
 
-class CampaignForm(forms.Form):
-    """It has a field for each setting that applies to the protocol and the test set."""
+class CampaignForm(EditForm):
+    """It has a field for each setting that applies to the protocol and the test set.
+
+    `values` are those of a stored campaign. Without them it is the form for a new one.
+    """
 
     def __init__(
-        self, data: Any, testset: TestSet, protocol: Protocol, values: dict[str, Any]
+        self, data: Any, testset: TestSet, protocol: Protocol, values: dict[str, Any] | None
     ) -> None:
         super().__init__(data)
         self.testset, self.protocol = testset, protocol
@@ -44,12 +63,27 @@ class CampaignForm(forms.Form):
         if self.offered.pop("goal", None):
             self.offered |= _GOAL
         self.offered |= declared(protocol.options)
-        goal = {f"goal_{name}": value for name, value in (values["goal"] or {"kind": ""}).items()}
-        values = values | values["options"] | goal
         for name, setting in self.offered.items():
             self.fields[name] = form_field(setting)
-            self.initial[name] = form_value(setting, values.get(name, setting.default))
         self._adapt(self.fields)
+        starting = suggestions.starting_values(testset, protocol)
+        self.initial = self._shown(values or starting)
+        suggested = suggestions.suggested(testset, protocol, values or starting)
+        self._usual = self._shown(starting | suggested if values else starting)
+        # A stored value that differs from the suggestion was somebody's choice.
+        self._following = [
+            name for name in suggested if not values or values.get(name) == suggested[name]
+        ]
+        if not values:
+            self.fields["seen"].initial = ""  # Nothing is stored that could change meanwhile.
+
+    def _shown(self, values: dict[str, Any]) -> dict[str, Any]:
+        goal = {f"goal_{name}": value for name, value in (values["goal"] or {"kind": ""}).items()}
+        values = values | values["options"] | goal
+        return {
+            name: form_value(setting, values.get(name, setting.default))
+            for name, setting in self.offered.items()
+        }
 
     def _applies(self, setting: Setting) -> bool:
         if not setting.label or (setting.trait and not getattr(self.protocol, setting.trait)):
@@ -77,33 +111,46 @@ class CampaignForm(forms.Form):
         if "against" in fields:
             labels = SETTINGS["against"].choices
             fields["against"].choices = {key: labels[key] for key in self.protocol.against}
-        if "labels" in fields:
-            fields["labels"].help_text += " On another scale, the default labels are left out."
+        for name in _NOTES.keys() & fields.keys():
+            fields[name].help_text += f" {_NOTES[name]}"
         if "goal_kind" in fields:
             fields["goal_kind"].choices = _NO_GOAL | dict(GOAL["kind"].choices)
             fields["goal_kind"].required = fields["goal_budget"].required = False
 
-    def cards(self) -> dict[str, list[forms.BoundField]]:
+    def folds(self) -> dict[str, Fold]:
+        """By card. A fold is open if it holds an error, or a value that it did not start with."""
         cards: dict[str, list[forms.BoundField]] = {}
         for name, setting in self.offered.items():
-            cards.setdefault("goal" if name in _GOAL else setting.card, []).append(self[name])
-        return cards
+            card = "goal" if name in _GOAL else "name" if name == "name" else setting.card
+            if name not in _ASKED:
+                cards.setdefault(card, []).append(self[name])
+        return {card: Fold(each, any(map(self._stands_out, each))) for card, each in cards.items()}
+
+    def _stands_out(self, field: forms.BoundField) -> bool:
+        if field.name == "name":  # Its fold's heading shows the stored name.
+            return self.is_bound and bool(field.errors or field.name in self.changed_data)
+        usual = as_sent(field, self._usual[field.name])
+        return bool(field.errors) or as_sent(field, field.value()) != usual
 
     def draft(self) -> Draft:
         values = dict(self.cleaned_data)
-        usual = self.protocol.scale
         for name, setting in self.offered.items():
             if values[name] == "" and setting.default != "":
                 values[name] = {} if setting.kind is dict else None
             elif values[name] and setting.is_share:
                 values[name] /= 100
         values["selection"] = read_numbers(self.cleaned_data["selection"], self.testset.size)
-        if values.get("scale") and SETTINGS["labels"].read(values["labels"]) == usual.labels:
-            is_usual_scale = str(Scale.parse(values["scale"])) == str(usual)
-            values["labels"] = usual.labels if is_usual_scale else {}
+        if self.protocol.has_scale:
+            scale = Scale.parse(values["scale"]) if values["scale"] else self.protocol.scale
+            labels = SETTINGS["labels"].read(values["labels"])
+            values["labels"] = suggestions.labels_for(scale, labels, self.protocol)
         values["options"] = {name: values[name] for name in declared(self.protocol.options)}
         if values.get("goal_kind"):
             if values["goal_budget"] is None:
                 raise InputError("A goal needs a budget.", "goal_budget")
             values["goal"] = {name: values[f"goal_{name}"] for name in GOAL}
+        suggested = suggestions.suggested(self.testset, self.protocol, values)
+        for name in self._following:
+            if name not in self.changed_data:
+                values[name] = suggested[name]
         return read_draft(self.testset, self.protocol, values)

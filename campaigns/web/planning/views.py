@@ -10,7 +10,7 @@ from campaigns import deleting
 from campaigns.models import Campaign
 from campaigns.planning import drafts, launch
 from campaigns.planning.selections import read_numbers, write_numbers
-from campaigns.planning.settings import default_values, stored_values
+from campaigns.planning.settings import stored_values
 from campaigns.protocols import protocols
 from campaigns.web.planning.forms import CampaignForm
 from evalsite.accounts.access import fetch
@@ -26,11 +26,7 @@ def new_campaign(request: HttpRequest, pk: int) -> HttpResponse:
     if protocol is None:
         offered = protocols().values()
         return show(request, "campaigns/planning/choose_protocol.html", testset, protocols=offered)
-    values = default_values(protocol) | {
-        "name": f"{testset.name[:80]}: {protocol.name}",
-        "outputs": list(testset.outputs.filter(is_reference=False).values_list("pk", flat=True)),
-    }
-    form = CampaignForm(request.POST or None, testset, protocol, values)
+    form = CampaignForm(request.POST or None, testset, protocol, None)
     if "selected" in request.GET:
         form.initial.update(request.session.get(f"selection-{pk}", {}))
     return _save(request, form, None)

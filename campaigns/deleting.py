@@ -5,6 +5,7 @@ from itertools import count
 from django.db import transaction
 from django.db.models import Q, QuerySet, Sum
 
+from campaigns.collecting.redealing import settle
 from campaigns.models import Campaign, Entry, Goal, Judgement, Participant, Product, RatingImport
 from campaigns.planning.launch import draft_row
 from campaigns.planning.shares import update_share
@@ -87,6 +88,7 @@ def erase_rater(rater: Participant, *, comments: bool) -> None:
             Judgement.objects.filter(assignment__in=answered).exclude(comment="").update(comment="")
     forget_answers(campaign.project_id)
     update_share(campaign)
+    settle(campaign)
     rater.refresh_from_db()
 
 

@@ -151,6 +151,7 @@ JOB_KINDS = {
 PERIODIC = [
     "campaigns.goals.steering.steer_all",
     "campaigns.studies.running.advance_all",
+    "campaigns.collecting.redealing.finish_settling",
     "campaigns.deleting.finish_deleting",
     "mtcore.models.discarded.remove_discarded",
 ]

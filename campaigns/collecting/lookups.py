@@ -25,10 +25,28 @@ _PENDING = """
     SELECT id FROM campaigns_assignment WHERE participant_id = %s AND pending
     ORDER BY item_id LIMIT 1
 """
-_FREE = """
+_RESERVED = """
     SELECT id FROM campaigns_assignment
-    WHERE campaign_id = %s AND participant_id IS NULL AND batch >= %s
+    WHERE campaign_id = %s AND reserved = %s AND participant_id IS NULL
     ORDER BY batch, seat, item_id LIMIT 1
+"""
+_IS_NEW = """
+    NOT EXISTS (
+        SELECT 1 FROM campaigns_assignment own
+        WHERE own.item_id = free.item_id AND own.participant_id = %s
+    )
+"""
+_IN_POOL = f"""
+    SELECT id FROM campaigns_assignment free
+    WHERE campaign_id = %s AND participant_id IS NULL AND batch >= %s AND {_IS_NEW}
+    AND NOT EXISTS (SELECT 1 FROM campaigns_participant WHERE id = free.reserved AND is_crowd)
+    ORDER BY batch, seat, item_id LIMIT 1
+"""
+_SEAT = f"""
+    SELECT free.id, item_id, page FROM campaigns_assignment free
+    JOIN campaigns_item item ON item.id = item_id
+    WHERE free.campaign_id = %s AND reserved = %s AND free.batch = %s AND seat = %s
+    AND participant_id IS NULL AND {_IS_NEW} ORDER BY item_id
 """
 
 
@@ -48,10 +66,43 @@ def pending(rater: Participant) -> Assignment | None:
     return _one(f"SELECT {_WITH_TEXTS} WHERE assignment.id = ({_PENDING})", rater.pk)
 
 
-def pending_or_free(rater: Participant, batch: int) -> Assignment | None:
-    """As `pending`, or else the first item of the first free seat from this batch on."""
-    query = f"SELECT {_WITH_TEXTS} WHERE assignment.id = COALESCE(({_PENDING}), ({_FREE}))"
-    return _one(query, rater.pk, rater.campaign_id, batch)
+def pending_or_free(rater: Participant) -> Assignment | None:
+    """As `pending`, or else the first item of a free seat: of their own share, then of the pool.
+
+    The pool is searched from where they took their last seat, so that the seats which they must
+    leave to others are not passed again each time. Only at its end is it searched from the start.
+    """
+    searches = [_PENDING, _RESERVED]
+    parameters = [rater.pk, rater.campaign_id, rater.pk]
+    if not rater.has_share:
+        for start in (rater.next_batch, 0):
+            searches.append(_IN_POOL)
+            parameters += [rater.campaign_id, start, rater.pk]
+    first = ", ".join(f"({search})" for search in searches)
+    return _one(f"SELECT {_WITH_TEXTS} WHERE assignment.id = COALESCE({first})", *parameters)
+
+
+def take_seat(rater: Participant, first: Assignment, orders: list[list[int]]) -> list[int]:
+    """Take this seat on the pages of its batch that begin within the rater's cap.
+
+    An item is shown in the one of `orders` that has its length. Returns the assignments' ids.
+    """
+    turns = "".join(' WHEN "order" = %s THEN %s' for _ in orders)
+    order = f', "order" = CASE {turns} ELSE "order" END' if orders else ""
+    lock = "FOR UPDATE OF free" if connection.vendor == "postgresql" else ""
+    query = f"""
+        WITH seat AS ({_SEAT} {lock})
+        UPDATE campaigns_assignment SET participant_id = %s, pending = TRUE {order}
+        WHERE id IN (
+            SELECT id FROM seat WHERE page IN (SELECT page FROM seat ORDER BY item_id LIMIT %s)
+        ) RETURNING id
+    """
+    seat = [rater.campaign_id, first.reserved, first.batch, first.seat, rater.pk]
+    changes = [json.dumps(each) for shown in orders for each in (sorted(shown), shown)]
+    room = BigIntegerField.MAX_BIGINT if rater.cap is None else rater.cap - rater.done
+    with connection.cursor() as cursor:
+        cursor.execute(query, [*seat, rater.pk, *changes, room])
+        return [pk for (pk,) in cursor.fetchall()]
 
 
 def lock_assignment(rater: Participant, pk: int) -> Assignment:
@@ -62,7 +113,7 @@ def lock_assignment(rater: Participant, pk: int) -> Assignment:
         WHERE assignment.id = %s AND rater.id = %s
     """
     if connection.vendor == "postgresql":  # On SQLite, a transaction locks everything.
-        query += "FOR UPDATE OF assignment, rater"
+        query += "FOR UPDATE OF rater, assignment"
     if pk > BigIntegerField.MAX_BIGINT or not (row := _one(query, pk, rater.pk)):
         raise Assignment.DoesNotExist
     for name in _RATERS_STATE:

@@ -2,13 +2,21 @@
 
 from typing import Any
 
+from campaigns.collecting.redealing import settle
 from campaigns.models import Campaign, Participant
-from campaigns.planning.shares import update_share
+from campaigns.planning.shares import add_raters, update_share
 from evalsite.accounts.models import new_secret
 from evalsite.common.errors import InputError
 from evalsite.common.languages import language_tag
 
 LONGEST_REASON = 500
+
+
+def add(campaign: Campaign, names: list[str]) -> list[Participant]:
+    """With shares, they get the seats that nobody else could take."""
+    added = add_raters(campaign, names)
+    settle(campaign)
+    return added
 
 
 def exclude(rater: Participant, reason: str) -> None:
@@ -17,17 +25,21 @@ def exclude(rater: Participant, reason: str) -> None:
         raise InputError(f"Give a reason of up to {LONGEST_REASON} characters.", "reason")
     rater.excluded, rater.exclusion_reason = True, reason
     rater.save(update_fields=["excluded", "exclusion_reason"])
+    _deal_again(rater.campaign)
 
 
 def include(rater: Participant) -> None:
     rater.excluded, rater.exclusion_reason = False, ""
     rater.save(update_fields=["excluded", "exclusion_reason"])
+    _deal_again(rater.campaign)
 
 
 def exclude_failed(campaign: Campaign, ids: list[int]) -> int:
     """Takes the ids that the researcher was shown, since later ratings may change who fails."""
     raters = campaign.participants.filter(pk__in=ids, excluded=False)
-    return raters.update(excluded=True, exclusion_reason="Failed the control test")
+    count = raters.update(excluded=True, exclusion_reason="Failed the control test")
+    _deal_again(campaign)
+    return count
 
 
 def profile_of(rater: Participant) -> dict[str, Any]:
@@ -51,16 +63,23 @@ def revoke(rater: Participant) -> None:
     """Stop the link from working. The ratings stay, and unfinished items go to others."""
     rater.revoked = True
     rater.save(update_fields=["revoked"])
-    update_share(rater.campaign)
+    _deal_again(rater.campaign)
 
 
 def renew_link(rater: Participant) -> None:
     rater.campaign.check_rated_here()
     rater.revoked, rater.token = False, new_secret()
     rater.save(update_fields=["revoked", "token"])
-    update_share(rater.campaign)
+    _deal_again(rater.campaign)
 
 
 def set_cap(rater: Participant, cap: int | None) -> None:
     rater.cap = cap
     rater.save(update_fields=["cap"])
+    _deal_again(rater.campaign)
+
+
+def _deal_again(campaign: Campaign) -> None:
+    if not campaign.is_imported:
+        update_share(campaign)
+        settle(campaign)

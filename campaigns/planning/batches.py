@@ -122,8 +122,12 @@ def _store(campaign: int, batches: list[tuple[int, Batch]], step: Step) -> int:
 
 
 def _order(screen: Screen, seat: int) -> str:
-    count = len(screen.candidates)
-    return json.dumps([seat % count] if screen.by_seat else list(range(count)))
+    return json.dumps(seat_order(len(screen.candidates), seat, screen.by_seat))
+
+
+def seat_order(candidates: int, seat: int, by_seat: bool) -> list[int]:
+    """The `order` of a free seat."""
+    return [seat % candidates] if by_seat else list(range(candidates))
 
 
 def _insert(table: str, rows: Sequence[tuple[object, ...]], step: Step) -> list[int]:

@@ -7,7 +7,7 @@ from django.urls import reverse
 from campaigns.collecting import crowd, raters
 from campaigns.collecting.progress import progress
 from campaigns.models import Campaign, Participant
-from campaigns.planning import launch, shares
+from campaigns.planning import launch
 from campaigns.planning.drafts import workload_of
 from campaigns.web.progress.forms import AddRatersForm, CapForm
 from evalsite.accounts.access import fetch
@@ -28,9 +28,10 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
     form = AddRatersForm(request.POST or None)
     if form.is_valid():
         with errors_on(form):
-            shares.add_raters(campaign, form.cleaned_data["raters"])
+            raters.add(campaign, form.cleaned_data["raters"])
             return redirect(campaign)
     context: dict[str, object] = {"progress": progress(campaign), "form": form}
+    context["raters"] = campaign.participants.all()
     if campaign.crowd_size:
         context["crowd"] = _crowd(request, campaign)
     return show(request, "campaigns/progress/overview.html#live", campaign, **context)

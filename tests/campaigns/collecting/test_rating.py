@@ -131,9 +131,9 @@ def test_seats_that_only_a_new_rater_can_fill_are_a_shortfall(project):
     campaign = make_campaign(
         make_testset(project, 6, ["alpha"]), raters=3, raters_per_item=2, cap=4
     )
-    assert progress(campaign).shortfall == 0
+    assert progress(campaign).stranded == 0
     assert [len(rate(rater)) for rater in campaign.participants.all()] == [4, 4, 2]
-    assert progress(campaign).shortfall == 2
+    assert progress(campaign).stranded == 2
 
 
 def test_a_cap_stops_a_rater_and_a_new_rater_takes_the_rest(campaign, one, other):
@@ -141,7 +141,7 @@ def test_a_cap_stops_a_rater_and_a_new_rater_takes_the_rest(campaign, one, other
         raters.set_cap(rater.row, 1)
         assert len(rate(rater.row)) == 1
     assert one.next().status_code == 204
-    assert progress(campaign).shortfall == 2
+    assert progress(campaign).stranded == 2
     (added,) = shares.add_raters(campaign, ["late"])
     assert len(rate(added)) == 2
 

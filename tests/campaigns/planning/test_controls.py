@@ -80,7 +80,7 @@ def test_every_rater_of_a_small_campaign_is_checked(project, size, raters):
             rate(rater, most=1)
     checked = {r.rater for r in ratings_of(campaign) if r.kind == "degraded"}
     assert len(checked) == raters and min(distances(campaign)) > 1
-    assert progress(campaign).done == campaign.planned
+    assert progress(campaign).filled == campaign.planned
 
 
 def test_neither_id_nor_payload_nor_neighbours_give_a_control_away(project):

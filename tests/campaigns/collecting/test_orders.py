@@ -62,13 +62,17 @@ def test_a_raters_positions_are_balanced_and_exported_as_shown(project):
     assert all(r.score == by_variant(r.target) for r in ratings)
 
 
-def test_whoever_takes_over_sees_the_same_order(project):
+def test_a_late_answer_and_its_replacement_each_keep_the_order_that_was_shown(project):
     campaign = make_campaign(make_testset(project, 1, "abcde"), "ranking")
     first, second = campaign.participants.all()
     left = answers.next_item(first)
     raters.revoke(first)
-    taken = answers.next_item(second)
-    assert taken.pk != left.pk and shown_texts(taken) == shown_texts(left)
+    (taken,) = rate(second, by_variant)
+    late = {"scores": [by_variant(text) for text in shown_texts(left)]}
+    answers.submit(first, left.pk, answers.Submission("late", late))
+    ratings = list(ratings_of(campaign))
+    assert taken.pk != left.pk and len(ratings) == 10
+    assert all(rating.score == by_variant(rating.target) for rating in ratings)
 
 
 @pytest.mark.parametrize("protocol", protocols().values(), ids=protocols())

@@ -6,6 +6,7 @@ import pytest
 from django.utils import timezone
 
 from campaigns.collecting import raters
+from campaigns.collecting.progress import progress
 from campaigns.collecting.seats import LEASE
 from campaigns.models import Campaign
 from campaigns.planning.planner import Planner
@@ -73,7 +74,8 @@ def test_an_abandoned_document_is_taken_over_whole(project):
     work(leaver, most=2)
     campaign.participants.filter(pk=leaver.pk).update(last_seen=timezone.now() - 2 * LEASE)
     assert [item["source"][-1] for item in work(stayer)] == ["1", "2", "3"]
-    assert Campaign.objects.get().planned == len(list(ratings_of(campaign))) == 5
+    found = progress(campaign)
+    assert (found.filled, found.planned, len(list(ratings_of(campaign)))) == (3, 3, 5)
 
 
 def test_a_cap_lets_a_rater_finish_the_document(project):

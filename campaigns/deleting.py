@@ -6,7 +6,17 @@ from django.db import transaction
 from django.db.models import Q, QuerySet, Sum
 
 from campaigns.collecting.redealing import settle
-from campaigns.models import Campaign, Entry, Goal, Judgement, Participant, Product, RatingImport
+from campaigns.models import (
+    Campaign,
+    Entry,
+    Goal,
+    Judgement,
+    Participant,
+    Person,
+    Product,
+    RatingImport,
+)
+from campaigns.people import roster
 from campaigns.planning.launch import draft_row
 from campaigns.planning.shares import update_share
 from campaigns.ratings.imported_blocks import erase_comments
@@ -76,6 +86,7 @@ def erase_rater(rater: Participant, *, comments: bool) -> None:
             name=next(name for name in names if name not in taken),
             token=new_secret(),
             revoked=True,
+            person=None,
             is_professional=None,
             is_bilingual=None,
             native_language="",
@@ -90,6 +101,15 @@ def erase_rater(rater: Participant, *, comments: bool) -> None:
     update_share(campaign)
     settle(campaign)
     rater.refresh_from_db()
+
+
+def erase_person(person: Person, *, comments: bool) -> None:
+    """The person goes last, so that after a kill they are still there to be erased again."""
+    roster.revoke_link(person)
+    roster.set_retired(person, True)
+    for rater in roster.places_of(person):
+        erase_rater(rater, comments=comments)
+    person.delete()
 
 
 @transaction.atomic
@@ -109,6 +129,7 @@ def _hide(holder: Holder) -> Project:
         TestSet.objects.filter(pk=holder.pk).update(project=hidden)
     elif isinstance(holder, Project):
         Project.objects.filter(pk=holder.pk).update(name="", is_demo=False, default_for=None)
+        holder.people.update(revoked=True)
         holder.memberships.all().delete()
         holder.invitations.all().delete()
         holder.studies.update(is_active=False)

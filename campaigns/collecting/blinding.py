@@ -72,12 +72,17 @@ def progress_for_rater(rater: Participant) -> RaterProgress:
     )
 
 
+def languages_for_rater(campaign: Campaign) -> dict[str, str]:
+    """Those of the texts that are shown, by their side."""
+    testset = campaign.rated_testset
+    source = {"source": testset.source_lang} if campaign.settings.against == "source" else {}
+    return source | {"target": testset.target_lang}
+
+
 def screen_for_rater(campaign: Campaign) -> dict[str, Any]:
     """How the page draws items. The campaign's name is left out: it often names the systems."""
     settings = campaign.settings
-    languages = {"target": campaign.rated_testset.target_lang}
-    if settings.against == "source":
-        languages["source"] = campaign.rated_testset.source_lang
+    languages = languages_for_rater(campaign)
     defaults = campaign.protocol.scale.labels.values()
     labels = {
         point: gettext(label) if label in defaults else label

@@ -1,6 +1,7 @@
 """The queries of every rating, in SQL: the ORM takes five times as long to build one."""
 
 import json
+import re
 from typing import Any
 
 from django.db import connection
@@ -20,6 +21,12 @@ _WITH_TEXTS = """
     FROM campaigns_assignment assignment
     JOIN campaigns_item item ON item.id = item_id
     JOIN campaigns_passage passage ON passage.id = passage_id
+"""
+_TASK_KEY = re.compile(r"(\w+)\.([0-9]{1,18})")
+_BY_PERSON = """
+    SELECT * FROM campaigns_participant
+    WHERE person_id = (SELECT id FROM campaigns_person WHERE token = %s AND NOT revoked)
+    AND campaign_id = %s AND NOT revoked
 """
 _PENDING = """
     SELECT id FROM campaigns_assignment WHERE participant_id = %s AND pending
@@ -50,11 +57,19 @@ _SEAT = f"""
 """
 
 
+def task_key(personal_token: str, campaign: int) -> str:
+    """Stands in for a rater's own token, which the holder of a personal link never learns."""
+    return f"{personal_token}.{campaign}"
+
+
 def rater_with(token: str) -> Participant | None:
     """The rater whose link this is, with their campaign, unless it is revoked or being deleted."""
     raters = "SELECT * FROM campaigns_participant WHERE token = %s AND NOT revoked"
     campaigns = "SELECT * FROM campaigns_campaign WHERE id = %s AND state <> 'deleting'"
-    for rater in Participant.objects.raw(raters, [token]):
+    parameters: list[str | int] = [token]
+    if key := _TASK_KEY.fullmatch(token):
+        raters, parameters = _BY_PERSON, [key[1], int(key[2])]
+    for rater in Participant.objects.raw(raters, parameters):
         for campaign in Campaign._base_manager.raw(campaigns, [rater.campaign_id]):
             rater.campaign = campaign
             return rater

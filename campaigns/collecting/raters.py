@@ -1,5 +1,6 @@
 """A rater's link, cap, profile and exclusion. No rating is ever changed by them."""
 
+from collections.abc import Collection
 from typing import Any
 
 from campaigns.collecting.redealing import settle
@@ -12,9 +13,9 @@ from evalsite.common.languages import language_tag
 LONGEST_REASON = 500
 
 
-def add(campaign: Campaign, names: list[str]) -> list[Participant]:
+def add(campaign: Campaign, names: list[str], people: Collection[int] = ()) -> list[Participant]:
     """With shares, they get the seats that nobody else could take."""
-    added = add_raters(campaign, names)
+    added = add_raters(campaign, names, people)
     settle(campaign)
     return added
 

@@ -3,6 +3,8 @@ from django.urls import reverse
 
 from evalsite.accounts.models import Project, new_secret
 
+PROFILE = ("is_professional", "is_bilingual", "native_language")
+
 
 class Profiled(models.Model):
     """What the results can be split by. Null and empty are unknown."""

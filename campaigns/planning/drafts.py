@@ -58,7 +58,7 @@ def check_draft(
     _check_settings(draft)
     campaign = _campaign(draft)
     selection = _selection(draft)
-    raters = len(_names(draft)) + draft.crowd_size
+    raters = len(_names(draft)) + len(set(draft.people)) + draft.crowd_size
     if goal := _goal(draft, campaign):
         check_goal(goal, len(chosen))
     _tutorial(draft, campaign)  # It refuses a practice item that does not fit.
@@ -80,23 +80,25 @@ def store_draft(draft: Draft, workload: Workload, pk: int | None = None) -> Camp
         Selection.objects.create(campaign=campaign, numbers=numbers)
     if goal := _goal(draft, campaign):
         goal.save()
-    _replace_raters(campaign, _names(draft))
+    _replace_raters(campaign, _names(draft), draft.people)
     campaign.participants.update(cap=campaign.cap)
     return Campaign.objects.get(pk=campaign.pk)
 
 
-def _replace_raters(campaign: Campaign, names: list[str]) -> None:
+def _replace_raters(campaign: Campaign, names: list[str], people: list[int]) -> None:
     """If the list is unchanged, the raters keep their links."""
-    listed = list(campaign.participants.values_list("name", "revoked"))
-    if listed == [(name, False) for name in names]:
+    listed = list(campaign.participants.all())
+    typed = [rater.name for rater in listed if not rater.person_id]
+    chosen = {rater.person_id for rater in listed if rater.person_id}
+    if (typed, chosen) == (names, set(people)) and not any(rater.revoked for rater in listed):
         return
     if listed:
         # Deleting a rater searches all of the site's assignments, so a worker does it, in steps.
         hidden = HiddenProject.objects.create(project=Project.objects.create()).project
         discarded = hidden.campaigns.create(state=Campaign.State.DELETING, settings_json={})
-        campaign.participants.update(campaign=discarded)
-    if names:
-        add_raters(campaign, names)
+        campaign.participants.update(campaign=discarded, person=None)
+    if names or people:
+        add_raters(campaign, names, people)
 
 
 def workload_of(campaign: Campaign) -> Workload:
@@ -151,7 +153,7 @@ def _overwritten(pk: int, new: Campaign) -> Campaign:
 
 def _names(draft: Draft) -> list[str]:
     is_crowd_alone = draft.crowd_size and not any(name.strip() for name in draft.raters)
-    return [] if is_crowd_alone else checked_names(draft.raters)
+    return [] if is_crowd_alone else checked_names(draft.raters, people=draft.people)
 
 
 def _selection(draft: Draft) -> list[int] | None:

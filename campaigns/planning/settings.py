@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any
 
 from campaigns.locale import LANGUAGES
-from campaigns.models import Campaign, Goal
+from campaigns.models import Campaign, Goal, Person
 from campaigns.planning.controls import MOST_CONTROLS
 from campaigns.planning.material import LONGEST_STRETCH, SHORT_STRETCH
 from campaigns.planning.selections import write_numbers
@@ -102,8 +102,11 @@ class Draft:
         False, "Also score each document as a whole", "", needs="document", trait="gives_scores"
     )
 
+    people: list[int] = _who(
+        [], "The project’s raters", "Their ids. They find the campaign under their personal link."
+    )
     raters: list[str] = _who(
-        [], "Raters", "Their names. Each gets a link.", rows=4, write="\n".join
+        [], "Raters", "Names. Each gets a link to this campaign alone.", rows=4, write="\n".join
     )
     dealing: str = _who(
         "pool",
@@ -168,11 +171,13 @@ def default_values(protocol: Protocol) -> dict[str, Any]:
 
 def stored_values(campaign: Campaign) -> dict[str, Any]:
     """The values of the settings that the form has."""
+    people = Person.objects.filter(participants__campaign=campaign, retired=False)
     return {
         **{name: getattr(campaign, column) for name, column in COLUMNS.items()},
         **_screen_values(campaign.settings),
         "outputs": list(campaign.entries.values_list("output", flat=True)),
-        "raters": list(campaign.participants.values_list("name", flat=True)),
+        "raters": list(campaign.participants.filter(person=None).values_list("name", flat=True)),
+        "people": list(people.values_list("pk", flat=True)),
         "selection": campaign.selection.numbers if hasattr(campaign, "selection") else None,
         "goal": Goal.objects.filter(campaign=campaign).values(*GOAL).first(),
     }

@@ -6,19 +6,18 @@ from django.db.models import Count, Max
 
 from campaigns.collecting.raters import profile_of
 from campaigns.models import Campaign, Goal, Judgement
+from campaigns.models.people import PROFILE
 from campaigns.ratings.judgements import ratings_of
 from campaigns.results.frame import read_frame
 from campaigns.results.rating_set import Design, Profile, RatingSet
 from mtcore.scoring.scores import score_table
-
-_PROFILE = ("is_professional", "is_bilingual", "native_language")
 
 
 def results_stamp(campaign: Campaign) -> str:
     """Changes with anything that the results depend on."""
     # Judgements are only ever added, and imported ratings never change.
     judgements = Judgement.objects.filter(assignment__campaign=campaign)
-    raters = campaign.participants.values_list("name", "excluded", "exclusion_reason", *_PROFILE)
+    raters = campaign.participants.values_list("name", "excluded", "exclusion_reason", *PROFILE)
     goal = Goal.objects.filter(campaign=campaign).first()
     state = (
         (campaign.created, campaign.state, campaign.settings_json),

@@ -1,5 +1,6 @@
 """The checks of the steps that set systems against each other: `score` and `campaign`."""
 
+from campaigns.people.choosing import chosen_people
 from campaigns.planning.drafts import check_draft
 from campaigns.protocols import protocols
 from campaigns.studies.actions import LANGUAGE_MODELS, POS_TER, metrics_for
@@ -115,6 +116,7 @@ def campaign(step: Step, expected: Expected) -> None:
     testset = TestSet(source_lang=texts.source_lang, size=len(segments))
     values = step.mapped(lambda role, value, at: names.index(value) if role == "system" else value)
     try:
+        chosen_people(expected.project.pk, values.get("people", []))
         check_draft(draft_of(step.title, testset, values), segments, outputs)
     except InputError as error:
         key = "options" if error.field in known else _RECIPE_KEYS.get(str(error.field), error.field)

@@ -61,10 +61,10 @@ def are_close(one: str, other: str) -> bool:
     return min(langcodes.tag_distance(one, other), langcodes.tag_distance(other, one)) < 20
 
 
-def language_name(tag: str) -> str:
+def language_name(tag: str, in_language: str = "en") -> str:
     import langcodes
 
-    return langcodes.get(tag).display_name() if langcodes.tag_is_valid(tag) else tag
+    return langcodes.get(tag).display_name(in_language) if langcodes.tag_is_valid(tag) else tag
 
 
 def direction(tag: str) -> str:

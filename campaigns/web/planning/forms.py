@@ -1,4 +1,3 @@
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -6,10 +5,10 @@ from django import forms
 
 from campaigns.planning.selections import read_numbers
 from campaigns.planning.settings import GOAL, SETTINGS, Draft, read_draft
-from campaigns.planning.shares import MOST_RATERS
 from campaigns.protocols.base import Protocol
 from campaigns.protocols.declaring import Setting, declared
 from campaigns.protocols.screen_settings import Scale
+from campaigns.web.people.fields import PeopleField, RatersField
 from campaigns.web.planning import suggestions
 from campaigns.web.planning.fields import form_field, form_value
 from evalsite.common.errors import InputError
@@ -18,7 +17,7 @@ from mtcore.models import TestSet
 
 _GOAL = {f"goal_{name}": part for name, part in GOAL.items()}
 _NO_GOAL = {"": "None: rate every system on every segment"}
-_ASKED = ("outputs", "segments", "raters")  # All other fields are folded away.
+_ASKED = ("outputs", "segments", "people", "raters")  # All other fields are folded away.
 _NOTES = {  # What the form does that the API does not.
     "labels": "The default labels move with the scale.",
     "dealing": "Choosing a goal switches to it.",
@@ -31,21 +30,6 @@ _NOTES = {  # What the form does that the API does not.
 class Fold:
     fields: list[forms.BoundField]
     is_open: bool
-
-
-class RatersField(forms.CharField):
-    """Names, one to a line, or just how many raters there are."""
-
-    def __init__(self, **options: Any) -> None:
-        help_text = "One name per line, or a number such as 12. Each rater gets a link."
-        super().__init__(widget=forms.Textarea({"rows": 4}), help_text=help_text, **options)
-
-    def clean(self, value: Any) -> list[str]:
-        text = super().clean(value)
-        if re.fullmatch(r"\d{1,6}", text):
-            return [f"Rater {n}" for n in range(1, min(int(text), MOST_RATERS + 1) + 1)]
-        # A single line is a typed list; on several lines a comma is part of a name.
-        return text.splitlines() if "\n" in text else re.split("[,;]", text)
 
 
 class CampaignForm(EditForm):
@@ -66,6 +50,8 @@ class CampaignForm(EditForm):
         for name, setting in self.offered.items():
             self.fields[name] = form_field(setting)
         self._adapt(self.fields)
+        typed = values["raters"] if values else []
+        self.fields["raters"] = RatersField(testset.project_id, kept=typed, label="Raters")
         starting = suggestions.starting_values(testset, protocol)
         self.initial = self._shown(values or starting)
         suggested = suggestions.suggested(testset, protocol, values or starting)
@@ -93,7 +79,7 @@ class CampaignForm(EditForm):
     def _adapt(self, fields: dict[str, Any]) -> None:
         """The fields whose choices depend on the test set or the protocol."""
         outputs = list(self.testset.listed_outputs())
-        fields["raters"] = RatersField(required=False)
+        fields["people"] = PeopleField(self.testset)
         fields["outputs"] = forms.TypedMultipleChoiceField(
             label=SETTINGS["outputs"].label,
             choices=[(o.pk, f"{o} (reference)" if o.is_reference else o) for o in outputs],

@@ -43,6 +43,7 @@ def suggested(testset: TestSet, protocol: Protocol, values: Mapping[str, Any]) -
 
 def _share_rated_twice(testset: TestSet, protocol: Protocol, values: Mapping[str, Any]) -> float:
     raters = sum(1 for name in values["raters"] if name.strip()) + (values["crowd_size"] or 0)
+    raters += len(values["people"])
     if raters < 2 or (values["raters_per_item"] or 1) > 1 or not protocol.gives_scores:
         return 0
     if values.get("goal"):  # How many segments it will rate is not known.

@@ -1,11 +1,6 @@
 from django import forms
 
 from campaigns.protocols.declaring import LARGEST
-from campaigns.web.planning.forms import RatersField
-
-
-class AddRatersForm(forms.Form):
-    raters = RatersField(label="New raters")
 
 
 class CapForm(forms.Form):

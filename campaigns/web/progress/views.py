@@ -9,7 +9,8 @@ from campaigns.collecting.progress import progress
 from campaigns.models import Campaign, Participant
 from campaigns.planning import launch
 from campaigns.planning.drafts import workload_of
-from campaigns.web.progress.forms import AddRatersForm, CapForm
+from campaigns.web.people.forms import AddRatersForm
+from campaigns.web.progress.forms import CapForm
 from evalsite.accounts.access import fetch
 from evalsite.accounts.pages import acts_on, show
 from evalsite.common.errors import InputError
@@ -25,10 +26,10 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
         return show(request, "campaigns/imports/imported.html", campaign, raters=by_name)
     if campaign.state == Campaign.State.DRAFT:
         return _plan(request, campaign)
-    form = AddRatersForm(request.POST or None)
+    form = AddRatersForm(request.POST or None, campaign)
     if form.is_valid():
         with errors_on(form):
-            raters.add(campaign, form.cleaned_data["raters"])
+            raters.add(campaign, form.cleaned_data["raters"], form.cleaned_data["people"])
             return redirect(campaign)
     context: dict[str, object] = {"progress": progress(campaign), "form": form}
     context["raters"] = campaign.participants.all()

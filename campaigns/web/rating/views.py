@@ -11,7 +11,7 @@ from django.utils.translation import gettext
 from django.views.decorators.cache import never_cache
 
 from campaigns.collecting import blinding, lookups
-from campaigns.models import Campaign
+from campaigns.models import Campaign, Participant
 from campaigns.web.rating.languages import raters_language, render_for_rater
 from evalsite.accounts.access import fetch
 from evalsite.common import pool
@@ -24,6 +24,13 @@ def rate(request: HttpRequest, token: str) -> HttpResponse:
     rater = lookups.rater_with(token)
     if rater is None or rater.campaign.is_imported:
         return gone(request)
+    return work_page(request, rater, token)
+
+
+def work_page(
+    request: HttpRequest, rater: Participant, token: str, tasks: str = ""
+) -> HttpResponse:
+    """`tasks` is the address of the rater's list, if they came from there."""
     campaign = rater.campaign
     config = {
         "api": reverse("rate-next").removesuffix("next/"),
@@ -33,7 +40,7 @@ def rate(request: HttpRequest, token: str) -> HttpResponse:
         "tutorial": rater.practised < campaign.practice_items and campaign.state == "open",
         "crowd": rater.is_crowd,
     }
-    return rater_page(request, campaign, config, rater=rater)
+    return rater_page(request, campaign, config, rater=rater, tasks=tasks)
 
 
 def gone(request: HttpRequest) -> HttpResponse:

@@ -62,14 +62,14 @@ def testset(project):
 
 def shown(page):
     """What a browser would send back of the form on a page, with checkboxes as true or false."""
-    values = {"outputs": []}
+    values = {"outputs": [], "people": []}
     for field in BeautifulSoup(page.text, "lxml").select("main form [name]"):
         name, kind = field["name"], field.get("type", field.name)
         if kind == "textarea":
             values[name] = field.text.removeprefix("\n")
         elif kind == "select":
             values[name] = (field.find(selected=True) or field.option)["value"]
-        elif name == "outputs":
+        elif name in ("outputs", "people"):
             values[name] += [field["value"]] if field.has_attr("checked") else []
         elif kind == "checkbox":
             values[name] = field.has_attr("checked")
@@ -91,7 +91,7 @@ def stored(campaign):
 
 def test_the_examples_give_every_setting_and_option():
     given = {name for values, _ in EXAMPLES.values() for name in values}
-    assert given | {"name", "outputs", "raters"} == set(SETTINGS)
+    assert given | {"name", "outputs", "raters", "people"} == set(SETTINGS)
     for key, protocol in protocols().items():
         options = EXAMPLES[key][0].get("options", {}) if key in EXAMPLES else {}
         assert set(options) == set(declared(protocol.options))
@@ -100,7 +100,8 @@ def test_the_examples_give_every_setting_and_option():
 @pytest.mark.parametrize("key", EXAMPLES)
 def test_a_setting_is_stored_alike_from_the_form_the_api_and_a_recipe(key, testset, editor, api):
     values, spelt = EXAMPLES[key]
-    values = values | {"raters": ["Rater A", "Rater B"]}
+    person = testset.project.people.create(name="Rater C")
+    values = values | {"raters": ["Rater A", "Rater B"], "people": [person.pk]}
     by_recipe = run_campaign_step(
         testset, {"protocol": key, "title": "N", "launch": False} | values
     )
@@ -120,6 +121,7 @@ def test_a_setting_is_stored_alike_from_the_form_the_api_and_a_recipe(key, tests
     flat |= values.get("options", {})
     typed = {name: v if isinstance(v, bool) else str(v) for name, v in flat.items()} | spelt
     typed |= {"raters": "Rater A\nRater B", "outputs": [str(pk) for pk in ids.values()]}
+    typed["people"] = [str(person.pk)]
     address = f"/testsets/{testset.pk}/campaigns/new/?protocol={key}"
     as_in_api = {"double_share": "", "dealing": "pool"}  # The form starts with other values.
     by_form = send(editor, address, shown(editor.get(address)) | as_in_api | typed)

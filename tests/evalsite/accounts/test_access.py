@@ -51,6 +51,7 @@ def fill_project(user, name, text):
     add_selection(project, name, text)
     project.studies.create(name=name, recipe=text).steps.create(kind="mix", name=name, values={})
     invite(project, "editor")
+    first.participants.filter(name="rater3").update(person=project.people.create(name=name))
     project.testsets.update(name=name)
     project.campaigns.update(name=name, practice_items=1)
     project.jobs.update(title=name)
@@ -81,6 +82,7 @@ def world(django_db_reset_sequences):
     secrets = [
         *Participant.objects.exclude(pk=rater.pk).values_list("token", flat=True),
         *project.campaigns.values_list("crowd_token", flat=True),
+        *project.people.values_list("token", flat=True),
         project.invitations.get().key,
     ]
     yield SimpleNamespace(**locals())

@@ -91,7 +91,8 @@ def resume(rater: Participant, reserved: int = 0) -> None:
     rows = resumable(rater, reserved).order_by("item_id")
     room = _room(rater)
     pages: set[tuple[int, int | None]] = set()
-    ids, batches = [], set()
+    ids: list[int] = []
+    batches = set()
     for pk, batch, page, original in rows.values_list(
         "pk", "batch", "item__page", "item__original"
     ):
@@ -140,13 +141,13 @@ def _divide(
 ) -> dict[int, list[int]]:
     """The ids of the rows that each rater gets."""
     raters_of = _raters_of_items(campaign, batches)
-    given = defaultdict(list)
+    given: dict[int, list[int]] = defaultdict(list)
     for pieces in _pieces(offered.filter(batch__in=batches)):
-        hand = None
+        hand: _Hand | None = None
         for piece in pieces:
             barred = set().union(*(raters_of[item] for item in piece.items))
             able = [h for h in hands if h.rater not in barred and h.room >= len(piece.rows)]
-            if hand not in able or hand.weight >= even * _TOLERANCE:
+            if hand is None or hand not in able or hand.weight >= even * _TOLERANCE:
                 hand = min(able, key=lambda h: h.weight, default=None)
             if hand:
                 hand.room -= len(piece.rows)

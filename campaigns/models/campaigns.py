@@ -60,8 +60,6 @@ class Campaign(models.Model):
 
     crowd_size = models.PositiveIntegerField(default=0)  # Workers that the plan is divided among.
     crowd_limit = models.PositiveIntegerField(default=0)  # More, once dropouts are replaced.
-    crowd_batches = models.PositiveIntegerField(default=0)  # What one worker gets.
-    batches = models.PositiveIntegerField(default=0)  # Counted only for a crowd.
     crowd_code = models.CharField(max_length=64, blank=True)  # If empty, each gets their own.
     crowd_token = models.CharField(max_length=64, unique=True, default=new_secret)
 
@@ -221,8 +219,7 @@ class Participant(Profiled):
     words_left = models.PositiveIntegerField(default=0)
     seconds = models.FloatField(default=0)
     last_seen = models.DateTimeField(null=True)
-    next_batch = models.PositiveIntegerField(default=0)  # Earlier ones were theirs, or full.
-    first_batch = models.PositiveIntegerField(default=0)  # A worker goes round from here.
+    next_batch = models.PositiveIntegerField(default=0)  # Where their search of the pool goes on.
     batches_taken = models.PositiveIntegerField(default=0)
 
     class Meta:

@@ -17,7 +17,7 @@ from filelock import FileLock
 from campaigns.models import Campaign
 from campaigns.planning.batches import Step, remove_batches, store_batches
 from campaigns.planning.planner import Planner
-from campaigns.planning.shares import crowd_seats, update_share
+from campaigns.planning.shares import update_share
 from evalsite.common import pool
 from evalsite.common.errors import InputError
 from evalsite.common.transactions import write_step
@@ -57,7 +57,6 @@ def _launch(pk: int) -> None:
         if campaign.passages.exists():
             remove_batches(pk, step=step)
         planned = store_batches(pk, Planner(campaign).batches(), step=step)
-        seats = crowd_seats(campaign)
         with step():
             draft_row(pk).update(
                 state=Campaign.State.OPEN,
@@ -65,7 +64,7 @@ def _launch(pk: int) -> None:
                 planned=planned,
                 practice_items=count_practice_items(campaign),
             )
-            update_share(campaign, seats)
+            update_share(campaign)
 
 
 @transaction.atomic

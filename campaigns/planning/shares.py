@@ -46,19 +46,7 @@ def add_raters(
     return added
 
 
-def update_share(campaign: Campaign, seats: list[int] | None = None) -> None:
-    """`seats` is from `crowd_seats`, for a caller who has read it before taking the lock."""
+def update_share(campaign: Campaign) -> None:
     campaign.refresh_from_db(fields=["planned"])
-    places = max(campaign.places, campaign.raters_per_item)
-    campaign.share = math.ceil(campaign.planned / places)
-    if seats := seats or crowd_seats(campaign):
-        campaign.batches = len(seats)
-        campaign.crowd_batches = math.ceil(sum(seats) / places)
-        campaign.share = math.ceil(campaign.planned * campaign.crowd_batches / sum(seats))
-    campaign.save(update_fields=["share", "batches", "crowd_batches"])
-
-
-def crowd_seats(campaign: Campaign) -> list[int]:
-    """The number of seats in each batch, if the work is divided among a crowd."""
-    batches = campaign.items.filter(page=0).values_list("batch", "seats").distinct()
-    return [seats for _, seats in batches] if campaign.crowd_size else []
+    campaign.share = math.ceil(campaign.planned / max(campaign.places, campaign.raters_per_item))
+    campaign.save(update_fields=["share"])

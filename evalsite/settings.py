@@ -76,6 +76,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "axes.middleware.AxesMiddleware",
     "evalsite.accounts.guessing.limit_guesses",
+    "evalsite.common.once.send_once",
     "evalsite.common.middleware.Faults",
 ]
 

@@ -46,8 +46,8 @@ def reset_path(user: User) -> str:
     return reverse("reset-password", args=[who, default_token_generator.make_token(user)])
 
 
-def issue_token(user: User) -> str:
-    token = new_secret()
+def issue_token(user: User, token: str = "") -> str:
+    token = token or new_secret()
     user.tokens.create(digest=_digest(token), prefix=token[:6])
     return token
 

@@ -17,6 +17,7 @@ from evalsite.accounts.forms import ProjectForm, RoleForm, SignUpForm
 from evalsite.accounts.models import ApiToken, Invitation, Membership, Project, Role, User
 from evalsite.accounts.pages import acts_on, show
 from evalsite.common.forms import errors_as_messages, errors_on
+from evalsite.common.once import secret_for
 
 _BACKEND = "django.contrib.auth.backends.ModelBackend"
 
@@ -96,7 +97,12 @@ def withdraw_invitation(request: HttpRequest, invitation: Invitation) -> None:
 @never_cache
 def account(request: HttpRequest) -> HttpResponse:
     user = cast(User, request.user)
-    token = users.issue_token(user) if request.method == "POST" else None
+    token = None
+    if request.method == "POST":
+        secret = secret_for(request)
+        if secret.is_new:
+            users.issue_token(user, secret.text)
+        token = secret.text if users.token_owner(secret.text) else None  # It may be revoked by now.
     context = {"new_token": token, "tokens": user.tokens.order_by("-pk")}
     return render(request, "evalsite/accounts/account.html", context)
 

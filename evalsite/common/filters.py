@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from evalsite.common.languages import language_name
+from evalsite.common.once import FIELD, new_key
 
 register = template.Library()
 register.filter("language", language_name)
@@ -48,3 +49,11 @@ def tab(context: template.Context, label: str, view: str, *arguments: Any) -> st
 def link_to(context: template.Context, row: Any) -> str:
     """A full address, for a link that is sent to someone."""
     return context["request"].build_absolute_uri(row.get_absolute_url())
+
+
+@register.simple_tag
+def once() -> str:
+    """For a form that must not do its work twice. Firefox would restore the key after a reload."""
+    return format_html(
+        '<input type="hidden" name="{}" value="{}" autocomplete="off">', FIELD, new_key()
+    )

@@ -63,18 +63,22 @@ class Faults(MiddlewareMixin):
             _log.warning("Cannot store what was sent to %s", request.path, exc_info=error)
             detail = "A value is too large, or holds a character that cannot be stored."
             return refusal(request, 400, "Not saved", detail)
-        full = isinstance(error, OSError) and error.errno in _NO_ROOM
-        if not full and not isinstance(error, OperationalError | InterfaceError):
-            return None
-        _log.error("Storage failed at %s: %s", request.path, error)
-        detail = "The server's disk is full or its database is unavailable. Try again later."
-        return _later(request, "The server could not finish this", detail)
+        return storage_failure(request, error)
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         unrouted = response.status_code == 404 and request.resolver_match is None
         if unrouted and request.path.startswith("/api/"):
             return refusal(request, 404, "Not found", "There is no such route.")
         return response
+
+
+def storage_failure(request: HttpRequest, error: Exception) -> HttpResponse | None:
+    full = isinstance(error, OSError) and error.errno in _NO_ROOM
+    if not full and not isinstance(error, OperationalError | InterfaceError):
+        return None
+    _log.error("Storage failed at %s: %s", request.path, error)
+    detail = "The server's disk is full or its database is unavailable. Try again later."
+    return _later(request, "The server could not finish this", detail)
 
 
 def _later(request: HttpRequest, title: str, detail: str) -> HttpResponse:

@@ -11,7 +11,8 @@ from typing import Any
 from urllib.parse import unquote
 
 from django import forms
-from django.core.files.uploadedfile import UploadedFile
+
+from evalsite.common.forms import content_digest
 
 
 def prefixed(data: Mapping[str, Any], prefix: str) -> dict[str, str]:
@@ -73,15 +74,7 @@ class PreviewedForm(forms.Form):
     def _files(self) -> dict[str, list[tuple[str | None, str]]]:
         """Each field's files, by name and content."""
         fields = sorted(self.files.lists()) if self.files else []
-        return {field: [(f.name, _content_digest(f)) for f in files] for field, files in fields}
-
-
-def _content_digest(upload: UploadedFile) -> str:
-    digest = hashlib.sha256()
-    for chunk in upload.chunks():
-        digest.update(chunk)
-    upload.seek(0)
-    return digest.hexdigest()
+        return {field: [(f.name, content_digest(f)) for f in files] for field, files in fields}
 
 
 def _digest(value: object) -> str:

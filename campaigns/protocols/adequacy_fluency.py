@@ -21,6 +21,7 @@ from campaigns.protocols.base import (
 from campaigns.protocols.declaring import listed, setting
 from campaigns.protocols.screen_settings import Scale, ScreenSettings
 from evalsite.common.errors import InputError
+from evalsite.common.misspelling import refuse_unknown
 
 _MOST_CRITERIA = 4
 _LONGEST_NAME = 40
@@ -67,6 +68,7 @@ def _criterion(entry: Any) -> Criterion:
     if isinstance(entry, str):
         parts = entry.rstrip(" |").split("|")
     elif isinstance(entry, dict) and isinstance(labels := entry.get("labels", []), list):
+        refuse_unknown(entry, Criterion.__annotations__, "options.criteria")
         parts = [entry.get("name"), entry.get("question", ""), *labels]
     if not parts or not all(isinstance(part, str) and "|" not in part for part in parts):
         raise InputError("A criterion is a name, or has a name, a question and labels.", "criteria")
@@ -122,6 +124,7 @@ class AdequacyAndFluency(Protocol):
     stylesheets = ("rater/screens/beside.css", "rater/screens/rows.css")
     phrases = "campaigns/rating/screens/criteria.html"
     side_by_side = True
+    answer_keys = ("scores", "revealed")
     gives_one_score = False
     rates_adequacy = True
     seconds_per_word = 0.6
@@ -188,6 +191,7 @@ def _checked(given: Any, settings: ScreenSettings) -> dict[str, int]:
     scores = given if isinstance(given, list) else [given]
     if isinstance(given, dict):
         named = {name.lower(): score for name, score in given.items()}
+        refuse_unknown(named, keys, "scores")
         scores = [named[key] for key in keys] if named.keys() == set(keys) else []
     if len(scores) != len(keys):
         example = ", ".join(f'"{key}": {settings.scale.high}' for key in keys)

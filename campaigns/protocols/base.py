@@ -6,9 +6,10 @@ from itertools import combinations
 from random import Random
 from typing import Any, TypedDict
 
-from campaigns.protocols.declaring import read_settings
+from campaigns.protocols.declaring import declared, read_settings
 from campaigns.protocols.screen_settings import Scale, ScreenSettings
 from evalsite.common.errors import InputError
+from evalsite.common.misspelling import refuse_unknown
 
 MOST_SYSTEMS = 100  # In one analysis, whose work grows with the number of pairs.
 _MOST_CRITERIA = 12
@@ -50,6 +51,7 @@ class Protocol:
     # What a screen asks for.
     side_by_side = False  # A screen can show several texts.
     in_pairs = False  # It shows two, so one system can be the baseline.
+    answer_keys: tuple[str, ...] = ("scores",)  # All that its screen sends. The API refuses others.
     has_scale = True  # The researcher chooses the scale.
     marks_errors = False  # Its ratings have spans.
     edits_text = False  # Raters write a translation and give no score. Each sees a segment once.
@@ -112,6 +114,7 @@ class Protocol:
 
     def read_options(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Check the form's, the API's or a recipe's options, and fill in the defaults."""
+        refuse_unknown(given, declared(self.options), "options")
         return asdict(self.options(**read_settings(self.options, given)))
 
     def options_for_rater(self, options: Mapping[str, Any]) -> dict[str, Any]:

@@ -32,6 +32,7 @@ class ErrorSpanAnnotation(Protocol):
     stylesheets = ("rater/screens/beside.css", "rater/screens/spans.css")
     phrases = "campaigns/rating/screens/spans.html"
     keys = "campaigns/rating/screens/esa_keys.html"
+    answer_keys = ("scores", "spans")
     marks_errors = True
     rates_adequacy = True
     own_sections = ("marked_errors",)

@@ -94,6 +94,7 @@ class Mqm(Protocol):
     stylesheets = ("rater/screens/beside.css", "rater/screens/spans.css")
     phrases = "campaigns/rating/screens/spans.html"
     keys = "campaigns/rating/screens/mqm_keys.html"
+    answer_keys = ("spans",)
     has_scale = False
     marks_errors = True
     score_name = "penalty"

@@ -48,6 +48,7 @@ class PostEditing(Protocol):
         "Work at your usual pace. Take breaks away from this tab, which stops the clock."
     )
     scale = Scale(0, 100)
+    answer_keys = ("edited", "keystrokes")
     has_scale = False
     edits_text = True
     gives_one_score = False

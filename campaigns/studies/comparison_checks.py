@@ -6,11 +6,12 @@ from campaigns.protocols import protocols
 from campaigns.studies.actions import LANGUAGE_MODELS, POS_TER, metrics_for
 from campaigns.studies.expected import Expected
 from campaigns.studies.inputs import draft_of
-from campaigns.studies.recipes.keys import blaming, hint
+from campaigns.studies.recipes.keys import blaming
 from campaigns.studies.recipes.kinds import BUDGET, RENAMED
 from campaigns.studies.recipes.recipe import Step
 from evalsite.common.errors import InputError
 from evalsite.common.languages import base_language
+from evalsite.common.misspelling import hint
 from mtcore.metrics.style.tagging import pipeline_name
 from mtcore.models import Output, Segment, System, TestSet
 

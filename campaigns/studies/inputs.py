@@ -7,11 +7,12 @@ from typing import Any
 
 from campaigns.planning.settings import Draft, read_draft
 from campaigns.protocols import protocols
-from campaigns.studies.recipes.keys import Values, blaming, hint, joined, mistake, shown
+from campaigns.studies.recipes.keys import Values, blaming, joined, mistake, shown
 from campaigns.studies.recipes.kinds import PATHS
 from campaigns.studies.recipes.recipe import Recipe, Step
 from evalsite.accounts.models import Project
 from evalsite.common.errors import InputError, file_errors
+from evalsite.common.misspelling import hint
 from mtcore.files.input_file import InputFile
 from mtcore.models import TestSet
 from mtcore.testsets.assemble import Layout, add_translations, read_source

@@ -2,15 +2,15 @@
 
 import json
 import re
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
-from difflib import get_close_matches
 from typing import Any
 
 from campaigns.protocols.declaring import Setting
 from evalsite.common.errors import InputError
 from evalsite.common.languages import language_tag
+from evalsite.common.misspelling import hint
 
 Values = dict[str, Any]
 LONGEST_NAME = 100  # Leaves room for the number that tells two rows of one name apart.
@@ -181,10 +181,3 @@ def joined(at: str, name: str) -> str:
 def shown(value: Any) -> str:
     text = json.dumps(value, ensure_ascii=False, default=str)
     return text if len(text) <= 60 else f"{text[:59]}…"
-
-
-def hint(word: str, known: Iterable[str]) -> str:
-    names = list(known)
-    if close := get_close_matches(word[:100], names, 1, 0.7):
-        return f"Did you mean {close[0]}?"
-    return f"Choose from {', '.join(names[:50])}." if names else ""

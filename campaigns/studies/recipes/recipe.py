@@ -14,7 +14,6 @@ from campaigns.protocols import protocols
 from campaigns.studies.recipes.keys import (
     Mistakes,
     Values,
-    hint,
     joined,
     mapped,
     mistake,
@@ -23,6 +22,7 @@ from campaigns.studies.recipes.keys import (
     shown,
 )
 from campaigns.studies.recipes.kinds import BUDGET, HEAD, KINDS, PATHS, PRODUCTS
+from evalsite.common.misspelling import hint
 
 FORMAT = 1
 LONGEST = 200_000  # Characters.

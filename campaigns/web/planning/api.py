@@ -13,8 +13,10 @@ from campaigns.planning.launch import launch, set_state
 from campaigns.planning.settings import SETTINGS, read_draft
 from campaigns.protocols import protocols
 from campaigns.web.planning.fields import serializer_of
+from campaigns.web.rating.api import answer_keys
 from evalsite.accounts.access import fetch, visible
 from evalsite.common.api import validated
+from evalsite.common.misspelling import refuse_unknown
 from mtcore.models import TestSet
 
 NewCampaignSerializer = serializer_of(
@@ -65,7 +67,10 @@ class Campaigns(APIView):
         """Create a draft. A plan that cannot be met is refused with the reason."""
         data = validated(request, NewCampaignSerializer)
         testset = fetch(request.user, TestSet, data["testset"], edit=True)
-        campaign = save_draft(read_draft(testset, protocols()[data["protocol"]], data))
+        protocol = protocols()[data["protocol"]]
+        for practice in data.get("tutorial", []):
+            refuse_unknown(practice["expected"], answer_keys(protocol), "tutorial.expected")
+        campaign = save_draft(read_draft(testset, protocol, data))
         return Response(CampaignSerializer(campaign).data, 201)
 
 

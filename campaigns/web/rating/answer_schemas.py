@@ -36,6 +36,9 @@ class CriteriaAnswer(serializers.Serializer):
         child=serializers.DictField(child=serializers.IntegerField()),
         help_text='For each text, as shown, its score by criterion: {"adequacy": 4, "fluency": 5}.',
     )
+    revealed = serializers.BooleanField(
+        required=False, help_text="The page's note that it has shown the source. It is not stored."
+    )
 
 
 class EsaAnswer(serializers.Serializer):

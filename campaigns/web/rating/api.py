@@ -14,6 +14,7 @@ from rest_framework.views import APIView
 
 from campaigns.collecting import answers, blinding, lookups
 from campaigns.models import Participant
+from campaigns.protocols.base import Protocol
 from campaigns.web.rating.answer_schemas import with_each_answer
 from evalsite.accounts.authentication import TokenScheme
 from evalsite.common.api import validated
@@ -78,6 +79,11 @@ class SubmissionSerializer(serializers.Serializer):
         return seconds
 
 
+def answer_keys(protocol: Protocol) -> list[str]:
+    """A key of every answer is a field of `SubmissionSerializer`. A protocol lists its own."""
+    return [*SubmissionSerializer._declared_fields, *protocol.answer_keys]
+
+
 class ReceiptSerializer(serializers.Serializer):
     next = ItemSerializer(allow_null=True)
     progress = ProgressSerializer()
@@ -134,6 +140,11 @@ class DocumentPage(RaterView):
 
 
 class Submit(RaterView):
+    def body_keys(self) -> list[str]:
+        campaign = self.rater.campaign
+        of_documents = Protocol.answer_keys if campaign.scores_document else ()
+        return [*answer_keys(campaign.protocol), *of_documents]
+
     @extend_schema(
         request=with_each_answer(SubmissionSerializer),
         responses={201: ReceiptSerializer, 200: ReceiptSerializer},

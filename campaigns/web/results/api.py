@@ -14,6 +14,12 @@ _RANK_BY = OpenApiParameter(
     description="The convention for the order and the clusters. It never changes a verdict.",
     enum=[convention.key for convention in CONVENTIONS],
 )
+_OF_A_FILE = [
+    OpenApiParameter("a", description="For `bins`, the first of two systems to compare."),
+    OpenApiParameter("b", description="For `bins`, the second."),
+    OpenApiParameter("dark", description="With any value, a chart is drawn for a dark page."),
+    OpenApiParameter("shown", description="With any value, the results last computed will do."),
+]
 
 
 class ResultsView(APIView):
@@ -24,7 +30,9 @@ class ResultsView(APIView):
 
 
 class ResultsFileView(APIView):
-    @extend_schema(operation_id="results_file", parameters=[ONLY, _RANK_BY], responses=bytes)
+    @extend_schema(
+        operation_id="results_file", parameters=[ONLY, _RANK_BY, *_OF_A_FILE], responses=bytes
+    )
     def get(self, request: Request, pk: int, name: str) -> HttpResponse:
         """`report.html`, a table such as `systems.tex`, or a chart such as `intervals.pdf`."""
         return results_file(request, pk, name)

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from campaigns.collecting import blinding, tutorial
-from campaigns.web.rating.api import ItemSerializer, RaterView
+from campaigns.web.rating.api import ItemSerializer, RaterView, answer_keys
 
 
 class TutorialSerializer(serializers.Serializer):
@@ -44,6 +44,9 @@ class Skip(RaterView):
 
 
 class PracticeAnswer(RaterView):
+    def body_keys(self) -> list[str]:
+        return answer_keys(self.rater.campaign.protocol)
+
     @extend_schema(request=dict, responses=FeedbackSerializer)
     def post(self, request: Request, number: int) -> Response:
         """Check an answer to a practice item. It is not stored."""

@@ -77,11 +77,11 @@ def send(client, method, address, body=None):
     if not is_get and address.startswith("/api/"):
         kind, body = _api_body(route_of(address), method)
         options = {"format": kind}
+    elif not is_get:
+        body = body or {"x": 1}
     cookies = deepcopy(client.cookies)
     with _undone() as written:
-        response = getattr(client, method)(
-            address, body or (None if is_get else {"x": 1}), **options
-        )
+        response = getattr(client, method)(address, body, **options)
         content = b"".join(response).decode(errors="replace")
     client.cookies = cookies
     headers = "".join(f"{name}: {value}\n" for name, value in response.items())
@@ -101,13 +101,13 @@ def _undone():
 
 
 @cache
-def _description():
+def description():
     return SchemaGenerator().get_schema(public=True)
 
 
 def _api_body(route, method):
     """A body that fits the OpenAPI description, in which every id is 1."""
-    shapes = {re.sub(r"{\w+}", "0", path): each for path, each in _description()["paths"].items()}
+    shapes = {re.sub(r"{\w+}", "0", path): each for path, each in description()["paths"].items()}
     content = shapes.get(filled(route, 0, "0"), {}).get(method, {}).get("requestBody", {})
     for kind in ("multipart/form-data", "application/json"):
         if schema := content.get("content", {}).get(kind):
@@ -122,7 +122,7 @@ def _example(schema, name=""):
     if nested := schema.get("allOf") or schema.get("oneOf"):
         return _example(nested[0], name)
     if "$ref" in schema:
-        return _example(_description()["components"]["schemas"][schema["$ref"].split("/")[-1]])
+        return _example(description()["components"]["schemas"][schema["$ref"].split("/")[-1]])
     if "enum" in schema:
         return schema["enum"][0]
     if schema.get("format") == "binary":

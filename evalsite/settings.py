@@ -21,6 +21,7 @@ env.read_env(HOME / "settings.env")
 
 SECRET_KEY = env.str("EVALSITE_SECRET_KEY", "") or secret_key(HOME)
 DEBUG = env.bool("EVALSITE_DEBUG", False)
+SERVES_DEMO = env.bool("EVALSITE_SERVES_DEMO", False)  # Only `evalsite serve` sets it.
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *env.list("EVALSITE_HOSTS", default=[])]
 
 SITE_URL = env.str("EVALSITE_URL", "").rstrip("/")

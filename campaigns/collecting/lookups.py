@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from django.conf import settings
 from django.db import connection
 from django.db.models import BigIntegerField
 
@@ -65,6 +66,8 @@ def task_key(personal_token: str, campaign: int) -> str:
 def rater_with(token: str) -> Participant | None:
     """The rater whose link this is, with their campaign, unless it is revoked or being deleted."""
     raters = "SELECT * FROM campaigns_participant WHERE token = %s AND NOT revoked"
+    if not settings.SERVES_DEMO:
+        raters += " AND token NOT IN (SELECT printed_token FROM accounts_demo)"
     campaigns = "SELECT * FROM campaigns_campaign WHERE id = %s AND state <> 'deleting'"
     parameters: list[str | int] = [token]
     if key := _TASK_KEY.fullmatch(token):

@@ -13,7 +13,7 @@ from campaigns.planning.drafts import plan_draft, store_draft
 from campaigns.planning.launch import launch, set_state
 from campaigns.planning.settings import read_draft
 from campaigns.protocols import protocols
-from evalsite.accounts.models import Project
+from evalsite.accounts.models import Demo, Project
 from evalsite.accounts.projects import share_demo_with_administrators
 from mtcore.models import TestSet
 from mtcore.scoring.scores import request_metrics
@@ -25,17 +25,28 @@ _STYLE = ("reordering", "ttr", "mtld", "length-ratio", "copy-rate")  # Those tha
 
 
 @transaction.atomic
-def install_demo() -> None:
-    if not Project.objects.filter(is_demo=True).exists():
-        testset = _testset(Project.objects.create(name="Demo", is_demo=True))
-        _simulate(testset)
-        _launch(testset, "Try it yourself", "sxs-adequacy", [_GUEST, "Second guest"])
+def install_demo() -> Project | None:
+    """Adds the demo project, unless the site has it now."""
+    if Project.objects.filter(is_demo=True).exists():
+        return None
+    project = Project.objects.create(name="Demo", is_demo=True)
+    testset = _testset(project)
+    _simulate(testset)
+    campaign = _launch(testset, "Try it yourself", "sxs-adequacy", [_GUEST, "Second guest"])
+    Demo.objects.create(printed_token=campaign.participants.get(name=_GUEST).token)
     share_demo_with_administrators()
+    return project
+
+
+def install_demo_once() -> None:
+    if not Demo.objects.exists():
+        install_demo()
 
 
 def demo_rater() -> Participant | None:
-    raters = Participant.objects.filter(campaign__project__is_demo=True)
-    return raters.filter(name=_GUEST, revoked=False).first()
+    """The guest, until their link is replaced or revoked."""
+    printed = Demo.objects.values("printed_token")
+    return Participant.objects.filter(token__in=printed, revoked=False).first()
 
 
 def _testset(project: Project) -> TestSet:

@@ -56,6 +56,8 @@ class Invitation(models.Model):
     role = models.CharField(max_length=20, choices=Role)
     key = models.CharField(max_length=64, unique=True, default=new_secret)
     expires = models.DateTimeField()
+    # Unknown for those of the first releases.
+    made_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     # A used or withdrawn one is kept, so that whoever still has it can be told what became of it.
     is_ended = models.BooleanField(default=False)
     accepted_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")

@@ -6,6 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.urls import reverse
 
+from evalsite.accounts.models import Project
 from evalsite.accounts.users import setup_key
 from evalsite.common.commands import DatabaseCommand
 from evalsite.common.errors import InputError
@@ -19,7 +20,9 @@ class Command(DatabaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="address to listen on")
         parser.add_argument("--port", type=int, default=8000)
-        parser.add_argument("--demo", action="store_true", help="add the demo project, once")
+        parser.add_argument(
+            "--demo", action="store_true", help="add the demo project once, and let its link work"
+        )
         parser.add_argument("--processes", type=int, default=1, help="number of web processes")
         parser.add_argument(
             "--no-workers", action="store_true", help="leave jobs to `evalsite worker`"
@@ -36,19 +39,22 @@ class Command(DatabaseCommand):
             name = f"[{name}]"  # As a URL writes an IPv6 address.
         # Whoever asks to listen on every address expects the site to answer on each of them.
         os.environ.setdefault("EVALSITE_HOSTS", "*" if everywhere else name)
+        os.environ["EVALSITE_SERVES_DEMO"] = str(options["demo"])  # For the web processes.
         self._print_links(settings.SITE_URL or f"http://{name}:{port}", options["demo"])
         serve(host, port, options["processes"], [] if options["no_workers"] else QUEUES)
 
     def _print_links(self, site: str, demo: bool) -> None:
-        from campaigns.demo.install import demo_rater, install_demo
+        from campaigns.demo.install import demo_rater, install_demo_once
 
         if demo:
-            install_demo()
+            install_demo_once()
         self.stdout.write(f"Evalsite is starting at {site}/")
         if key := setup_key():
             self.stdout.write(f"Set up the first researcher: {site}{reverse('setup', args=[key])}")
         if demo and (rater := demo_rater()):
             self.stdout.write(f"Try rating the demo: {site}{rater.get_absolute_url()}")
+        elif demo and not Project.objects.filter(is_demo=True).exists():
+            self.stdout.write("The demo project was deleted. `evalsite demo` adds it again.")
         self.stdout.flush()
 
 

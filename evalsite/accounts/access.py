@@ -57,7 +57,7 @@ def fetch(
 
 
 def role_in(user: Any, project: Project) -> str | None:
-    memberships = Membership.objects.filter(user=user, project=project)
+    memberships = Membership.objects.filter(user=user, user__is_active=True, project=project)
     return memberships.values_list("role", flat=True).first()
 
 

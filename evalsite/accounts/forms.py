@@ -46,6 +46,7 @@ class RoleForm(forms.Form):
     role = forms.ChoiceField(
         choices=[
             (Role.EDITOR, "Editor: uploads and runs campaigns"),
-            (Role.VIEWER, "Viewer: reads"),
+            (Role.VIEWER, "Viewer: reads, also the results"),
+            (Role.COORDINATOR, "Coordinator: manages raters, sees no results"),
         ]
     )

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from evalsite.accounts.models import Invitation, Membership, Project, Role, User
@@ -47,32 +48,89 @@ def command_line_project() -> Project:
     return project
 
 
-def invite(project: Project, role: str) -> Invitation:
-    return project.invitations.create(role=role, expires=timezone.now() + INVITATION_LIFETIME)
+def invite(project: Project, role: str, made_by: User | None = None) -> Invitation:
+    expires = timezone.now() + INVITATION_LIFETIME
+    return project.invitations.create(role=role, made_by=made_by, expires=expires)
+
+
+def open_invitations() -> QuerySet[Invitation]:
+    return Invitation.objects.filter(is_ended=False, expires__gt=timezone.now())
+
+
+def lock_members(project_id: int) -> None:
+    """Until the transaction ends, nobody else changes this project's members or invitations."""
+    Project.objects.select_for_update(no_key=True).filter(pk=project_id).first()
 
 
 @transaction.atomic
 def accept(invitation: Invitation, user: User) -> None:
-    if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
-        raise InputError("This invitation has been used. Ask for a new one.")
+    """A member takes the invitation's role, unless they are an editor."""
+    lock_members(invitation.project_id)
+    if not open_invitations().filter(pk=invitation.pk).update(is_ended=True, accepted_by=user):
+        raise InputError("This invitation has been used or withdrawn. Ask for a new one.")
     membership, _ = invitation.project.memberships.get_or_create(
         user=user, defaults={"role": invitation.role}
     )
-    if invitation.role == Role.EDITOR:
-        change_role(membership, Role.EDITOR)
+    if membership.role not in (Role.EDITOR, invitation.role):
+        change_role(membership, invitation.role)
+
+
+def withdraw(invitation: Invitation) -> None:
+    if not Invitation.objects.filter(pk=invitation.pk, accepted_by=None).update(is_ended=True):
+        invitation.refresh_from_db()
+        raise InputError(
+            f"{invitation.accepted_by} has accepted this invitation meanwhile. If they should not"
+            " be a member, remove them."
+        )
 
 
 @transaction.atomic
-def change_role(membership: Membership, role: str | None) -> None:
-    """Give a member another role, or remove them with `None`."""
-    project = membership.project
-    other_editors = project.memberships.filter(role=Role.EDITOR).exclude(pk=membership.pk)
-    if role != Role.EDITOR and not other_editors.exists():
-        raise InputError("A project needs an editor. Make someone else one first.")
-    if role != Role.EDITOR:
-        Project.objects.filter(pk=project.pk, default_for=membership.user).update(default_for=None)
+def change_role(membership: Membership, role: str | None) -> int:
+    """Give a member another role, or remove them with `None`. Counts the invitations that end."""
+    lock_members(membership.project_id)
+    member = Membership.objects.filter(pk=membership.pk).first()
+    if member is None or member.role == role:
+        return 0
+    if member.role == Role.EDITOR:
+        if _is_only_editor(member):
+            raise InputError("A project needs an editor. Make someone else one first.")
+        Project.objects.filter(pk=member.project_id, default_for=member.user).update(
+            default_for=None
+        )
+    ended = 0 if role == Role.EDITOR else _end_invitations(member)
     if role is None:
-        membership.delete()
+        member.delete()
     else:
-        membership.role = role
-        membership.save()
+        member.role = role
+        member.save()
+    return ended
+
+
+@transaction.atomic
+def disable(user: User) -> int:
+    """Ends their sessions, tokens and invitations. Counts the projects that only they edit.
+
+    Those do not prevent it, as an account that was broken into has to be shut at once.
+    """
+    for project_id in user.memberships.order_by("project").values_list("project", flat=True):
+        lock_members(project_id)
+    User.objects.filter(pk=user.pk).update(is_active=False)
+    for member in user.memberships.all():
+        _end_invitations(member)
+    return sum(map(_is_only_editor, user.memberships.filter(role=Role.EDITOR)))
+
+
+def _is_only_editor(member: Membership) -> bool:
+    editors = member.project.memberships.filter(role=Role.EDITOR, user__is_active=True)
+    return not editors.exclude(pk=member.pk).exists()
+
+
+def _end_invitations(member: Membership) -> int:
+    """Those that this member could use to come back.
+
+    An editor sees every open link. Anyone else may have been an editor before makers were stored.
+    """
+    invitations = open_invitations().filter(project=member.project_id)
+    if member.role != Role.EDITOR:
+        invitations = invitations.filter(made_by=None)
+    return invitations.update(is_ended=True)

@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
-from evalsite.accounts import passwords, views
+from evalsite.accounts import members, passwords, views
 
 urlpatterns = [
     path("", views.project_list, name="projects"),
@@ -13,7 +13,7 @@ urlpatterns = [
     path("account/password/", passwords.Change.as_view(), name="change-password"),
     path("reset/<slug:uidb64>/<slug:token>/", passwords.Reset.as_view(), name="reset-password"),
     path("account/tokens/<int:pk>/revoke/", views.revoke_token, name="revoke-token"),
-    path("projects/<int:pk>/members/", views.members, name="members"),
-    path("members/<int:pk>/", views.change_member, name="change-member"),
-    path("invitations/<int:pk>/withdraw/", views.withdraw_invitation, name="withdraw-invitation"),
+    path("projects/<int:pk>/members/", members.members, name="members"),
+    path("members/<int:pk>/", members.change_member, name="change-member"),
+    path("invitations/<int:pk>/withdraw/", members.withdraw_invitation, name="withdraw-invitation"),
 ]

@@ -6,17 +6,15 @@ from django.db import transaction
 from django.db.models import Count
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from evalsite.accounts import projects, users
-from evalsite.accounts.access import fetch, visible
-from evalsite.accounts.forms import ProjectForm, RoleForm, SignUpForm
-from evalsite.accounts.models import ApiToken, Invitation, Membership, Project, Role, User
-from evalsite.accounts.pages import acts_on, show
-from evalsite.common.forms import errors_as_messages, errors_on
+from evalsite.accounts.access import visible
+from evalsite.accounts.forms import ProjectForm, SignUpForm
+from evalsite.accounts.models import ApiToken, Project, User
+from evalsite.common.forms import errors_on
 from evalsite.common.once import secret_for
 
 _BACKEND = "django.contrib.auth.backends.ModelBackend"
@@ -39,7 +37,7 @@ def setup(request: HttpRequest, key: str) -> HttpResponse:
 
 @login_not_required
 def join(request: HttpRequest, key: str) -> HttpResponse:
-    invitation = get_object_or_404(Invitation, key=key, expires__gt=timezone.now())
+    invitation = get_object_or_404(projects.open_invitations(), key=key)
     form = SignUpForm(request.POST if request.method == "POST" else None)
     signed_in = request.user.is_authenticated
     if request.method == "POST" and (signed_in or form.is_valid()):
@@ -61,37 +59,6 @@ def project_list(request: HttpRequest) -> HttpResponse:
     )
     context = {"form": form, "projects": listed.order_by("-pk")}
     return render(request, "evalsite/accounts/projects.html", context)
-
-
-def members(request: HttpRequest, pk: int) -> HttpResponse:
-    project = fetch(request.user, Project, pk, edit=request.method == "POST")
-    form = RoleForm(request.POST or None)
-    if form.is_valid():
-        projects.invite(project, form.cleaned_data["role"])
-        return redirect("members", pk)
-    context = {
-        "form": form,
-        "memberships": project.memberships.select_related("user").order_by("pk"),
-        "invitations": project.invitations.filter(expires__gt=timezone.now()).order_by("-pk"),
-    }
-    return show(request, "evalsite/accounts/members.html", project, **context)
-
-
-@require_POST
-def change_member(request: HttpRequest, pk: int) -> HttpResponse:
-    membership = fetch(request.user, Membership, pk, edit=True)
-    role = request.POST.get("role")
-    with errors_as_messages(request):
-        if role in Role.values or role == "none":
-            projects.change_role(membership, None if role == "none" else role)
-    if membership.pk is None and membership.user == request.user:
-        return redirect("projects")
-    return redirect("members", membership.project_id)
-
-
-@acts_on(Invitation, lambda invitation: redirect("members", invitation.project_id))
-def withdraw_invitation(request: HttpRequest, invitation: Invitation) -> None:
-    invitation.delete()
 
 
 @never_cache

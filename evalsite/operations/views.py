@@ -8,10 +8,12 @@ from django.core.exceptions import PermissionDenied
 from django.db import connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from evalsite.accounts.models import User
+from evalsite.accounts.projects import disable
 from evalsite.accounts.users import make_administrator, reset_path
 from evalsite.operations import status
 
@@ -50,8 +52,14 @@ def change_researcher(request: HttpRequest, pk: int) -> HttpResponse:
         make_administrator(researcher)
     elif action == "demote":
         User.objects.filter(pk=pk).update(is_superuser=False)
-    elif action in ("disable", "enable"):
-        User.objects.filter(pk=pk).update(is_active=action == "enable")
+    elif action == "enable":
+        User.objects.filter(pk=pk).update(is_active=True)
+    elif action == "disable" and (left := disable(researcher)):
+        messages.warning(
+            request,
+            f"{researcher} was the only editor of {left} project{pluralize(left)}, which nobody"
+            " can change until the account is enabled again.",
+        )
     return redirect("site")
 
 

@@ -34,7 +34,7 @@ class KnownKeysOnly(BasePermission):
         method = str(request.method).lower()
         if not hasattr(view, method):
             return True  # It gets 405.
-        parameters, keys = _declared(type(view), "get" if method == "head" else method)
+        parameters, keys = _declared(view.__class__, "get" if method == "head" else method)
         refuse_unknown(request.query_params, parameters, kind="query parameter")
         if hasattr(view, "body_keys"):
             keys = dict.fromkeys(view.body_keys())

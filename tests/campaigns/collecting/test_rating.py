@@ -127,12 +127,14 @@ def test_an_abandoned_item_returns_to_the_pool_and_a_late_answer_is_kept(campaig
     assert len(list(ratings_of(campaign))) == 5
 
 
-def test_seats_that_only_a_new_rater_can_fill_are_a_shortfall(project):
-    campaign = make_campaign(
-        make_testset(project, 6, ["alpha"]), raters=3, raters_per_item=2, cap=4
-    )
+def test_seats_that_only_a_new_rater_can_fill_are_stranded(project):
+    campaign = make_campaign(make_testset(project, 6, ["alpha"]), raters=3, raters_per_item=2)
+    one, other, last = campaign.participants.all()
+    rate(one, most=4)
+    raters.set_cap(one, 4)
     assert progress(campaign).stranded == 0
-    assert [len(rate(rater)) for rater in campaign.participants.all()] == [4, 4, 2]
+    raters.revoke(other)
+    assert len(rate(last)) == 6
     assert progress(campaign).stranded == 2
 
 
@@ -150,6 +152,10 @@ def test_a_cap_stops_a_rater_and_a_new_rater_takes_the_rest(campaign, one, other
     ("plan", "items"),
     [
         ({}, 12),
+        ({"dealing": "shares"}, 12),
+        ({"cap": 12}, 12),
+        ({"cap": 16, "controls": 0.25}, 16),
+        ({"cap": 12, "by_document": True}, 12),
         ({"controls": 0.25}, 16),
         ({"by_document": True}, 12),
         ({"protocol": "sxs-adequacy"}, 6),

@@ -25,7 +25,8 @@ class Progress:
     planned: int
     filled: int
     flagged: int  # Seats that only an answer which calls the item broken holds.
-    stranded: int  # Seats that none of the present raters can fill.
+    missing: int  # Seats that still wait for a rater's answer.
+    stranded: int  # Those of them that none of the present raters can fill.
     seconds_left: float | None
 
 
@@ -64,7 +65,7 @@ def progress(campaign: Campaign) -> Progress:
     missing = max(planned - filled - flagged, 0)
     stranded = min(_stranded(campaign, missing), missing) if missing else 0
     seconds_left = totals["time"] / totals["answers"] * missing if totals["time"] else None
-    return Progress(planned, filled, flagged, stranded, seconds_left)
+    return Progress(planned, filled, flagged, missing, stranded, seconds_left)
 
 
 def _overfull(campaigns: QuerySet[Campaign]) -> list[tuple[int, int, int, int]]:

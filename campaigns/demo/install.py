@@ -8,9 +8,10 @@ from random import Random
 from django.db import transaction
 
 from campaigns.collecting import answers
+from campaigns.collecting.states import set_state
 from campaigns.models import Assignment, Campaign, Participant
 from campaigns.planning.drafts import plan_draft, store_draft
-from campaigns.planning.launch import launch, set_state
+from campaigns.planning.launch import launch
 from campaigns.planning.settings import read_draft
 from campaigns.protocols import protocols
 from evalsite.accounts.models import Demo, Project

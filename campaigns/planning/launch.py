@@ -1,4 +1,4 @@
-"""Launching, pausing and closing a campaign.
+"""Launching a campaign.
 
 A launch writes the plan in short steps while the campaign is still a draft, and opens it in the
 last. Each step checks `draft_version`, so nothing more is written once the draft has been edited.
@@ -87,17 +87,6 @@ def _step(pk: int, version: int) -> Iterator[None]:
 
 def draft_row(pk: int) -> QuerySet[Campaign]:
     return Campaign.objects.filter(pk=pk, state=Campaign.State.DRAFT)
-
-
-def set_state(campaign: Campaign, state: str) -> None:
-    campaign.check_rated_here()
-    if campaign.is_partly_deleted:
-        raise InputError("This campaign is partly deleted, so it stays closed. Delete it again.")
-    launched = Campaign.objects.filter(pk=campaign.pk).exclude(state=Campaign.State.DRAFT)
-    allowed = (Campaign.State.OPEN, Campaign.State.PAUSED, Campaign.State.CLOSED)
-    if state not in allowed or not launched.update(state=state):
-        raise InputError("Only a launched campaign can be paused, resumed or closed.")
-    campaign.state = state
 
 
 def count_practice_items(campaign: Campaign) -> int:

@@ -4,6 +4,7 @@ import hashlib
 
 from django.db.models import Count, Max
 
+from campaigns.collecting.progress import progress
 from campaigns.collecting.raters import profile_of
 from campaigns.models import Campaign, Goal, Judgement
 from campaigns.models.people import PROFILE
@@ -50,8 +51,7 @@ def _design(campaign: Campaign, toggled: int | None) -> Design:
         by_document=campaign.by_document,
         collected_here=here,
         is_simulated=campaign.is_simulated,
-        is_running=campaign.state != Campaign.State.CLOSED
-        and sum(rater.done for rater in raters) < campaign.planned,
+        is_running=campaign.state != Campaign.State.CLOSED and progress(campaign).missing > 0,
         profiles={rater.name: Profile(**profile_of(rater)) for rater in raters},
         excluded={r.name: r.exclusion_reason for r in raters if r.excluded != (r.pk == toggled)},
         systems=list(outputs.values_list("system__name", flat=True)) if goal else [],

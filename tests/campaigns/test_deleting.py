@@ -3,8 +3,8 @@ import json
 import pytest
 from django.apps import apps
 
+from campaigns.collecting.states import set_state
 from campaigns.models import Campaign, Judgement
-from campaigns.planning.launch import set_state
 from campaigns.ratings.judgements import ratings_of
 from evalsite.accounts.projects import create_project
 from evalsite.common.errors import InputError

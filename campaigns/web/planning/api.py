@@ -7,9 +7,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from campaigns.collecting.states import set_state
 from campaigns.models import Campaign, Participant
 from campaigns.planning.drafts import save_draft
-from campaigns.planning.launch import launch, set_state
+from campaigns.planning.launch import launch
 from campaigns.planning.settings import SETTINGS, read_draft
 from campaigns.protocols import protocols
 from campaigns.web.planning.fields import serializer_of

@@ -6,6 +6,7 @@ from django.urls import reverse
 
 from campaigns.collecting import crowd, raters
 from campaigns.collecting.progress import progress
+from campaigns.collecting.states import set_state
 from campaigns.models import Campaign, Participant
 from campaigns.planning import launch
 from campaigns.planning.drafts import workload_of
@@ -63,7 +64,7 @@ def change_state(request: HttpRequest, campaign: Campaign) -> None:
     # Only an older tab offers Pause on a closed campaign. The API may ask for it on purpose.
     if state == Campaign.State.PAUSED and campaign.state == Campaign.State.CLOSED:
         raise InputError("This campaign was closed meanwhile, and stays closed.")
-    launch.set_state(campaign, state)
+    set_state(campaign, state)
 
 
 def links(request: HttpRequest, pk: int) -> StreamingHttpResponse:

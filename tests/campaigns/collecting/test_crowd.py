@@ -5,8 +5,8 @@ from collections import Counter
 import pytest
 
 from campaigns.collecting import crowd, raters
+from campaigns.collecting.states import set_state
 from campaigns.planning import shares
-from campaigns.planning.launch import set_state
 from campaigns.ratings.judgements import ratings_of
 from tests.browser.steps import read_csv
 from tests.builders import ApiClient, make_campaign, make_testset, rate

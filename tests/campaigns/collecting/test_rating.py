@@ -11,9 +11,9 @@ from django.utils import timezone
 from campaigns.collecting import raters
 from campaigns.collecting.progress import progress
 from campaigns.collecting.seats import LEASE
+from campaigns.collecting.states import set_state
 from campaigns.models import Campaign, Judgement
 from campaigns.planning import shares
-from campaigns.planning.launch import set_state
 from campaigns.protocols import protocols
 from campaigns.ratings.judgements import ratings_of
 from tests.builders import ApiClient, make_campaign, make_testset, rate

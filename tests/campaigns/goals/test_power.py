@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from statsmodels.stats.power import TTestPower
 
+from campaigns.collecting.states import set_state
 from campaigns.models import Judgement
-from campaigns.planning.launch import set_state
 from campaigns.results.stats.power import Outlook
 from mtcore.testsets.formats.base import Place
 from tests.builders import make_campaign, make_testset, rate

@@ -2,8 +2,8 @@ import pytest
 
 from campaigns import deleting
 from campaigns.collecting import raters
+from campaigns.collecting.states import set_state
 from campaigns.models import Assignment, Campaign
-from campaigns.planning.launch import set_state
 from tests.builders import ApiClient, make_campaign, make_draft, make_testset, rate
 from tests.campaigns.people.helpers import enter, listed_tasks, make_person
 

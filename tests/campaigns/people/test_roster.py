@@ -3,10 +3,10 @@
 import pytest
 
 from campaigns.collecting import crowd
+from campaigns.collecting.states import set_state
 from campaigns.models import Campaign, Judgement, Person
 from campaigns.people.pasted import read_people
 from campaigns.people.roster import Details
-from campaigns.planning.launch import set_state
 from campaigns.results.of_campaign import results_stamp
 from evalsite.accounts.models import User
 from evalsite.accounts.projects import create_project

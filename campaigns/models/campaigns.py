@@ -13,6 +13,11 @@ from evalsite.accounts.models import Project, new_secret
 from evalsite.common.errors import InputError
 from mtcore.models import Output, TestSet
 
+LONGEST_STRETCH = 300
+"""Segments on one page. A longer document is cut into stretches."""
+SHORT_STRETCH = 10
+"""With shares, unless another is chosen. docs/measurements.md compares the sizes."""
+
 
 class _KeptCampaigns(models.Manager["Campaign"]):
     def get_queryset(self) -> models.QuerySet["Campaign"]:
@@ -97,7 +102,17 @@ class Campaign(models.Model):
     @property
     def places(self) -> int:
         """The number of raters that the work is divided among."""
-        return self.participants.filter(revoked=False, is_crowd=False).count() + self.crowd_size
+        return self.named_raters().count() + self.crowd_size
+
+    @property
+    def has_shares(self) -> bool:
+        """Whether any of its raters do a fixed amount, as crowd workers always do."""
+        return self.dealing == self.Dealing.SHARES or self.crowd_size > 0
+
+    @property
+    def longest_stretch(self) -> int:
+        usual = SHORT_STRETCH if self.dealing == self.Dealing.SHARES else LONGEST_STRETCH
+        return self.stretch or usual
 
     @property
     def is_partly_deleted(self) -> bool:
@@ -113,6 +128,10 @@ class Campaign(models.Model):
     def count_texts(self) -> int:
         """The translations that a plan draws on, which tells the pool how much work it is."""
         return self.rated_testset.size * self.entries.count()
+
+    def named_raters(self) -> models.QuerySet["Participant"]:
+        """Those who get work, in the order of a plan's shares. A crowd's places follow them."""
+        return self.participants.filter(revoked=False, excluded=False, is_crowd=False)
 
     def excluded_raters(self) -> set[str]:
         """The names of the raters whose ratings are kept, but do not count."""

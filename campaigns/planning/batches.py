@@ -1,7 +1,7 @@
 """The batches of a plan, and their rows. Those are written in SQL, as models are far slower."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,6 +10,7 @@ from typing import Any
 
 from django.db import connection
 
+from campaigns.planning.holdings import Outline, Piece
 from campaigns.protocols.base import Candidate
 from evalsite.common.scripts import words
 from mtcore.models import Segment
@@ -23,7 +24,7 @@ _PASSAGE = "campaigns_passage (campaign_id, segment_id, shown)"
 _ITEM = """campaigns_item
     (campaign_id, passage_id, candidates, kind, batch, seats, page, original, altered, is_whole,
     words)"""
-_SEAT = 'campaigns_assignment (campaign_id, item_id, batch, seat, "order")'
+_SEAT = 'campaigns_assignment (campaign_id, item_id, batch, seat, "order", reserved)'
 
 
 @dataclass(frozen=True)
@@ -57,10 +58,28 @@ class Batch:
 
     pages: list[Page]
     seats: int
+    reserved: Mapping[tuple[int, int], int] | None = None  # `Assignment.reserved` by seat and page.
 
     @property
     def screens(self) -> list[Screen]:
         return [screen for page in self.pages for screen in page.screens]
+
+    def outline(self) -> Outline:
+        controls = {page.original: index for index, page in enumerate(self.pages)}
+        pieces = []
+        for index, page in enumerate(self.pages):
+            if page.original is None:
+                first, control = page.screens[0], controls.get(index)
+                times = 1 if control is None else 2
+                size = times * len(page.screens), times * sum([s.words for s in page.screens])
+                pieces.append(Piece(index, control, *size, first.segment.number, _systems(first)))
+        return Outline.of(pieces, self.seats, self.pages[0].screens[0].by_seat)
+
+
+def _systems(screen: Screen) -> tuple[int | str, ...]:
+    """In post-editing, a condition that is no system goes by its name."""
+    candidates: list[Any] = screen.candidates
+    return tuple([name for each in candidates for name in each["outputs"] or [each["condition"]]])
 
 
 @lru_cache(maxsize=1024)  # A source comes back for each system.
@@ -115,9 +134,12 @@ def _store(campaign: int, batches: list[tuple[int, Batch]], step: Step) -> int:
     item_ids = iter(_insert(_ITEM, items, step))
     seats = []
     for number, batch in batches:
-        screens = [(next(item_ids), screen) for screen in batch.screens]
+        pages = enumerate(batch.pages)
+        screens = [(next(item_ids), index, each) for index, page in pages for each in page.screens]
         for seat in range(batch.seats):
-            seats += [(campaign, pk, number, seat, _order(screen, seat)) for pk, screen in screens]
+            for pk, index, screen in screens:
+                reserved = batch.reserved[seat, index] if batch.reserved else 0
+                seats.append((campaign, pk, number, seat, _order(screen, seat), reserved))
     return len(_insert(_SEAT, seats, step))
 
 

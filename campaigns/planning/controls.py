@@ -8,11 +8,12 @@ are stored as items like any other, so neither their ids nor what is sent tells 
 import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import cycle, islice
+from itertools import cycle, islice, pairwise
 from random import Random
 
 from campaigns.planning.batches import Batch, Page, Screen
-from campaigns.planning.orders import ROUND, shown_order
+from campaigns.planning.dealing import even_groups
+from campaigns.planning.orders import ROUND, square_order
 from campaigns.protocols.base import Candidate
 from evalsite.common.scripts import pieces, words
 from mtcore.models import Output
@@ -34,17 +35,20 @@ class Controls:
     def __init__(
         self, share: float, outputs: list[Output], reference: Output | None, random: Random
     ) -> None:
+        """Without `outputs` the controls fall in the same places, but all are repeats."""
         self._per_page = share / (1 - share)
         self._outputs = outputs
         self._donors = [(n, text) for o in outputs for n, text in enumerate(o.texts) if text]
         self._reference = reference
         self._random = random
+        self._for_texts = Random(random.getrandbits(64))
 
-    def hide_in(self, batches: list[Batch], raters: int) -> Iterator[Batch]:
+    def hide_in(self, batches: list[Batch], raters: int, *, evenly: bool) -> Iterator[Batch]:
+        """`evenly` makes blocks that can be dealt as equal shares, out of the batches' order."""
         owed = 0.0  # Controls that the share calls for, and that no block has got yet.
         seats = 0
         kinds = cycle(_KINDS)
-        for block in _blocks(batches, raters):
+        for block in _blocks(batches, raters, evenly):
             pages = self._mixed(block)
             # However small the share, a rater's first block has a degraded item.
             is_first = seats < raters
@@ -56,7 +60,7 @@ class Controls:
             yield Batch(self._with_controls(pages, chosen), block[0].seats)
 
     def _mixed(self, block: list[Batch]) -> list[Page]:
-        """A seat shows all its items in one order, so the sides are swapped here for each batch."""
+        """A seat shows all its items in one order, so the sides are balanced here, and shuffled."""
         first = ROUND * self._random.getrandbits(20)
         pages = [
             _turned(page, first + turn) for turn, batch in enumerate(block) for page in batch.pages
@@ -94,7 +98,7 @@ class Controls:
 
     def _changed(self, screen: Screen, kind: str, altered: int) -> Screen:
         """Where no new text can be had, the next simpler kind of control takes its place."""
-        if kind == "repeat" or screen.is_whole:
+        if kind == "repeat" or screen.is_whole or not self._outputs:
             return replace(screen, kind="repeat")
         candidates = list(screen.candidates)
         if kind == "degraded":
@@ -108,19 +112,20 @@ class Controls:
 
     def _degraded(self, text: str, index: int) -> str | None:
         """Words from another translation of the same segment might do no harm."""
-        drawn = self._random.sample(self._donors, min(_DONORS, len(self._donors)))
+        drawn = self._for_texts.sample(self._donors, min(_DONORS, len(self._donors)))
         donors = [donor for other, donor in drawn if other != index]
-        return degraded(text, donors, self._random, [o.texts[index] or "" for o in self._outputs])
+        avoid = [output.texts[index] or "" for output in self._outputs]
+        return degraded(text, donors, self._for_texts, avoid)
 
 
 def _turned(page: Page, rotation: int) -> Page:
-    order = shown_order(len(page.screens[0].candidates), rotation)
+    order = square_order(len(page.screens[0].candidates), rotation)
     if len(order) == 1:
         return page
     return Page([replace(s, candidates=[s.candidates[i] for i in order]) for s in page.screens])
 
 
-def _blocks(batches: list[Batch], raters: int) -> list[list[Batch]]:
+def _blocks(batches: list[Batch], raters: int, evenly: bool) -> list[list[Batch]]:
     """Blocks of equal size, and enough of them to give every rater the same work."""
     work = sum(len(batch.pages) * batch.seats for batch in batches)
     screens = sum(len(batch.screens) * batch.seats for batch in batches)
@@ -133,12 +138,21 @@ def _blocks(batches: list[Batch], raters: int) -> list[list[Batch]]:
         count = math.ceil(round(pages / size, 6))
         # With a multiple of this many blocks, the seats divide evenly among the raters.
         step = raters // math.gcd(raters, seats)
-        even = step * math.ceil(count / step)
-        count = min(len(alike), even if pages / even >= _SMALLEST_EVEN_BLOCK else count)
-        for n in range(count):
-            block = alike[n * len(alike) // count : (n + 1) * len(alike) // count]
-            placed.append((n / count, block))
+        # With fewer than this, some groups of raters would have no block in common.
+        linking = math.ceil((raters - 1) / (seats - 1)) if evenly and seats > 1 else 0
+        counts = (step * math.ceil(least / step) for least in (max(count, linking), count))
+        count = next((n for n in counts if pages / n >= _SMALLEST_EVEN_BLOCK), count)
+        blocks = _grouped(alike, min(len(alike), count), evenly)
+        placed += [(n / len(blocks), block) for n, block in enumerate(blocks)]
     return [block for _, block in sorted(placed, key=lambda pair: pair[0])]
+
+
+def _grouped(batches: list[Batch], count: int, evenly: bool) -> list[list[Batch]]:
+    if evenly and count < len(batches):
+        outlines = [batch.outline()._replace(seats=1) for batch in batches]
+        return [[batches[index] for index in group] for group in even_groups(outlines, count)]
+    ends = (n * len(batches) // count for n in range(count + 1))
+    return [batches[first:end] for first, end in pairwise(ends)]
 
 
 def degraded(

@@ -12,10 +12,11 @@ from campaigns.models import Campaign, Entry, Goal, Memory, Practice, Selection
 from campaigns.planning.budget import check_goal
 from campaigns.planning.launch import clear_leftovers, draft_row
 from campaigns.planning.material import Material, texts_of
-from campaigns.planning.planner import Planner, Workload
+from campaigns.planning.planner import Planner
 from campaigns.planning.selections import checked_numbers
 from campaigns.planning.settings import COLUMNS, SETTINGS, Draft, PracticeSettings
 from campaigns.planning.shares import add_raters, checked_names
+from campaigns.planning.workload import VERSION, Workload, count_workload
 from evalsite.accounts.models import Project
 from evalsite.common import pool
 from evalsite.common.errors import InputError
@@ -63,7 +64,7 @@ def check_draft(
         check_goal(goal, len(chosen))
     _tutorial(draft, campaign)  # It refuses a practice item that does not fit.
     material = Material(campaign, segments, translations, chosen, raters, selection, goal, memory)
-    return Planner(campaign, material).workload()
+    return count_workload(Planner(campaign, material))
 
 
 @transaction.atomic
@@ -103,11 +104,16 @@ def _replace_raters(campaign: Campaign, names: list[str], people: list[int]) -> 
 
 def workload_of(campaign: Campaign) -> Workload:
     """As it was stored. If that is missing or outdated, the pool works it out first."""
-    while not campaign.workload or campaign.workload["basis"] != _basis(campaign):
+    while _is_outdated(campaign):
         size = campaign.count_texts()
         pool.ask(_renew, campaign.pk, project=campaign.project_id, size=size, patience=_PATIENCE)
         campaign.refresh_from_db()
     return Workload(**campaign.workload)
+
+
+def _is_outdated(campaign: Campaign) -> bool:
+    stored = campaign.workload or {}
+    return stored.get("version") != VERSION or stored["basis"] != _basis(campaign)
 
 
 def _basis(campaign: Campaign) -> list[int]:
@@ -120,7 +126,7 @@ def _renew(pk: int) -> None:
     campaign = Campaign.objects.get(pk=pk)
     basis = _basis(campaign)
     try:
-        workload = Planner(campaign).workload()
+        workload = count_workload(Planner(campaign))
     except InputError as error:
         workload = Workload(basis, raters=0, segments=0, problem=str(error))
     unedited = Campaign.objects.filter(pk=pk, draft_version=campaign.draft_version)

@@ -6,6 +6,7 @@ last. Each step checks `draft_version`, so nothing more is written once the draf
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 
 from django.conf import settings
@@ -15,9 +16,11 @@ from django.utils import timezone
 from filelock import FileLock
 
 from campaigns.models import Campaign
-from campaigns.planning.batches import Step, remove_batches, store_batches
+from campaigns.planning.batches import Batch, Step, remove_batches, store_batches
+from campaigns.planning.holdings import Holdings
 from campaigns.planning.planner import Planner
 from campaigns.planning.shares import update_share
+from campaigns.planning.workload import dealt
 from evalsite.common import pool
 from evalsite.common.errors import InputError
 from evalsite.common.transactions import write_step
@@ -56,15 +59,48 @@ def _launch(pk: int) -> None:
         count_practice_items(campaign)  # So that a refusal comes before the long part.
         if campaign.passages.exists():
             remove_batches(pk, step=step)
-        planned = store_batches(pk, Planner(campaign).batches(), step=step)
+        planner, raters = Planner(campaign), _named_raters(campaign)
+        batches, holdings = planner.batches(), dealt(planner)
+        if holdings:
+            batches = _reserved(batches, holdings, raters, campaign.crowd_size)
+        planned = store_batches(pk, batches, step=step)
         with step():
+            if holdings:
+                _give_shares(campaign, holdings, raters)
             draft_row(pk).update(
                 state=Campaign.State.OPEN,
                 launched=timezone.now(),
                 planned=planned,
+                # Every request of a rater reads this row, and the shares can be thousands.
+                workload=campaign.workload and campaign.workload | {"shares": []},
                 practice_items=count_practice_items(campaign),
             )
             update_share(campaign)
+
+
+def _named_raters(campaign: Campaign) -> list[int]:
+    return list(campaign.named_raters().values_list("pk", flat=True))
+
+
+def _reserved(
+    batches: Iterator[Batch], holdings: Holdings, raters: list[int], crowd: int
+) -> Iterator[Batch]:
+    places = [*raters, *range(-1, -crowd - 1, -1)]
+    if len(places) != len(holdings.lots):
+        raise _DraftChanged
+    for batch, takers in zip(batches, holdings.takers(), strict=True):
+        yield replace(batch, reserved={seat: places[taker] for seat, taker in takers.items()})
+
+
+def _give_shares(campaign: Campaign, holdings: Holdings, raters: list[int]) -> None:
+    if raters != _named_raters(campaign):
+        raise _DraftChanged
+    if campaign.dealing == Campaign.Dealing.SHARES:
+        # `bulk_update` would hold the lock for seconds while it builds its query.
+        query = "UPDATE campaigns_participant SET screens_left = %s, words_left = %s WHERE id = %s"
+        rows = zip(holdings.screens.tolist(), holdings.words.tolist(), raters, strict=False)
+        with connection.cursor() as cursor:
+            cursor.executemany(query, list(rows))
 
 
 @transaction.atomic

@@ -12,11 +12,6 @@ from evalsite.common.errors import InputError
 from evalsite.common.languages import base_language
 from mtcore.models import Output, Segment, TestSet
 
-LONGEST_STRETCH = 300
-"""Segments on one page. A longer document is cut into stretches."""
-SHORT_STRETCH = 10
-"""With shares, unless another is chosen. docs/measurements.md compares the sizes."""
-
 
 @dataclass
 class Material:
@@ -92,11 +87,10 @@ class Material:
         documents: dict[str | int, list[Segment]] = {}
         for segment in eligible:
             documents.setdefault(segment.document or segment.number, []).append(segment)
-        longest = longest_stretch(self.campaign.stretch, self.campaign.dealing)
         return [
             document[first:end]
             for document in documents.values()
-            for first, end in even_stretches(len(document), longest)
+            for first, end in even_stretches(len(document), self.campaign.longest_stretch)
         ]
 
     def _selected(self) -> list[Segment]:
@@ -143,10 +137,6 @@ class Material:
         if not shows_context or not 0 <= index < len(self.segments):
             return None
         return self._texts[index] if self.segments[index].document == segment.document else None
-
-
-def longest_stretch(chosen: int | None, dealing: str) -> int:
-    return chosen or (SHORT_STRETCH if dealing == Campaign.Dealing.SHARES else LONGEST_STRETCH)
 
 
 def even_stretches(length: int, longest: int) -> list[tuple[int, int]]:

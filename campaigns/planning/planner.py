@@ -1,13 +1,12 @@
 """Turns a campaign's settings into batches of items.
 
-A batch holds all the screens of one segment or document, and one rater takes all of it. So each
-rater sees every system equally often, a harsh rater weighs on all systems alike, and whatever is
-finished when a campaign stops is balanced.
+A batch holds all the screens of one segment or stretch, and as a rule one rater takes all of it.
+So each rater sees every system equally often, a harsh rater weighs on all systems alike, and
+whatever is finished when a campaign stops is balanced.
 """
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 from random import Random
 from statistics import fmean
@@ -15,111 +14,57 @@ from statistics import fmean
 from campaigns.models import Campaign
 from campaigns.planning.batches import Batch, Page, Screen
 from campaigns.planning.budget import Picks, first_picks
-from campaigns.planning.controls import FEWEST_FOR_VERDICT, Controls
+from campaigns.planning.controls import Controls
 from campaigns.planning.material import Material
 from campaigns.protocols.base import Candidate, Dealer
 from campaigns.protocols.postedit import MEMORY, MOST_CONDITIONS, MOST_TRANSLATORS, SCRATCH, Offer
 from evalsite.common.errors import InputError
 from mtcore.models import Output, Segment
 
-_SECONDS_TO_DECIDE = 4
+SECONDS_TO_DECIDE = 4
 _SCREENS_TIMED = 2000  # The plan is in random order, so its first screens stand for all.
-
-
-@dataclass
-class Workload:
-    # What can change without an edit: the number of raters, then the ids of the references.
-    basis: list[int]
-    raters: int
-    segments: int
-    items: int = 0
-    assignments: int = 0
-    controls: int = 0  # Of the assignments.
-    seconds: float = 0
-    busy_raters: int = 0  # Fewer than `raters` where there are too few batches to go round.
-    offered_matches: int = 0  # Segments for which the translation memory has an offer.
-    problem: str = ""  # Why a stored draft can no longer be met.
-
-    @property
-    def per_rater(self) -> int:
-        return math.ceil(self.assignments / self.raters)
-
-    @property
-    def has_few_controls(self) -> bool:
-        return 0 < self.controls < FEWEST_FOR_VERDICT * self.raters
-
-    @property
-    def seconds_per_rater(self) -> float:
-        return self.seconds / self.raters
 
 
 class Planner:
     def __init__(self, campaign: Campaign, material: Material | None = None) -> None:
         """A campaign that is not stored needs its `material` given."""
-        self._campaign = campaign
-        self._material = material or Material.of(campaign)
-        self.outputs = self._material.outputs
-        self._units = self._material.sample()
+        self.campaign = campaign
+        self.material = material or Material.of(campaign)
+        self.outputs = self.material.outputs
+        self._units = self.material.sample()
         self.segments = [segment for unit in self._units for segment in unit]
 
     def batches(self, picks: Picks | None = None, *, blank: bool = False) -> Iterator[Batch]:
-        """The whole plan, or just these picks. `blank` leaves out the texts, for quick counting."""
+        """The whole plan, or just these picks. `blank` is the same plan without its texts."""
         batches, random = self._real_batches(picks, blank)
-        if not self._campaign.controls:
+        if not self.campaign.controls:
             return batches
         outputs = [] if blank else self.outputs
-        reference = None if blank else self._material.hidden_reference()
-        controls = Controls(self._campaign.controls, outputs, reference, random)
-        return controls.hide_in(list(batches), max(self._material.raters, 1))
+        reference = None if blank else self.material.hidden_reference()
+        controls = Controls(self.campaign.controls, outputs, reference, random)
+        raters = max(self.material.raters, 1)
+        return controls.hide_in(list(batches), raters, evenly=self.campaign.has_shares)
 
-    def workload(self) -> Workload:
-        """The size of the plan, which is refused if the raters cannot meet it."""
-        campaign = self._campaign
-        raters = self._material.raters
-        references = [output.pk for output in self._material.translations if output.is_reference]
-        load = Workload([raters, *references], raters, len(self.segments))
-        needed = 2 if campaign.double_share else campaign.raters_per_item
-        if load.raters < needed:
-            cause = f"A screen needs {needed} different raters, but there are only {load.raters}."
-            raise InputError(cause, "raters")
-        seats = 0
-        # Which documents become controls, and so how long those are, depends on the texts.
-        for batch in self.batches(blank=not (campaign.controls and campaign.by_document)):
-            kinds = [screen.kind for screen in batch.screens]
-            load.items += len(kinds)
-            load.assignments += len(kinds) * batch.seats
-            load.controls += (len(kinds) - kinds.count("system")) * batch.seats
-            seats += batch.seats
+    def seconds_per_screen(self) -> float:
+        """A guess from the length of the texts."""
         batches, _ = self._real_batches(None, blank=False)
         timed = islice((screen for batch in batches for screen in batch.screens), _SCREENS_TIMED)
-        load.seconds = load.assignments * fmean(map(self._seconds, timed))
-        if self._material.memory:
-            load.offered_matches = self._material.memory.count_offers(campaign.settings)
-        load.busy_raters = min(load.raters, seats)
-        if campaign.crowd_size:  # Each worker takes the same number of batches.
-            load.busy_raters = math.ceil(seats / math.ceil(seats / load.raters))
-        if campaign.cap is not None and campaign.cap < load.per_rater:
-            raise InputError(
-                f"The plan has {load.assignments:,} ratings, so each of the {load.raters} raters "
-                f"must be allowed {load.per_rater:,} screens, not {campaign.cap:,}.",
-                "cap",
-            )
-        return load
+        return fmean(map(self._seconds, timed))
 
     def _real_batches(self, picks: Picks | None, blank: bool) -> tuple[Iterator[Batch], Random]:
         """The batches without controls, and the generator that they are drawn with."""
-        random = Random(self._campaign.seed)
-        if self._campaign.protocol.edits_text:
+        random = Random(self.campaign.seed)
+        if self.campaign.protocol.edits_text:
             return self._latin_square(random), random
-        if picks is None and self._material.goal:
-            picks = first_picks(self._material.goal, self.segments, self.outputs)
+        if picks is None and self.material.goal:
+            picks = first_picks(self.material.goal, self.segments, self.outputs)
         if picks:
             # Picks come a few at a time, and one seed would start each round with the same system.
-            random = Random(f"{self._campaign.seed} {picks[0][0].number}")
+            random = Random(f"{self.campaign.seed} {picks[0][0].number}")
         return self._dealt(picks, random, blank), random
 
     def _dealt(self, picks: Picks | None, random: Random, blank: bool) -> Iterator[Batch]:
-        deal = self._campaign.protocol.dealer(self._campaign.settings, random)
+        deal = self.campaign.protocol.dealer(self.campaign.settings, random)
         work = [(unit, self.outputs) for unit in self._units]
         if picks is not None:
             work = [([segment], [o for o in self.outputs if o.pk in ids]) for segment, ids in picks]
@@ -138,11 +83,15 @@ class Planner:
             alike.setdefault(tuple([output.texts[i] for i in indices]), []).append(output.pk)
         groups = deal([Candidate(text="\n".join(t), outputs=ids) for t, ids in alike.items()])
         if blank:
-            length = len(unit) + 1 if self._campaign.scores_document else len(unit)
-            screen = Screen(unit[0], {}, [Candidate(text="", outputs=[])])
-            return [Page([screen] * length)] * len(groups)
+            places = [(segment, False) for segment in unit]
+            if self.campaign.scores_document:
+                places.append((unit[0], True))
+            return [
+                Page([Screen(segment, {}, group, is_whole=whole) for segment, whole in places])
+                for group in groups
+            ]
         texts_of = {ids[0]: texts for texts, ids in alike.items()}
-        shown = [self._material.shown(segment) for segment in unit]
+        shown = [self.material.shown(segment) for segment in unit]
         pages = []
         for group in groups:
             ids_of_each = [candidate["outputs"] for candidate in group]
@@ -150,7 +99,7 @@ class Planner:
             for n, segment in enumerate(unit):
                 texts = [Candidate(text=texts_of[ids[0]][n], outputs=ids) for ids in ids_of_each]
                 screens.append(Screen(segment, shown[n], texts))
-            if self._campaign.scores_document:
+            if self.campaign.scores_document:
                 whole = [Candidate(text="", outputs=ids) for ids in ids_of_each]
                 screens.append(Screen(unit[0], shown[0], whole, is_whole=True))
             pages.append(Page(screens))
@@ -170,7 +119,7 @@ class Planner:
         count = len(self._offers(self.segments[0]))
         for found, most, things, field in (
             (count, MOST_CONDITIONS, "conditions", "outputs"),
-            (self._material.raters, MOST_TRANSLATORS, "translators", "raters"),
+            (self.material.raters, MOST_TRANSLATORS, "translators", "raters"),
         ):
             if found > most:
                 limit = f"Results can be computed for at most {most:,} {things}"
@@ -192,14 +141,14 @@ class Planner:
     def _offering(self, segment: Segment, shift: int) -> Screen:
         offers = self._offers(segment)
         rotated: list[Candidate] = [*offers[shift:], *offers[:shift]]
-        return Screen(segment, self._material.shown(segment), rotated, by_seat=True)
+        return Screen(segment, self.material.shown(segment), rotated, by_seat=True)
 
     def _offers(self, segment: Segment) -> list[Offer]:
         """One for each condition."""
-        options = self._campaign.settings.options
+        options = self.campaign.settings.options
         index = segment.number - 1
         offers = [Offer(text="", outputs=[], condition=SCRATCH)] if options["scratch"] else []
-        if memory := self._material.memory:
+        if memory := self.material.memory:
             offer = Offer(text="", outputs=[], condition=MEMORY)
             match = memory.matches[index]
             if match and match["percent"] >= options["lowest_match"]:
@@ -210,10 +159,10 @@ class Planner:
 
     def _seats(self, index: int) -> int:
         """Doubly rated batches are spread evenly, so agreement is known from early on."""
-        share = self._campaign.double_share
+        share = self.campaign.double_share
         doubled_before = math.ceil(round(index * share, 9))
         doubled_now = math.ceil(round((index + 1) * share, 9))
-        return self._campaign.raters_per_item + doubled_now - doubled_before
+        return self.campaign.raters_per_item + doubled_now - doubled_before
 
     def _seconds(self, screen: Screen) -> float:
         texts = [screen.shown["source"] or screen.shown["reference"] or ""]
@@ -222,4 +171,4 @@ class Planner:
             texts = [texts[0], max(texts[1:], key=len)]
         # Bytes stand in for words in scripts without spaces.
         words = sum(max(len(text.split()), len(text.encode()) / 8) for text in texts)
-        return _SECONDS_TO_DECIDE + words * self._campaign.protocol.seconds_per_word
+        return SECONDS_TO_DECIDE + words * self.campaign.protocol.seconds_per_word

@@ -12,8 +12,8 @@ from typing import Any
 
 from campaigns.locale import LANGUAGES
 from campaigns.models import Campaign, Goal, Person
+from campaigns.models.campaigns import LONGEST_STRETCH, SHORT_STRETCH
 from campaigns.planning.controls import MOST_CONTROLS
-from campaigns.planning.material import LONGEST_STRETCH, SHORT_STRETCH
 from campaigns.planning.selections import write_numbers
 from campaigns.planning.shares import MOST_RATERS
 from campaigns.protocols.base import Protocol

@@ -1,5 +1,6 @@
 """A campaign's own page: the plan before launch, the raters and their progress after it."""
 
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -10,6 +11,7 @@ from campaigns.collecting.states import set_state
 from campaigns.models import Campaign, Participant
 from campaigns.planning import launch
 from campaigns.planning.drafts import workload_of
+from campaigns.planning.workload import shares_of
 from campaigns.web.people.forms import AddRatersForm
 from campaigns.web.progress.forms import CapForm
 from evalsite.accounts.access import fetch
@@ -18,6 +20,8 @@ from evalsite.common.errors import InputError
 from evalsite.common.forms import errors_on
 from mtcore.files.spreadsheet import CSV_TYPE, write_csv
 from mtcore.testsets.downloads import attachment
+
+_SHARES_ON_A_PAGE = 50
 
 
 def overview(request: HttpRequest, pk: int) -> HttpResponse:
@@ -55,7 +59,10 @@ def _plan(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         launch.count_practice_items(campaign)
     except InputError as error:
         problem = problem or str(error)
-    return show(request, "campaigns/planning/plan.html", campaign, load=load, problem=problem)
+    shares = shares_of(campaign, load)
+    page = Paginator(shares.named, _SHARES_ON_A_PAGE).get_page(request.GET.get("page"))
+    context = {"load": load, "problem": problem, "shares": shares, "page": page}
+    return show(request, "campaigns/planning/plan.html", campaign, **context)
 
 
 @acts_on(Campaign)

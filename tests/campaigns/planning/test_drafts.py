@@ -47,10 +47,10 @@ def test_a_draft_is_planned_once_and_outside_any_transaction(project, api, edito
     values = {"protocol": "da", "raters": ["Rater 1"], "tutorial": [PRACTICE]}
     body = values | {"name": "N", "testset": testset.pk, "outputs": outputs}
     campaign = Campaign.objects.get(pk=api.post("/api/v1/campaigns/", body).json()["id"])
-    assert "gets about 12 items" in editor.get(campaign.get_absolute_url()).text
+    assert "gets about 12 screens" in editor.get(campaign.get_absolute_url()).text
     assert plans == [False]
     campaign = send(editor, *edit(editor, campaign, segments=2))
-    assert "gets about 4 items" in editor.get(campaign.get_absolute_url()).text
+    assert "gets about 4 screens" in editor.get(campaign.get_absolute_url()).text
     assert (plans, campaign.draft_version) == ([False] * 2, 1)
     run_campaign_step(testset, values | {"launch": False})
     assert plans == [False] * 3
@@ -123,8 +123,8 @@ def test_a_campaigns_page_reads_neither_translations_nor_a_memorys_matches(proje
 @pytest.mark.parametrize(
     ("change", "text"),
     [
-        (lambda campaign: Campaign.objects.update(workload=None), "gets about 6 items"),
-        (lambda campaign: revoke(campaign.participants.first()), "gets about 12 items"),
+        (lambda campaign: Campaign.objects.update(workload=None), "gets about 6 screens"),
+        (lambda campaign: revoke(campaign.participants.first()), "gets about 12 screens"),
         (lambda c: delete_output(c.testset.outputs.get(is_reference=True)), "needs a reference"),
     ],
 )

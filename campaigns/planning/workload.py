@@ -1,0 +1,186 @@
+"""How much work a plan is and who gets it. A plan that its raters cannot finish is refused."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from campaigns.models import Campaign
+from campaigns.planning.budget import first_picks
+from campaigns.planning.controls import FEWEST_FOR_VERDICT
+from campaigns.planning.dealing import CapTooLow, deal
+from campaigns.planning.exchanges import FAIR
+from campaigns.planning.holdings import Holdings, Outline
+from campaigns.planning.planner import SECONDS_TO_DECIDE, Planner
+from evalsite.common.errors import InputError
+
+VERSION = 2
+"""A stored workload of another is worked out again. Raise it when plans or their dealing change."""
+
+
+@dataclass(frozen=True)
+class Amount:
+    screens: int
+    words: int
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Range:
+    """From the least to the most of each measure, among some raters who have work."""
+
+    raters: int
+    least: Amount
+    most: Amount
+
+    @classmethod
+    def of(cls, amounts: Iterable[Amount]) -> "Range | None":
+        busy = [(each.screens, each.words, each.seconds) for each in amounts if each.screens]
+        if not busy:
+            return None
+        least, most = (Amount(*map(end, zip(*busy, strict=True))) for end in (min, max))
+        return cls(len(busy), least, most)
+
+    @property
+    def is_unfair(self) -> bool:
+        return self.most.words > FAIR.words * self.least.words
+
+
+@dataclass(frozen=True)
+class Shares:
+    named: list[tuple[str, Amount]]
+    crowd: Range | None
+    everyone: Range | None
+
+
+@dataclass
+class Workload:
+    # What can change without an edit: the number of raters, then the ids of the references.
+    basis: list[int]
+    raters: int
+    segments: int
+    items: int = 0
+    assignments: int = 0
+    controls: int = 0  # Of the assignments.
+    words: int = 0  # Of the assignments' sources.
+    seconds: float = 0
+    busy_raters: int = 0  # Fewer than `raters` where there is too little to go round.
+    has_few_controls: bool = False  # For the test of some rater.
+    # The screens and words of each named rater and then each crowd place, if any are fixed.
+    shares: list[list[int]] = field(default_factory=list)
+    offered_matches: int = 0  # Segments for which the translation memory has an offer.
+    problem: str = ""  # Why a stored draft can no longer be met.
+    version: int = VERSION
+
+    def amount(self, screens: int, words: int) -> Amount:
+        reading = self.seconds - SECONDS_TO_DECIDE * self.assignments
+        return Amount(screens, words, SECONDS_TO_DECIDE * screens + reading * words / self.words)
+
+    @property
+    def idle_raters(self) -> int:
+        return self.raters - self.busy_raters
+
+    @property
+    def average(self) -> Amount:
+        """Of the raters who have work."""
+        raters = self.busy_raters
+        return self.amount(math.ceil(self.assignments / raters), round(self.words / raters))
+
+
+def shares_of(campaign: Campaign, load: Workload) -> Shares:
+    amounts = [load.amount(*share) for share in load.shares]
+    names = list(campaign.named_raters().values_list("name", flat=True))
+    named = list(zip(names, amounts, strict=False))
+    return Shares(named, Range.of(amounts[len(names) :]), Range.of(amounts))
+
+
+def count_workload(planner: Planner) -> Workload:
+    campaign, material = planner.campaign, planner.material
+    _check_raters(planner)
+    references = [output.pk for output in material.translations if output.is_reference]
+    load = Workload([material.raters, *references], material.raters, len(planner.segments))
+    outlines = list(_outlines(planner))
+    for batch in outlines:
+        load.items += batch.screens
+        load.assignments += batch.screens * batch.seats
+        load.controls += sum(piece.controls for piece in batch.pieces) * batch.seats
+        load.words += batch.words * batch.seats
+    load.seconds = load.assignments * planner.seconds_per_screen()
+    if material.memory:
+        load.offered_matches = material.memory.count_offers(campaign.settings)
+    load.busy_raters = min(load.raters, sum(batch.seats for batch in outlines))
+    fewest_controls = load.controls // load.busy_raters
+    if not (holdings := dealt(planner, outlines)):
+        _check_pool_cap(planner, load)
+    elif campaign.has_shares:
+        shares = holdings.shares()
+        load.shares = [[share.screens, share.words] for share in shares]
+        load.busy_raters = sum(share.screens > 0 for share in shares)
+        fewest_controls = min(share.controls for share in shares if share.screens)
+    load.has_few_controls = load.controls > 0 and fewest_controls < FEWEST_FOR_VERDICT
+    return load
+
+
+def dealt(planner: Planner, outlines: Sequence[Outline] | None = None) -> Holdings | None:
+    """The seats that a launch reserves, or `None` if it reserves none.
+
+    In a pool with a cap they keep quick raters from using up the cap together, which would leave
+    the last screens without enough different raters. A goal's plan changes, so it has none.
+    """
+    campaign, raters = planner.campaign, planner.material.raters
+    may_strand = campaign.cap is not None and _most_seats(planner) > 1
+    if planner.material.goal or not (campaign.has_shares or may_strand):
+        return None
+    _check_raters(planner)
+    outlines = outlines or list(_outlines(planner))
+    try:
+        return deal(outlines, raters, campaign.cap, evenly=campaign.has_shares)
+    except CapTooLow as low:
+        ratings = sum(batch.screens * batch.seats for batch in outlines)
+        raise _low_cap(planner, ratings, low.enough) from None
+
+
+def _outlines(planner: Planner) -> Iterator[Outline]:
+    return (batch.outline() for batch in planner.batches(blank=True))
+
+
+def _most_seats(planner: Planner) -> int:
+    return 2 if planner.campaign.double_share else planner.campaign.raters_per_item
+
+
+def _check_raters(planner: Planner) -> None:
+    needed, raters = _most_seats(planner), planner.material.raters
+    if raters < needed:
+        cause = f"A screen needs {needed} different raters, but there are only {raters}."
+        raise InputError(cause, "raters")
+
+
+def _check_pool_cap(planner: Planner, load: Workload) -> None:
+    """Where nothing is reserved, the cap must be enough in whatever order the raters come.
+
+    A screen with k seats is left unfinished only if all but k - 1 raters have reached the cap on
+    other screens. So those must not be able to, unless the cap lets one rater rate every screen.
+    """
+    cap, goal, seats = planner.campaign.cap, planner.material.goal, _most_seats(planner)
+    ratings, screens = load.assignments, load.items
+    if cap is None:
+        return
+    if goal and len(first_picks(goal, planner.segments, planner.outputs)) < load.segments:
+        # The first plan stops short of the budget, and later ones can spend all of it.
+        real = load.assignments - load.controls
+        ratings, screens = (math.ceil(n * goal.budget / real) for n in (ratings, screens))
+    enough = min(screens, (ratings - seats) // (load.raters - seats + 1) + 1)
+    if cap < enough:
+        raise _low_cap(planner, ratings, enough)
+
+
+def _low_cap(planner: Planner, ratings: int, enough: int) -> InputError:
+    raters = planner.material.raters
+    who = "its rater" if raters == 1 else f"each of the {raters:,} raters"
+    cause = f"The plan has {ratings:,} ratings, so {who} must be allowed {enough:,} screens"
+    cause += f", not {planner.campaign.cap:,}."
+    if enough > math.ceil(ratings / raters):
+        if planner.material.goal:
+            cause += " With a goal, quick raters could otherwise leave the last screens to too few."
+        else:
+            cause += " Whole pages and their controls do not divide more evenly."
+    return InputError(cause, "cap")

@@ -5,12 +5,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from campaigns.collecting.lookups import TOTALS, lock_assignment, save_fields
 from campaigns.collecting.seats import next_assignment, page_of
 from campaigns.models import Assignment, Campaign, Judgement, Participant
 from campaigns.protocols.base import Answer
+from campaigns.protocols.unfinished import read_unfinished
+
+LIST_LENGTH = 50
 
 
 class NotOpen(Exception):
@@ -28,11 +32,14 @@ class Submission:
     seconds: float = 0
     comment: str = ""
     flagged: bool = False
+    based_on: int | None = None  # The revision that its sender last saw. None replaces any.
 
 
 @dataclass(frozen=True)
 class Receipt:
     is_new: bool
+    is_stale: bool
+    counting: Judgement  # This one, unless it is stale or was revised before it was sent again.
     next: Assignment | None
 
 
@@ -51,45 +58,70 @@ def next_item(rater: Participant) -> Assignment | None:
 def submit(rater: Participant, assignment_id: int, submission: Submission) -> Receipt:
     """Store an answer once, however often it is sent. A paused campaign still takes it."""
     assignment = lock_assignment(rater, assignment_id)
-    is_new = not (assignment.revision and assignment.judgements.filter(key=submission.key).exists())
-    if is_new:
-        _record(rater, assignment, submission)
-    return Receipt(is_new, _move_on(rater))
+    known = None
+    if assignment.revision:
+        known = assignment.judgements.filter(key=submission.key).first()
+    judgement = counting = known or _record(rater, assignment, submission)
+    if judgement.revision != assignment.revision:
+        counting = assignment.judgements.get(revision=assignment.revision)
+    return Receipt(known is None, judgement.revision is None, counting, _move_on(rater))
 
 
 def answered(rater: Participant, number: int) -> Judgement:
-    """The newest judgement of the rater's nth item."""
-    judgements = Judgement.objects.select_related("assignment__item__passage")
-    mine = judgements.filter(assignment__participant=rater, assignment__number=number)
-    return mine.latest("revision")
+    """The judgement that counts for the rater's nth item."""
+    return _counting().get(assignment__participant=rater, assignment__number=number)
+
+
+def listed(rater: Participant, before: int | None, only_flagged: bool) -> list[Judgement]:
+    """One page of the rater's answers, the latest first, and the first one of the next page."""
+    mine = _counting().filter(assignment__participant=rater, assignment__number__isnull=False)
+    if before is not None:
+        mine = mine.filter(assignment__number__lt=before)
+    if only_flagged:
+        mine = mine.filter(assignment__flagged=True)
+    return list(mine.order_by("-assignment__number")[: LIST_LENGTH + 1])
+
+
+def own_item(rater: Participant, assignment_id: int) -> tuple[Assignment, Judgement | None]:
+    mine = Assignment.objects.select_related("item__passage").filter(participant=rater)
+    assignment = mine.get(pk=assignment_id)
+    return assignment, assignment.judgements.filter(revision=assignment.revision).first()
 
 
 def page(rater: Participant, assignment_id: int) -> list[tuple[Assignment, Judgement | None]]:
-    """All that is on an assignment's page, with the newest judgements."""
+    """All that is on an assignment's page, with the judgements that count."""
     assignment = Assignment.objects.select_related("item").get(pk=assignment_id, participant=rater)
     assignments = list(page_of(assignment))
-    judgements = Judgement.objects.filter(assignment__in=assignments).order_by("revision")
-    newest = {judgement.assignment_id: judgement for judgement in judgements}
-    return [(assignment, newest.get(assignment.pk)) for assignment in assignments]
+    judgements = Judgement.objects.filter(assignment__in=assignments)
+    found = {(judgement.assignment_id, judgement.revision): judgement for judgement in judgements}
+    return [(each, found.get((each.pk, each.revision))) for each in assignments]
 
 
-def _record(rater: Participant, assignment: Assignment, submission: Submission) -> None:
+def _counting() -> QuerySet[Judgement]:
+    judgements = Judgement.objects.select_related("assignment__item__passage")
+    return judgements.filter(revision=F("assignment__revision"))
+
+
+def _record(rater: Participant, assignment: Assignment, submission: Submission) -> Judgement:
     if rater.campaign.state == Campaign.State.CLOSED:
         raise NotOpen
-    assignment.revision += 1
-    Judgement.objects.create(
+    is_stale = submission.based_on is not None and submission.based_on < assignment.revision
+    judgement = Judgement.objects.create(
         assignment=assignment,
-        revision=assignment.revision,
+        revision=None if is_stale else assignment.revision + 1,
         key=submission.key,
-        answers=[] if submission.flagged else _answers(rater.campaign, assignment, submission),
+        answers=_answers(rater.campaign, assignment, submission),
         flagged=submission.flagged,
         comment=submission.comment,
         seconds=submission.seconds,
     )
-    rater.seconds += submission.seconds
-    assignment.seconds += submission.seconds
-    _count(rater, assignment, submission.flagged)
-    save_fields(assignment, "revision", "number", "seconds", "pending", "flagged")
+    rater.seconds += submission.seconds  # A stale answer took the rater's time too.
+    if not is_stale:
+        assignment.revision += 1
+        assignment.seconds += submission.seconds
+        _count(rater, assignment, submission.flagged)
+        save_fields(assignment, "revision", "number", "seconds", "pending", "flagged")
+    return judgement
 
 
 def _count(rater: Participant, assignment: Assignment, flagged: bool) -> None:
@@ -113,7 +145,10 @@ def _answers(campaign: Campaign, assignment: Assignment, submission: Submission)
     texts = [item.candidates[index]["text"] for index in order]
     protocol, settings = campaign.protocol_for(item.is_whole)
     source = item.passage.shown["source"] or ""
-    shown = protocol.read_answers(submission.answer, texts, settings, source)
+    if submission.flagged:
+        shown = read_unfinished(submission.answer, texts, settings.scale, source)
+    else:
+        shown = protocol.read_answers(submission.answer, texts, settings, source)
     return [shown[order.index(index)] for index in sorted(order)]
 
 

@@ -10,14 +10,17 @@ from django.utils.translation import gettext
 
 from campaigns.models import Assignment, Campaign, Judgement, Participant, Practice
 from campaigns.planning.planner import Planner
+from campaigns.protocols.unfinished import write_unfinished
 from evalsite.common.languages import direction
 
 _PREVIEW_ITEMS = 10
 _PREVIEW_DOCUMENTS = 2
+_EXCERPT = 120  # Characters.
 
 
 class RaterItem(TypedDict):
     assignment: int
+    revision: int  # Of the answer that counts, or 0.
     source: str | None
     reference: str | None
     before: str | None
@@ -26,7 +29,23 @@ class RaterItem(TypedDict):
     whole: NotRequired[bool]
     answer: NotRequired[dict[str, Any]]
     number: NotRequired[int | None]
+    excerpt: NotRequired[str]
     page: NotRequired[int]  # Only in a preview.
+
+
+class SavedAnswer(TypedDict):
+    assignment: int
+    revision: int
+    number: int | None
+    answer: dict[str, Any]
+
+
+class ListedItem(TypedDict):
+    assignment: int
+    number: int | None
+    excerpt: str
+    flagged: bool
+    comment: str
 
 
 class RaterProgress(TypedDict):
@@ -36,29 +55,53 @@ class RaterProgress(TypedDict):
     state: str
 
 
-def item_for_rater(assignment: Assignment) -> RaterItem:
+def item_for_rater(campaign: Campaign, assignment: Assignment) -> RaterItem:
     item = assignment.item
     candidates = [item.candidates[index] for index in assignment.order]
-    return _item(assignment.pk, item.passage.shown, candidates, item.is_whole)
+    shown = _item(campaign, assignment.pk, item.passage.shown, candidates, item.is_whole)
+    return shown | {"revision": assignment.revision}
 
 
 def answered_item_for_rater(
     campaign: Campaign, assignment: Assignment, judgement: Judgement | None
 ) -> RaterItem:
+    item = item_for_rater(campaign, assignment)
     if judgement is None:
-        return item_for_rater(assignment)
-    answer = {"comment": judgement.comment, "flagged": judgement.flagged}
-    if not judgement.flagged:
-        order = assignment.order
-        stored = dict(zip(sorted(order), judgement.answers, strict=True))
-        protocol, _ = campaign.protocol_for(assignment.item.is_whole)
-        answer |= protocol.write_answers([stored[index] for index in order])
-    return item_for_rater(assignment) | {"answer": answer, "number": assignment.number}
+        return item
+    return item | {"answer": _answer(campaign, assignment, judgement), "number": assignment.number}
+
+
+def own_item_for_rater(
+    campaign: Campaign, assignment: Assignment, judgement: Judgement | None
+) -> RaterItem:
+    item = answered_item_for_rater(campaign, assignment, judgement)
+    return item | {"excerpt": _excerpt(campaign, assignment)}
+
+
+def saved_for_rater(campaign: Campaign, judgement: Judgement) -> SavedAnswer:
+    assignment = judgement.assignment
+    return SavedAnswer(
+        assignment=assignment.pk,
+        revision=assignment.revision,
+        number=assignment.number,
+        answer=_answer(campaign, assignment, judgement),
+    )
+
+
+def listed_for_rater(campaign: Campaign, judgement: Judgement) -> ListedItem:
+    """Without the scores, or a rater could give a hidden repeat the same at a glance."""
+    return ListedItem(
+        assignment=judgement.assignment_id,
+        number=judgement.assignment.number,
+        excerpt=_excerpt(campaign, judgement.assignment),
+        flagged=judgement.flagged,
+        comment=judgement.comment[:_EXCERPT],
+    )
 
 
 def practice_for_rater(practice: Practice, number: int) -> RaterItem:
     shown = {practice.campaign.settings.against: practice.source}
-    return _item(number, shown, [{"text": text} for text in practice.texts])
+    return _item(practice.campaign, number, shown, [{"text": text} for text in practice.texts])
 
 
 def progress_for_rater(rater: Participant) -> RaterProgress:
@@ -115,24 +158,50 @@ def preview_items(campaign: Campaign) -> list[RaterItem]:
     for index, page in enumerate(first):
         for screen in page.screens:
             candidates = screen.candidates[:1] if screen.by_seat else screen.candidates
-            item = _item(len(items) + 1, screen.shown, candidates, screen.is_whole)
+            item = _item(campaign, len(items) + 1, screen.shown, candidates, screen.is_whole)
             items.append(item | {"page": index})
     return items
 
 
+def _answer(campaign: Campaign, assignment: Assignment, judgement: Judgement) -> dict[str, Any]:
+    answer = {"comment": judgement.comment, "flagged": judgement.flagged}
+    if not judgement.answers:
+        return answer
+    stored = dict(zip(sorted(assignment.order), judgement.answers, strict=True))
+    protocol, _ = campaign.protocol_for(assignment.item.is_whole)
+    write = write_unfinished if judgement.flagged else protocol.write_answers
+    return answer | write([stored[index] for index in assignment.order])
+
+
+def _excerpt(campaign: Campaign, assignment: Assignment) -> str:
+    """What an item is known by in a list. A list of translations would show up the controls."""
+    item = assignment.item
+    original = item.passage.shown["source"] or item.passage.shown["reference"]
+    is_rated = assignment.revision > 0 and not assignment.flagged
+    if item.is_whole:
+        return ""
+    if original and (is_rated or not campaign.hides_original):
+        return original[:_EXCERPT]
+    return "" if campaign.controls else item.candidates[assignment.order[0]]["text"][:_EXCERPT]
+
+
 def _item(
+    campaign: Campaign,
     assignment: int,
     shown: Mapping[str, str | None],
     candidates: Sequence[Mapping[str, Any]],
     is_whole: bool = False,
 ) -> RaterItem:
     passage = {} if is_whole else shown
+    # A neighbour may be a later item, whose original must stay unseen until then.
+    context = {} if campaign.hides_original else passage
     item = RaterItem(
         assignment=assignment,
+        revision=0,
         source=passage.get("source"),
         reference=passage.get("reference"),
-        before=passage.get("before"),
-        after=passage.get("after"),
+        before=context.get("before"),
+        after=context.get("after"),
         candidates=[
             {key: one[key] for key in ("text", "match") if key in one} for one in candidates
         ],

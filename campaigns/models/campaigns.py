@@ -119,6 +119,10 @@ class Campaign(models.Model):
         """The first release marked a campaign in this way before it began to delete its ratings."""
         return self.state == self.State.CLOSED and self.name.startswith("Partly deleted: ")
 
+    @property
+    def hides_original(self) -> bool:
+        return self.protocol.hides_original(self.settings.options)
+
     def protocol_for(self, is_whole: bool) -> tuple[Protocol, ScreenSettings]:
         """How an item is answered. A whole document gets a plain score, whatever the protocol."""
         if is_whole:

@@ -112,9 +112,11 @@ class Judgement(models.Model):
     assignment = models.ForeignKey(
         Assignment, models.CASCADE, db_index=False, related_name="judgements"
     )
-    revision = models.PositiveIntegerField()
+    # None if it is stale: its sender had not seen the newest revision, so it never counts.
+    revision = models.PositiveIntegerField(null=True)
     key = models.CharField(max_length=200)  # Chosen by the sender, so that a retry is recognised.
-    answers = models.JSONField()  # For each candidate shown, in the item's order; none if flagged.
+    # For each candidate shown, in the item's order. With a flag they may be unfinished, or none.
+    answers = models.JSONField()
     flagged = models.BooleanField(default=False)
     comment = models.TextField(blank=True)
     seconds = models.FloatField(default=0)

@@ -138,6 +138,9 @@ class AdequacyAndFluency(Protocol):
             "first": first if options["fluency_first"] else None,
         }
 
+    def hides_original(self, options: Mapping[str, Any]) -> bool:
+        return options["fluency_first"]
+
     def check_systems(self, count: int, options: Mapping[str, Any]) -> None:
         super().check_systems(count, options)
         if options["fluency_first"] and count > options["per_screen"]:

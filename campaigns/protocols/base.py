@@ -121,6 +121,10 @@ class Protocol:
         """What the screen needs of the options. It finds them in `config.options`."""
         return {}
 
+    def hides_original(self, options: Mapping[str, Any]) -> bool:
+        """Whether raters give part of an answer before they see the source or the reference."""
+        return False
+
     def check_systems(self, count: int, options: Mapping[str, Any]) -> None:
         """Refuse a number of systems that cannot be rated with these options, or analysed."""
         if count < self.fewest_outputs:

@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import F, Q
 
 from campaigns.models import Campaign, Goal, Judgement
+from campaigns.protocols.unfinished import unfinished_as_column
 from campaigns.ratings.imported_blocks import imported_ratings
 from campaigns.ratings.table import Rating
 
@@ -65,7 +66,12 @@ def _ratings(
             "match": candidate.get("match", {}).get("percent"),
         }
         systems = [names[output] for output in candidate["outputs"]] or [candidate["condition"]]
-        observed = [{}] if row["flagged"] else protocol.observe(row["answers"][answered], settings)
+        answer = row["answers"][answered] if row["answers"] else {}
+        observed: list[dict[str, Any]]
+        if row["flagged"]:
+            observed = [{"given_with_flag": unfinished_as_column(answer, candidate["text"])}]
+        else:
+            observed = list(protocol.observe(answer, settings))
         for observation in observed:
             for system in systems:
                 yield Rating(system=system, **common | shown | observation)

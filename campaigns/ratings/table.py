@@ -39,6 +39,8 @@ class Rating:
     source_characters: int | None = None
     # The goal that chose what was rated. Such ratings need its estimates wherever they are read.
     adaptive_goal: str = ""
+    # JSON: the `score`, `spans` or `edited` text that came with a flag. No statistic reads it.
+    given_with_flag: str = ""
 
 
 COLUMNS = tuple(field.name for field in fields(Rating))

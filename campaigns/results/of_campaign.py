@@ -63,5 +63,7 @@ def _design(campaign: Campaign, toggled: int | None) -> Design:
 
 def _has_context(campaign: Campaign) -> bool:
     """Whether raters saw a segment's document, or at least its neighbours."""
+    if campaign.by_document or campaign.hides_original:
+        return campaign.by_document
     passages = campaign.passages.values_list("shown", flat=True)[:200]
-    return campaign.by_document or any(shown["before"] or shown["after"] for shown in passages)
+    return any(shown["before"] or shown["after"] for shown in passages)

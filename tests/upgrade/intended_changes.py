@@ -10,7 +10,7 @@ import json
 _OF_SYSTEMS = {"low", "high", "z_low", "z_high"}
 _OF_PAIRS = {"difference", "low", "high", "paired", "p_paired", "p_holm", "confirmed"}
 _SMALLEST_RESAMPLED_P = 0.001
-_NEW_COLUMNS = {"source_lang", "target_lang"}
+_NEW_COLUMNS = {"source_lang", "target_lang", "given_with_flag"}
 
 
 def lasting_results(route, results):

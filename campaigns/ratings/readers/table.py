@@ -204,6 +204,7 @@ _CELLS: dict[str, Callable[[Row, str], Any]] = {
         ("position", "number", "source_words", "source_characters"), _not_negative(Row.whole)
     ),
     **dict.fromkeys(("flagged", "excluded"), _flag),
+    "given_with_flag": Row.cell,
     "score": Row.number,
     "kind": _kind,
     "criterion": lambda row, role: row.name(role).lower(),

@@ -37,7 +37,7 @@ class CriteriaAnswer(serializers.Serializer):
         help_text='For each text, as shown, its score by criterion: {"adequacy": 4, "fluency": 5}.',
     )
     revealed = serializers.BooleanField(
-        required=False, help_text="The page's note that it has shown the source. It is not stored."
+        required=False, help_text="The page's note that it has shown the source. A flag keeps it."
     )
 
 

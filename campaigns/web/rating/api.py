@@ -45,6 +45,7 @@ class CandidateSerializer(serializers.Serializer):
 
 class ItemSerializer(serializers.Serializer):
     assignment = serializers.IntegerField()
+    revision = serializers.IntegerField(help_text="Of your answer that counts, or 0.")
     source = serializers.CharField(allow_null=True)  # type: ignore[assignment]
     reference = serializers.CharField(allow_null=True)
     before = serializers.CharField(allow_null=True)
@@ -60,6 +61,35 @@ class AnsweredSerializer(ItemSerializer):
     number = serializers.IntegerField(required=False)
 
 
+class OwnItemSerializer(AnsweredSerializer):
+    excerpt = serializers.CharField(allow_blank=True)
+
+
+class SavedSerializer(serializers.Serializer):
+    assignment = serializers.IntegerField()
+    revision = serializers.IntegerField()
+    number = serializers.IntegerField()
+    answer = serializers.DictField()
+
+
+class ListedSerializer(serializers.Serializer):
+    assignment = serializers.IntegerField()
+    number = serializers.IntegerField()
+    excerpt = serializers.CharField(allow_blank=True)
+    flagged = serializers.BooleanField()
+    comment = serializers.CharField(allow_blank=True, help_text="Its beginning.")
+
+
+class ListSerializer(serializers.Serializer):
+    items = ListedSerializer(many=True)
+    more = serializers.BooleanField(help_text="Whether there are earlier ones.")
+
+
+class ListQuerySerializer(serializers.Serializer):
+    before = serializers.IntegerField(min_value=1, max_value=2**31 - 1, required=False)
+    flagged = serializers.BooleanField(default=False, help_text="Only those flagged as broken.")
+
+
 class ProgressSerializer(serializers.Serializer):
     done = serializers.IntegerField()
     expected = serializers.IntegerField()
@@ -72,6 +102,11 @@ class SubmissionSerializer(serializers.Serializer):
     seconds = serializers.FloatField(min_value=0, max_value=_DAY, default=0)
     comment = serializers.CharField(max_length=5000, allow_blank=True, default="")
     flagged = serializers.BooleanField(default=False, help_text="Broken, so it needs no scores.")
+    based_on = serializers.IntegerField(
+        min_value=0,
+        required=False,
+        help_text="The item's `revision` as you saw it. If there is a later one, you get 409.",
+    )
 
     def validate_seconds(self, seconds: float) -> float:
         if math.isnan(seconds):
@@ -85,6 +120,7 @@ def answer_keys(protocol: Protocol) -> list[str]:
 
 
 class ReceiptSerializer(serializers.Serializer):
+    saved = SavedSerializer(help_text="The answer that now counts.")
     next = ItemSerializer(allow_null=True)
     progress = ProgressSerializer()
 
@@ -112,13 +148,32 @@ class Next(RaterView):
     def get(self, request: Request) -> Response:
         """The item to rate: 204 if there is none, 409 if paused, closed or yet to practise."""
         assignment = answers.next_item(self.rater)
-        return Response(blinding.item_for_rater(assignment)) if assignment else Response(status=204)
+        if assignment is None:
+            return Response(status=204)
+        return Response(blinding.item_for_rater(self.rater.campaign, assignment))
 
 
 class OwnProgress(RaterView):
     @extend_schema(responses=ProgressSerializer)
     def get(self, request: Request) -> Response:
         return Response(blinding.progress_for_rater(self.rater))
+
+
+class AnsweredList(RaterView):
+    @extend_schema(
+        operation_id="rate_answered_list",
+        parameters=[ListQuerySerializer],
+        responses=ListSerializer,
+    )
+    def get(self, request: Request) -> Response:
+        """Your 50 latest items, or those `before` a number."""
+        query = ListQuerySerializer(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        wanted = query.validated_data
+        found = answers.listed(self.rater, wanted.get("before"), wanted["flagged"])
+        items = [blinding.listed_for_rater(self.rater.campaign, each) for each in found]
+        most = answers.LIST_LENGTH
+        return Response({"items": items[:most], "more": len(items) > most})
 
 
 class Answered(RaterView):
@@ -139,11 +194,17 @@ class DocumentPage(RaterView):
         return Response([blinding.answered_item_for_rater(campaign, *pair) for pair in page])
 
 
-class Submit(RaterView):
+class OwnItem(RaterView):
     def body_keys(self) -> list[str]:
         campaign = self.rater.campaign
         of_documents = Protocol.answer_keys if campaign.scores_document else ()
         return [*answer_keys(campaign.protocol), *of_documents]
+
+    @extend_schema(responses=OwnItemSerializer)
+    def get(self, request: Request, assignment: int) -> Response:
+        """One of your items, with your answer if it has one."""
+        found = answers.own_item(self.rater, assignment)
+        return Response(blinding.own_item_for_rater(self.rater.campaign, *found))
 
     @extend_schema(
         request=with_each_answer(SubmissionSerializer),
@@ -155,8 +216,13 @@ class Submit(RaterView):
         answer = cast(dict[str, Any], request.data)
         submission = answers.Submission(answer=answer, **data)
         receipt = answers.submit(self.rater, assignment, submission)
+        campaign = self.rater.campaign
         reply = {
-            "next": blinding.item_for_rater(receipt.next) if receipt.next else None,
+            "saved": blinding.saved_for_rater(campaign, receipt.counting),
+            "next": blinding.item_for_rater(campaign, receipt.next) if receipt.next else None,
             "progress": blinding.progress_for_rater(self.rater),
         }
+        if receipt.is_stale:
+            detail = "This item has a later answer than the one that yours was based on."
+            return Response(reply | {"detail": detail, "state": "conflict"}, 409)
         return Response(reply, 201 if receipt.is_new else 200)

@@ -9,7 +9,8 @@ PAGES = [
 API = [
     path("rate/next/", api.Next.as_view(), name="rate-next"),
     path("rate/progress/", api.OwnProgress.as_view()),
+    path("rate/answered/", api.AnsweredList.as_view()),
     path("rate/answered/<int:number>/", api.Answered.as_view()),
-    path("rate/<int:assignment>/", api.Submit.as_view()),
+    path("rate/<int:assignment>/", api.OwnItem.as_view()),
     path("rate/<int:assignment>/page/", api.DocumentPage.as_view()),
 ]

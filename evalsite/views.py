@@ -3,7 +3,7 @@
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 
-from campaigns.collecting.progress import with_progress
+from campaigns.collecting.progress import filled_seats, with_progress
 from evalsite.accounts.access import fetch
 from evalsite.accounts.models import Project
 from evalsite.accounts.pages import show
@@ -13,4 +13,6 @@ def project(request: HttpRequest, pk: int) -> HttpResponse:
     project = fetch(request.user, Project, pk, coordinators=True)
     testsets = project.testsets.annotate(output_count=Count("outputs")).order_by("-pk")
     campaigns = with_progress(project.campaigns.select_related("testset")).order_by("-pk")
-    return show(request, "project.html", project, testsets=testsets, campaigns=campaigns)
+    filled = filled_seats(project.campaigns.all())
+    listed = [(campaign, filled[campaign.pk]) for campaign in campaigns]
+    return show(request, "project.html", project, testsets=testsets, campaigns=listed)

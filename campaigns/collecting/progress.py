@@ -47,6 +47,10 @@ def filled_seats(campaigns: QuerySet[Campaign]) -> Counter[int]:
     return filled
 
 
+def filled_in(campaign: Campaign) -> int:
+    return filled_seats(Campaign.objects.filter(pk=campaign.pk))[campaign.pk]
+
+
 def progress(campaign: Campaign) -> Progress:
     row = Campaign.objects.filter(pk=campaign.pk)
     planned = row.values_list("planned", flat=True).first() or 0

@@ -71,9 +71,12 @@ def _counts(rating_set: RatingSet) -> str:
         method += f" on a {rating_set.settings.scale} scale"
         if not protocol.higher_is_better:
             method += ", where lower is better"
+    # A screen has a row for each system and criterion. An imported row may not name its screen.
+    screens = int(((real["item"] == "") | ~real.duplicated(["rater", "segment", "item"])).sum())
+    scores = f", which hold {count(len(real), 'score')}" if screens < len(real) else ""
     return (
         f"We evaluated {count(systems, 'system')}{languages} by {method}. In all, "
-        f"{count(raters, 'rater')} gave {count(len(real), 'rating')} on {segments}."
+        f"{count(raters, 'rater')} gave {count(screens, 'rating')} on {segments}{scores}."
     )
 
 

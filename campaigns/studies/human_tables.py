@@ -5,6 +5,7 @@ from itertools import combinations
 
 from django.urls import reverse
 
+from campaigns.collecting.progress import filled_in
 from campaigns.deleting import count_ratings
 from campaigns.models import Campaign, StudyStep
 from campaigns.results import cache
@@ -20,14 +21,15 @@ def campaign_section(step: StudyStep, steps: Mapping[str, StudyStep]) -> Section
     text = f"{campaign.protocol.name}: {AWAITING}."
     figures = Figures()
     link = ("The campaign, and its raters’ links", campaign.get_absolute_url())
-    if done := count_ratings(Campaign.objects.filter(pk=campaign.pk)):
+    if count_ratings(Campaign.objects.filter(pk=campaign.pk)):
         query = cache.ResultsQuery(campaign)
         cache.refresh(query, draw=False)
         snapshot = cache.latest(query)
         assert snapshot
         figures = snapshot.results.figures
         link = ("All results of this campaign", reverse("results", args=[campaign.pk]))
-        text = f"{figures.conclusion} {done:,} of {campaign.planned:,} ratings are in."
+        counts = f"{filled_in(campaign):,} of {campaign.planned:,}"
+        text = f"{figures.conclusion} {counts} ratings are in."
         if campaign.is_simulated:
             text += " They are simulated."
     # A protocol with several criteria gives the figures of its first.

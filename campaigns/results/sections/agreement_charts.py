@@ -56,5 +56,5 @@ def _coincidences(units: pd.DataFrame, edges: np.ndarray, ticks: list[str]) -> C
         "A grid of one rater’s ratings against another’s. Agreement lies on the diagonal.",
         partial(drawings.coincidences, counts.astype(int).tolist(), ticks),
         size=(2.2 + 0.36 * len(ticks) + 0.6, 1.5 + 0.26 * len(ticks) + 0.3),
-        note="Each rating against the next one of the same item. Agreement lies on the diagonal.",
+        note="Each rating against the next one of the same output. Agreement lies on the diagonal.",
     )

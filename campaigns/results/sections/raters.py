@@ -29,6 +29,7 @@ _COLUMNS = {
     "longest_run": Column("Longest run", "count"),
 }
 _NOTE = (
+    "Ratings: one counts for each system on its screen. "
     "Drop on degraded: how much worse the rater scored a degraded copy than its original; the test "
     f"needs {FEWEST_PAIRS} such pairs. Repeat difference: the mean distance between two scores for "
     "the same output. References: the mean score for hidden references. Seconds: the median for a "

@@ -1,17 +1,23 @@
 """The link that crowd workers come in by, and the researcher's control of it."""
 
+from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
+from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from campaigns.collecting import crowd
 from campaigns.models import Campaign
+from campaigns.results.wording import count
 from campaigns.web.crowd.forms import LimitForm, WorkerForm, worker_id_in
 from campaigns.web.rating.languages import raters_language, render_for_rater
 from campaigns.web.rating.views import gone
 from evalsite.accounts.access import fetch
 from evalsite.accounts.pages import acts_on
+from evalsite.common.errors import InputError
+from evalsite.common.stale_forms import changed_since, fingerprint
 from mtcore.files.spreadsheet import CSV_TYPE, write_csv
 from mtcore.testsets.downloads import attachment
 
@@ -38,18 +44,45 @@ def door(request: HttpRequest, token: str) -> HttpResponse:
         return render_for_rater(request, "campaigns/rating/door.html", context)
 
 
-@acts_on(Campaign)
+def turnout(campaign: Campaign) -> dict[str, int] | None:
+    if not campaign.crowd_size:
+        return None
+    return crowd.workers(campaign).aggregate(
+        joined=Count("pk"), finished=Count("pk", filter=~Q(code=""))
+    )
+
+
+def link_card(request: HttpRequest, campaign: Campaign) -> dict[str, str] | None:
+    if not campaign.crowd_size:
+        return None
+    url = request.build_absolute_uri(reverse("crowd-door", args=[campaign.crowd_token]))
+    return {"url": url, "seen": fingerprint(_on_the_card(campaign))}
+
+
+def _on_the_card(campaign: Campaign) -> dict[str, object]:
+    return {"link": campaign.crowd_token, "limit": campaign.crowd_limit}
+
+
+@acts_on(Campaign, coordinators=True)
 def manage(request: HttpRequest, campaign: Campaign) -> None:
-    form = LimitForm(request.POST)
+    changed = changed_since(request.POST.get("seen", ""), _on_the_card(campaign))
     if request.POST.get("action") == "replace":
+        if "link" in changed:
+            raise InputError("The crowd link was replaced meanwhile, and was not replaced again.")
         crowd.replace_link(campaign)
-    else:
-        crowd.set_limit(campaign, form.cleaned_data["limit"] if form.is_valid() else -1)
+        messages.success(request, "The crowd link is replaced. Put the new one on the platform.")
+        return
+    form = LimitForm(request.POST)
+    limit = form.cleaned_data["limit"] if form.is_valid() else -1
+    if "limit" in changed and limit != campaign.crowd_limit:
+        raise InputError(f"The maximum was set to {campaign.crowd_limit:,} meanwhile, and stays.")
+    crowd.set_limit(campaign, limit)
+    messages.success(request, f"The crowd link admits at most {count(limit, 'worker')}.")
 
 
 def codes(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     """Who finished, for approving the workers' claims on the platform."""
-    campaign = fetch(request.user, Campaign, pk, edit=True)
+    campaign = fetch(request.user, Campaign, pk, edit=True, coordinators=True)
     workers = campaign.participants.filter(is_crowd=True)
     rows = [(w.name, w.code, w.done, round(w.seconds), w.practice_misses) for w in workers]
     header = ["worker", "code", "items", "seconds", "practice_misses"]

@@ -7,6 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from campaigns.collecting.progress import filled_in, filled_seats
 from campaigns.collecting.states import set_state
 from campaigns.models import Campaign, Participant
 from campaigns.planning.drafts import save_draft
@@ -30,10 +31,18 @@ NewCampaignSerializer = serializer_of(
 
 class CampaignSerializer(serializers.ModelSerializer):
     protocol = serializers.CharField(source="protocol_key")
+    filled = serializers.SerializerMethodField(
+        help_text="How many of the `planned` seats have a rating that counts."
+    )
 
     class Meta:
         model = Campaign
-        fields = ("id", "project", "testset", "name", "protocol", "state", "planned")
+        fields = ("id", "project", "testset", "name", "protocol", "state", "planned", "filled")
+
+    def get_filled(self, campaign: Campaign) -> int:
+        """A list counts for all its campaigns at once."""
+        counted = self.context.get("filled")
+        return filled_in(campaign) if counted is None else counted[campaign.pk]
 
 
 class StateSerializer(serializers.Serializer):
@@ -45,7 +54,7 @@ class LinkSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Participant
-        fields = ("name", "url", "token")
+        fields = ("id", "name", "url", "token")
 
     def get_url(self, rater: Participant) -> str:
         return self.context["request"].build_absolute_uri(rater.get_absolute_url())
@@ -60,8 +69,9 @@ class Campaigns(APIView):
     @extend_schema(operation_id="campaigns_list", responses=CampaignSerializer(many=True))
     def get(self, request: Request) -> Response:
         """The campaigns of all your projects."""
-        found = visible(request.user, Campaign).order_by("pk")
-        return Response(CampaignSerializer(found, many=True).data)
+        found = visible(request.user, Campaign, coordinators=True).order_by("pk")
+        counted = {"filled": filled_seats(found)}
+        return Response(CampaignSerializer(found, many=True, context=counted).data)
 
     @extend_schema(request=NewCampaignSerializer, responses={201: CampaignSerializer})
     def post(self, request: Request) -> Response:
@@ -78,7 +88,8 @@ class Campaigns(APIView):
 class CampaignDetail(APIView):
     @extend_schema(responses=CampaignSerializer)
     def get(self, request: Request, pk: int) -> Response:
-        return Response(CampaignSerializer(fetch(request.user, Campaign, pk)).data)
+        campaign = fetch(request.user, Campaign, pk, coordinators=True)
+        return Response(CampaignSerializer(campaign).data)
 
     @extend_schema(request=StateSerializer, responses=CampaignSerializer)
     def patch(self, request: Request, pk: int) -> Response:

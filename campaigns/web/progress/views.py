@@ -1,20 +1,22 @@
 """A campaign's own page: the plan before launch, the raters and their progress after it."""
 
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
 
-from campaigns.collecting import crowd, raters
+from campaigns.collecting import raters, redealing
 from campaigns.collecting.progress import progress
-from campaigns.collecting.states import set_state
+from campaigns.collecting.states import meanwhile, set_state
 from campaigns.models import Campaign, Participant
 from campaigns.planning import launch
 from campaigns.planning.drafts import workload_of
 from campaigns.planning.workload import shares_of
+from campaigns.results.wording import abridged, count
+from campaigns.web.crowd.views import link_card, turnout
 from campaigns.web.people.forms import AddRatersForm
-from campaigns.web.progress.forms import CapForm
-from evalsite.accounts.access import fetch
+from campaigns.web.progress import listing
+from evalsite.accounts.access import fetch, rights
 from evalsite.accounts.pages import acts_on, show
 from evalsite.common.errors import InputError
 from evalsite.common.forms import errors_on
@@ -22,37 +24,60 @@ from mtcore.files.spreadsheet import CSV_TYPE, write_csv
 from mtcore.testsets.downloads import attachment
 
 _SHARES_ON_A_PAGE = 50
+_PAGE = "campaigns/progress/overview.html"
 
 
 def overview(request: HttpRequest, pk: int) -> HttpResponse:
-    campaign = fetch(request.user, Campaign, pk, edit=request.method == "POST")
-    if campaign.is_imported:
-        by_name = campaign.participants.order_by("name")
-        return show(request, "campaigns/imports/imported.html", campaign, raters=by_name)
-    if campaign.state == Campaign.State.DRAFT:
-        return _plan(request, campaign)
+    campaign = fetch(request.user, Campaign, pk, edit=request.method == "POST", coordinators=True)
+    if campaign.is_imported or campaign.state == Campaign.State.DRAFT:
+        return _without_progress(request, campaign)
+    # The totals and the list are refreshed apart, so that the search between them is left alone.
+    if request.method == "GET" and "HX-Request" in request.headers:
+        if request.headers.get("HX-Trigger") == "raters":
+            page = listing.page_of_raters(request, campaign)
+            return show(request, f"{_PAGE}#raters", campaign, page=page)
+        return show(request, f"{_PAGE}#totals", campaign, **_totals(campaign))
     form = AddRatersForm(request.POST or None, campaign)
     if form.is_valid():
         with errors_on(form):
-            raters.add(campaign, form.cleaned_data["raters"], form.cleaned_data["people"])
+            added = raters.add(campaign, form.cleaned_data["raters"], form.cleaned_data["people"])
+            messages.success(request, _on_newcomers(campaign, added))
             return redirect(campaign)
-    context: dict[str, object] = {"progress": progress(campaign), "form": form}
-    context["raters"] = campaign.participants.all()
-    if campaign.crowd_size:
-        context["crowd"] = _crowd(request, campaign)
-    return show(request, "campaigns/progress/overview.html#live", campaign, **context)
+    context = {
+        "form": form,
+        "page": listing.page_of_raters(request, campaign),
+        "groups": listing.groups_of(campaign),
+        "has_search": campaign.participants.count() >= listing.FEWEST_FOR_SEARCH,
+        "crowd": link_card(request, campaign),
+    }
+    return show(request, _PAGE, campaign, **context, **_totals(campaign))
 
 
-def _crowd(request: HttpRequest, campaign: Campaign) -> dict[str, object]:
-    workers = crowd.workers(campaign)
+def _totals(campaign: Campaign) -> dict[str, object]:
     return {
-        "url": request.build_absolute_uri(reverse("crowd-door", args=[campaign.crowd_token])),
-        "joined": workers.count(),
-        "finished": workers.exclude(code="").count(),
+        "progress": progress(campaign),
+        "excluded": campaign.participants.filter(excluded=True, done__gt=0).count(),
+        "turnout": turnout(campaign),
     }
 
 
-def _plan(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+def _on_newcomers(campaign: Campaign, added: list[Participant]) -> str:
+    text = f"Added {abridged(added)}."
+    idle = campaign.participants.filter(pk__in=[rater.pk for rater in added], screens_left=0)
+    if campaign.dealing == Campaign.Dealing.SHARES and idle.exists():
+        text += (
+            f" No screens were free for {abridged(idle)}. To give them some, choose Manage beside"
+            " another rater, and move a part of that share."
+        )
+    return text
+
+
+def _without_progress(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    if not rights(request.user, campaign.project)["can_see_results"]:
+        return show(request, "campaigns/progress/no_progress.html", campaign)
+    if campaign.is_imported:
+        by_name = campaign.participants.order_by("name")
+        return show(request, "campaigns/imports/imported.html", campaign, raters=by_name)
     load = workload_of(campaign)
     problem = load.problem
     try:
@@ -67,32 +92,27 @@ def _plan(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 
 @acts_on(Campaign)
 def change_state(request: HttpRequest, campaign: Campaign) -> None:
-    state = request.POST.get("state", "")
-    # Only an older tab offers Pause on a closed campaign. The API may ask for it on purpose.
-    if state == Campaign.State.PAUSED and campaign.state == Campaign.State.CLOSED:
-        raise InputError("This campaign was closed meanwhile, and stays closed.")
-    set_state(campaign, state)
+    """An older page can close a campaign, but cannot undo what a colleague has done since."""
+    wanted, found = request.POST.get("state", ""), campaign.state
+    # Only an open campaign offers Pause. The API may ask for it on a closed one on purpose.
+    seen = request.POST.get("seen", Campaign.State.OPEN if wanted == Campaign.State.PAUSED else "")
+    set_state(campaign, wanted, seen="" if wanted == Campaign.State.CLOSED else seen)
+    if seen and seen != found:
+        then = ", so there was nothing to do." if found == wanted else f". It is {wanted} now."
+        messages.info(request, meanwhile(found) + then)
+
+
+@acts_on(Campaign)
+def deal_flagged(request: HttpRequest, campaign: Campaign) -> None:
+    if dealt := redealing.deal_flagged(campaign):
+        messages.success(request, f"Dealt {count(dealt, 'flagged screen')} again.")
+    else:
+        messages.info(request, "No flagged screen is left: they were revised or dealt meanwhile.")
 
 
 def links(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     """Every link at once, for a mail merge."""
-    campaign = fetch(request.user, Campaign, pk, edit=True)
+    campaign = fetch(request.user, Campaign, pk, edit=True, coordinators=True)
     active = campaign.participants.filter(revoked=False)
     rows = [(rater.name, request.build_absolute_uri(rater.get_absolute_url())) for rater in active]
     return attachment("links.csv", CSV_TYPE, write_csv(["rater", "link"], rows))
-
-
-def rater(request: HttpRequest, pk: int) -> HttpResponse:
-    rater = fetch(request.user, Participant, pk, edit=True)
-    campaign = rater.campaign
-    action = None if campaign.is_imported else request.POST.get("action")
-    form = CapForm(request.POST if action == "cap" else None, initial={"cap": rater.cap})
-    if action == "revoke":
-        raters.revoke(rater)
-    elif action == "renew":
-        raters.renew_link(rater)
-    elif form.is_valid():
-        raters.set_cap(rater, form.cleaned_data["cap"])
-    else:
-        return show(request, "campaigns/progress/rater.html", campaign, rater=rater, form=form)
-    return redirect(campaign)

@@ -13,13 +13,12 @@ from campaigns.results.sections.exclusions import changes
 from campaigns.results.stats.effort import Translator
 from campaigns.results.stats.quality import Rater
 from campaigns.results.wording import count
+from campaigns.web.progress import listing
 from campaigns.web.quality.forms import ExclusionForm, ProfileForm
 from campaigns.web.results.views import polls_in_vain, with_results
 from evalsite.accounts.access import fetch
 from evalsite.accounts.pages import show
 from evalsite.common.forms import errors_on
-
-_PAGE = 100
 
 
 def all_raters(request: HttpRequest, pk: int) -> HttpResponse:
@@ -39,7 +38,10 @@ def all_raters(request: HttpRequest, pk: int) -> HttpResponse:
     rows = [(rater, checks.get(rater.name)) for rater in campaign.participants.all()]
     rows.sort(key=lambda row: (row[0].name not in failing, row[0].name not in flagged))
     failed = [rater.pk for rater, _ in rows if rater.name in failing and not rater.excluded]
-    context |= {"page": Paginator(rows, _PAGE).get_page(request.GET.get("page")), "failed": failed}
+    wanted = set(listing.searched(request, ((rater.pk, rater.name) for rater, _ in rows)))
+    pages = Paginator([row for row in rows if row[0].pk in wanted], listing.PAGE)
+    context |= {"page": pages.get_page(request.GET.get("page")), "failed": failed}
+    context["has_search"] = len(rows) >= listing.FEWEST_FOR_SEARCH
     return show(request, "campaigns/quality/raters.html", campaign, **context)
 
 
@@ -71,6 +73,8 @@ def _act(
         raters.include(rater)
         return f"The ratings of {rater} count again."
     if reason.is_valid():
+        if rater.excluded:
+            return f"{rater} was excluded meanwhile, with the reason “{rater.exclusion_reason}”."
         raters.exclude(rater, reason.cleaned_data["reason"])
         return f"{rater} is excluded from the results. The ratings are kept."
     if profile.is_valid():

@@ -1,5 +1,7 @@
 // Small behaviours that any researcher's page can ask for with a data attribute.
 
+import "./live/polling.js";
+
 async function copy(button) {
   const text = button.dataset.copy;
   // Browsers offer the clipboard only on HTTPS and on the machine itself.
@@ -27,13 +29,6 @@ document.addEventListener("click", (event) => {
   if (event.detail > 1 && event.target.closest("form[method=post] button")) event.preventDefault();
 });
 
-const isPolled = (region) => region.getAttribute("hx-trigger")?.includes("every");
-
-// A live region is not replaced under someone who is using a control in it.
-document.addEventListener("htmx:beforeSwap", ({ detail }) => {
-  if (isPolled(detail.target) && detail.target.querySelector(":focus-visible")) detail.shouldSwap = false;
-});
-
 // A chart that is still being computed answers 503, and a browser would not ask for it again.
 function retryChart(image) {
   const tries = Number(image.dataset.tries ?? 0) + 1;
@@ -46,14 +41,3 @@ document.addEventListener("error", ({ target }) => target.matches(".chart img") 
 for (const image of document.querySelectorAll(".chart img")) {
   if (image.complete && !image.naturalWidth) retryChart(image);
 }
-
-for (const type of ["htmx:sendError", "htmx:responseError"]) {
-  document.addEventListener(type, ({ detail }) => {
-    const isGone = detail.xhr.status === 404;
-    document.getElementById(isGone ? "request-gone" : "request-failed").hidden = false;
-    if (isGone && isPolled(detail.elt)) detail.elt.remove();
-  });
-}
-document.addEventListener("htmx:afterSwap", () => {
-  document.getElementById("request-failed").hidden = true;
-});

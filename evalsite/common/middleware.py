@@ -3,8 +3,10 @@
 import errno
 import logging
 from collections.abc import Callable
+from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.db import DataError, InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
@@ -49,6 +51,15 @@ def limit_size(get_response: Handler) -> Handler:
         return get_response(request)
 
     return middleware
+
+
+class SignInRequired(LoginRequiredMiddleware):
+    """A page's own script gets 401. It would follow a redirect, and show the sign-in in a card."""
+
+    def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
+        if "HX-Request" in request.headers:
+            return refusal(request, 401, "Signed out", "Sign in again.")
+        return super().handle_no_permission(request, view_func)
 
 
 class Faults(MiddlewareMixin):

@@ -18,6 +18,8 @@ LONGEST_STRETCH = 300
 SHORT_STRETCH = 10
 """With shares, unless another is chosen. docs/measurements.md compares the sizes."""
 
+PARTLY_DELETED = "Partly deleted: "
+
 
 class _KeptCampaigns(models.Manager["Campaign"]):
     def get_queryset(self) -> models.QuerySet["Campaign"]:
@@ -117,7 +119,7 @@ class Campaign(models.Model):
     @property
     def is_partly_deleted(self) -> bool:
         """The first release marked a campaign in this way before it began to delete its ratings."""
-        return self.state == self.State.CLOSED and self.name.startswith("Partly deleted: ")
+        return self.state == self.State.CLOSED and self.name.startswith(PARTLY_DELETED)
 
     @property
     def hides_original(self) -> bool:

@@ -15,6 +15,7 @@ class RatingImport(models.Model):
     target_lang = models.CharField(max_length=35, blank=True)
     is_standardised = models.BooleanField(default=False)  # The scores are z-scores.
     raters = models.JSONField(default=list)  # Participants' ids. A row names its rater by index.
+    renamed = models.JSONField(default=dict)  # Systems' present names, by those in the blocks.
     created = models.DateTimeField(auto_now_add=True)
 
 

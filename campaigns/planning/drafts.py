@@ -27,15 +27,20 @@ _PATIENCE = 20  # Seconds that the draft's page waits for a workload.
 _MOST_PRACTICE_ITEMS = 50
 
 
-def save_draft(draft: Draft, campaign: Campaign | None = None) -> Campaign:
-    """Create a campaign, or replace a draft's settings. A plan that cannot be met is refused."""
-    return pool.run(_save, draft, campaign, size=draft.testset.size * len(draft.outputs))
+def save_draft(
+    draft: Draft, campaign: Campaign | None = None, version: int | None = None
+) -> Campaign:
+    """Create a campaign, or replace a draft's settings. A plan that cannot be met is refused.
+
+    With a `version`, so is a draft that has been changed since.
+    """
+    return pool.run(_save, draft, campaign, version, size=draft.testset.size * len(draft.outputs))
 
 
-def _save(draft: Draft, campaign: Campaign | None) -> Campaign:
+def _save(draft: Draft, campaign: Campaign | None, version: int | None) -> Campaign:
     pk = campaign.pk if campaign else None
     # Storing comes first, so that whoever sees their launch stop is shown the new plan.
-    stored = store_draft(draft, plan_draft(draft, pk), pk)
+    stored = store_draft(draft, plan_draft(draft, pk), pk, version)
     clear_leftovers(stored)
     return stored
 
@@ -68,11 +73,13 @@ def check_draft(
 
 
 @transaction.atomic
-def store_draft(draft: Draft, workload: Workload, pk: int | None = None) -> Campaign:
+def store_draft(
+    draft: Draft, workload: Workload, pk: int | None = None, version: int | None = None
+) -> Campaign:
     campaign = _campaign(draft)
     campaign.workload = asdict(workload)
     if pk:
-        campaign = _overwritten(pk, campaign)
+        campaign = _overwritten(pk, campaign, version)
     else:
         campaign.save()
         Practice.objects.bulk_create(_tutorial(draft, campaign))
@@ -144,13 +151,15 @@ def _campaign(draft: Draft) -> Campaign:
     )
 
 
-def _overwritten(pk: int, new: Campaign) -> Campaign:
+def _overwritten(pk: int, new: Campaign, version: int | None) -> Campaign:
     """What the form does not have, such as the tutorial, stays as it is."""
     edited = [column for name, column in COLUMNS.items() if SETTINGS[name].label]
     edited += ["protocol_key", "settings_json", "crowd_limit", "workload"]
     values = {column: getattr(new, column) for column in edited}
     draft = draft_row(pk)
-    if not draft.update(**values, draft_version=F("draft_version") + 1):
+    if not draft_row(pk, version).update(**values, draft_version=F("draft_version") + 1):
+        if draft.exists():
+            raise InputError("This draft was changed a moment ago. Send the form again to see how.")
         raise InputError("This campaign has been launched, so its settings are frozen.")
     for model in (Entry, Selection, Goal):
         model.objects.filter(campaign=pk).delete()

@@ -30,15 +30,18 @@ class _DraftChanged(Exception):
     """It was edited, discarded or launched by someone else."""
 
 
-def launch(campaign: Campaign) -> None:
-    """Write the plan and open the campaign. Launching twice changes nothing."""
+def launch(campaign: Campaign, version: int | None = None) -> None:
+    """Write the plan and open the campaign. Launching twice changes nothing.
+
+    With a `version`, a draft that has been changed since is refused.
+    """
     campaign.check_rated_here()
     # The second launch of a double click waits here, and then finds nothing to do.
     with FileLock(settings.HOME / "locks" / f"launch-{campaign.pk}"):
         if connection.in_atomic_block:  # The pool cannot see a draft that is not committed.
-            _launch(campaign.pk)
+            _launch(campaign.pk, version)
         elif draft_row(campaign.pk).exists():
-            pool.run(_launch, campaign.pk, size=campaign.count_texts())
+            pool.run(_launch, campaign.pk, version, size=campaign.count_texts())
     if not Campaign.objects.filter(pk=campaign.pk).exclude(state=Campaign.State.DRAFT).exists():
         raise InputError("The draft was changed during its launch. Check it, and launch it again.")
     campaign.refresh_from_db()
@@ -52,9 +55,9 @@ def clear_leftovers(campaign: Campaign) -> None:
             remove_batches(campaign.pk, step=step)
 
 
-def _launch(pk: int) -> None:
+def _launch(pk: int, version: int | None = None) -> None:
     with suppress(_DraftChanged):
-        campaign, step = _claim(pk)
+        campaign, step = _claim(pk, version)
         campaign.protocol.check_systems(campaign.entries.count(), campaign.settings.options)
         count_practice_items(campaign)  # So that a refusal comes before the long part.
         if campaign.passages.exists():
@@ -104,9 +107,9 @@ def _give_shares(campaign: Campaign, holdings: Holdings, raters: list[int]) -> N
 
 
 @transaction.atomic
-def _claim(pk: int) -> tuple[Campaign, Step]:
+def _claim(pk: int, version: int | None = None) -> tuple[Campaign, Step]:
     """Raise the draft's version. The returned step writes only while that version is the newest."""
-    if not draft_row(pk).update(draft_version=F("draft_version") + 1):
+    if not draft_row(pk, version).update(draft_version=F("draft_version") + 1):
         raise _DraftChanged
     campaign = draft_row(pk).get()
     return campaign, partial(_step, pk, campaign.draft_version)
@@ -114,15 +117,16 @@ def _claim(pk: int) -> tuple[Campaign, Step]:
 
 @contextmanager
 def _step(pk: int, version: int) -> Iterator[None]:
-    unchanged = draft_row(pk).filter(draft_version=version).select_for_update(no_key=True)
+    unchanged = draft_row(pk, version).select_for_update(no_key=True)
     with write_step():
         if not unchanged.exists():
             raise _DraftChanged
         yield
 
 
-def draft_row(pk: int) -> QuerySet[Campaign]:
-    return Campaign.objects.filter(pk=pk, state=Campaign.State.DRAFT)
+def draft_row(pk: int, version: int | None = None) -> QuerySet[Campaign]:
+    draft = Campaign.objects.filter(pk=pk, state=Campaign.State.DRAFT)
+    return draft if version is None else draft.filter(draft_version=version)
 
 
 def count_practice_items(campaign: Campaign) -> int:

@@ -105,7 +105,20 @@ def _stored(campaign: Campaign) -> Iterator[Rating]:
         block = json.loads(RatingBlock.objects.get(pk=pk).content)
         for row in block["rows"]:
             row[0] = names[record.raters[row[0]]]
-            yield Rating(**dict(zip(block["columns"], row, strict=True)))
+            rating = Rating(**dict(zip(block["columns"], row, strict=True)))
+            rating.system = record.renamed.get(rating.system, rating.system)
+            yield rating
+
+
+def has_system(campaign: Campaign, name: str) -> bool:
+    return any(rating.system == name for rating in _stored(campaign))
+
+
+def rename_system(record: RatingImport, old: str, new: str) -> None:
+    """The blocks stay as they are, since rewriting them would hold the database too long."""
+    stored = next((name for name, now in record.renamed.items() if now == old), old)
+    record.renamed[stored] = new
+    record.save(update_fields=["renamed"])
 
 
 def with_texts(

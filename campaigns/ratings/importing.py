@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from django.utils import timezone
 
-from campaigns.models import Campaign
+from campaigns.models import Campaign, RatingImport
 from campaigns.protocols import protocols
 from campaigns.protocols.base import check_analysable
 from campaigns.ratings.imported_blocks import store
@@ -102,7 +102,11 @@ def save_import(asked: Import, reading: Reading, matches: Matches) -> Campaign:
             campaign.testset = asked.testset or new_testset
             campaign.state = Campaign.State.CLOSED
             campaign.save()
-            campaign.add_entries({output.pk for output in matches.values() if output})
+            matched = {output.pk: str(output) for output in matches.values() if output}
+            campaign.add_entries(set(matched))
+            # A system may have been renamed while the ratings were stored.
+            renamed = {matched[output.pk]: str(output) for output in campaign.outputs()}
+            RatingImport.objects.filter(campaign=campaign).update(renamed=renamed)
     return campaign
 
 

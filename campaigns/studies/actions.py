@@ -36,9 +36,9 @@ _DERIVING: dict[str, Callable[..., Corpus]] = {
 }
 
 
-def begin(project: Project, step: Step, given: Values) -> Product:
+def begin(project: Project, step: Step, given: Values, fingerprint: str) -> Product:
     """`given` is the step's values, with what other steps made in place of their names."""
-    if row := existing(project, step):
+    if row := existing(project, step, fingerprint):
         return Product(**{step.makes: row})
     if step.makes == "corpus":
         corpus = _corpus(project, step.kind, _unused(step.title, project.corpora.all()), given)

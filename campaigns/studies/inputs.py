@@ -5,6 +5,7 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
+from campaigns.models import StudyStep
 from campaigns.planning.settings import Draft, read_draft
 from campaigns.protocols import protocols
 from campaigns.studies.recipes.keys import Values, blaming, joined, mistake, shown
@@ -19,16 +20,29 @@ from mtcore.testsets.assemble import Layout, add_translations, read_source
 from mtcore.testsets.formats.base import Texts
 
 _ROWS = {"prepare": "corpora", "testset": "testsets", "model": "trained_models"}
+_ROW = "row "  # Before its id, in a fingerprint.
 _READ_WHOLE = 64 << 20  # Bytes. Of a larger file, the size, the start and the date must do.
 
 
-def existing(project: Project, step: Step) -> Any:
-    """The project's row of the name that the step gives, if it gives one."""
+def existing(project: Project, step: Step, fingerprint: str = "") -> Any:
+    """The project's row of the name that the step gives, if it gives one.
+
+    A row may have been renamed. So a step that has a `fingerprint` keeps its row, and a name that
+    nothing has means the row that it meant to an earlier step.
+    """
     if (name := step.values.get("existing")) is None:
         return None
     rows = getattr(project, _ROWS[step.kind])
     at = f"{step.key}.existing"
-    if not (found := list(rows.filter(name=name))):
+    earlier = StudyStep.objects.filter(
+        study__project=project, kind=step.kind, values__existing=name
+    )
+    found = (
+        _marked(rows, fingerprint)
+        or list(rows.filter(name=name))
+        or _marked(rows, earlier.values_list("fingerprint", flat=True).last() or "")
+    )
+    if not found:
         known = hint(name, rows.values_list("name", flat=True))
         raise mistake(at, f"The project has nothing of this kind named {shown(name)}. {known}")
     if len(found) > 1:
@@ -36,6 +50,11 @@ def existing(project: Project, step: Step) -> Any:
     if not getattr(found[0], "is_ready", True):
         raise mistake(at, f"{name} is not ready yet.")
     return found[0]
+
+
+def _marked(rows: Any, fingerprint: str) -> list[Any]:
+    is_row = fingerprint.startswith(_ROW)
+    return list(rows.filter(pk=fingerprint.removeprefix(_ROW))) if is_row else []
 
 
 def check_paths(step: Step, may_name_paths: bool) -> None:
@@ -57,7 +76,9 @@ def fingerprints(project: Project, recipe: Recipe) -> dict[str, str]:
     for name, step in recipe.steps.items():
         paths = sorted((at, Path(path)) for _, path, at in step.having(*PATHS))
         row = existing(project, step)
-        found[name] = f"row {row.pk}" if row else " ".join(_fingerprint(path) for _, path in paths)
+        found[name] = (
+            f"{_ROW}{row.pk}" if row else " ".join(_fingerprint(path) for _, path in paths)
+        )
     return found
 
 

@@ -25,6 +25,7 @@ from evalsite.common.answer_cache import forget_answers
 from evalsite.common.errors import InputError
 from mtcore.jobs import queue
 from mtcore.models import Job, Output
+from mtcore.systems.translating import made_as
 
 _DIGEST_VERSION = 1
 _OPEN = [state for state in Job.State if state != Job.State.DONE]
@@ -134,7 +135,7 @@ def _settle(step: StudyStep) -> None:
         outputs = Output.objects.filter(testset=job.parameters["testset"]).defer("texts")
         model = step.study.project.trained_models.filter(pk=job.parameters["model"]).first()
         own = outputs.filter(provenance__model_key=str(model.key) if model else "")
-        product.output = own.filter(system__name=job.parameters["name"]).first()
+        product.output = own.filter(made_as(job.parameters["name"])).first()
     if job and (product.output or job.state == Job.State.DONE):
         product.finished = job.finished or timezone.now()
         product.save()
@@ -168,7 +169,7 @@ def _begin(step: StudyStep, steps: dict[str, StudyStep], digest: str) -> None:
     given = planned.mapped(lambda role, value, at: steps[value].made if role in PRODUCTS else value)
     try:
         with transaction.atomic():
-            product = begin(step.study.project, planned, given)
+            product = begin(step.study.project, planned, given, step.fingerprint)
             product.project, product.digest = step.study.project, digest
             product.finished = None if product.job else timezone.now()
             product.save()

@@ -41,7 +41,7 @@ class EditForm(forms.Form):
         self.fields["seen"].initial = lambda: fingerprint(self._stored())
 
     def full_clean(self) -> None:
-        changes = self._merge() if self.is_bound else []
+        changes = self._merge() if self.is_bound and "seen" in self.fields else []
         super().full_clean()
         if self.is_bound:
             self.cleaned_data.pop("seen", None)

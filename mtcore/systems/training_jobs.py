@@ -15,7 +15,7 @@ from mtcore.nmt.folder import ModelFolder
 from mtcore.nmt.loading import open_translator
 from mtcore.nmt.progress import RunProgress
 from mtcore.systems.training import Training
-from mtcore.systems.translating import outputs_of
+from mtcore.systems.translating import made_as, outputs_of, system_name
 from mtcore.systems.translating_jobs import measure_perplexity, translate_testset
 
 
@@ -27,8 +27,8 @@ def train_model(attempt: Attempt, model: int, testsets: list[int], **given: Any)
     for testset in found.project.testsets.filter(pk__in=testsets).order_by("pk"):
         if not found.translates:
             measure_perplexity(attempt, model, testset.pk)
-        elif not outputs_of(found).filter(testset=testset, system__name=found.name).exists():
-            translate_testset(attempt, model, testset.pk, found.name)
+        elif not outputs_of(found).filter(made_as(found.name), testset=testset).exists():
+            translate_testset(attempt, model, testset.pk, system_name(found, testset))
 
 
 def _learn(attempt: Attempt, model: TrainedModel, training: Training) -> None:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from datetime import timedelta
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from evalsite.common.errors import InputError
@@ -32,7 +32,7 @@ def request_translation(
     _check_usable(model)
     direction = check_suits(model, testset)
     check_translates(model, decoding)
-    name = name or model.name
+    name = name or system_name(model, testset)
     check_new_names([name], testset, "name")
     parameters = {"model": model.pk, "testset": testset.pk, "name": name}
     fused = _fused(model, direction[-1], language_model)
@@ -129,6 +129,18 @@ def fusable(model: TrainedModel) -> list[TrainedModel]:
 def outputs_of(model: TrainedModel) -> QuerySet[Output]:
     outputs = Output.objects.filter(testset__project=model.project)
     return outputs.filter(provenance__model_key=str(model.key))
+
+
+def made_as(name: str) -> Q:
+    """Outputs that a model made under this name, whatever their system is called by now."""
+    return Q(system__name=name) | Q(provenance__made_as=name)
+
+
+def system_name(model: TrainedModel, testset: TestSet) -> str:
+    """The model's name or, if its system was renamed, the new one, where that is free."""
+    latest = outputs_of(model).filter(made_as(model.name)).values_list("system__name", flat=True)
+    name = latest.last() or model.name
+    return model.name if testset.outputs.filter(system__name=name).exists() else name
 
 
 def check_suits(

@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, cast
 
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema
@@ -10,14 +10,18 @@ from rest_framework.views import APIView
 from campaigns.collecting.progress import filled_in, filled_seats
 from campaigns.collecting.states import set_state
 from campaigns.models import Campaign, Participant
+from campaigns.planning import copying
 from campaigns.planning.drafts import save_draft
 from campaigns.planning.launch import launch
 from campaigns.planning.settings import SETTINGS, read_draft
 from campaigns.protocols import protocols
+from campaigns.renaming import rename
 from campaigns.web.planning.fields import serializer_of
 from campaigns.web.rating.api import answer_keys
 from evalsite.accounts.access import fetch, visible
+from evalsite.accounts.models import User
 from evalsite.common.api import validated
+from evalsite.common.errors import InputError
 from evalsite.common.misspelling import refuse_unknown
 from mtcore.models import TestSet
 
@@ -45,8 +49,31 @@ class CampaignSerializer(serializers.ModelSerializer):
         return filled_in(campaign) if counted is None else counted[campaign.pk]
 
 
-class StateSerializer(serializers.Serializer):
-    state = serializers.ChoiceField(["open", "paused", "closed"])
+class CampaignChangeSerializer(serializers.Serializer):
+    state = serializers.ChoiceField(["open", "paused", "closed"], required=False)
+    name = serializers.CharField(max_length=120, required=False)
+
+
+class CopySerializer(serializers.Serializer):
+    """What is left out is taken from the original."""
+
+    name = serializers.CharField(max_length=120, required=False)
+    testset = serializers.IntegerField(required=False, help_text="Systems are matched by name.")
+    outputs = serializers.ListField(child=serializers.IntegerField(), required=False)
+    segments = serializers.IntegerField(required=False, allow_null=True)
+    people = serializers.ListField(child=serializers.IntegerField(), required=False)
+    raters = serializers.ListField(child=serializers.CharField(), required=False)
+
+
+class CopiedSerializer(CampaignSerializer):
+    warnings = serializers.SerializerMethodField(help_text="What differs from the original.")
+
+    class Meta:
+        model = Campaign
+        fields = (*CampaignSerializer.Meta.fields, "warnings")
+
+    def get_warnings(self, campaign: Campaign) -> list[str]:
+        return self.context["warnings"]
 
 
 class LinkSerializer(serializers.ModelSerializer):
@@ -91,13 +118,39 @@ class CampaignDetail(APIView):
         campaign = fetch(request.user, Campaign, pk, coordinators=True)
         return Response(CampaignSerializer(campaign).data)
 
-    @extend_schema(request=StateSerializer, responses=CampaignSerializer)
+    @extend_schema(request=CampaignChangeSerializer, responses=CampaignSerializer)
     def patch(self, request: Request, pk: int) -> Response:
-        """Pause, resume or close a launched campaign."""
+        """Rename a campaign, or pause, resume or close a launched one."""
         campaign = fetch(request.user, Campaign, pk, edit=True)
-        data = validated(request, StateSerializer)
-        set_state(campaign, data["state"])
+        data = validated(request, CampaignChangeSerializer)
+        if not data:
+            raise InputError("Give a state or a name.", "state")
+        old_name = campaign.name
+        rename(cast(User, request.user), campaign, data.get("name", old_name))
+        if "state" in data:
+            try:
+                set_state(campaign, data["state"])
+            except InputError:  # Reopening can take long, so the two share no transaction.
+                Campaign.objects.filter(pk=pk).update(name=old_name)
+                raise
         return Response(CampaignSerializer(campaign).data)
+
+
+class Copy(APIView):
+    @extend_schema(request=CopySerializer, responses={201: CopiedSerializer})
+    def post(self, request: Request, pk: int) -> Response:
+        """Make a new draft with this campaign's settings, tutorial, memory, goal and raters."""
+        source = fetch(request.user, Campaign, pk, edit=True)
+        data = validated(request, CopySerializer)
+        testset = copying.testsets_for(source)[0]
+        if "testset" in data:
+            testset = fetch(request.user, TestSet, data.pop("testset"), edit=True)
+        proposal = copying.propose(source, testset)
+        if proposal.missing and "outputs" not in data:
+            lacking = f"{testset} has no translation by {', '.join(proposal.missing)}."
+            raise InputError(f"{lacking} Give the outputs to rate.", "outputs")
+        copy = copying.save_copy(source, copying.draft_of(source, testset, proposal.values | data))
+        return Response(CopiedSerializer(copy, context={"warnings": proposal.warnings}).data, 201)
 
 
 class Launch(APIView):

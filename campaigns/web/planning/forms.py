@@ -35,11 +35,18 @@ class Fold:
 class CampaignForm(EditForm):
     """It has a field for each setting that applies to the protocol and the test set.
 
-    `values` are those of a stored campaign. Without them it is the form for a new one.
+    `values` are those of the draft to be edited, or of a copy that is not stored yet.
+    Without them it is the form for a new campaign.
     """
 
     def __init__(
-        self, data: Any, testset: TestSet, protocol: Protocol, values: dict[str, Any] | None
+        self,
+        data: Any,
+        testset: TestSet,
+        protocol: Protocol,
+        values: dict[str, Any] | None,
+        *,
+        is_stored: bool = True,
     ) -> None:
         super().__init__(data)
         self.testset, self.protocol = testset, protocol
@@ -49,9 +56,7 @@ class CampaignForm(EditForm):
         self.offered |= declared(protocol.options)
         for name, setting in self.offered.items():
             self.fields[name] = form_field(setting)
-        self._adapt(self.fields)
-        typed = values["raters"] if values else []
-        self.fields["raters"] = RatersField(testset.project_id, kept=typed, label="Raters")
+        self._adapt(self.fields, values["raters"] if values else [])
         starting = suggestions.starting_values(testset, protocol)
         self.initial = self._shown(values or starting)
         suggested = suggestions.suggested(testset, protocol, values or starting)
@@ -60,8 +65,8 @@ class CampaignForm(EditForm):
         self._following = [
             name for name in suggested if not values or values.get(name) == suggested[name]
         ]
-        if not values:
-            self.fields["seen"].initial = ""  # Nothing is stored that could change meanwhile.
+        if not (values and is_stored):
+            del self.fields["seen"]  # Nothing that changes meanwhile could be overwritten.
 
     def _shown(self, values: dict[str, Any]) -> dict[str, Any]:
         goal = {f"goal_{name}": value for name, value in (values["goal"] or {"kind": ""}).items()}
@@ -76,9 +81,10 @@ class CampaignForm(EditForm):
             return False
         return not setting.needs or self.testset.segments.exclude(**{setting.needs: ""}).exists()
 
-    def _adapt(self, fields: dict[str, Any]) -> None:
+    def _adapt(self, fields: dict[str, Any], raters: list[str]) -> None:
         """The fields whose choices depend on the test set or the protocol."""
         outputs = list(self.testset.listed_outputs())
+        fields["raters"] = RatersField(self.testset.project_id, kept=raters, label="Raters")
         fields["people"] = PeopleField(self.testset)
         fields["outputs"] = forms.TypedMultipleChoiceField(
             label=SETTINGS["outputs"].label,

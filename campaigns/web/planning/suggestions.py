@@ -5,19 +5,17 @@ The API and recipes have fixed defaults instead, which are those of the settings
 
 import math
 from collections.abc import Mapping
-from itertools import chain, count
 from typing import Any
 
 from campaigns.models import Campaign
-from campaigns.planning.settings import default_values
+from campaigns.planning.copying import free_name
+from campaigns.planning.settings import default_values, stored_values
 from campaigns.protocols.base import Protocol
 from campaigns.protocols.screen_settings import Scale
-from evalsite.accounts.models import Project
 from mtcore.models import TestSet
 
 _SEGMENTS_RATED_TWICE = 10  # With one system, that is the least that Cohen's kappa is shown for.
 _LEAST_PERCENT, _MOST_PERCENT = 10, 50
-_LONGEST_STEM = 110  # Of a name, which leaves room for a number.
 
 
 def starting_values(testset: TestSet, protocol: Protocol) -> dict[str, Any]:
@@ -29,10 +27,12 @@ def starting_values(testset: TestSet, protocol: Protocol) -> dict[str, Any]:
     return values | suggested(testset, protocol, values | {"crowd_size": 2})
 
 
-def free_name(project: Project, wanted: str) -> str:
-    taken = set(project.campaigns.values_list("name", flat=True))
-    numbered = (f"{wanted[:_LONGEST_STEM]} ({n})" for n in count(2))
-    return next(name for name in chain([wanted], numbered) if name not in taken)
+def carried_over(source: Campaign, testset: TestSet, values: dict[str, Any]) -> dict[str, Any]:
+    """For a copy's values: what was a suggestion in the original is suggested anew."""
+    stored = stored_values(source)
+    old = suggested(source.rated_testset, source.protocol, stored)
+    new = suggested(testset, source.protocol, values)
+    return values | {name: new[name] for name in old if stored[name] == old[name]}
 
 
 def suggested(testset: TestSet, protocol: Protocol, values: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,23 +1,41 @@
-"""From choosing a protocol to the launch."""
+"""From choosing a test set and a protocol to the launch."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from campaigns import deleting
 from campaigns.models import Campaign
-from campaigns.planning import drafts, launch
+from campaigns.planning import copying, drafts, launch
 from campaigns.planning.selections import read_numbers, write_numbers
-from campaigns.planning.settings import stored_values
+from campaigns.planning.settings import Draft, stored_values
 from campaigns.protocols import protocols
+from campaigns.results.wording import listed
+from campaigns.web.planning import review, suggestions
 from campaigns.web.planning.forms import CampaignForm
 from evalsite.accounts.access import fetch
+from evalsite.accounts.models import Project
 from evalsite.accounts.pages import action_view, acts_on, show
 from evalsite.common.errors import InputError
 from evalsite.common.forms import errors_as_messages, errors_on
 from mtcore.models import TestSet
+
+_FORM = "campaigns/planning/form.html"
+_KEPT = "What you typed is below, and you can save it as a new draft."
+
+
+def choose_testset(request: HttpRequest, pk: int) -> HttpResponse:
+    project = fetch(request.user, Project, pk, edit=True)
+    testsets = list(project.testsets.order_by("-pk"))
+    if len(testsets) == 1:
+        return redirect("new-campaign", testsets[0].pk)
+    return show(request, "campaigns/planning/choose_testset.html", project, testsets=testsets)
 
 
 def new_campaign(request: HttpRequest, pk: int) -> HttpResponse:
@@ -29,7 +47,7 @@ def new_campaign(request: HttpRequest, pk: int) -> HttpResponse:
     form = CampaignForm(request.POST or None, testset, protocol, None)
     if "selected" in request.GET:
         form.initial.update(request.session.get(f"selection-{pk}", {}))
-    return _save(request, form, None)
+    return _saved(form, drafts.save_draft) or show(request, _FORM, testset, form=form)
 
 
 @require_POST
@@ -47,27 +65,89 @@ def from_selection(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect(testset)
 
 
+def copy_campaign(request: HttpRequest, pk: int) -> HttpResponse:
+    """The campaign form, filled in from another campaign."""
+    source = fetch(request.user, Campaign, pk, edit=True)
+    testsets = copying.testsets_for(source)
+    chosen = request.GET.get("testset")
+    if not (testset := next((t for t in testsets if chosen in (None, str(t.pk))), None)):
+        raise Http404("The project has no such test set with any of these systems.")
+    proposal = copying.propose(source, testset)
+    values = suggestions.carried_over(source, testset, proposal.values)
+    form = CampaignForm(request.POST or None, testset, source.protocol, values, is_stored=False)
+    context = {"form": form, "source": source, "testsets": testsets, "proposal": proposal}
+    saved = _saved(form, partial(copying.save_copy, source))
+    return saved or show(request, _FORM, testset, **context)
+
+
 def edit_campaign(request: HttpRequest, pk: int) -> HttpResponse:
-    campaign = fetch(request.user, Campaign, pk, edit=True)
-    if campaign.state != Campaign.State.DRAFT:
-        messages.error(request, "This campaign has been launched, so its settings are frozen.")
-        return redirect(campaign)
-    values = stored_values(campaign)
-    form = CampaignForm(request.POST or None, campaign.rated_testset, campaign.protocol, values)
-    return _save(request, form, campaign)
+    try:
+        campaign = fetch(request.user, Campaign, pk, edit=True)
+    except Http404:
+        return _after_discarding(request)
+    if campaign.state == Campaign.State.DRAFT:
+        testset, values = campaign.rated_testset, stored_values(campaign)
+        form = CampaignForm(request.POST or None, testset, campaign.protocol, values)
+        save = partial(drafts.save_draft, campaign=campaign, version=campaign.draft_version)
+        if saved := _saved(form, save):
+            return saved
+        if launch.draft_row(pk).exists():
+            return show(request, _FORM, testset, form=form)
+    if request.method == "POST" and not campaign.is_imported:
+        return _after_launching(request, campaign)
+    messages.error(request, "This campaign has been launched, so its settings are frozen.")
+    return redirect(campaign)
+
+
+def _after_launching(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    testset = campaign.rated_testset
+    typed: Any = request.POST.copy()
+    typed["name"] = copying.free_name(campaign.project, typed.get("name", ""))
+    values = copying.propose(campaign, testset).values
+    form = CampaignForm(typed, testset, campaign.protocol, values, is_stored=False)
+    frozen = "was launched after you opened this form, so its settings are frozen"
+    form.add_error(None, f"“{campaign}” {frozen}, and your changes were not saved. {_KEPT}")
+    action = reverse("copy-campaign", args=[campaign.pk])
+    return show(request, _FORM, testset, form=form, action=action)
+
+
+def _after_discarding(request: HttpRequest) -> HttpResponse:
+    pk, protocol = (
+        request.POST.get("testset", ""),
+        protocols().get(request.POST.get("protocol", "")),
+    )
+    if not (protocol and pk.isdecimal()):
+        raise Http404("There is no such campaign.")
+    testset = fetch(request.user, TestSet, int(pk[:18]), edit=True)
+    form = CampaignForm(request.POST, testset, protocol, None)
+    form.add_error(None, f"This draft was discarded after you opened this form. {_KEPT}")
+    action = reverse("new-campaign", args=[testset.pk], query={"protocol": protocol.key})
+    return show(request, _FORM, testset, form=form, action=action)
 
 
 @acts_on(Campaign)
 def launch_campaign(request: HttpRequest, campaign: Campaign) -> None:
-    launch.launch(campaign)
-    messages.success(request, "The campaign is open. Send each rater their link.")
+    campaign.check_rated_here()
+    changes = listed(
+        [f"“{c}”" for c in review.changes_since(request.POST.get("seen", ""), campaign)]
+    )
+    if campaign.state != Campaign.State.DRAFT:
+        since = f" Since you opened the plan, these have changed: {changes}." if changes else ""
+        messages.warning(request, f"It was launched already, and is {campaign.state}.{since}")
+    elif changes:
+        changed = f"The plan changed after you opened it, in {changes}"
+        raise InputError(f"{changed}, so nothing was launched. Check it, and launch it again.")
+    else:
+        launch.launch(campaign, campaign.draft_version)
+        messages.success(request, "The campaign is open. Send each rater their link.")
 
 
 delete_draft = action_view(Campaign, deleting.delete_draft, lambda draft: redirect(draft.project))
 
 
-def _save(request: HttpRequest, form: CampaignForm, campaign: Campaign | None) -> HttpResponse:
+def _saved(form: CampaignForm, save: Callable[[Draft], Campaign]) -> HttpResponse | None:
+    """The way to the draft's page, or else the form has errors or was not sent."""
     if form.is_valid():
         with errors_on(form):
-            return redirect(drafts.save_draft(form.draft(), campaign))
-    return show(request, "campaigns/planning/form.html", form.testset, form=form)
+            return redirect(save(form.draft()))
+    return None

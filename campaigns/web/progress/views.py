@@ -15,6 +15,7 @@ from campaigns.planning.workload import shares_of
 from campaigns.results.wording import abridged, count
 from campaigns.web.crowd.views import link_card, turnout
 from campaigns.web.people.forms import AddRatersForm
+from campaigns.web.planning.review import plan_fingerprint
 from campaigns.web.progress import listing
 from evalsite.accounts.access import fetch, rights
 from evalsite.accounts.pages import acts_on, show
@@ -78,6 +79,7 @@ def _without_progress(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     if campaign.is_imported:
         by_name = campaign.participants.order_by("name")
         return show(request, "campaigns/imports/imported.html", campaign, raters=by_name)
+    seen = plan_fingerprint(campaign)  # First, so that it is never newer than the page.
     load = workload_of(campaign)
     problem = load.problem
     try:
@@ -86,7 +88,7 @@ def _without_progress(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         problem = problem or str(error)
     shares = shares_of(campaign, load)
     page = Paginator(shares.named, _SHARES_ON_A_PAGE).get_page(request.GET.get("page"))
-    context = {"load": load, "problem": problem, "shares": shares, "page": page}
+    context = {"load": load, "problem": problem, "shares": shares, "page": page, "seen": seen}
     return show(request, "campaigns/planning/plan.html", campaign, **context)
 
 

@@ -42,7 +42,10 @@ class TranslateForm(SettingsForm):
     placed = ("beam", "fusion")
 
     name = forms.CharField(
-        label="System name", required=False, max_length=120, help_text="By default, the model’s."
+        label="System name",
+        required=False,
+        max_length=120,
+        help_text="By default, the model’s, or what you renamed its system to.",
     )
 
     def __init__(self, data: Any, testset: TestSet, chosen: str | None) -> None:

@@ -133,7 +133,9 @@ class TestSets(UploadView):
         return Response(reply | {"warnings": done.warnings}, 201)
 
 
-class TestSetDetail(APIView):
+class TestSetReader(APIView):
+    # `campaigns` adds renaming and the route, because ratings follow a name too.
+
     @extend_schema(responses=TestSetSerializer)
     def get(self, request: Request, pk: int) -> Response:
         """A test set, with the scores computed so far."""

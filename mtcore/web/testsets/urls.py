@@ -18,6 +18,5 @@ API = [
     path("testsets/<int:pk>/texts.csv", api.TestSetCsv.as_view()),
     path("testsets/<int:pk>/texts.jsonl", api.TestSetJsonLines.as_view()),
     path("testsets/", api.TestSets.as_view()),
-    path("testsets/<int:pk>/", api.TestSetDetail.as_view()),
     path("testsets/<int:pk>/outputs/", api.Outputs.as_view()),
 ]

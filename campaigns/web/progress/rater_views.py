@@ -7,7 +7,7 @@ from django.shortcuts import redirect
 from campaigns.collecting import raters, redealing
 from campaigns.models import Participant
 from campaigns.results.wording import abridged, count
-from campaigns.web.progress import listing
+from campaigns.web import rater_lists
 from campaigns.web.progress.forms import CapForm, MoveForm, can_move
 from evalsite.accounts.access import fetch
 from evalsite.accounts.pages import show
@@ -45,13 +45,13 @@ def rater(request: HttpRequest, pk: int) -> HttpResponse:
 def _takers(request: HttpRequest, move: MoveForm) -> dict[str, object]:
     by_work_left = move.takers.order_by("screens_left", "pk")
     names = list(by_work_left.values_list("pk", "name"))
-    found = listing.searched(request, names)
-    move.offer(list(by_work_left.filter(pk__in=found[: listing.PAGE])))
+    found = rater_lists.searched(request, names)
+    move.offer(list(by_work_left.filter(pk__in=found[: rater_lists.PAGE])))
     return {
         "move": move,
         "has_takers": bool(names),
-        "has_search": len(names) > listing.PAGE,
-        "unlisted": len(found[listing.PAGE :]),
+        "has_search": len(names) > rater_lists.PAGE,
+        "unlisted": len(found[rater_lists.PAGE :]),
     }
 
 

@@ -13,10 +13,10 @@ from campaigns.planning import launch
 from campaigns.planning.drafts import workload_of
 from campaigns.planning.workload import shares_of
 from campaigns.results.wording import abridged, count
+from campaigns.web import rater_lists
 from campaigns.web.crowd.views import link_card, turnout
 from campaigns.web.people.forms import AddRatersForm
 from campaigns.web.planning.review import plan_fingerprint
-from campaigns.web.progress import listing
 from evalsite.accounts.access import fetch, rights
 from evalsite.accounts.pages import acts_on, show
 from evalsite.common.errors import InputError
@@ -35,7 +35,7 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
     # The totals and the list are refreshed apart, so that the search between them is left alone.
     if request.method == "GET" and "HX-Request" in request.headers:
         if request.headers.get("HX-Trigger") == "raters":
-            page = listing.page_of_raters(request, campaign)
+            page = rater_lists.page_of_raters(request, campaign)
             return show(request, f"{_PAGE}#raters", campaign, page=page)
         return show(request, f"{_PAGE}#totals", campaign, **_totals(campaign))
     form = AddRatersForm(request.POST or None, campaign)
@@ -46,9 +46,9 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
             return redirect(campaign)
     context = {
         "form": form,
-        "page": listing.page_of_raters(request, campaign),
-        "groups": listing.groups_of(campaign),
-        "has_search": campaign.participants.count() >= listing.FEWEST_FOR_SEARCH,
+        "page": rater_lists.page_of_raters(request, campaign),
+        "groups": rater_lists.groups_of(campaign),
+        "has_search": campaign.participants.count() >= rater_lists.FEWEST_FOR_SEARCH,
         "crowd": link_card(request, campaign),
     }
     return show(request, _PAGE, campaign, **context, **_totals(campaign))

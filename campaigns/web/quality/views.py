@@ -13,7 +13,7 @@ from campaigns.results.sections.exclusions import changes
 from campaigns.results.stats.effort import Translator
 from campaigns.results.stats.quality import Rater
 from campaigns.results.wording import count
-from campaigns.web.progress import listing
+from campaigns.web import rater_lists
 from campaigns.web.quality.forms import ExclusionForm, ProfileForm
 from campaigns.web.results.views import polls_in_vain, with_results
 from evalsite.accounts.access import fetch
@@ -38,10 +38,10 @@ def all_raters(request: HttpRequest, pk: int) -> HttpResponse:
     rows = [(rater, checks.get(rater.name)) for rater in campaign.participants.all()]
     rows.sort(key=lambda row: (row[0].name not in failing, row[0].name not in flagged))
     failed = [rater.pk for rater, _ in rows if rater.name in failing and not rater.excluded]
-    wanted = set(listing.searched(request, ((rater.pk, rater.name) for rater, _ in rows)))
-    pages = Paginator([row for row in rows if row[0].pk in wanted], listing.PAGE)
+    wanted = set(rater_lists.searched(request, ((rater.pk, rater.name) for rater, _ in rows)))
+    pages = Paginator([row for row in rows if row[0].pk in wanted], rater_lists.PAGE)
     context |= {"page": pages.get_page(request.GET.get("page")), "failed": failed}
-    context["has_search"] = len(rows) >= listing.FEWEST_FOR_SEARCH
+    context["has_search"] = len(rows) >= rater_lists.FEWEST_FOR_SEARCH
     return show(request, "campaigns/quality/raters.html", campaign, **context)
 
 

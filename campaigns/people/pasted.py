@@ -11,7 +11,11 @@ from mtcore.files.tables import column_key
 # In the order that a list without headings has them.
 _HEADINGS = {
     "name": ("name", "names", "fullname", "rater", "raters", "translator", "linguist"),
-    "languages": ("languages", "language", "languagepair", "languagepairs"),
+    "languages": tuple(
+        f"{kind}{ending}"
+        for kind in ("language", "languagepair", "sourcelanguage", "targetlanguage")
+        for ending in ("", "s")
+    ),
     "professional": ("professional", "professionaltranslator"),
     "bilingual": ("bilingual",),
     "native language": ("nativelanguage", "native", "mothertongue"),
@@ -25,9 +29,9 @@ _YES_OR_NO = {
 
 
 def read_people(text: str) -> list[Details]:
-    """Tabs or semicolons divide the columns. A comma never does, since names have them."""
+    """Tabs or semicolons divide the columns. Names have commas, so those do only under headings."""
     rows = _rows(text)
-    columns = [_COLUMNS.get(column_key(cell), "") for cell in rows[0][1]] if rows else []
+    columns = _columns(rows[0][1]) if rows else []
     has_headings = "name" in columns
     if not has_headings:
         columns = list(_HEADINGS)
@@ -35,8 +39,8 @@ def read_people(text: str) -> list[Details]:
     for line, cells in rows[1:] if has_headings else rows:
         try:
             if any(cells[len(columns) :]):
-                raise InputError(f"There are more than {len(columns)} columns.")
-            people.append(_details(dict(zip(columns, cells, strict=False))))
+                raise InputError("It has more cells than there are columns.")
+            people.append(_details(list(zip(columns, cells, strict=False))))
         except InputError as error:
             order = "" if has_headings else f" Without headings, columns are: {', '.join(columns)}."
             raise InputError(f"Line {line}: {error}{order}", "people") from error
@@ -45,10 +49,21 @@ def read_people(text: str) -> list[Details]:
     return people
 
 
+def _columns(headings: list[str]) -> list[str]:
+    """What each heading stands for, or nothing."""
+    return [_COLUMNS.get(column_key(heading), "") for heading in headings]
+
+
+def _delimiter(text: str) -> str:
+    first = text.strip().partition("\n")[0]
+    if "\t" in text:
+        return "\t"
+    return "," if "," in first and "name" in _columns(first.split(",")) else ";"
+
+
 def _rows(text: str) -> list[tuple[int, list[str]]]:
     """Those that hold anything, each with the number of its line."""
-    delimiter = "\t" if "\t" in text else ";"
-    reader = csv.reader(io.StringIO(text.lstrip("\ufeff"), newline=""), delimiter=delimiter)
+    reader = csv.reader(io.StringIO(text.lstrip("\ufeff"), newline=""), delimiter=_delimiter(text))
     rows = []
     try:
         for cells in reader:
@@ -61,13 +76,15 @@ def _rows(text: str) -> list[tuple[int, list[str]]]:
     return rows
 
 
-def _details(cells: dict[str, str]) -> Details:
+def _details(row: list[tuple[str, str]]) -> Details:
+    cells = dict(reversed(row))  # Of two columns with the same meaning, the first counts.
+    languages = ",".join(cell for column, cell in row if column == "languages")
     name = cells.get("name", "")
     if "\n" in name:
         raise InputError("A name runs over several lines. Is a quote not closed?")
     return Details(
         name,
-        split_languages(cells.get("languages", "")),
+        split_languages(languages),
         _yes_or_no(cells, "professional"),
         _yes_or_no(cells, "bilingual"),
         cells.get("native language", ""),

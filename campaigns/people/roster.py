@@ -1,9 +1,10 @@
 """Adding, finding and changing a project's raters."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, fields
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from django.db import transaction
@@ -18,8 +19,9 @@ from evalsite.common.languages import language_name, language_tag
 
 MOST_PEOPLE = 10_000
 MOST_LANGUAGES = 30
+LONGEST_LANGUAGE = 35
 # Also “English → German” and “en>de”, as agencies list pairs.
-_BETWEEN_LANGUAGES = re.compile(r"[,;/|&\n→↔]|<?-?>|\band\b")
+_BETWEEN_LANGUAGES = re.compile(r"[,;/|&\n→↔–]|<?-?>| (?:and|to|-) ")
 
 
 @dataclass(frozen=True)
@@ -35,15 +37,22 @@ class Details:
     def checked(self) -> "Details":
         if len(self.languages) > MOST_LANGUAGES:
             raise InputError(f"A rater has at most {MOST_LANGUAGES} languages.", "languages")
-        tags = dict.fromkeys(language_tag(text, "languages") for text in self.languages)
+        tags = dict.fromkeys(_tag(text, "languages") for text in self.languages)
         native = self.native_language.strip()
         return Details(
             checked_name(self.name),
             list(tags),
             self.is_professional,
             self.is_bilingual,
-            language_tag(native, "native_language") if native else "",
+            _tag(native, "native_language") if native else "",
         )
+
+
+@lru_cache(maxsize=256)  # A long list names the same few languages again and again.
+def _tag(text: str, field: str) -> str:
+    if len(text) > LONGEST_LANGUAGE:
+        raise InputError(f"“{text[:LONGEST_LANGUAGE]}…” is not a language.", field)
+    return language_tag(text, field)
 
 
 def details_of(person: Person) -> Details:
@@ -100,7 +109,14 @@ def matching(people: Iterable[Person], wanted: str = "") -> list[Person]:
         return all(word in text for word in words)
 
     found = filter(matches, people) if words else people
-    return sorted(found, key=lambda person: name_key(person.name))
+    return sorted(found, key=_alphabetical)
+
+
+def _alphabetical(person: Person) -> str:
+    """With Ö beside O, and 2 before 10."""
+    letters = unicodedata.normalize("NFKD", name_key(person.name))
+    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return re.sub(r"\d+", lambda number: number[0].zfill(9), plain)
 
 
 def places_of(person: Person) -> QuerySet[Participant]:

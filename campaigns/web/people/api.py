@@ -22,7 +22,7 @@ from evalsite.common.errors import InputError
 class NewPersonSerializer(serializers.Serializer):
     name = serializers.CharField(max_length=names.LONGEST_NAME)
     languages = serializers.ListField(
-        child=serializers.CharField(max_length=35),
+        child=serializers.CharField(max_length=roster.LONGEST_LANGUAGE),
         max_length=roster.MOST_LANGUAGES,
         required=False,
         help_text="Codes or English names.",
@@ -31,7 +31,9 @@ class NewPersonSerializer(serializers.Serializer):
         source="is_professional", allow_null=True, required=False
     )
     bilingual = serializers.BooleanField(source="is_bilingual", allow_null=True, required=False)
-    native_language = serializers.CharField(max_length=35, allow_blank=True, required=False)
+    native_language = serializers.CharField(
+        max_length=roster.LONGEST_LANGUAGE, allow_blank=True, required=False
+    )
 
 
 class NewPeopleSerializer(serializers.Serializer):

@@ -9,6 +9,7 @@ from campaigns.people.roster import Details, details_of, matching, split_languag
 from campaigns.web.people.fields import PeopleField, RatersField
 from campaigns.web.quality.forms import ProfileForm
 from evalsite.common.languages import language_name
+from evalsite.common.stale_forms import EditForm
 
 
 class AddRatersForm(forms.Form):
@@ -42,7 +43,7 @@ class AddPeopleForm(forms.Form):
     )
 
 
-class PersonForm(ProfileForm):
+class PersonForm(EditForm, ProfileForm):
     field_order = ["name", "languages"]  # noqa: RUF012
 
     name = forms.CharField(max_length=LONGEST_NAME)
@@ -65,7 +66,7 @@ class PersonForm(ProfileForm):
         )
 
 
-class NameForm(forms.Form):
+class NameForm(EditForm):
     name = forms.CharField(
         label="Name in this campaign",
         max_length=LONGEST_NAME,

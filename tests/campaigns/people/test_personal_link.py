@@ -3,7 +3,7 @@ import pytest
 from campaigns import deleting
 from campaigns.collecting import raters
 from campaigns.collecting.states import set_state
-from campaigns.models import Assignment, Campaign
+from campaigns.models import Assignment, Campaign, Person
 from tests.builders import ApiClient, make_campaign, make_draft, make_testset, rate
 from tests.campaigns.people.helpers import enter, listed_tasks, make_person
 
@@ -53,6 +53,16 @@ def test_it_lists_only_open_work_and_names_no_campaign_or_other_link(client, per
     for number in (revoked.pk, deleted.pk, others.pk):
         assert ApiClient(f"{person.token}.{number}").get(NEXT).status_code == 401
     assert ApiClient(person.token).get(NEXT).status_code == 401
+
+
+def test_a_fixed_share_shows_what_is_left(client, person, booked):
+    rater = booked(raters=1, dealing="shares").participants.get(person=person)
+    assert "Done 0 0 Left 6 18" in listed_tasks(client, person)[0]
+    rate(rater, most=2)
+    assert "Done 2 6 Left 4 12" in listed_tasks(client, person)[0]
+    rate(rater)
+    (task,) = listed_tasks(client, person)
+    assert "Done 6 18 Left 0 0" in task and "Finished" in task
 
 
 def test_looking_at_the_list_takes_no_work_from_a_pool(client, person, booked):
@@ -107,4 +117,4 @@ def test_deleting_the_project_ends_the_link_before_the_rows_go(client, person, b
         deleting.delete(person.project)
     assert client.get(person.personal_path).status_code == 404
     deleting.finish_deleting()
-    assert not type(person).objects.exists()
+    assert not Person.objects.exists()

@@ -28,11 +28,13 @@ def testset(project):
 @pytest.mark.parametrize(
     "text",
     [
-        "Surname, First; English, pt_br; yes; no; Portuguese\nOther",
+        "Surname, First; English to pt_br; yes; no; Portuguese\nOther",
         '\ufeff"Surname, First"\ten pt-BR\tTRUE\tFALSE\tpt\r\n\t\t\r\n Other\u00a0\t\t\t\t\r\n',
         "E-mail\tMother tongue\tBilingual?\tName\tLanguage pairs\tProfessional\n"
         '\tpt\tn\tSurname,  First\t"en->pt-BR\nEnglish → pt-BR"\tx\n'
         "other@example.org\t\t\tOther",
+        "name,Source language,Target languages,professional,bilingual,native_language\n"
+        '"Surname, First",English,"pt-BR, en",1,0,pt\nOther,,,,,\n',
     ],
 )
 def test_a_pasted_list_is_read_alike_however_it_was_kept(text):
@@ -43,14 +45,15 @@ def test_a_pasted_list_is_read_alike_however_it_was_kept(text):
     ("text", "cause"),
     [
         ("A\n\nB\tGermn", "Line 3: “Germn” is not a language"),
+        ("A\tx-" + "abc-" * 20 + "d", "is not a language"),
         ("A\tde\tperhaps", "“perhaps” is neither yes nor no"),
         ("\tde", "Line 1: A rater's name has 1 to"),
-        ("Name\nA\tde", "Line 2: There are more than 1 columns"),
+        ("Name\nA\tde", "Line 2: It has more cells"),
         ('"A\nB\nC', "quote"),
         ("Name\tLanguages", "at least one name"),
         ("A\n" * 20_000, "at most 10,000"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_faulty_list_is_refused_with_the_cause(text, cause):
     with pytest.raises(InputError, match=cause):
@@ -67,10 +70,10 @@ def test_a_list_that_is_sent_twice_adds_nobody_unless_they_are_namesakes(project
 
 
 def test_the_list_stays_light_with_thousands(project, editor, django_assert_max_num_queries):
-    Person.objects.bulk_create(Person(project=project, name=f"R{n:04}") for n in range(3000))
+    Person.objects.bulk_create(Person(project=project, name=f"R{n}") for n in range(3000))
     with django_assert_max_num_queries(8):
         page = editor.get(f"/projects/{project.pk}/people/").text
-    assert len(page) < 40_000 and "R0049" in page and "R0050" not in page
+    assert len(page) < 40_000 and "R49<" in page and "R50<" not in page
     assert "R2999" in editor.get(f"/projects/{project.pk}/people/?q=r299").text
 
 

@@ -25,7 +25,8 @@ from tests.running_site import wait_for
 
 @pytest.fixture
 def campaign(transactional_db, project):
-    campaign = make_campaign(make_testset(project, 200))
+    person = project.people.create(name="Linguist", languages=["en", "de"])
+    campaign = make_campaign(make_testset(project, 200), raters=1, people=[person.pk])
     rate(campaign.participants.first(), score=len, most=5)
     return campaign
 

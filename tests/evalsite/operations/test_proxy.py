@@ -42,8 +42,13 @@ def test_a_site_behind_nginx(tmp_path):
             rater = api.post(f"campaigns/{campaign}/launch/").json()["raters"][0]
             assert rater["url"].startswith(nginx.url)
             assert browser.get(rater["url"]).status_code == 200
+            project = api.get(f"campaigns/{campaign}/").json()["project"]
+            people = api.post(f"projects/{project}/people/", json={"people": [{"name": "A"}]})
+            personal = people.json()[0]["url"]
+            assert browser.get(f"{personal}{campaign}/", follow_redirects=True).status_code == 200
         assert browser.get(rater["url"], headers={"Referer": rater["url"]}).status_code == 502
 
         wait_for(lambda: '/r/[secret]" 502' in (nginx.folder / "evalsite.log").read_text(), "nginx")
         logs = "".join(log.read_text() for log in nginx.folder.glob("*.log"))
         assert link[1] not in logs and rater["token"] not in logs + site.log.read_text()
+        assert "/p/[secret]" in logs and personal.split("/")[-2] not in logs + site.log.read_text()

@@ -1,0 +1,62 @@
+"""A translator who works on two campaigns through one link."""
+
+from playwright.sync_api import expect
+
+from tests.browser.steps import answer, assert_accessible, current_item, launch_by_api
+
+SOURCE = ["one two", "three four five"]
+OUTPUTS = {"secret": ["un deux", "trois quatre cinq"]}
+
+
+def test_a_person_with_two_campaigns(page, new_page, site):
+    running, _ = launch_by_api(site, SOURCE, OUTPUTS, languages=("en", "fr"), raters=["Rater Z"])
+    with site.api(site.token) as api:
+        about = api.get(f"campaigns/{running}/").json()
+
+    page.goto(f"/projects/{about['project']}/people/")
+    crowd = "".join(f"Linguist {number}\ten fr\n" for number in range(60))
+    page.get_by_label("Names, or rows").fill(f"{crowd}Rater Z\tEnglish, French\tyes")
+    page.get_by_role("button", name="Add", exact=True).click()
+    expect(page.get_by_text("Added 61 raters")).to_be_visible()
+    page.get_by_label("Name or language").fill("rater z")
+    page.get_by_role("button", name="Find").click()
+    page.get_by_role("link", name="Rater Z").click()
+    page.get_by_role("checkbox", name="English → French").check()
+    assert_accessible(page)
+    page.get_by_role("button", name="Link the ticked raters").click()
+    expect(page.get_by_text("Linked Rater Z to 1 campaign")).to_be_visible()
+    person, link = page.url, page.get_by_label("Personal link").input_value()
+
+    page.goto(f"/testsets/{about['testset']}/campaigns/new/?protocol=da")
+    search = page.get_by_label("Find raters by name or language")
+    search.fill("rater z")
+    search.press("Enter")
+    page.get_by_role("checkbox", name="Rater Z").check()
+    search.fill("linguist 59")
+    expect(page.get_by_role("checkbox", name="Linguist 59")).to_be_visible()
+    assert_accessible(page)
+    page.get_by_role("button", name="Review the plan").click()
+    page.get_by_role("button", name="Launch").click()
+    expect(page.get_by_text("The campaign is open")).to_be_visible()
+
+    phone = new_page(viewport={"width": 360, "height": 740})
+    phone.goto(link)
+    tasks = phone.get_by_role("region")
+    expect(tasks).to_have_count(2)
+    expect(tasks.last.get_by_role("row", name="Left 2 5")).to_be_visible()
+    assert_accessible(phone)
+    tasks.last.get_by_role("link", name="Start").click()
+    answer(phone, "70")
+    assert answer(phone, "80") is None
+    phone.get_by_role("link", name="Back to your tasks").click()
+    expect(tasks.last).to_contain_text("Finished")
+    expect(tasks.last.get_by_role("row", name="Done 2 5")).to_be_visible()
+
+    tasks.first.get_by_role("link", name="Start").click()
+    current_item(phone)
+    page.goto(person)
+    page.get_by_role("button", name="Replace").click()
+    expect(page.get_by_text("No earlier one works")).to_be_visible()
+    phone.keyboard.type("50")
+    phone.keyboard.press("Enter")
+    expect(phone.get_by_role("heading", name="This link does not work")).to_be_visible()

@@ -146,8 +146,9 @@ def screen_for_rater(campaign: Campaign) -> dict[str, Any]:
 
 def instructions_for_rater(campaign: Campaign) -> list[str]:
     """In paragraphs. The default ones are translated; a researcher's own stay as written."""
-    own, default = campaign.settings.instructions, campaign.protocol.instructions
-    text = gettext(default) if own.split() == default.split() else own
+    own, protocol = campaign.settings.instructions, campaign.protocol
+    defaults = (protocol.instructions, *protocol.earlier_instructions)
+    text = next((gettext(default) for default in defaults if own.split() == default.split()), own)
     return re.split(r"\n\s*\n", text)
 
 

@@ -121,7 +121,7 @@ class AdequacyAndFluency(Protocol):
     )
     scale = Scale(1, 5)
     screen = "criteria"
-    stylesheets = ("rater/screens/beside.css", "rater/screens/rows.css")
+    stylesheets = ("rater/screens/rows.css",)
     phrases = "campaigns/rating/screens/criteria.html"
     side_by_side = True
     answer_keys = ("scores", "revealed")

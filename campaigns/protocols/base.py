@@ -40,13 +40,14 @@ class Protocol:
     order: int
     question: str
     instructions: str
+    earlier_instructions: tuple[str, ...] = ()  # Stored campaigns hold them: still translated.
     scale: Scale
     against: tuple[str, ...] = ("source", "reference")
     options: type[Options] = Options
     screen = "scores"  # The module in static/rater/screens/ that draws it.
     stylesheets: tuple[str, ...] = ()  # Static files that the screen needs.
     phrases = ""  # A template with what the screen says.
-    keys = ""  # A template that explains its keys, where they are more than a score and Enter.
+    keys = "campaigns/rating/screens/scores_keys.html"  # Explains its keys, or on a phone its taps.
 
     # What a screen asks for.
     side_by_side = False  # A screen can show several texts.

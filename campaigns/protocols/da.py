@@ -12,10 +12,18 @@ class DirectAssessment(Protocol):
     order = 10
     question = _("How well does the translation express the meaning?")
     instructions = _(
-        "Read the upper text, then the translation. Score how much of the meaning the "
-        "translation keeps. Wrong, missing or added information counts most; awkward wording "
-        "counts only where it obscures the meaning.\n\n"
+        "Read the original or the reference, then the translation. Score how much of the "
+        "meaning the translation keeps. Wrong, missing or added information counts most; "
+        "awkward wording counts only where it obscures the meaning.\n\n"
         "You may see several translations of one sentence in a row. Judge each on its own."
+    )
+    earlier_instructions = (
+        _(
+            "Read the upper text, then the translation. Score how much of the meaning the "
+            "translation keeps. Wrong, missing or added information counts most; awkward "
+            "wording counts only where it obscures the meaning.\n\n"
+            "You may see several translations of one sentence in a row. Judge each on its own."
+        ),
     )
     scale = Scale(
         0, 100, {0: _("Not at all"), 33: _("In part"), 67: _("Mostly"), 100: _("Perfectly")}

@@ -29,7 +29,7 @@ class ErrorSpanAnnotation(Protocol):
         {0: _("No meaning kept"), 33: _("Some meaning"), 66: _("Most meaning"), 100: _("Perfect")},
     )
     screen = "esa"
-    stylesheets = ("rater/screens/beside.css", "rater/screens/spans.css")
+    stylesheets = ("rater/screens/spans.css",)
     phrases = "campaigns/rating/screens/spans.html"
     keys = "campaigns/rating/screens/esa_keys.html"
     answer_keys = ("scores", "spans")

@@ -91,7 +91,7 @@ class Mqm(Protocol):
     scale = Scale(0, 25)  # Penalties have no upper end; 25 is that of a non-translation.
     against = ("source",)
     screen = "mqm"
-    stylesheets = ("rater/screens/beside.css", "rater/screens/spans.css")
+    stylesheets = ("rater/screens/spans.css",)
     phrases = "campaigns/rating/screens/spans.html"
     keys = "campaigns/rating/screens/mqm_keys.html"
     answer_keys = ("spans",)

@@ -55,7 +55,7 @@ class PostEditing(Protocol):
     own_sections = ("effort",)
     against = ("source",)
     screen = "postedit"
-    stylesheets = ("rater/screens/beside.css", "rater/screens/postedit.css")
+    stylesheets = ("rater/screens/postedit.css",)
     phrases = "campaigns/rating/screens/postedit.html"
     keys = "campaigns/rating/screens/postedit_keys.html"
     seconds_per_word = 3  # Over source and offer together, so about 600 source words an hour.

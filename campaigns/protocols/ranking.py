@@ -37,13 +37,22 @@ class Ranking(Protocol):
     order = 50
     question = gettext_noop("Rank the translations from best to worst.")
     instructions = gettext_noop(
-        "Read the upper text, then all the translations. Give the best one rank 1, the next best "
-        "rank 2, and so on. Give translations the same rank if they are equally good.\n\n"
+        "Read the original or the reference, then all the translations. Give the best one rank "
+        "1, the next best rank 2, and so on. Give translations the same rank if they are "
+        "equally good.\n\n"
         "They stand in random order. Identical translations are shown once."
+    )
+    earlier_instructions = (
+        gettext_noop(
+            "Read the upper text, then all the translations. Give the best one rank 1, the "
+            "next best rank 2, and so on. Give translations the same rank if they are equally "
+            "good.\n\n"
+            "They stand in random order. Identical translations are shown once."
+        ),
     )
     scale = Scale(1, _MOST_TEXTS)
     screen = "ranking"
-    stylesheets = ("rater/screens/beside.css", "rater/screens/rows.css")
+    stylesheets = ("rater/screens/rows.css",)
     phrases = "campaigns/rating/screens/ranking.html"
     keys = "campaigns/rating/screens/ranking_keys.html"
     side_by_side = True

@@ -1,5 +1,6 @@
 // The item on the screen and the answer being given to it, which is kept as a draft.
 import { activeSeconds, startClock } from "./clock.js";
+import { fit } from "./fit.js";
 import { byId, config, say } from "./page.js";
 import { recall, remember } from "./storage.js";
 
@@ -54,6 +55,7 @@ export const form = {
     if (draft) write(draft);
     startClock(draft?.seconds);
     showWork(true);
+    fit();
     if (byId("above")?.firstChild) byId("stage").scrollIntoView({ block: byId("stage").offsetHeight > innerHeight / 1.5 ? "start" : "center" });
     else scrollTo(0, 0);
     screen.focus();

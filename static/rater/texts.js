@@ -27,8 +27,9 @@ export function passage(item) {
   );
 }
 
-/** The original and the work on it, laid out by screens/beside.css. */
+/** The original and the work on it. Where the window is wide, they stand side by side. */
 export function beside(original, work) {
+  if (!original) return work;
   original.tabIndex = original.querySelector("[tabindex]") ? -1 : 0; // A long one scrolls.
   return element("div", { class: "beside" }, original, work);
 }

@@ -3,7 +3,7 @@
 import { config, element, say } from "../page.js";
 import { scaleControl } from "../scale.js";
 import { beside, candidateName, passage } from "../texts.js";
-import { goTo, moveByArrows, pin, rows } from "./rows.js";
+import { goTo, moveByArrows, rows } from "./rows.js";
 
 const { first } = config.options;
 const criteria = [...config.options.criteria].sort((a, b) => (b.key === first) - (a.key === first));
@@ -33,7 +33,7 @@ export function draw(item) {
   }
 
   function showStep() {
-    pin(above).replaceChildren(...(revealed ? original : cover()));
+    above.replaceChildren(...(revealed ? original : cover()));
     questions.replaceChildren(...criteria.filter(isAsked).map(question));
     for (const { criterion, node } of cells) {
       node.classList.toggle("later", !revealed && !isAsked(criterion));

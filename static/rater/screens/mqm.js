@@ -2,6 +2,7 @@
 //
 // Neither is chosen beforehand, and "no errors" has to be said: else a second Enter would pass
 // the next translation as flawless.
+import { keepMarkInSight } from "../fit.js";
 import { config, element, say } from "../page.js";
 import { digitOf } from "../scale.js";
 import { beside, candidateName, passage } from "../texts.js";
@@ -38,12 +39,10 @@ export function draw(item) {
   /** Open the palette for an error, or close it. An error that was left blank was not meant. */
   function edit(error) {
     if (errors.active && errors.active !== error && isBlank(errors.active)) errors.remove(errors.active);
-    const wasOpen = errors.active !== null;
     errors.active = error;
     errors.changed();
     current.focus();
-    if (error) choices.node.scrollIntoView({ block: "nearest" });
-    else if (wasOpen) current.node.scrollIntoView({ block: "nearest" });
+    if (error) keepMarkInSight();
   }
 
   function create(place) {

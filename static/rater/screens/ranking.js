@@ -2,7 +2,7 @@
 import { element, say } from "../page.js";
 import { scaleControl } from "../scale.js";
 import { beside, candidateName, passage } from "../texts.js";
-import { goTo, letter, moveByArrows, pin, rows } from "./rows.js";
+import { goTo, letter, moveByArrows, rows } from "./rows.js";
 
 export function draw(item) {
   const count = item.candidates.length;
@@ -25,7 +25,7 @@ export function draw(item) {
   if (count === 1) controls[0].value = 1;
   showOrder();
   return {
-    nodes: [beside(pin(passage(item)), list)],
+    nodes: [beside(passage(item), list)],
     read: () => ({ scores: ranks() }),
     write({ scores }) {
       // The API takes ranks with gaps, such as 1 and 5 for two texts.

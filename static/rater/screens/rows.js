@@ -16,16 +16,6 @@ export function rows(item, kind, controlsOf) {
   return element("div", { class: `rows ${kind}` }, ...cards);
 }
 
-/** Where the original has to scroll, it starts at its sentence and not at the context. */
-export function pin(passage) {
-  passage.classList.add("pinned");
-  requestAnimationFrame(() => {
-    const text = passage.querySelector(".sentence");
-    if (text && text.offsetTop + text.offsetHeight > passage.clientHeight) passage.scrollTop = text.offsetTop;
-  });
-  return passage;
-}
-
 /** Focus a control, and bring its whole translation into view. */
 export function goTo(control) {
   control?.node.closest(".candidate").scrollIntoView({ block: "nearest" });

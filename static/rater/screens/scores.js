@@ -6,7 +6,7 @@
 import { withDifferences } from "../diff.js";
 import { config, element, say } from "../page.js";
 import { scaleControl } from "../scale.js";
-import { candidateName, passage, sentence } from "../texts.js";
+import { beside, candidateName, passage, sentence } from "../texts.js";
 
 export function draw(item) {
   const names = item.candidates.map((_, index) => candidateName(item, index));
@@ -25,7 +25,7 @@ export function draw(item) {
   );
   const firstUnscored = () => controls.findIndex(({ value }) => value === null);
   return {
-    nodes: [passage(item), element("div", { class: "candidates" }, ...cards)],
+    nodes: [beside(passage(item), element("div", { class: "candidates" }, ...cards))],
     read: () => ({ scores: controls.map(({ value }) => value) }),
     write: ({ scores }) => scores?.forEach((score, index) => (controls[index].value = score)),
     focus: () => controls[Math.max(0, firstUnscored())].focus({ preventScroll: true }),

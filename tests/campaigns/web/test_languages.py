@@ -67,6 +67,18 @@ def test_a_german_browser_gets_the_page_in_german(client, project, protocol):
     assert protocol.instructions[:30] not in page
 
 
+@pytest.mark.parametrize("protocol", ["da", "sxs-adequacy", "ranking"])
+def test_a_campaign_that_stored_an_earlier_default_still_gets_it_in_german(
+    client, project, protocol
+):
+    today = protocols()[protocol].instructions
+    stored = today.replace("the original or the reference", "the upper text")
+    campaign = make_campaign(make_testset(project), protocol, settings={"instructions": stored})
+    link = campaign.participants.first().get_absolute_url()
+    assert "Lesen Sie den oberen Text" in client.get(f"{link}?language=de").text
+    assert "Read the upper text" in client.get(f"{link}?language=en").text
+
+
 def test_the_raters_choice_beats_the_researchers_and_is_remembered(client, project):
     campaign = make_campaign(make_testset(project), language="de")
     link = campaign.participants.first().get_absolute_url()

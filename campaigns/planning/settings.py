@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any
 
 from campaigns.locale import LANGUAGES
-from campaigns.models import Campaign, Goal, Person
+from campaigns.models import Campaign, Goal
 from campaigns.models.campaigns import LONGEST_STRETCH, SHORT_STRETCH
 from campaigns.planning.controls import MOST_CONTROLS
 from campaigns.planning.selections import write_numbers
@@ -171,13 +171,13 @@ def default_values(protocol: Protocol) -> dict[str, Any]:
 
 def stored_values(campaign: Campaign) -> dict[str, Any]:
     """The values of the settings that the form has."""
-    people = Person.objects.filter(participants__campaign=campaign, retired=False)
+    raters = campaign.participants.filter(revoked=False)
     return {
         **{name: getattr(campaign, column) for name, column in COLUMNS.items()},
         **_screen_values(campaign.settings),
         "outputs": list(campaign.entries.values_list("output", flat=True)),
-        "raters": list(campaign.participants.filter(person=None).values_list("name", flat=True)),
-        "people": list(people.values_list("pk", flat=True)),
+        "raters": list(raters.filter(person=None).values_list("name", flat=True)),
+        "people": list(raters.filter(person__retired=False).values_list("person", flat=True)),
         "selection": campaign.selection.numbers if hasattr(campaign, "selection") else None,
         "goal": Goal.objects.filter(campaign=campaign).values(*GOAL).first(),
     }

@@ -37,7 +37,7 @@ def test_a_person_with_two_campaigns(page, new_page, site):
     assert_accessible(page)
     page.get_by_role("button", name="Review the plan").click()
     page.get_by_role("button", name="Launch").click()
-    expect(page.get_by_text("The campaign is open")).to_be_visible()
+    expect(page.get_by_text("find it under their personal links")).to_be_visible()
 
     phone = new_page(viewport={"width": 360, "height": 740})
     phone.goto(link)

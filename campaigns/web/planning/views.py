@@ -139,7 +139,15 @@ def launch_campaign(request: HttpRequest, campaign: Campaign) -> None:
         raise InputError(f"{changed}, so nothing was launched. Check it, and launch it again.")
     else:
         launch.launch(campaign, campaign.draft_version)
-        messages.success(request, "The campaign is open. Send each rater their link.")
+        messages.success(request, f"The campaign is open. {_whom_to_tell(campaign)}")
+
+
+def _whom_to_tell(campaign: Campaign) -> str:
+    if not campaign.participants.exclude(person=None).exists():
+        return "Send each rater their link."
+    has_others = campaign.participants.filter(person=None).exists()
+    others = " Send each of the others their link." if has_others else ""
+    return f"The project’s raters find it under their personal links.{others}"
 
 
 delete_draft = action_view(Campaign, deleting.delete_draft, lambda draft: redirect(draft.project))

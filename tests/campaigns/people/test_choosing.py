@@ -120,6 +120,14 @@ def test_an_edit_of_a_draft_changes_who_is_chosen(project, testset, editor):
     assert not one.participants.exists()
 
 
+def test_an_erased_person_does_not_come_back_with_an_edit(project, testset, editor):
+    person = make_person(project)
+    draft = make_draft(testset, raters=1, people=[person.pk])
+    editor.post(f"/people/{person.pk}/erase/")
+    send_form(editor, f"/campaigns/{draft.pk}/edit/")
+    assert names_in(draft) == [("rater1", None)]
+
+
 def test_two_ticked_people_get_a_share_rated_twice_as_typed_ones_do(project, testset, editor):
     people = [make_person(project).pk for _ in range(2)]
     send_form(editor, f"/testsets/{testset.pk}/campaigns/new/?protocol=da", people=people)

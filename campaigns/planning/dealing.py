@@ -6,19 +6,20 @@ the shares are then still unfair, or pass the cap.
 
 import heapq
 import math
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from functools import partial
 from random import Random
 
 import scipy
 
-from campaigns.planning.exchanges import ANY, CLOSE, FAIR, Exchanges
+from campaigns.planning.exchanges import CAP_ONLY, CLOSE, FAIR, FAIR_IN_WORDS, even_out
 from campaigns.planning.holdings import Holdings, Outline
+from campaigns.planning.spreading import spread_systems
 
 _CHOICE = 6  # A batch's raters come from so many who have the least work.
 _REMEMBERED = 3  # Of a batch's raters, each counts as meeting only so many before them.
-_SWAPS_PER_PAGE, _MOST_SWAPS = 150, 400_000
+_FEW_PIECES, _RESTARTS = 200, 12
 
 
 class CapTooLow(Exception):
@@ -28,20 +29,13 @@ class CapTooLow(Exception):
 
 def deal(batches: Sequence[Outline], raters: int, cap: int | None, *, evenly: bool) -> Holdings:
     """No share passes the cap. Unless `evenly`, that is all that is asked of the shares."""
-    takers = _in_turn(batches, raters)
-    lowest = math.ceil(sum(batch.screens * batch.seats for batch in batches) / raters)
-    holdings = Holdings(batches, takers, raters)
-    if cap is None or cap >= lowest:
-        _even_out(holdings, cap, evenly)
-    if cap is not None and holdings.screens.max() > cap:
-        # This search does not depend on the cap, so the cap that it advises is sure to be met.
-        holdings = Holdings(batches, takers, raters)
-        _even_out(holdings, lowest, evenly=False)
-        if (enough := int(holdings.screens.max())) > cap:
-            raise CapTooLow(enough)
-        if evenly:
-            Exchanges(holdings, cap, may_cut=True).even_out(FAIR)
-    _spread_systems(holdings)
+    holdings = _within_cap(batches, raters, cap, evenly)
+    is_small = sum(len(batch.pieces) * batch.seats for batch in batches) <= _FEW_PIECES
+    if evenly and is_small and holdings.screens.all() and not _is_fair(holdings, cap):
+        # With so few pieces the search easily gets stuck, and it is cheap to begin elsewhere.
+        others = (_from_random_start(batches, raters, cap, seed) for seed in range(_RESTARTS))
+        holdings = next((other for other in others if _is_fair(other, cap)), holdings)
+    spread_systems(holdings)
     holdings.put_idle_last()
     return holdings
 
@@ -49,45 +43,70 @@ def deal(batches: Sequence[Outline], raters: int, cap: int | None, *, evenly: bo
 def even_groups(batches: Sequence[Outline], count: int) -> list[list[int]]:
     """The indices of batches with one seat each, in groups of about equal words and screens."""
     holdings = Holdings(batches, _in_turn(batches, count), count)
-    Exchanges(holdings, None, may_cut=False).even_out(CLOSE)
+    even_out(holdings, None, CLOSE, may_cut=False)
     return [sorted(lots) for lots in holdings.lots]
 
 
-def _even_out(holdings: Holdings, cap: int | None, evenly: bool) -> None:
-    Exchanges(holdings, cap, may_cut=False).even_out(CLOSE if evenly else ANY)
-    Exchanges(holdings, cap, may_cut=True).even_out(FAIR if evenly else ANY)
+def _within_cap(batches: Sequence[Outline], raters: int, cap: int | None, evenly: bool) -> Holdings:
+    takers = _in_turn(batches, raters)
+    lowest = math.ceil(sum(batch.screens * batch.seats for batch in batches) / raters)
+    if cap is None or cap >= lowest:
+        holdings = _evened(Holdings(batches, takers, raters), cap, evenly)
+        if cap is None or holdings.screens.max() <= cap:
+            return holdings
+    # This search does not depend on the cap, so the cap that it advises is sure to be met.
+    holdings = _evened(Holdings(batches, takers, raters), lowest, evenly=False)
+    if (enough := int(holdings.screens.max())) > cap:
+        raise CapTooLow(enough)
+    return _cut(holdings, cap, evenly)
+
+
+def _evened(holdings: Holdings, cap: int | None, evenly: bool) -> Holdings:
+    even_out(holdings, cap, CLOSE if evenly else CAP_ONLY, may_cut=False)
+    return _cut(holdings, cap, evenly)
+
+
+def _cut(holdings: Holdings, cap: int | None, evenly: bool) -> Holdings:
+    for aim in (FAIR, FAIR_IN_WORDS) if evenly else (CAP_ONLY,):
+        even_out(holdings, cap, aim, may_cut=True)
+    return holdings
+
+
+def _from_random_start(
+    batches: Sequence[Outline], raters: int, cap: int | None, seed: int
+) -> Holdings:
+    random = Random(seed)
+    takers = [random.sample(range(raters), batch.seats) for batch in batches]
+    return _cut(Holdings(batches, takers, raters), cap, evenly=True)
+
+
+def _is_fair(holdings: Holdings, cap: int | None) -> bool:
+    is_within_cap = cap is None or holdings.screens.max() <= cap
+    return bool(is_within_cap and holdings.words.max() <= FAIR.words * holdings.words.min())
 
 
 def _in_turn(batches: Sequence[Outline], raters: int) -> list[list[int]]:
     """The raters of each batch: those with the least work so far.
 
     Raters work in the order of the batches, so all of a batch's raters come to it at about the
-    same point of their shares. Batches with more seats are dealt first, so that everybody has as
-    many of them.
+    same point of their shares. The batches with an extra seat are dealt first and by their screens
+    alone, so that everybody's agreement rests on as many ratings.
     """
     words = max(sum(batch.words for batch in batches), 1) / len(batches)
     screens = sum(batch.screens for batch in batches) / len(batches)
     # Work is counted in average batches.
-    waiting = [(0.0, rater) for rater in range(raters)]
-    choice: list[tuple[float, int]] = []
-    meetings = _Meetings(raters)
+    sizes = [(2 * batch.words / words + batch.screens / screens) / 3 for batch in batches]
+    usual = min(batch.seats for batch in batches)
     takers: list[list[int]] = [[] for _ in batches]
-    for number in sorted(range(len(batches)), key=lambda number: -batches[number].seats):
-        batch, seated = batches[number], takers[number]
-        size = (2 * batch.words / words + batch.screens / screens) / 3
-        loads: list[float] = []
-        for _ in range(batch.seats):
-            while waiting and len(choice) < _CHOICE:
-                choice.append(heapq.heappop(waiting))
-            rank = partial(meetings.rank, seated[-_REMEMBERED:], loads[0]) if seated else None
-            load, rater = chosen = min(choice, key=rank) if rank else min(choice)
-            choice.remove(chosen)
-            meetings.add(seated[-_REMEMBERED:], rater)
-            seated.append(rater)
-            loads.append(load)
-        for load, rater in zip(loads, seated, strict=True):
-            heapq.heappush(waiting, (load + size, rater))
-    return takers
+    meetings, loads = _Meetings(raters), [0.0] * raters
+    queue = _Queue(loads, meetings)
+    for number, batch in enumerate(batches):
+        if batch.seats > usual:
+            takers[number] = queue.take(batch.seats, batch.screens / screens)
+            for rater in takers[number]:
+                loads[rater] += sizes[number]
+    queue = _Queue(loads, meetings)
+    return [seated or queue.take(usual, size) for seated, size in zip(takers, sizes, strict=True)]
 
 
 class _Meetings:
@@ -112,43 +131,28 @@ class _Meetings:
                 self._linked.merge(other, rater)
 
 
-def _spread_systems(holdings: Holdings) -> None:
-    """Swap equal pages of split batches, so that each rater sees the systems equally often.
+class _Queue:
+    """The raters by their loads of work."""
 
-    The swaps are drawn at random, and made unless they raise the sum of the squared counts.
-    """
-    seen: list[Counter[Hashable]] = [Counter() for _ in holdings.lots]
-    alike: dict[tuple[int, ...], list[list[int]]] = defaultdict(list)
-    for rater, lots in enumerate(holdings.lots):
-        for number, lot in lots.items():
-            batch = holdings.batches[number]
-            if len(lot) < len(batch.pieces) and not batch.by_seat:
-                for index in lot:
-                    piece = batch.pieces[index]
-                    seen[rater].update(piece.systems)
-                    alike[number, piece.stretch, piece.screens].append([rater, index])
-    seats = [
-        (key[0], seat, others)
-        for key, others in alike.items()
-        if len({rater for rater, _ in others}) > 1
-        for seat in others
-    ]
-    random = Random(0)
-    for _ in range(min(_SWAPS_PER_PAGE * len(seats), _MOST_SWAPS)):
-        number, seat, others = random.choice(seats)
-        (one, given), (other, taken) = seat, (second := random.choice(others))
-        if given in holdings.lots[other][number] or taken in holdings.lots[one][number]:
-            continue
-        pieces = holdings.batches[number].pieces
-        change = dict.fromkeys(pieces[given].systems, 1)
-        for system in pieces[taken].systems:
-            change[system] = change.get(system, 0) - 1
-        if (
-            sum(n * (n + seen[other][system] - seen[one][system]) for system, n in change.items())
-            <= 0
-        ):
-            holdings.move(number, [given], one, other)
-            holdings.move(number, [taken], other, one)
-            seen[one].subtract(change)
-            seen[other].update(change)
-            seat[1], second[1] = taken, given
+    def __init__(self, loads: list[float], meetings: _Meetings) -> None:
+        self._waiting = sorted((load, rater) for rater, load in enumerate(loads))  # A heap.
+        self._front: list[tuple[float, int]] = []
+        self._meetings = meetings
+
+    def take(self, seats: int, size: float) -> list[int]:
+        seated: list[int] = []
+        loads: list[float] = []
+        for _ in range(seats):
+            while self._waiting and len(self._front) < _CHOICE:
+                self._front.append(heapq.heappop(self._waiting))
+            if last := seated[-_REMEMBERED:]:
+                load, rater = min(self._front, key=partial(self._meetings.rank, last, loads[0]))
+                self._meetings.add(last, rater)
+            else:
+                load, rater = min(self._front)
+            self._front.remove((load, rater))
+            seated.append(rater)
+            loads.append(load)
+        for load, rater in zip(loads, seated, strict=True):
+            heapq.heappush(self._waiting, (load + size, rater))
+        return seated

@@ -5,6 +5,7 @@ and they make the best of all their moves and swaps. This is a local search on t
 squared deviations in words and screens, in which whatever passes the cap counts first.
 """
 
+import heapq
 import math
 from collections import Counter
 from collections.abc import Hashable, Iterator
@@ -18,27 +19,31 @@ from campaigns.planning.holdings import Holdings
 
 
 @dataclass(frozen=True)
-class Tolerance:
+class Aim:
     """How many times the smallest share the largest may be."""
 
     words: float
     screens: float
+    words_first: bool = False  # Unfair words outweigh any unevenness in screens.
 
 
-FAIR = Tolerance(words=1.1, screens=1.2)
-CLOSE = Tolerance(words=1.02, screens=1.04)
-ANY = Tolerance(math.inf, math.inf)
+CAP_ONLY = Aim(math.inf, math.inf)
+CLOSE = Aim(words=1.02, screens=1.04)
+FAIR = Aim(words=1.1, screens=1.2)
+FAIR_IN_WORDS = Aim(FAIR.words, math.inf, words_first=True)
 
 _WORDS_WEIGHT = 4  # Against screens, since their tolerance is half as wide.
 _FAIR_DEVIATION = 0.045  # From the mean in words. Shares within it are within 10% of each other.
-_UNFAIR_WEIGHT = 200  # Beyond that, words come before screens.
+_UNFAIR_WEIGHT = 200  # Of what passes that.
 _LEAST_GAIN = 1e-9
 # These keep the search linear in the number of raters.
 _WHOLE_LOTS, _CUT_LOTS, _CUTS = 48, 12, 14
 _MOST_OFFERS = 120
 _TRIES, _TRIES_PER_RATER = 2000, 5
 # An exchange's gain is divided by one more than the harm that it does.
-_FURTHER_CUT, _FIRST_CUT, _MOVED_CONTROL = 0.25, 1.0, 4.0
+_FURTHER_CUT, _FIRST_CUT = 0.25, 1.0
+_PARTED_RATERS = 2.0  # Those who share a doubled batch were chosen to meet.
+_MOVED_CONTROL = 4.0  # Away from its block, a control comes too soon after its original.
 
 
 class _Offer(NamedTuple):
@@ -53,16 +58,24 @@ _NOTHING = _Offer(0, 0, 0, -1, ())
 _Pairs = Iterator[tuple[_Offer, _Offer]]  # What one rater gives, and what they take.
 
 
-class Exchanges:
-    def __init__(self, holdings: Holdings, cap: int | None, *, may_cut: bool) -> None:
-        """Unless they `may_cut`, raters exchange whole batches only."""
-        self._holdings, self._may_cut = holdings, may_cut
+def even_out(holdings: Holdings, cap: int | None, aim: Aim, *, may_cut: bool) -> None:
+    """Stops as soon as the cap and the aim are met, or else when nothing helps.
+
+    Unless they `may_cut`, raters exchange whole batches only.
+    """
+    _Search(holdings, cap, aim, may_cut).run()
+
+
+class _Search:
+    def __init__(self, holdings: Holdings, cap: int | None, aim: Aim, may_cut: bool) -> None:
+        self._holdings, self._aim, self._may_cut = holdings, aim, may_cut
+        self._usual_seats = min(batch.seats for batch in holdings.batches)
         self._cap = int(holdings.screens.sum()) if cap is None else cap
-        self._screens = max(float(holdings.screens.mean()), _LEAST_GAIN)
+        self._screens = float(holdings.screens.mean())
         self._words = max(float(holdings.words.mean()), _LEAST_GAIN)
 
-    def even_out(self, tolerance: Tolerance) -> None:
-        """Stops as soon as the cap and the tolerance are met, or else when nothing helps."""
+    def run(self) -> None:
+        aim = self._aim
         screens, words = self._holdings.screens, self._holdings.words
         tries = _TRIES + _TRIES_PER_RATER * len(screens)
         is_stuck, has_changed = np.zeros(len(screens), dtype=bool), False
@@ -70,7 +83,7 @@ class Exchanges:
             is_over = screens > self._cap
             is_waiting = is_over & ~is_stuck
             if not is_waiting.any() and tries > 0:
-                is_out = _outliers(words, tolerance.words) | _outliers(screens, tolerance.screens)
+                is_out = _outliers(words, aim.words) | _outliers(screens, aim.screens)
                 is_waiting = is_out & ~is_stuck
             if not is_waiting.any():
                 if not has_changed or tries <= 0:
@@ -82,7 +95,7 @@ class Exchanges:
             for other in self._partners(rater):
                 if not is_over[rater]:  # The cap is met whatever it takes.
                     tries -= 1
-                if self._exchange(rater, other, only_for_cap=tries <= 0 or tolerance is ANY):
+                if self._exchange(rater, other, only_for_cap=tries <= 0 or aim is CAP_ONLY):
                     is_stuck[other], has_changed = False, True
                     break
             else:
@@ -92,6 +105,8 @@ class Exchanges:
         deviation = np.abs(words / self._words - 1)
         unfair = np.maximum(deviation - _FAIR_DEVIATION, 0)
         in_words = _WORDS_WEIGHT * deviation**2 + _UNFAIR_WEIGHT * unfair**2
+        if self._aim.words_first:
+            in_words += _UNFAIR_WEIGHT * unfair
         return in_words + (screens / self._screens - 1) ** 2
 
     def _excess(self, screens: np.ndarray) -> np.ndarray:
@@ -144,16 +159,22 @@ class Exchanges:
         """From the giver's last lots, so that who meets whom early on stays as it was dealt."""
         lots, known = self._holdings.lots[giver], self._holdings.lots[taker]
         if self._may_cut:
-            new = (n for n in reversed(lots) if lots[n].keys() - known.get(n, {}).keys())
+            batches = self._holdings.batches
+            # One batch can have more words than a whole share should.
+            longest = heapq.nlargest(1, lots, key=lambda n: batches[n].words)
+            order = chain(longest, (n for n in reversed(lots) if n not in longest))
+            new = (n for n in order if lots[n].keys() - known.get(n, {}).keys())
             cuts = chain.from_iterable(self._cuts(n, giver, taker) for n in islice(new, _CUT_LOTS))
             return [_NOTHING, *islice(cuts, _MOST_OFFERS)]
         offers = [_NOTHING]
         for number in islice((n for n in reversed(lots) if n not in known), _WHOLE_LOTS):
             batch = self._holdings.batches[number]
-            # A single seat goes first, since moving it parts no two raters.
-            harm = _FURTHER_CUT if batch.seats > 1 else 0
+            harm = self._harm_of_moving(number)
             offers.append(_Offer(batch.screens, batch.words, harm, number, tuple(lots[number])))
         return offers
+
+    def _harm_of_moving(self, batch: int) -> float:
+        return _PARTED_RATERS if self._holdings.batches[batch].seats > self._usual_seats else 0
 
     def _cuts(self, number: int, giver: int, taker: int) -> Iterator[_Offer]:
         """The whole lot, and some or all of its pages of each stretch. Controls go last."""
@@ -170,12 +191,11 @@ class Exchanges:
             return _Offer(screens, words, harm, number, tuple(indices))
 
         if len(new) == len(lot):
-            yield offer(new, 0)
+            yield offer(new, self._harm_of_moving(number))
         cut = _FIRST_CUT if len(lot) == len(pieces) else _FURTHER_CUT
         for indices in stretches.values():
             for count in range(1, min(len(indices) + 1, len(lot)), math.ceil(len(indices) / _CUTS)):
                 harm = cut if count < len(indices) else _FURTHER_CUT
-                # Away from its block, a control comes too soon after its original.
                 has_control = pieces[indices[count - 1]].control is not None
                 yield offer(indices[:count], harm + _MOVED_CONTROL if has_control else harm)
 

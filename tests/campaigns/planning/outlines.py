@@ -59,6 +59,6 @@ def system_spread(holdings, systems):
             for piece, seat in lot.items()
             for system in holdings.batches[number].shown(piece, seat)
         )
-        counts = [seen[system] for system in range(systems)]
+        counts = [seen[system] for system in systems]
         spreads.append(max(counts) - min(counts))
     return max(spreads)

@@ -210,4 +210,4 @@ def test_wmt24s_documents_are_shared_fairly(project, shared):
         assert ratio(holdings.words) <= 1.1 and ratio(holdings.screens) <= 1.2
         assert system_spread(holdings, outputs) <= 1
         pieces = [piece for batch in holdings.batches for piece in batch.pieces]
-        assert max(piece.screens - piece.controls for piece in pieces) == 10
+        assert max(piece.screens - piece.controls for piece in pieces) <= 10

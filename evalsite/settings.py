@@ -100,6 +100,7 @@ TEMPLATES = [
                 "django.templatetags.static",
                 "template_partials.templatetags.partials",
                 "evalsite.common.filters",
+                "campaigns.web.names",
             ],
         },
     }

@@ -14,6 +14,7 @@ from django.db.models import BigIntegerField, Count, F, Q, QuerySet, Sum
 from django.db.models.functions import Cast, Round
 from django.utils import timezone
 
+from campaigns.collecting.blind_names import BlindNames
 from campaigns.models import Campaign, Judgement, Participant, Person
 from evalsite.accounts.models import Project
 from evalsite.common.errors import InputError
@@ -65,6 +66,12 @@ class SheetQuery:
     first_day: date | None = None
     last_day: date | None = None
     rate: Rate | None = None
+    blind_names: BlindNames | None = None  # For a coordinator.
+
+    def name_of(self, holder: Campaign | Project) -> str:
+        if self.blind_names and isinstance(holder, Campaign):
+            return self.blind_names.of(holder)
+        return holder.name
 
     def campaigns(self) -> QuerySet[Campaign]:
         if isinstance(self.holder, Project):
@@ -109,7 +116,7 @@ class Sheet:
 
 def sheet(query: SheetQuery) -> Sheet:
     """A campaign's lists all its raters, and a project's those who worked. Run it in the pool."""
-    campaigns = dict(query.campaigns().values_list("pk", "name"))
+    campaigns = {each.pk: query.name_of(each) for each in query.campaigns()}
     works = _work_by_rater(list(campaigns), query)
     raters = Participant.objects.filter(campaign__in=campaigns).select_related("person")
     is_of_project = isinstance(query.holder, Project)

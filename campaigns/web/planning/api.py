@@ -16,6 +16,7 @@ from campaigns.planning.launch import launch
 from campaigns.planning.settings import SETTINGS, read_draft
 from campaigns.protocols import protocols
 from campaigns.renaming import rename
+from campaigns.web.names import name_for
 from campaigns.web.planning.fields import serializer_of
 from campaigns.web.rating.api import answer_keys
 from evalsite.accounts.access import fetch, visible
@@ -34,6 +35,7 @@ NewCampaignSerializer = serializer_of(
 
 
 class CampaignSerializer(serializers.ModelSerializer):
+    name = serializers.SerializerMethodField()
     protocol = serializers.CharField(source="protocol_key")
     filled = serializers.SerializerMethodField(
         help_text="How many of the `planned` seats have a rating that counts."
@@ -42,6 +44,9 @@ class CampaignSerializer(serializers.ModelSerializer):
     class Meta:
         model = Campaign
         fields = ("id", "project", "testset", "name", "protocol", "state", "planned", "filled")
+
+    def get_name(self, campaign: Campaign) -> str:
+        return name_for(campaign, self.context["request"])
 
     def get_filled(self, campaign: Campaign) -> int:
         """A list counts for all its campaigns at once."""
@@ -97,8 +102,8 @@ class Campaigns(APIView):
     def get(self, request: Request) -> Response:
         """The campaigns of all your projects."""
         found = visible(request.user, Campaign, coordinators=True).order_by("pk")
-        counted = {"filled": filled_seats(found)}
-        return Response(CampaignSerializer(found, many=True, context=counted).data)
+        context = {"request": request, "filled": filled_seats(found)}
+        return Response(CampaignSerializer(found, many=True, context=context).data)
 
     @extend_schema(request=NewCampaignSerializer, responses={201: CampaignSerializer})
     def post(self, request: Request) -> Response:
@@ -109,14 +114,14 @@ class Campaigns(APIView):
         for practice in data.get("tutorial", []):
             refuse_unknown(practice["expected"], answer_keys(protocol), "tutorial.expected")
         campaign = save_draft(read_draft(testset, protocol, data))
-        return Response(CampaignSerializer(campaign).data, 201)
+        return Response(CampaignSerializer(campaign, context={"request": request}).data, 201)
 
 
 class CampaignDetail(APIView):
     @extend_schema(responses=CampaignSerializer)
     def get(self, request: Request, pk: int) -> Response:
         campaign = fetch(request.user, Campaign, pk, coordinators=True)
-        return Response(CampaignSerializer(campaign).data)
+        return Response(CampaignSerializer(campaign, context={"request": request}).data)
 
     @extend_schema(request=CampaignChangeSerializer, responses=CampaignSerializer)
     def patch(self, request: Request, pk: int) -> Response:
@@ -133,7 +138,7 @@ class CampaignDetail(APIView):
             except InputError:  # Reopening can take long, so the two share no transaction.
                 Campaign.objects.filter(pk=pk).update(name=old_name)
                 raise
-        return Response(CampaignSerializer(campaign).data)
+        return Response(CampaignSerializer(campaign, context={"request": request}).data)
 
 
 class Copy(APIView):
@@ -150,7 +155,8 @@ class Copy(APIView):
             lacking = f"{testset} has no translation by {', '.join(proposal.missing)}."
             raise InputError(f"{lacking} Give the outputs to rate.", "outputs")
         copy = copying.save_copy(source, copying.draft_of(source, testset, proposal.values | data))
-        return Response(CopiedSerializer(copy, context={"warnings": proposal.warnings}).data, 201)
+        context = {"request": request, "warnings": proposal.warnings}
+        return Response(CopiedSerializer(copy, context=context).data, 201)
 
 
 class Launch(APIView):

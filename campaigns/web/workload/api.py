@@ -39,6 +39,6 @@ def sheet_view(file: files.SheetFile) -> Callable[..., Any]:
             if not form.is_valid():
                 field, errors = next(iter(form.errors.items()))
                 raise InputError(str(errors[0]), field)
-            return files.download(file, form.query_for(holder))
+            return files.download(file, form.query_for(holder, request))
 
     return Workload.as_view()

@@ -45,7 +45,7 @@ FILES = [
 def download(file: SheetFile, query: SheetQuery) -> StreamingHttpResponse:
     period = {"from": query.first_day, "to": query.last_day}
     days = [f"{word} {day}" for word, day in period.items() if day]
-    stem = slugify(" ".join([query.holder.name, *days]), allow_unicode=True)
+    stem = slugify(" ".join([query.name_of(query.holder), *days]), allow_unicode=True)
     chunks = pool.stream(_write, file, query, size=query.size())
     return attachment(f"{stem}-{file.name}".lstrip("-"), TYPES[file.ending], chunks)
 

@@ -10,6 +10,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 
 from campaigns.collecting.workload import UNITS, Rate, SheetQuery
 from campaigns.models import Campaign
+from campaigns.web.names import blind_names
 from evalsite.accounts.models import Project
 from mtcore.files.numbers import is_ambiguous
 
@@ -63,7 +64,7 @@ class SheetForm(forms.Form):
         if given.get("rate") is not None and given.get("per") == "":
             self.add_error("per", f"Say what the rate is for: one of {', '.join(UNITS)}.")
 
-    def query_for(self, holder: Campaign | Project) -> SheetQuery:
+    def query_for(self, holder: Campaign | Project, request: Any) -> SheetQuery:
         given = self.cleaned_data
         rate = None if given["rate"] is None else Rate(given["rate"], given["per"])
-        return SheetQuery(holder, given["from"], given["to"], rate)
+        return SheetQuery(holder, given["from"], given["to"], rate, blind_names(holder, request))

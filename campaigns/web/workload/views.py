@@ -38,14 +38,14 @@ def download(request: HttpRequest, pk: int, file: files.SheetFile) -> HttpRespon
     form = SheetForm(request.GET)
     if not form.is_valid():
         return _page(request, holder)
-    return files.download(file, form.query_for(holder))
+    return files.download(file, form.query_for(holder, request))
 
 
 def _page(request: HttpRequest, holder: Campaign | Project) -> HttpResponse:
     form = SheetForm(request.GET)
     context = {"form": form, "time_zone": settings.TIME_ZONE}
     if form.is_valid():
-        query = form.query_for(holder)
+        query = form.query_for(holder, request)
         found = pool.run(sheet, query, size=query.size())
         page = Paginator(found.payees, _PAGE).get_page(request.GET.get("page"))
         context |= {"query": query, "total": found.work, "page": page}

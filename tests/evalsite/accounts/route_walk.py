@@ -6,7 +6,9 @@ from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache
+from io import BytesIO
 from urllib.parse import urljoin, urlsplit
+from zipfile import ZipFile, is_zipfile
 
 from django.db import connection, transaction
 from django.urls import Resolver404, get_resolver, resolve
@@ -82,10 +84,19 @@ def send(client, method, address, body=None):
     cookies = deepcopy(client.cookies)
     with _undone() as written:
         response = getattr(client, method)(address, body, **options)
-        content = b"".join(response).decode(errors="replace")
+        content = _unpacked(b"".join(response)).decode(errors="replace")
     client.cookies = cookies
     headers = "".join(f"{name}: {value}\n" for name, value in response.items())
     return Reply(response.status_code, headers + content, written)
+
+
+def _unpacked(content):
+    """A workbook or another archive could hide a leak."""
+    if not is_zipfile(BytesIO(content)):
+        return content
+    with ZipFile(BytesIO(content)) as archive:  # A workbook's properties hold the time.
+        names = [name for name in archive.namelist() if not name.startswith("docProps/")]
+        return b"".join(name.encode() + archive.read(name) for name in names)
 
 
 @contextmanager

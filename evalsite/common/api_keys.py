@@ -10,6 +10,7 @@ from functools import cache
 from typing import Any, TypeAlias
 
 from django.http import QueryDict
+from drf_spectacular.plumbing import force_instance
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
 from rest_framework.permissions import BasePermission
@@ -48,12 +49,12 @@ class KnownKeysOnly(BasePermission):
         return True
 
 
-def keys_of(field: Any) -> Keys:
+def _keys_of(field: Any) -> Keys:
     """Of a serializer or one of its fields."""
     if isinstance(field, serializers.ListField | serializers.ListSerializer):
-        return keys_of(field.child)
+        return _keys_of(field.child)
     if isinstance(field, serializers.Serializer):
-        return {name: keys_of(each) for name, each in field.fields.items() if not each.read_only}
+        return {name: _keys_of(each) for name, each in field.fields.items() if not each.read_only}
     return None if isinstance(field, serializers.DictField | serializers.JSONField) else {}
 
 
@@ -65,10 +66,14 @@ def _declared(view: Any, method: str) -> tuple[list[str], Keys]:
         return [], {}
     schema = schema_class()
     schema.view, schema.method = view(request=None, kwargs={}), method.upper()
-    parameters = schema.get_override_parameters()
-    names = [each.name for each in parameters if each.location == OpenApiParameter.QUERY]
+    names: list[str] = []
+    for parameter in schema.get_override_parameters():
+        if not isinstance(parameter, OpenApiParameter):
+            names += force_instance(parameter).fields  # A serializer for the whole query.
+        elif parameter.location == OpenApiParameter.QUERY:
+            names.append(parameter.name)
     body = schema.get_request_serializer() if method in ("post", "put", "patch") else None
-    return names, keys_of(body() if isinstance(body, type) else body)
+    return names, _keys_of(force_instance(body))
 
 
 def _check(value: Any, keys: Keys, within: str = "") -> None:

@@ -44,6 +44,7 @@ class ListedItem(TypedDict):
     assignment: int
     number: int | None
     excerpt: str
+    whole: bool
     flagged: bool
     comment: str
 
@@ -94,6 +95,7 @@ def listed_for_rater(campaign: Campaign, judgement: Judgement) -> ListedItem:
         assignment=judgement.assignment_id,
         number=judgement.assignment.number,
         excerpt=_excerpt(campaign, judgement.assignment),
+        whole=judgement.assignment.item.is_whole,
         flagged=judgement.flagged,
         comment=judgement.comment[:_EXCERPT],
     )

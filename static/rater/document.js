@@ -1,4 +1,5 @@
 // Document mode: the other segments of the document stand above and below the one being rated.
+import { entryOf, learn } from "./entries.js";
 import { byId, config, element, say } from "./page.js";
 import { scaleControl } from "./scale.js";
 import { candidateName } from "./texts.js";
@@ -7,16 +8,19 @@ const { hidesSource } = await import(config.screen);
 
 let items = [];
 let rows = [];
+let doneHere = 0; // How many answers the rater had, as far as `items` shows.
 const indexOf = (item) => items.findIndex(({ assignment }) => assignment === item.assignment);
 
 function text(side, content) {
   return element("span", { class: `text ${side}`, translate: "no", ...config.languages[side] }, content);
 }
 
-function cells(item) {
+function cells(item, answer) {
   if (item.whole) return [element("b", {}, say("whole"))];
-  const above = hidesSource && !item.answer ? null : (item.source ?? item.reference);
-  const targets = item.candidates.map((candidate) => text("target", item.answer?.edited ?? candidate.text));
+  // A flag can be given before the source is shown, and be taken back.
+  const isRevealed = item.answer && (!item.answer.flagged || item.answer.revealed);
+  const above = hidesSource && !isRevealed ? null : (item.source ?? item.reference);
+  const targets = item.candidates.map((candidate) => text("target", answer?.edited || candidate.text));
   if (targets.length > 1) targets.forEach((target, index) => (target.dataset.label = String.fromCharCode(65 + index)));
   return [above == null ? null : text(item.source == null ? "target" : "source", above), ...targets];
 }
@@ -29,40 +33,68 @@ function status({ answer }) {
 }
 
 function row(item, index) {
+  const entry = entryOf(item.assignment);
   const button = element(
     "button",
     { class: "segment" },
     element("span", { class: "soft" }, item.whole ? "" : `${index + 1}`),
-    element("span", { class: "sides" }, ...cells(item)),
-    element("span", { class: "status" }, status(item)),
+    element("span", { class: "sides" }, ...cells(item, entry?.answer ?? item.answer)),
+    element("span", { class: entry ? "status unsaved" : "status" }, entry ? say(entry.state) : status(item)),
   );
-  button.addEventListener("click", () => dispatchEvent(new CustomEvent("chosen", { detail: item })));
+  button.addEventListener("click", () => dispatchEvent(new CustomEvent("chosen", { detail: item.assignment })));
   return button;
 }
 
+function redraw(index) {
+  const stale = rows[index];
+  rows[index] = row(items[index], index);
+  stale.replaceWith(rows[index]);
+}
+
+async function load(item, done, server) {
+  if (indexOf(item) >= 0 && done <= doneHere) return;
+  items = await server.page(item.assignment);
+  rows = items.map(row);
+  doneHere = done;
+  items.filter(({ assignment }) => entryOf(assignment)).forEach(learn);
+}
+
 export const sheet = {
-  /** Lays the document out around this item, and fetches it if it is a new one. */
-  async surround(item, server) {
-    if (indexOf(item) < 0) {
-      items = await server.page(item.assignment);
-      rows = items.map(row);
-    }
+  /** Lays the document out around this item. It is fetched if it is new, or was worked on elsewhere. */
+  async surround(item, done, server) {
+    await load(item, done, server);
     byId("above").replaceChildren(...rows.slice(0, indexOf(item)));
     byId("below").replaceChildren(...rows.slice(indexOf(item) + 1));
   },
 
-  record(item, answer, done) {
-    const index = indexOf(item);
-    items[index] = { number: done, ...items[index], answer };
-    rows[index] = row(items[index], index);
+  async refresh(server) {
+    for (const item of await server.page(items[0].assignment)) {
+      if (item.revision > items[indexOf(item)]?.revision) learn(item);
+    }
   },
 
   /** The next segment without an answer. The score for the whole comes only after all of them. */
-  following: (item) => items.slice(indexOf(item) + 1).find(({ answer, whole }) => !answer && !whole),
-  preceding: (item) => items[indexOf(item) - 1],
-  /** The number of the rater's last answer before this document. */
-  numberBefore: (done) => Math.min(done + 1, ...items.map(({ number }) => number ?? Infinity)) - 1,
+  async following(item, done, server) {
+    await load(item, done, server);
+    return items.slice(indexOf(item) + 1).find(({ answer, whole }) => !answer && !whole);
+  },
+
+  beside: (item, step) => items[indexOf(item) + step],
+  /** The number of the rater's first answer in this document, if there is one. */
+  firstNumber: () => items.flatMap(({ number }) => number ?? []).sort((a, b) => a - b)[0],
 };
+
+addEventListener("saved", ({ detail }) => {
+  const index = indexOf(detail);
+  if (index < 0 || detail.revision <= items[index].revision) return;
+  if (detail.number === doneHere + 1) doneHere++;
+  Object.assign(items[index], detail);
+  redraw(index);
+});
+addEventListener("entry", ({ detail }) => {
+  const index = indexOf({ assignment: detail });
+  if (index >= 0) redraw(index);
+});
 
 export function drawWhole(item) {
   const names = item.candidates.map((_, index) => candidateName({ ...item, source: items[0].source ?? items[0].reference }, index));

@@ -1,30 +1,34 @@
-// The item on the screen and the answer being given to it, which is kept as a draft.
-import { activeSeconds, startClock } from "./clock.js";
+// The controls on the screen: an item's own, the comment and the flag. It keeps nothing itself.
 import { fit } from "./fit.js";
 import { byId, config, say } from "./page.js";
-import { recall, remember } from "./storage.js";
 
 const { draw } = await import(config.screen);
 const { drawWhole } = config.byDocument ? await import("./document.js") : {};
 const TOOLS = ["submit", "annotate", "flag", "highlight"];
 
-let item = null;
 let screen = null;
-let untouched = "";
+let isLocked = false;
 
 const flagged = () => byId("flag").getAttribute("aria-pressed") === "true";
-const read = () => ({ ...screen.read(), comment: byId("comment").value, flagged: flagged() });
+const screenFor = (item) => (item.whole ? drawWhole(item) : draw(item));
+
+export const blankAnswer = (item) => ({ ...screenFor(item).read(), comment: "", flagged: false });
+
+/** It asks a copy that is not shown, since `missing` also moves the focus or reveals the source. */
+export function isComplete(item, answer) {
+  const copy = screenFor(item);
+  copy.write(answer);
+  return answer.flagged || !copy.missing();
+}
 
 function setFlag(on) {
   byId("flag").setAttribute("aria-pressed", on);
   byId("stage").classList.toggle("flagged", on);
 }
 
-function write(answer) {
-  screen.write(answer);
-  setFlag(Boolean(answer.flagged));
-  byId("comment").value = answer.comment ?? "";
-  byId("remark").hidden = !answer.comment;
+function setLocked(on) {
+  isLocked = byId("comment").readOnly = byId("flag").disabled = byId("annotate").disabled = on;
+  byId("stage").classList.toggle("locked", on);
 }
 
 function showWork(on) {
@@ -34,51 +38,54 @@ function showWork(on) {
 }
 
 export const form = {
-  get item() {
-    return item;
+  get isLocked() {
+    return isLocked;
   },
-  get changed() {
-    return item !== null && JSON.stringify(read()) !== untouched;
-  },
-  answer: () => ({ ...read(), seconds: activeSeconds() }),
+  read: () => ({ ...screen.read(), comment: byId("comment").value, flagged: flagged() }),
+  /** What stands in the boxes for scores, which `read` gives only if it is a score. */
+  typed: () => [...byId("stage").querySelectorAll("[type=text]")].map(({ value }) => value.trim()).join(),
   missing: () => (flagged() ? null : screen.missing()),
-  focus: () => screen?.focus(),
+  focus: () => isLocked || screen?.focus(),
+  label: (phrase) => (byId("submit").firstChild.textContent = `${say(phrase)} `),
 
-  show(next) {
-    item = next;
-    screen = item.whole ? drawWhole(item) : draw(item);
+  draw(item) {
+    screen = screenFor(item);
     byId("stage").replaceChildren(...screen.nodes.filter(Boolean));
     byId("stage").dataset.assignment = item.assignment;
-    write(item.answer ?? {});
-    untouched = JSON.stringify(read());
-    const draft = recall(`draft:${item.assignment}`);
-    if (draft) write(draft);
-    startClock(draft?.seconds);
+    setLocked(false);
+    form.write(item.answer ?? {});
     showWork(true);
-    fit();
-    if (byId("above")?.firstChild) byId("stage").scrollIntoView({ block: byId("stage").offsetHeight > innerHeight / 1.5 ? "start" : "center" });
-    else scrollTo(0, 0);
-    screen.focus();
   },
 
-  end(reason) {
-    item = screen = null;
+  write(answer) {
+    screen.write(answer);
+    setFlag(Boolean(answer.flagged));
+    byId("comment").value = answer.comment ?? "";
+    byId("remark").hidden = !answer.comment;
+  },
+
+  /** Until the next `draw`. Unlike `inert`, it leaves the texts to be read aloud, scrolled and copied. */
+  lock() {
+    setLocked(true);
+    for (const box of byId("stage").querySelectorAll("textarea")) box.readOnly = true;
+    for (const control of byId("stage").querySelectorAll("input, button")) control.disabled = true;
+    for (const text of byId("stage").querySelectorAll(".markable")) text.removeAttribute("tabindex");
+  },
+
+  bringIntoView() {
+    const stage = byId("stage");
+    fit();
+    if (!byId("notice").hidden) byId("notice").scrollIntoView({ block: "center" });
+    else if (!byId("above")?.firstChild) scrollTo(0, 0);
+    else stage.scrollIntoView({ block: stage.offsetHeight > innerHeight / 1.5 ? "start" : "center" });
+    form.focus();
+  },
+
+  clear() {
+    screen = null;
     delete byId("stage").dataset.assignment;
-    byId("ending").firstElementChild.textContent = say(reason);
-    byId("ending").children[1].textContent = say(`${reason}-more`);
     showWork(false);
     byId("ending").focus();
-  },
-
-  showCode(code) {
-    byId("ending").children[1].textContent = say("code");
-    Object.assign(byId("code"), { hidden: false, textContent: code });
-  },
-
-  keepDraft() {
-    // Looking at an old answer needs no draft, which could hide a revision made elsewhere.
-    const key = `draft:${item?.assignment}`;
-    if (item && (!item.answer || form.changed || recall(key))) remember(key, form.answer());
   },
 
   toggleFlag() {
@@ -91,3 +98,8 @@ export const form = {
     byId("comment").focus();
   },
 };
+
+// Errors are marked in text, which cannot be disabled.
+for (const type of ["pointerdown", "click"]) {
+  byId("stage").addEventListener(type, (event) => isLocked && event.stopPropagation(), { capture: true });
+}

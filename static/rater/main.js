@@ -1,131 +1,174 @@
-// Moves the rater through their items, and shows what is saved.
+// Moves the rater through their items.
+import { desk } from "./desk.js";
+import { allEntries, allOutliveThePage, discard, isSubmitted, learn, prefer } from "./entries.js";
+import { fetchItem, flush, review, server } from "./exchange.js";
 import { form } from "./form.js";
 import { listenToKeys } from "./keys.js";
+import { openList } from "./list.js";
 import { byId, config, say } from "./page.js";
+import { showProblem, showStatus } from "./status.js";
 import { recall, remember } from "./storage.js";
 
-const { server } = await import(config.preview ? "./preview.js" : "./server.js");
 const { sheet } = config.byDocument ? await import("./document.js") : {};
-const PAUSE_POLL = 15_000;
+const POLL = 15_000;
 
-let progress = { done: 0, expected: 0, state: "open" };
-let revising = null; // The number of the earlier item that is on the screen.
+let progress = { done: 0, expected: 0, fixed: false, state: "open" };
+let code = null; // A crowd worker's, once they have finished.
+let revising = null; // The number of the earlier item that the rater went to.
 let busy = false;
+let isCatchingUp = false;
 
-function showSaved(state) {
-  byId("saved").dataset.state = state;
-  byId("saved").textContent = config.author ? "" : say(config.preview ? "not-stored" : state);
-}
+const render = () => showStatus(progress, code);
 
-function showProgress() {
-  // A quick rater may get more than an even share, and a slow one less.
-  const { done } = progress;
-  const finished = !form.item && progress.state === "open";
-  const expected = finished ? done : Math.max(progress.expected, done + (revising ? 0 : 1));
-  Object.assign(byId("progress"), { max: expected || 1, value: done });
-  byId("count").textContent = say(revising ? "revising" : "count", { done, expected, number: revising });
-}
-
-function showProblem(text) {
-  byId("problem").textContent = text;
+function setProgress(latest) {
+  if (latest.done < progress.done) return; // It was overtaken by a later reply.
+  progress = latest;
+  desk.isClosed = progress.state === "closed";
+  render();
 }
 
 async function show(item) {
-  if (item) await sheet?.surround(item, server);
+  if (item) await sheet?.surround(item, progress.done, server);
+  else if (config.crowd) ({ code } = await server.code().catch(() => ({})));
   revising = item?.number ?? null;
-  if (item) form.show(item);
-  else form.end(progress.state === "open" ? "finished" : progress.state);
-  if (!item && progress.state === "paused") setTimeout(() => form.item || act(resume), PAUSE_POLL);
-  showProgress();
-  showSaved(form.changed ? "unsaved" : "saved");
-  const { code } = !item && config.crowd ? await server.code().catch(() => ({})) : {};
-  if (code) form.showCode(code);
+  desk.show(item);
 }
 
 /** One exchange with the server at a time, so that a double click does nothing. */
 async function act(exchange) {
   if (busy) return;
   busy = byId("work").inert = true;
+  showProblem("");
   try {
     await exchange();
-    showProblem("");
   } catch (error) {
-    const unsaved = form.changed;
-    if (error.state === "tutorial") {
-      if (!config.tutorial) return location.reload(); // The page was opened during a pause.
-      error.state = null;
-    }
-    if (error.state) {
-      progress.state = error.state;
+    // The page was opened during a pause.
+    if (error.state === "tutorial" && !config.tutorial) return location.reload();
+    if (error.state && error.state !== "tutorial") {
+      setProgress({ ...progress, state: error.state });
       await show(null);
-    }
-    showProblem(error.state ? "" : error.message);
-    if (unsaved) showSaved("unsaved");
+    } else showProblem(error.message);
   }
   busy = byId("work").inert = false;
+  render();
   form.focus();
 }
 
-async function resume() {
-  await server.flush();
-  progress = await server.progress();
-  await show(await server.next());
+async function open(assignment) {
+  const [item, latest] = await Promise.all([fetchItem(assignment), server.progress()]);
+  setProgress(latest);
+  await show(item);
 }
 
 async function goTo(number) {
-  if (number > progress.done) return resume();
-  await show(await server.answered(number));
+  const [item, latest] = await Promise.all([server.answered(number), server.progress()]);
+  learn(item);
+  setProgress(latest);
+  await show(item);
 }
 
+async function resume() {
+  await flush();
+  setProgress(await server.progress());
+  await show(await server.next());
+}
+
+/** A rater who arrives first decides between the answers that their devices disagree on. */
+async function arrive() {
+  await flush();
+  const { lost } = await review();
+  setProgress(await server.progress());
+  const conflict = progress.state !== "closed" && allEntries().find(({ state }) => state === "conflict");
+  if (lost) showProblem(say("lost"));
+  await show(await (conflict ? fetchItem(conflict.assignment) : server.next()));
+}
+
+/** Saves the item on the screen. Gives the receipt, or null if the rater must first choose. */
 async function store() {
-  showSaved("saving");
-  const answer = form.answer();
-  const receipt = await server.submit(form.item.assignment, answer);
-  progress = receipt.progress;
+  const receipt = await desk.save();
+  setProgress(receipt.progress);
   byId("instructions").open = false;
-  sheet?.record(form.item, answer, progress.done);
-  return receipt;
+  if (!desk.inConflict) return receipt;
+  form.bringIntoView();
+  return null;
 }
 
 async function save() {
   const receipt = await store();
-  if (sheet) return show(receipt.next && (sheet.following(form.item) ?? receipt.next));
+  if (!receipt) return;
+  if (sheet) return show(receipt.next && ((await sheet.following(desk.item, progress.done, server)) ?? receipt.next));
   if (revising && revising < progress.done) return goTo(revising + 1);
   await show(receipt.next);
 }
 
-function passOn() {
-  if (!sheet) return goTo(revising + 1);
-  const following = sheet.following(form.item);
-  return following ? show(following) : resume();
-}
-
-function choose(item) {
-  if (busy) return;
-  form.keepDraft();
-  act(async () => {
-    // A finished segment keeps its tick, so a change to it must not stay a mere draft.
-    if (form.item?.answer && form.changed && !form.missing()) await store();
-    await show(item);
-  });
+async function passOn() {
+  const { assignment, revision } = desk.item;
+  const [item, latest] = await Promise.all([fetchItem(assignment), server.progress()]);
+  setProgress(latest);
+  // Enter confirmed the answer that was shown, so a later one from elsewhere must be seen first.
+  if (item.revision > revision) return;
+  if (sheet && progress.state === "closed" && sheet.beside(item, +1)) return open(sheet.beside(item, +1).assignment);
+  const following = progress.state !== "closed" && (await sheet?.following(item, progress.done, server));
+  if (following) return show(following);
+  await (!sheet && revising && revising < progress.done ? goTo(revising + 1) : resume());
 }
 
 function submit() {
-  if (busy || !form.item) return;
-  if (revising && !form.changed) return act(passOn);
+  if (!desk.item) return;
+  if (desk.inConflict && progress.state !== "closed") return showProblem(say("choose"));
+  if (form.isLocked || (desk.item.number && !desk.isChanged)) return act(passOn);
   const missing = form.missing();
   if (missing) showProblem(missing);
   else act(save);
 }
 
-function back() {
-  const inDocument = sheet && form.item;
-  if (inDocument && sheet.preceding(form.item)) return choose(sheet.preceding(form.item));
-  const number = inDocument ? sheet.numberBefore(progress.done) : (revising ?? progress.done + 1) - 1;
-  if (busy) return;
-  if (!number) return showProblem(say("first"));
-  form.keepDraft();
-  act(() => goTo(number));
+/**
+ * A complete change is saved on the way out, and any other stays a draft. So does the first answer
+ * to a single item, as the rater may only be looking something up, and is brought back to it anyway.
+ */
+function leave(move) {
+  act(async () => {
+    const mustSave = desk.isChanged && (sheet || desk.item.number) && desk.isComplete;
+    if (!mustSave || (await store())) await move();
+  });
+}
+
+async function goBack() {
+  const { item } = desk;
+  const preceding = item && sheet?.beside(item, -1);
+  if (preceding) return open(preceding.assignment);
+  setProgress(await server.progress());
+  const after = item && (sheet ? sheet.firstNumber() : item.number);
+  const number = after ? after - 1 : progress.done;
+  if (number) await goTo(number);
+  else showProblem(say("first"));
+}
+
+function decide(choice) {
+  act(async () => {
+    if (choice !== "keep-own") discard(desk.item.assignment);
+    else prefer(desk.item);
+    if (choice === "discard") return;
+    if (desk.isChanged && !(desk.isComplete && (await store()))) return;
+    await arrive();
+  });
+}
+
+/** Learns what happened while the rater was away or offline, without taking the screen from them. */
+async function catchUp() {
+  if (busy || isCatchingUp || config.preview) return;
+  if (!desk.item) return act(resume);
+  isCatchingUp = true;
+  try {
+    const { assignment } = desk.item;
+    await flush();
+    await fetchItem(assignment);
+    await sheet?.refresh(server);
+    setProgress(await server.progress());
+  } catch (error) {
+    if (error.state) act(resume); // It fails too, and says why.
+  }
+  isCatchingUp = false;
 }
 
 function highlight(on) {
@@ -143,34 +186,37 @@ function onClick(id, action) {
   });
 }
 
-addEventListener("unreachable", ({ detail }) => {
-  showProblem(say(detail.sending ? "offline" : "unreachable"));
-  if (detail.sending) showSaved("unsaved");
-});
 listenToKeys(form.focus);
 highlight(recall("highlight") ?? config.highlight);
 if (config.tutorial) {
   const { practise } = await import("./tutorial.js");
-  await practise(server).catch(() => {}); // Whatever stopped it stops `resume` too, which says why.
+  await practise(server).catch(() => {}); // Whatever stopped it stops `arrive` too, which says why.
 }
 
 onClick("submit", submit);
-onClick("back", back);
+onClick("back", () => leave(goBack));
 onClick("flag", form.toggleFlag);
 onClick("annotate", form.comment);
-onClick("highlight", () => highlight(!recall("highlight")));
-addEventListener("chosen", ({ detail }) => choose(detail));
+onClick("highlight", () => highlight(!document.body.classList.contains("highlighting")));
+for (const id of ["list", "show-others"]) onClick(id, () => openList(progress.done));
+addEventListener("chosen", ({ detail }) => leave(detail ? () => open(detail) : resume));
+addEventListener("choice", ({ detail }) => decide(detail));
 
-byId("work").addEventListener("input", () => {
-  form.keepDraft();
-  showProblem("");
-  showSaved(form.changed ? "unsaved" : "saved");
-});
-addEventListener("pagehide", form.keepDraft);
+byId("work").addEventListener("input", () => showProblem(""));
+for (const type of ["input", "entry", "saved", "connection"]) addEventListener(type, render);
+addEventListener("saved", ({ detail }) => setProgress({ ...progress, done: detail.number }));
+addEventListener("online", catchUp);
+addEventListener("visibilitychange", () => document.hidden || catchUp());
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload()); // It has missed events.
+setInterval(() => {
+  const isWaiting = (!desk.item && progress.state === "paused") || allEntries().some(isSubmitted);
+  if (isWaiting && progress.state !== "revoked") catchUp();
+}, POLL);
 addEventListener("beforeunload", (event) => {
-  // The answer would wait in this browser, but only a rater who comes back would send it.
-  if (busy && form.changed && !config.author) event.preventDefault();
+  // It would wait in this browser, but nothing would bring the rater back to it.
+  const waits = ({ state, base }) => state === "unsent" || (state === "draft" && base > 0);
+  if (!config.preview && (allEntries().some(waits) || !allOutliveThePage())) event.preventDefault();
 });
 
-await act(resume);
-byId("instructions").open = progress.done === 0 && form.item !== null && !config.tutorial;
+await act(arrive);
+byId("instructions").open = progress.done === 0 && desk.item !== null && !config.tutorial;

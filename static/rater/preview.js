@@ -1,16 +1,11 @@
 // Stands in for the server while a researcher previews a campaign, or gives an expected answer.
 import { config } from "./page.js";
-import { forget } from "./storage.js";
 
 const items = config.preview;
-const answers = new Map(); // In the order in which they were first given.
-const next = () => items.find(({ assignment }) => !answers.has(assignment)) ?? null;
-const progress = () => ({ done: answers.size, expected: items.length, state: "open" });
-
-function withAnswer(item) {
-  const number = [...answers.keys()].indexOf(item.assignment) + 1;
-  return number ? { ...item, number, answer: answers.get(item.assignment) } : item;
-}
+const saved = new Map(); // In the order in which they were first given.
+const next = () => items.find(({ assignment }) => !saved.has(assignment)) ?? null;
+const progress = () => ({ done: saved.size, expected: items.length, fixed: true, state: "open" });
+const item = (assignment) => ({ ...items[assignment - 1], ...saved.get(assignment) });
 
 async function saveExpected(answer) {
   const { url, csrf, back } = config.author;
@@ -24,13 +19,13 @@ async function saveExpected(answer) {
 export const server = {
   next,
   progress,
-  flush() {},
-  answered: (number) => withAnswer(items[[...answers.keys()][number - 1] - 1]),
-  page: (assignment) => items.filter(({ page }) => page === items[assignment - 1].page).map(withAnswer),
-  submit(assignment, answer) {
+  item,
+  answered: (number) => item([...saved.keys()][number - 1]),
+  page: (assignment) => items.filter(({ page }) => page === item(assignment).page).map((each) => item(each.assignment)),
+  submit(assignment, { key, seconds, based_on, ...answer }) {
     if (config.author) return saveExpected(answer);
-    answers.set(assignment, answer);
-    forget(`draft:${assignment}`);
-    return { next: next(), progress: progress() };
+    const number = saved.get(assignment)?.number ?? saved.size + 1;
+    saved.set(assignment, { assignment, number, revision: based_on + 1, answer });
+    return { saved: saved.get(assignment), next: next(), progress: progress() };
   },
 };

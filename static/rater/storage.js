@@ -1,14 +1,13 @@
-// What this browser remembers for one rater: drafts, and answers on their way to the server.
+// What this browser remembers for one rater. All of their tabs share it.
 import { config } from "./page.js";
 
 // The rater's number alone would clash with another site that once ran at this address.
 const prefix = `evalsite:${config.site}:${config.rater}:`;
-const memory = new Map();
+const memory = new Map(); // What the browser would not store, because its storage is blocked or full.
 
 function attempt(action) {
-  // A preview leaves nothing behind. Where storage is blocked or full, memory still serves.
   try {
-    return config.preview ? undefined : action();
+    return config.preview ? undefined : action(); // A preview leaves nothing behind.
   } catch {
     return undefined;
   }
@@ -20,7 +19,10 @@ export function recall(key) {
 
 export function remember(key, value) {
   memory.set(key, value);
-  attempt(() => localStorage.setItem(prefix + key, JSON.stringify(value)));
+  attempt(() => {
+    localStorage.setItem(prefix + key, JSON.stringify(value));
+    memory.delete(key);
+  });
 }
 
 export function forget(key) {
@@ -28,9 +30,18 @@ export function forget(key) {
   attempt(() => localStorage.removeItem(prefix + key));
 }
 
+export const outlivesThePage = (key) => !memory.has(key);
+
 export function keysStartingWith(start) {
   const stored = (attempt(() => Object.keys(localStorage)) ?? [])
     .filter((key) => key.startsWith(prefix))
     .map((key) => key.slice(prefix.length));
   return [...new Set([...stored, ...memory.keys()])].filter((key) => key.startsWith(start));
+}
+
+/** Calls back with each key that another tab changes, and its new value or null. */
+export function watchOtherTabs(callback) {
+  addEventListener("storage", ({ key, newValue }) => {
+    if (key?.startsWith(prefix)) callback(key.slice(prefix.length), JSON.parse(newValue));
+  });
 }

@@ -1,6 +1,7 @@
 // Practice items. Each answer is checked, and the expected one is shown with its explanation.
 import { form } from "./form.js";
 import { byId, config, element, say } from "./page.js";
+import { showProblem } from "./status.js";
 
 const { draw } = await import(config.screen);
 
@@ -20,34 +21,36 @@ function showVerdict(item, { agrees, may_go_on, expected, explanation }) {
   byId("verdict").scrollIntoView({ block: "nearest" });
 }
 
-const labelButton = (phrase) => (byId("submit").firstChild.textContent = `${say(phrase)} `);
-
 /** The id of the next of the two buttons that is clicked. */
 function nextClick() {
   const listening = new AbortController();
   return new Promise((resolve) => {
     for (const id of ["submit", "skip"]) {
-      byId(id).addEventListener("click", () => resolve(id), { signal: listening.signal });
+      // The second click of a double click would go on before the explanation is read.
+      byId(id).addEventListener("click", ({ detail }) => detail > 1 || resolve(id), { signal: listening.signal });
     }
   }).finally(() => listening.abort());
 }
 
 /** Resolves to false if the rater skips the rest. */
 async function work(item, server) {
-  form.show({ ...item, assignment: `practice-${item.assignment}` });
-  labelButton("check");
+  form.draw({ ...item, assignment: `practice-${item.assignment}` });
+  form.label("check");
+  form.bringIntoView();
   for (let passed = false; (await nextClick()) === "submit"; ) {
     if (passed) return true;
     form.focus();
-    byId("problem").textContent = form.missing() ?? "";
-    if (byId("problem").textContent) continue;
+    const missing = form.missing();
+    showProblem(missing ?? "");
+    if (missing) continue;
     try {
-      const verdict = await server.attempt(item.assignment, form.answer());
-      byId("problem").textContent = "";
+      const verdict = await server.attempt(item.assignment, form.read());
+      if ((passed = verdict.may_go_on)) form.label("go-on");
+      else form.write({ ...form.read(), unlocked: true }); // Also scores that would be final.
+      form.focus();
       showVerdict(item, verdict);
-      if ((passed = verdict.may_go_on)) labelButton("go-on");
     } catch (error) {
-      byId("problem").textContent = error.message;
+      showProblem(error.message);
     }
   }
   return false;
@@ -55,7 +58,6 @@ async function work(item, server) {
 
 export async function practise(server) {
   const { size, is_required, items } = await server.tutorial();
-  const label = byId("submit").firstChild.textContent;
   document.body.classList.add("practising");
   byId("skip").hidden = is_required;
   byId("saved").textContent = say("not-counted");
@@ -69,6 +71,5 @@ export async function practise(server) {
   } finally {
     document.body.classList.remove("practising");
     byId("skip").hidden = true;
-    byId("submit").firstChild.textContent = label;
   }
 }

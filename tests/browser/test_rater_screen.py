@@ -89,7 +89,7 @@ def test_an_answer_given_offline_survives_a_closed_tab(start):
     context.set_offline(False)
     assert stored() == []
     (page := context.new_page()).goto(link)
-    expect(page.locator("#count")).to_have_text("1 of 3 done")
+    expect(page.locator("#count")).to_have_text("1 done")
     assert [float(row["score"]) for row in stored()] == [61]
 
 
@@ -100,7 +100,7 @@ def test_a_lost_reply_and_a_double_click_store_one_rating(start):
     page.route("**/rate/*/", lambda route: (route.fetch(), route.abort()), times=1)
     page.keyboard.type("61")
     page.get_by_role("button", name="Save and next").dblclick()
-    expect(page.locator("#count")).to_have_text("1 of 3 done")
+    expect(page.locator("#count")).to_have_text("1 done")
     expect(page.get_by_role("status")).to_contain_text("All saved")
     assert len(keys) == 2 and len(set(keys)) == 1
     assert len(stored()) == 1

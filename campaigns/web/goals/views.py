@@ -74,6 +74,6 @@ def _standing(goal: Goal) -> dict[str, Any]:
 
 def _has_waited(goal: Goal) -> bool:
     """Whether the oldest answer that the planner has not seen is more than a moment old."""
-    answers = Judgement.objects.filter(assignment__campaign=goal.campaign)
+    answers = Judgement.objects.filter(assignment__campaign=goal.campaign, revision__isnull=False)
     unseen = answers.filter(created__gt=goal.looked) if goal.looked else answers
     return unseen.filter(created__lt=timezone.now() - _PATIENCE).exists()

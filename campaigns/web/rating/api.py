@@ -76,6 +76,7 @@ class ListedSerializer(serializers.Serializer):
     assignment = serializers.IntegerField()
     number = serializers.IntegerField()
     excerpt = serializers.CharField(allow_blank=True)
+    whole = serializers.BooleanField()
     flagged = serializers.BooleanField()
     comment = serializers.CharField(allow_blank=True, help_text="Its beginning.")
 

@@ -12,8 +12,9 @@ export const hidesSource = first !== null;
 
 export function draw(item) {
   let revealed = !hidesSource;
+  let isUnlocked = false; // In practice items, the first scores can be corrected too.
   const cells = item.candidates.flatMap((_, index) => criteria.map((criterion) => cell(index, criterion)));
-  const isAsked = (criterion) => (criterion.key === first) !== revealed;
+  const isAsked = (criterion) => (revealed && isUnlocked) || (criterion.key === first) !== revealed;
   const asked = () => cells.filter(({ criterion }) => isAsked(criterion));
   const unscored = () => asked().find(({ control }) => control.value === null);
   const list = rows(item, "criteria", (index) =>
@@ -70,6 +71,7 @@ export function draw(item) {
       if (!answer.scores) return;
       for (const { index, criterion, control } of cells) control.value = answer.scores[index][criterion.key];
       revealed = answer.revealed ?? true;
+      isUnlocked = Boolean(answer.unlocked || config.author);
       showStep();
     },
     focus: () => (unscored() ?? asked()[0]).control.focus({ preventScroll: true }),

@@ -181,7 +181,7 @@ def test_the_list_comes_in_pages_at_a_fixed_number_of_queries(project, monkeypat
     assert numbers("?before=6") == ([5, 4, 3, 2, 1], False)
     assert device.get("answered/?flagged=true")["items"] == [
         {"assignment": item["assignment"], "number": 1, "excerpt": item["source"]}
-        | {"flagged": True, "comment": "Cut off"}
+        | {"whole": False, "flagged": True, "comment": "Cut off"}
     ]
     assert device.api.get("/api/v1/rate/answered/?before=x").status_code == 400
 
@@ -192,7 +192,7 @@ def test_the_list_tells_no_control_and_no_system(project, protocol):
     rate(device.rater)
     rows = device.get("answered/")["items"]
     assert {tuple(row) for row in rows} == {
-        ("assignment", "number", "excerpt", "flagged", "comment")
+        ("assignment", "number", "excerpt", "whole", "flagged", "comment")
     }
     assert {row["excerpt"][:-2] for row in rows} == {"source sentence" if protocol == "da" else ""}
 

@@ -139,6 +139,9 @@ class Planner:
             yield Batch(pages, self._seats(index))
 
     def _offering(self, segment: Segment, shift: int) -> Screen:
+        named = [(str(output), output.texts[segment.number - 1]) for output in self.outputs]
+        texts = [("the source", segment.source), *named]
+        self.campaign.protocol.check_lengths(segment.number, texts)
         offers = self._offers(segment)
         rotated: list[Candidate] = [*offers[shift:], *offers[:shift]]
         return Screen(segment, self.material.shown(segment), rotated, by_seat=True)

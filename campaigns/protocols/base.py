@@ -1,6 +1,6 @@
 """What every protocol provides. The defaults ask for one score for each text on a screen."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from itertools import combinations
 from random import Random
@@ -57,6 +57,7 @@ class Protocol:
     marks_errors = False  # Its ratings have spans.
     edits_text = False  # Raters write a translation and give no score. Each sees a segment once.
     fewest_outputs = 1
+    longest_text: int | None = None  # In characters, where a longer one could not be answered.
 
     # What its scores mean.
     score_name = "score"
@@ -135,6 +136,19 @@ class Protocol:
         if count > MOST_SYSTEMS:
             limit = f"Results can be computed for at most {MOST_SYSTEMS} systems"
             raise InputError(f"{limit}, but {count:,} are chosen.", "outputs")
+
+    def check_lengths(self, segment: int, texts: Iterable[tuple[str, str]]) -> None:
+        """Refuse a segment that could not be answered. Each of its texts comes after its name."""
+        if self.longest_text is None:
+            return
+        for name, text in texts:
+            if len(text) > self.longest_text:
+                raise InputError(
+                    f"Segment {segment} has {len(text):,} characters in {name}, but "
+                    f"{self.name.lower()} takes at most {self.longest_text:,}. Split the segment, "
+                    "or leave it out.",
+                    "segments",
+                )
 
     def dealer(self, settings: ScreenSettings, random: Random) -> Dealer:
         """One dealer gets each segment in turn, so it can balance screens over the campaign."""

@@ -1,5 +1,6 @@
 """Post-editing: how fast translators work from scratch, from a memory, or from each MT system."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NotRequired
@@ -59,12 +60,16 @@ class PostEditing(Protocol):
     phrases = "campaigns/rating/screens/postedit.html"
     keys = "campaigns/rating/screens/postedit_keys.html"
     seconds_per_word = 3  # Over source and offer together, so about 600 source words an hour.
+    longest_text = LONGEST_TEXT
     options = _Options
+
+    def options_for_rater(self, options: Mapping[str, Any]) -> dict[str, Any]:
+        return {"longest": LONGEST_TEXT}
 
     def read_answers(
         self, data: Mapping[str, Any], texts: list[str], settings: ScreenSettings, source: str = ""
     ) -> list[Answer]:
-        edited = _checked_text(data.get("edited"))
+        edited = _laid_out(_checked_text(data.get("edited")), texts[0] if texts else "", source)
         keystrokes = data.get("keystrokes")
         is_count = type(keystrokes) is int and 0 <= keystrokes <= _MOST_KEYSTROKES
         if keystrokes is not None and not is_count:
@@ -79,12 +84,33 @@ class PostEditing(Protocol):
 def _checked_text(text: Any) -> str:
     if not isinstance(text, str) or not text.strip():
         raise InputError("Give the finished translation.", "edited")
-    if len(text) > LONGEST_TEXT:
+    if len(_with_newlines(text)) > LONGEST_TEXT:
         raise InputError(f"A translation has at most {LONGEST_TEXT:,} characters.", "edited")
     if any(char == "\0" or "\ud800" <= char <= "\udfff" for char in text):
         raise InputError("The translation holds a broken character.", "edited")
-    # A segment is one line, in exports and when it becomes a reference.
-    return " ".join(filter(None, (line.strip() for line in text.replace("\r", "\n").split("\n"))))
+    return text
+
+
+def _with_newlines(text: str) -> str:
+    """As a browser's text box gives it back."""
+    return re.sub(r"\r\n?", "\n", text)
+
+
+def _laid_out(text: str, offer: str, source: str) -> str:
+    """Line breaks, and spaces at the ends, belong to a string whose source or offer has them.
+
+    Elsewhere they are slips of the hand, which would cost a segment its one line in a text file.
+    """
+    text = _with_newlines(text)
+    if text == _with_newlines(offer):
+        return offer
+    if not (offer[:1].isspace() or source[:1].isspace()):
+        text = text.lstrip()
+    if not (offer[-1:].isspace() or source[-1:].isspace()):
+        text = text.rstrip()
+    if line_break := re.search(r"\r\n?|\n", f"{offer} {source}"):
+        return text.replace("\n", line_break[0])
+    return re.sub(r"(?<!\s)\s*\n\s*", " ", text)
 
 
 PROTOCOL = PostEditing()

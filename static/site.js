@@ -1,6 +1,7 @@
 // Small behaviours that any researcher's page can ask for with a data attribute.
 
 import "./live/polling.js";
+import { isolatePlaceholders } from "./placeholders.js";
 
 async function copy(button) {
   const text = button.dataset.copy;
@@ -41,3 +42,10 @@ document.addEventListener("error", ({ target }) => target.matches(".chart img") 
 for (const image of document.querySelectorAll(".chart img")) {
   if (image.complete && !image.naturalWidth) retryChart(image);
 }
+
+// It comes for the page itself, and for each part that is loaded later.
+document.addEventListener("htmx:load", ({ target }) => {
+  for (const text of target.querySelectorAll(".text[dir], .text > div[dir], dd[dir]")) {
+    if (!text.querySelector(".placeholder")) isolatePlaceholders(text);
+  }
+});

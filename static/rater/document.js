@@ -2,7 +2,7 @@
 import { entryOf, learn } from "./entries.js";
 import { byId, config, element, say } from "./page.js";
 import { scaleControl } from "./scale.js";
-import { candidateName } from "./texts.js";
+import { candidateName, inLanguage } from "./texts.js";
 
 const { hidesSource } = await import(config.screen);
 
@@ -12,7 +12,7 @@ let doneHere = 0; // How many answers the rater had, as far as `items` shows.
 const indexOf = (item) => items.findIndex(({ assignment }) => assignment === item.assignment);
 
 function text(side, content) {
-  return element("span", { class: `text ${side}`, translate: "no", ...config.languages[side] }, content);
+  return inLanguage("span", { class: `text ${side}` }, side, content);
 }
 
 function cells(item, answer) {
@@ -110,7 +110,7 @@ export function drawWhole(item) {
   return {
     nodes: [question, element("div", { class: "candidates" }, ...cards)],
     read: () => ({ scores: controls.map(({ value }) => value) }),
-    write: ({ scores }) => scores?.forEach((score, index) => (controls[index].value = score)),
+    write: ({ scores }) => controls.forEach((control, index) => (control.value = scores?.[index] ?? null)),
     focus,
     missing() {
       if (firstUnscored() < 0) return null;

@@ -1,15 +1,18 @@
 // How a source, its context and a translation are shown, on every screen.
+import { isolatePlaceholders } from "../placeholders.js";
 import { config, element, say } from "./page.js";
 
-export function sentence(side, ...content) {
-  const attributes = { class: "text sentence", translate: "no", "data-empty": say("empty") };
-  return element("p", { ...attributes, ...config.languages[side] }, ...content);
+/** An element for a text of the "source" or the "target" side. */
+export function inLanguage(tag, attributes, side, content) {
+  return isolatePlaceholders(element(tag, { ...attributes, translate: "no", ...config.languages[side] }, content));
+}
+
+export function sentence(side, content) {
+  return inLanguage("p", { class: "text sentence", "data-empty": say("empty") }, side, content);
 }
 
 function context(side, text) {
-  if (text == null) return null;
-  const attributes = { class: "text context", translate: "no", title: say("context") };
-  return element("p", { ...attributes, ...config.languages[side] }, text);
+  return text == null ? null : inLanguage("p", { class: "text context", title: say("context") }, side, text);
 }
 
 /** What the translations are compared with, between its neighbours; null if there is nothing. */

@@ -1,4 +1,5 @@
 // Practice items. Each answer is checked, and the expected one is shown with its explanation.
+import { isolatePlaceholders } from "../placeholders.js";
 import { form } from "./form.js";
 import { byId, config, element, say } from "./page.js";
 import { showProblem } from "./status.js";
@@ -12,7 +13,7 @@ function showVerdict(item, { agrees, may_go_on, expected, explanation }) {
     "div",
     { class: `notice ${agrees ? "success" : "warning"}`, role: "status" },
     element("strong", {}, say(verdict)),
-    element("p", { class: "text", dir: "auto" }, explanation),
+    isolatePlaceholders(element("p", { class: "text", dir: "auto" }, explanation)),
   );
   const answer = element("div", { class: "expected", inert: "" }, ...model.nodes.filter(Boolean));
   byId("verdict")?.remove();

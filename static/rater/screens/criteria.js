@@ -68,10 +68,10 @@ export function draw(item) {
       return { scores, revealed };
     },
     write(answer) {
-      if (!answer.scores) return;
-      for (const { index, criterion, control } of cells) control.value = answer.scores[index][criterion.key];
-      revealed = answer.revealed ?? true;
       isUnlocked = Boolean(answer.unlocked || config.author);
+      for (const { index, criterion, control } of cells) control.value = answer.scores?.[index]?.[criterion.key] ?? null;
+      const hasFirst = cells.every(({ criterion, control }) => criterion.key !== first || control.value !== null);
+      revealed = !hidesSource || (hasFirst && (answer.revealed ?? true));
       showStep();
     },
     focus: () => (unscored() ?? asked()[0]).control.focus({ preventScroll: true }),

@@ -1,8 +1,9 @@
 // Error spans, then a score. Choosing a place again makes its error major, then takes it away.
+import { digitOf, letterOf } from "../keys.js";
 import { config, element, say } from "../page.js";
-import { digitOf, scaleControl } from "../scale.js";
+import { scaleControl } from "../scale.js";
 import { beside, candidateName, passage } from "../texts.js";
-import { button, Errors, isDeletion, letterOf, severityFor } from "./spans/errors.js";
+import { button, Errors, isDeletion, severityFor } from "./spans/errors.js";
 import { Markable } from "./spans/markable.js";
 
 const NOWHERE = { side: "target", start: null, end: null };
@@ -43,9 +44,8 @@ export function draw(item) {
     const { place } = target;
     const severity = severityFor(letterOf(event));
     if (digitOf(event)) {
-      // A text box now gets this very keystroke. A row of points needs a copy.
-      control.focus();
-      control.node.dispatchEvent(new KeyboardEvent("keydown", { key: digitOf(event) }));
+      event.preventDefault();
+      control.type(digitOf(event));
     } else if (event.key === " " || severity || isDeletion(event)) {
       event.preventDefault();
       if (!place || event.repeat) return;

@@ -3,10 +3,10 @@
 // Neither is chosen beforehand, and "no errors" has to be said: else a second Enter would pass
 // the next translation as flawless.
 import { keepMarkInSight } from "../fit.js";
+import { digitOf, letterOf } from "../keys.js";
 import { config, element, say } from "../page.js";
-import { digitOf } from "../scale.js";
 import { beside, candidateName, passage } from "../texts.js";
-import { button, Errors, isDeletion, letterOf, severityFor } from "./spans/errors.js";
+import { button, Errors, isDeletion, severityFor } from "./spans/errors.js";
 import { Markable } from "./spans/markable.js";
 import { palette } from "./spans/palette.js";
 

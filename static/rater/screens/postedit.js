@@ -1,16 +1,19 @@
 // One box to translate in, which may start with a suggestion. It counts the keys pressed in it.
+import { placeholdersIn } from "../../placeholders.js";
 import { withDifferences } from "../diff.js";
+import { isComposing } from "../keys.js";
 import { byId, config, element, say } from "../page.js";
-import { beside, passage } from "../texts.js";
+import { beside, inLanguage, passage } from "../texts.js";
 
 const UNCOUNTED = ["Shift", "Control", "Alt", "AltGraph", "Meta", "CapsLock", "Tab", "Escape"];
+const { longest } = config.options;
 
 // Enter alone would accept the next suggestion unread when it is pressed twice.
 byId("submit").querySelector("kbd").textContent = say("save-keys");
 
 function matchNote(match, source) {
   const [marked] = withDifferences([match.source, source], config.languages.source.lang);
-  const theirs = element("span", { class: "text", translate: "no", ...config.languages.source }, ...marked);
+  const theirs = inLanguage("span", { class: "text" }, "source", marked);
   return element("p", { class: "match" }, element("b", {}, say("match", match)), " ", theirs);
 }
 
@@ -24,22 +27,35 @@ function restoreButton(box, text) {
   return button;
 }
 
+/** A box cannot isolate a part of its text, so right-to-left text with placeholders is repeated below it. */
+function reading(text) {
+  const { lang, dir } = config.languages.target;
+  if (dir !== "rtl" || !placeholdersIn(text, lang).length) return [];
+  return [element("h2", {}, say("reading")), inLanguage("p", { class: "text" }, "target", text)];
+}
+
 export function draw(item) {
   const [{ text, match }] = item.candidates;
   const name = say(text ? "from-offer" : "from-scratch");
+  const hasLines = /[\r\n]/.test(item.source + text);
   const box = element(
     "textarea",
-    { class: "sentence", rows: 4, maxlength: 20_000, "aria-label": name, translate: "no", ...config.languages.target },
+    { class: "sentence", rows: 4, "aria-label": name, translate: "no", ...config.languages.target },
     text,
   );
+  const repeated = element("div", { class: "reading", "aria-hidden": true });
+  const showReading = () => repeated.replaceChildren(...reading(box.value));
   let keystrokes = 0;
+  box.addEventListener("input", showReading);
   box.addEventListener("keydown", (event) => {
-    // While an input method composes, Enter belongs to it. Safari says so only by this code.
-    const composing = event.isComposing || event.keyCode === 229;
     const shortcut = event.altKey && /^[a-z]$/i.test(event.key);
-    if (event.key === "Enter" && !composing) {
-      if (!event.ctrlKey && !event.metaKey) event.preventDefault();
-    } else if (!shortcut && !UNCOUNTED.includes(event.key)) keystrokes++;
+    // While an input method composes, Enter belongs to it.
+    if (event.key === "Enter" && !isComposing(event)) {
+      if (event.ctrlKey || event.metaKey) return;
+      if (!hasLines) return event.preventDefault();
+    }
+    // A key that was pressed elsewhere on the page arrives as a copy, and counts too.
+    if (!shortcut && !UNCOUNTED.includes(event.key)) keystrokes++;
   });
   const card = element(
     "section",
@@ -48,19 +64,30 @@ export function draw(item) {
     match && matchNote(match, item.source),
     box,
     text ? restoreButton(box, text) : null,
+    repeated,
   );
+  const both = beside(passage(item), card);
+  // An input method starts only if the box has the focus before the first key.
+  both.addEventListener("mouseup", ({ target }) => {
+    const isIdle = getSelection().isCollapsed && !target.closest("button, textarea");
+    if (isIdle && !matchMedia("(pointer: coarse)").matches) box.focus({ preventScroll: true });
+  });
+  showReading();
   return {
-    nodes: [beside(passage(item), card)],
+    nodes: [both],
     read: () => ({ edited: box.value, keystrokes }),
     write(answer) {
       box.value = answer.edited ?? text;
       keystrokes = answer.keystrokes ?? 0;
+      showReading();
     },
     focus: () => box.focus({ preventScroll: true }),
     missing() {
-      if (box.value.trim()) return null;
+      // The box has no `maxlength`, which would cut a pasted text short without a word.
+      const { length } = [...box.value];
+      if (box.value.trim() && length <= longest) return null;
       box.focus();
-      return say("missing-text");
+      return length > longest ? say("too-long", { length, longest }) : say("missing-text");
     },
   };
 }

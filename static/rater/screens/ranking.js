@@ -20,19 +20,20 @@ export function draw(item) {
     order.textContent = count > 1 ? inOrder(ranks()) : say("all-identical");
   }
 
+  function write({ scores = [] }) {
+    // The API takes ranks with gaps, such as 1 and 5 for two texts.
+    const fitting = scores.some((rank) => rank > count) ? withoutGaps(scores) : scores;
+    controls.forEach((control, index) => (control.value = count === 1 ? 1 : (fitting[index] ?? null)));
+    showOrder();
+  }
+
   list.addEventListener("input", showOrder);
   moveByArrows(list, () => controls);
-  if (count === 1) controls[0].value = 1;
-  showOrder();
+  write({});
   return {
     nodes: [beside(passage(item), list)],
     read: () => ({ scores: ranks() }),
-    write({ scores }) {
-      // The API takes ranks with gaps, such as 1 and 5 for two texts.
-      const fitting = scores?.some((rank) => rank > count) ? withoutGaps(scores) : scores;
-      fitting?.forEach((rank, index) => (controls[index].value = rank));
-      showOrder();
-    },
+    write,
     focus: () => controls[Math.max(0, ranks().indexOf(null))].focus({ preventScroll: true }),
     missing() {
       const index = ranks().indexOf(null);
@@ -43,7 +44,7 @@ export function draw(item) {
   };
 }
 
-const withoutGaps = (ranks) => ranks.map((rank) => 1 + ranks.filter((other) => other < rank).length);
+const withoutGaps = (ranks) => ranks.map((rank) => rank && 1 + ranks.filter((other) => other && other < rank).length);
 
 function inOrder(ranks) {
   const used = [...new Set(ranks)].filter((rank) => rank !== null).sort();

@@ -11,7 +11,7 @@ export function rows(item, kind, controlsOf) {
   const cards = texts.map((text, index) => {
     const name = element("span", { class: "unseen" }, candidateName(item, index));
     const badge = element("h2", { "data-letter": letter(index) }, name);
-    return element("section", { class: "card candidate" }, badge, sentence("target", ...text), controlsOf(index));
+    return element("section", { class: "card candidate" }, badge, sentence("target", text), controlsOf(index));
   });
   return element("div", { class: `rows ${kind}` }, ...cards);
 }

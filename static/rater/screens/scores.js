@@ -2,7 +2,8 @@
 //
 // A screen's `draw(item)` returns its `nodes`; `read()` and `write(answer)` in the API's terms;
 // `focus()`; and `missing()`, which moves to what is still needed and names it. It reports a
-// change with a bubbling `input` event.
+// change with a bubbling `input` event. `read` gives an unfinished answer too, and `write` replaces
+// all that the screen held, so `write({})` leaves it as it was drawn.
 import { withDifferences } from "../diff.js";
 import { config, element, say } from "../page.js";
 import { scaleControl } from "../scale.js";
@@ -19,7 +20,7 @@ export function draw(item) {
       "section",
       { class: "card candidate" },
       element("h2", {}, name),
-      sentence("target", ...texts[index]),
+      sentence("target", texts[index]),
       controls[index].node,
     ),
   );
@@ -27,7 +28,7 @@ export function draw(item) {
   return {
     nodes: [beside(passage(item), element("div", { class: "candidates" }, ...cards))],
     read: () => ({ scores: controls.map(({ value }) => value) }),
-    write: ({ scores }) => scores?.forEach((score, index) => (controls[index].value = score)),
+    write: ({ scores }) => controls.forEach((control, index) => (control.value = scores?.[index] ?? null)),
     focus: () => controls[Math.max(0, firstUnscored())].focus({ preventScroll: true }),
     missing() {
       const index = firstUnscored();

@@ -1,5 +1,6 @@
 // The errors marked in one item, and the list that shows them in words.
 import { config, element, say } from "../../page.js";
+import { inLanguage } from "../../texts.js";
 import { overlap, samePlace, toCodePoints, toUtf16 } from "./units.js";
 
 const SEVERITY_KEYS = { neutral: "u", minor: "n", major: "m", critical: "k" };
@@ -8,12 +9,6 @@ const LABELS = new Map(config.options.categories);
 export const keyOf = (severity) => SEVERITY_KEYS[severity].toUpperCase();
 export const severityFor = (letter) => config.options.severities.find((name) => SEVERITY_KEYS[name] === letter);
 export const isDeletion = ({ key }) => key === "Delete" || key === "Backspace";
-
-/** The letter that a key gives. Its place serves keyboards without Latin letters. */
-export function letterOf(event) {
-  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return undefined;
-  return (/^[a-z]$/i.test(event.key) ? event.key : event.code.match(/^Key(\w)$/)?.[1])?.toLowerCase();
-}
 
 export function button(attributes, action, ...content) {
   const node = element("button", attributes, ...content);
@@ -49,8 +44,11 @@ export class Errors {
     if (this.active === error) this.active = null;
   }
 
+  /** In reading order, so that the same errors give the same answer however they came about. */
   read() {
-    return this.#converted(this.all, toCodePoints);
+    const place = ({ start }) => start ?? Number.MAX_SAFE_INTEGER;
+    const sorted = [...this.all].sort((a, b) => a.side.localeCompare(b.side) || place(a) - place(b) || a.end - b.end);
+    return this.#converted(sorted, toCodePoints);
   }
 
   write(spans) {
@@ -71,8 +69,7 @@ export class Errors {
 
   quote({ side, start, end }) {
     if (start === null) return element("i", {}, say("omission"));
-    const words = this.texts[side].text.slice(start, end);
-    return element("q", { translate: "no", ...config.languages[side] }, words);
+    return inLanguage("q", {}, side, this.texts[side].text.slice(start, end));
   }
 
   #entry(error) {
@@ -93,9 +90,10 @@ export class Errors {
   }
 
   #converted(spans, convert) {
-    return spans.map(({ side = "target", start = null, end = null, ...rest }) => {
+    return spans.map(({ side = "target", start = null, end = null, severity, category }) => {
       const offset = (at) => (at === null ? null : convert(this.texts[side].text, at));
-      return { side, start: offset(start), end: offset(end), ...rest };
+      const span = { side, start: offset(start), end: offset(end), severity };
+      return LABELS.size ? { ...span, category } : span;
     });
   }
 }

@@ -1,7 +1,9 @@
 // A text in which a rater points at places by mouse, finger or keyboard, and sees the errors.
 import { config, element } from "../../page.js";
+import { follow } from "../../pointer.js";
 import { sentence } from "../../texts.js";
-import { between, hull, overlap, selectionIn, tidied, unitsOf } from "./units.js";
+import { unitsOf, wordsOf } from "../../words.js";
+import { between, hull, overlap, selectionIn, tidied } from "./units.js";
 
 const GRAVEST_LAST = ["neutral", "minor", "major", "critical"];
 const STEADY = 4; // Pixels that a mouse may slip during a click.
@@ -10,7 +12,6 @@ const bounds = (places) => places.flatMap(({ start, end }) => [start, end]);
 /** Reports with a bubbling `pick` event, whose detail is what `place` gives, and with `leave`. */
 export class Markable {
   #errors = [];
-  #active = null;
   #anchor = null; // The cursor reaches from the anchor to the head.
   #head = null;
   #showsCursor = false;
@@ -19,7 +20,8 @@ export class Markable {
     const { lang } = config.languages[side];
     Object.assign(this, { side, text });
     this.graphemes = unitsOf(text, lang, "grapheme");
-    this.words = unitsOf(text, lang, "word").filter(({ blank }) => !blank);
+    this.words = wordsOf(text, lang);
+    this.placeholders = this.words.filter(({ isPlaceholder }) => isPlaceholder);
     this.paragraph = sentence(side);
     this.voice = element("span", { class: "unseen", "aria-live": "polite", lang });
     // As an application, it gets the arrow keys that a screen reader would otherwise keep.
@@ -50,8 +52,13 @@ export class Markable {
   }
 
   show(errors, active) {
-    this.#errors = errors.filter(({ side, start }) => side === this.side && start !== null);
-    this.#active = active;
+    const own = errors.filter(({ side, start }) => side === this.side && start !== null);
+    // A span from a script may end inside a placeholder, which is still painted in one piece.
+    this.#errors = own.map((error) => ({
+      ...this.placeholders.filter((placeholder) => overlap(placeholder, error)).reduce(hull, error),
+      severity: error.severity,
+      isActive: error === active,
+    }));
     this.#paint();
   }
 
@@ -59,25 +66,28 @@ export class Markable {
     const cursor = this.#showsCursor && this.#head ? hull(this.#anchor, this.#head) : { start: 0, end: 0 };
     const cuts = bounds([...this.words, cursor]);
     const starts = new Set(this.words.map(({ start }) => start));
+    const isolated = new Set(this.placeholders.map(({ start }) => start));
     const piece = (place) => {
       const node = element("span", {}, this.text.slice(place.start, place.end));
       node.classList.toggle("word", starts.has(place.start));
+      node.classList.toggle("placeholder", isolated.has(place.start));
       node.classList.toggle("cursor", overlap(place, cursor));
       return Object.assign(node, { place });
     };
-    const runs = between([0, this.text.length, ...bounds(this.#errors)]).flatMap((run) => {
-      const pieces = between([run.start, run.end, ...cuts.filter((at) => at > run.start && at < run.end)]).map(piece);
+    this.paragraph.replaceChildren();
+    for (const run of between([0, this.text.length, ...bounds(this.#errors)])) {
       const errors = this.#errors.filter((error) => overlap(error, run));
-      return errors.length ? this.#mark(errors, pieces) : pieces;
-    });
-    this.paragraph.replaceChildren(...runs);
+      const parent = errors.length ? this.paragraph.appendChild(this.#mark(errors)) : this.paragraph;
+      const inside = cuts.filter((at) => at > run.start && at < run.end);
+      for (const place of between([run.start, run.end, ...inside])) parent.append(piece(place));
+    }
   }
 
-  #mark(errors, pieces) {
+  #mark(errors) {
     const gravest = GRAVEST_LAST.findLast((severity) => errors.some((error) => error.severity === severity));
-    const mark = element("mark", { class: gravest ?? "unclassified" }, ...pieces);
+    const mark = element("mark", { class: gravest ?? "unclassified" });
     mark.classList.toggle("several", errors.length > 1);
-    mark.classList.toggle("active", errors.includes(this.#active));
+    mark.classList.toggle("active", errors.some(({ isActive }) => isActive));
     return mark;
   }
 
@@ -95,28 +105,22 @@ export class Markable {
   }
 
   #press(down) {
-    if (down.button || !down.isPrimary) return;
     const piece = this.#pieceAt(down);
-    const gesture = new AbortController();
-    // A drag can end anywhere on the page.
-    const on = (type, handle) => addEventListener(type, handle, { signal: gesture.signal });
+    // The text is painted anew during a sweep, and the finger's events would go with the old word.
+    if (down.pointerType !== "mouse") this.paragraph.setPointerCapture(down.pointerId);
     this.#showsCursor = false;
     this.#anchor = this.#head = this.#wordAt(piece);
-    if (down.pointerType !== "mouse") {
-      this.paragraph.setPointerCapture(down.pointerId);
-      on("pointermove", (event) => this.#sweep(event));
-    }
-    const cancel = () => {
-      gesture.abort();
-      this.#showsCursor = false;
-      this.#paint();
-    };
-    on("pointercancel", cancel);
-    on("contextmenu", cancel);
-    on("pointerup", (up) => {
-      gesture.abort();
-      if (Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) < STEADY) getSelection().removeAllRanges();
-      this.#release(piece);
+    follow(down, {
+      sweep: (event) => this.#sweep(event),
+      release: (up) => {
+        if (Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) < STEADY) getSelection().removeAllRanges();
+        this.#release(piece);
+      },
+      cancel: () => {
+        this.#anchor = this.#head = null;
+        this.#showsCursor = false;
+        this.#paint();
+      },
     });
   }
 

@@ -8,16 +8,6 @@ export const overlap = (a, b) => a.start < b.end && b.start < a.end;
 export const samePlace = (a, b) => a.start === b.start && a.end === b.end;
 export const hull = (a, b) => ({ start: Math.min(a.start, b.start), end: Math.max(a.end, b.end) });
 
-/** The places of the words or of the graphemes, which keep an emoji or an accented letter whole. */
-export function unitsOf(text, language, granularity) {
-  const segments = new Intl.Segmenter(language, { granularity }).segment(text);
-  return Array.from(segments, ({ index, segment }) => ({
-    start: index,
-    end: index + segment.length,
-    blank: !segment.trim(),
-  }));
-}
-
 /** Widens a place to whole graphemes, and drops the spaces at its ends unless they are all it has. */
 export function tidied(place, graphemes) {
   const touched = graphemes.filter((grapheme) => overlap(grapheme, place));

@@ -2,7 +2,6 @@
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
-from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -39,24 +38,21 @@ def door(request: HttpRequest, token: str) -> HttpResponse:
         except crowd.IdTaken:
             refusal = "taken"
     worker = request.POST.get("worker") or worker_id_in(request.GET)
-    context = {"worker": worker, "refusal": refusal}
+    admits = campaign.state == Campaign.State.OPEN and crowd.has_room(campaign)
+    context = {"worker": worker, "refusal": refusal, "admits": admits, "state": campaign.state}
     with raters_language(request, campaign):
         return render_for_rater(request, "campaigns/rating/door.html", context)
 
 
-def turnout(campaign: Campaign) -> dict[str, int] | None:
-    if not campaign.crowd_size:
-        return None
-    return crowd.workers(campaign).aggregate(
-        joined=Count("pk"), finished=Count("pk", filter=~Q(code=""))
-    )
-
-
-def link_card(request: HttpRequest, campaign: Campaign) -> dict[str, str] | None:
-    if not campaign.crowd_size:
-        return None
-    url = request.build_absolute_uri(reverse("crowd-door", args=[campaign.crowd_token]))
-    return {"url": url, "seen": fingerprint(_on_the_card(campaign))}
+def crowd_facts(request: HttpRequest, campaign: Campaign) -> dict[str, object]:
+    """For the Progress page."""
+    workers = crowd.workers(campaign)
+    return {
+        "url": request.build_absolute_uri(reverse("crowd-door", args=[campaign.crowd_token])),
+        "joined": workers.count(),
+        "finished": workers.exclude(code="").count(),
+        "seen": fingerprint(_on_the_card(campaign)),
+    }
 
 
 def _on_the_card(campaign: Campaign) -> dict[str, object]:
@@ -84,6 +80,10 @@ def codes(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     """Who finished, for approving the workers' claims on the platform."""
     campaign = fetch(request.user, Campaign, pk, edit=True, coordinators=True)
     workers = campaign.participants.filter(is_crowd=True)
-    rows = [(w.name, w.code, w.done, round(w.seconds), w.practice_misses) for w in workers]
-    header = ["worker", "code", "items", "seconds", "practice_misses"]
+    rows = [
+        (w.name, w.code, w.done, round(w.seconds), w.practice_misses, w.words, int(w.excluded))
+        for w in workers
+    ]
+    # `items` are screens.
+    header = ["worker", "code", "items", "seconds", "practice_misses", "source_words", "excluded"]
     return attachment("workers.csv", CSV_TYPE, write_csv(header, rows))

@@ -43,7 +43,7 @@ class MoveForm(forms.Form):
         super().__init__(data, initial={"share": rater.share_screens})
         self._rater = rater
         others = rater.campaign.participants.filter(is_crowd=False, revoked=False, excluded=False)
-        self.takers = others.exclude(pk=rater.pk).exclude(done__gte=F("cap"))
+        self.takers = others.exclude(pk=rater.pk).exclude(cap__lte=F("done") + F("screens_left"))
         self.fields["to"].queryset = self.takers  # type: ignore[attr-defined]
 
     def offer(self, raters: list[Participant]) -> None:

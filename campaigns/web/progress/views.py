@@ -14,7 +14,7 @@ from campaigns.planning.drafts import workload_of
 from campaigns.planning.workload import shares_of
 from campaigns.results.wording import abridged, count
 from campaigns.web import rater_lists
-from campaigns.web.crowd.views import link_card, turnout
+from campaigns.web.crowd.views import crowd_facts
 from campaigns.web.people.forms import AddRatersForm
 from campaigns.web.planning.review import plan_fingerprint
 from evalsite.accounts.access import fetch, rights
@@ -24,20 +24,11 @@ from evalsite.common.forms import errors_on
 from mtcore.files.spreadsheet import CSV_TYPE, write_csv
 from mtcore.testsets.downloads import attachment
 
-_SHARES_ON_A_PAGE = 50
-_PAGE = "campaigns/progress/overview.html"
-
 
 def overview(request: HttpRequest, pk: int) -> HttpResponse:
     campaign = fetch(request.user, Campaign, pk, edit=request.method == "POST", coordinators=True)
     if campaign.is_imported or campaign.state == Campaign.State.DRAFT:
         return _without_progress(request, campaign)
-    # The totals and the list are refreshed apart, so that the search between them is left alone.
-    if request.method == "GET" and "HX-Request" in request.headers:
-        if request.headers.get("HX-Trigger") == "raters":
-            page = rater_lists.page_of_raters(request, campaign)
-            return show(request, f"{_PAGE}#raters", campaign, page=page)
-        return show(request, f"{_PAGE}#totals", campaign, **_totals(campaign))
     form = AddRatersForm(request.POST or None, campaign)
     if form.is_valid():
         with errors_on(form):
@@ -46,20 +37,14 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
             return redirect(campaign)
     context = {
         "form": form,
+        "progress": progress(campaign),
+        "excluded": campaign.participants.filter(excluded=True, done__gt=0).count(),
         "page": rater_lists.page_of_raters(request, campaign),
         "groups": rater_lists.groups_of(campaign),
         "has_search": campaign.participants.count() >= rater_lists.FEWEST_FOR_SEARCH,
-        "crowd": link_card(request, campaign),
+        "crowd": crowd_facts(request, campaign) if campaign.crowd_size else None,
     }
-    return show(request, _PAGE, campaign, **context, **_totals(campaign))
-
-
-def _totals(campaign: Campaign) -> dict[str, object]:
-    return {
-        "progress": progress(campaign),
-        "excluded": campaign.participants.filter(excluded=True, done__gt=0).count(),
-        "turnout": turnout(campaign),
-    }
+    return show(request, "campaigns/progress/overview.html#live", campaign, **context)
 
 
 def _on_newcomers(campaign: Campaign, added: list[Participant]) -> str:
@@ -87,7 +72,7 @@ def _without_progress(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     except InputError as error:
         problem = problem or str(error)
     shares = shares_of(campaign, load)
-    page = Paginator(shares.named, _SHARES_ON_A_PAGE).get_page(request.GET.get("page"))
+    page = Paginator(shares.named, rater_lists.PAGE).get_page(request.GET.get("page"))
     context = {"load": load, "problem": problem, "shares": shares, "page": page, "seen": seen}
     return show(request, "campaigns/planning/plan.html", campaign, **context)
 

@@ -67,6 +67,19 @@ def test_a_worker_comes_back_to_their_place_when_all_are_taken(campaign, client)
     assert enter(client, campaign, " A ").url == links[0]
 
 
+def test_the_door_says_when_it_admits_nobody_new(campaign, client):
+    address = f"/c/{campaign.crowd_token}/"
+    assert "no new workers" not in client.get(address).text
+    set_state(campaign, "paused")
+    assert "try again later" in enter(client, campaign, "a").text
+    set_state(campaign, "open")
+    for name in "abc":
+        enter(client, campaign, name)
+    page = client.get(address).text
+    assert "no new workers" in page and 'name="worker"' in page
+    assert "return the task" in enter(client, campaign, "d").text
+
+
 def test_a_dropout_is_replaced(campaign, client):
     dropout, *others = (crowd.join(campaign, name) for name in "abc")
     work(dropout, most=1)

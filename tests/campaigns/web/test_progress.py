@@ -15,8 +15,7 @@ from evalsite.accounts.models import User
 from tests.builders import make_campaign, make_draft, make_testset, rate
 from tests.campaigns.answers import results_of, work
 
-LIST = {"HX-Request": "true", "HX-Trigger": "raters"}
-TOTALS = {"HX-Request": "true", "HX-Trigger": "totals"}
+POLL = {"HX-Request": "true"}
 
 
 @pytest.fixture
@@ -55,7 +54,7 @@ def test_every_page_counts_the_seats_whose_rating_counts(campaign, project, edit
     raters.exclude(two, "Careless")
     page = said(editor.get(campaign.get_absolute_url()))
     assert "8 of 24 ratings are in" in page and "1 rating is missing because a rater flag" in page
-    assert "rater1 8 of 12 24 of 36 16 s" in page and "rater2 excluded 8 of 8" in page
+    assert "rater1 8 of 12 24 of 36 16 s" in page and "rater2 excluded 8 24 16 s" in page
     assert "rater3 1 flagged 1 of 12" in page and "Those of 1 excluded rater do not count" in page
     assert "8 of 24" in said(editor.get(project.get_absolute_url()))
     assert "17 ratings will be lost" in said(editor.get(f"/campaigns/{campaign.pk}/delete/"))
@@ -94,7 +93,7 @@ def test_stranded_ratings_are_named_until_a_rater_is_added(project, editor):
     campaign = make_campaign(make_testset(project), dealing="shares", raters_per_item=2)
     raters.revoke(campaign.participants.first())
     address = campaign.get_absolute_url()
-    assert "None of the present raters can give 12 of" in said(editor.get(address, headers=TOTALS))
+    assert "None of the present raters can give 12 of" in said(editor.get(address, headers=POLL))
     page = said(editor.post(address, {"raters": "late"}, follow=True))
     assert "None of the present" not in page and "late 0 of 12" in page
     assert "No screens were free" not in page
@@ -238,16 +237,15 @@ def test_the_crowd_link_is_replaced_once_and_says_so(project, editor):
 def test_thousands_of_raters_are_paged_and_searched(campaign, editor):
     raters.add(campaign, ["Özge", *(f"worker {number}" for number in range(3000))])
     address, one = campaign.get_absolute_url(), campaign.participants.first()
-    polls = [editor.get(address, headers=part) for part in (LIST, TOTALS)]
-    assert polls[0].text.count("Copy link") == 50
-    assert sum(len(poll.content) for poll in polls) < 60_000
+    poll = editor.get(address, headers=POLL)
+    assert poll.text.count("Copy link") == 50 and len(poll.content) < 60_000
     for page in (address, f"/raters/{one.pk}/", f"{address}quality/"):
         assert len(editor.get(page).content) < 80_000
         found = editor.get(page, {"q": "öZG"}).text
         assert "Özge" in found and "worker 1" not in found
-    later = editor.get(address, {"q": "worker 2", "page": 2}, headers=LIST).text
+    later = editor.get(address, {"q": "worker 2", "page": 2}, headers=POLL).text
     assert f'hx-get="{address}?q=worker+2&amp;page=2"' in later and "Page 2 of 23" in later
-    assert editor.get(address, {"show": "unfinished"}, headers=LIST).text.count("Copy link") == 3
+    assert editor.get(address, {"show": "unfinished"}, headers=POLL).text.count("Copy link") == 3
 
 
 def test_a_coordinator_manages_raters_and_sees_no_system(campaign, project, client):

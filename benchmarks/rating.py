@@ -1,6 +1,7 @@
 """What saving a rating and getting the next costs, by the campaign's size and stage.
 
 python -m benchmarks.rating
+python -m benchmarks.rating million   The same with a million assignments, and dealing again.
 python -m benchmarks.rating launch    How long a launch of 30,000 segments by 16 systems locks.
 """
 
@@ -18,7 +19,7 @@ from uuid import uuid4
 
 from django.conf import settings
 from django.db import connection
-from django.db.models import F
+from django.db.models import F, Q
 from django.http import HttpRequest, HttpResponse
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
@@ -27,18 +28,17 @@ from django.urls import path
 from benchmarks.scratch_site import scratch_project
 
 ROUNDS = 400
+LAST_NUMBER = 2**30  # Answers that are stored directly are numbered down from here.
 SYSTEMS = ("a", "b", "c", "d", "e")
 Request = Callable[[], Any]
 
 
-def launched(
-    project: Any, segments: int, systems: Sequence[str] = SYSTEMS, raters_per_item: int = 2
-) -> Any:
+def launched(project: Any, segments: int, systems: Sequence[str] = SYSTEMS, **plan: Any) -> Any:
     from campaigns.planning.launch import launch
     from tests.builders import make_draft, make_testset
 
     testset = make_testset(project, segments, systems)
-    campaign = make_draft(testset, raters=12, raters_per_item=raters_per_item)
+    campaign = make_draft(testset, **{"raters": 12, "raters_per_item": 2} | plan)
     start = time.perf_counter()
     with timed_transactions() as held:
         launch(campaign)
@@ -67,14 +67,18 @@ def timed_transactions() -> Iterator[list[float]]:
 
 def fast_forward(campaign: Any, share: float) -> None:
     """Store answers for the first batches directly: through the API it would take minutes."""
+    from campaigns.collecting.reserving import recount
     from campaigns.models import Judgement
 
     last = int(campaign.testset.size * share)
-    for seat, rater in enumerate(campaign.participants.all()[:2]):
-        seats = campaign.assignments.filter(seat=seat, batch__lt=last)
-        seats.update(participant=rater, revision=1, number=F("item_id"))
-        rater.done, rater.next_batch = seats.order_by("number").last().number, last
+    for index, rater in enumerate(campaign.participants.all()):
+        # In a pool, the first two raters have done it all.
+        own = Q(reserved=rater.pk) if rater.has_share else Q(seat=index)
+        seats = campaign.assignments.filter(own, batch__lt=last)
+        rater.done = seats.update(participant=rater, revision=1, number=-F("item_id") + LAST_NUMBER)
+        rater.next_batch = last
         rater.save()
+        recount(rater)
         Judgement.objects.bulk_create(
             Judgement(assignment_id=pk, revision=1, key="done", answers=[{"score": 50}])
             for pk in seats.values_list("pk", flat=True)
@@ -149,8 +153,43 @@ def page_weight(campaign: Any) -> int:
     return sum(len(gzip.compress(body)) for body in bodies)
 
 
+def million(project: Any) -> None:
+    from campaigns.collecting import raters
+    from campaigns.collecting.progress import progress
+
+    systems = [f"system {n}" for n in range(20)]
+    requests = {"bare view": bare_request(project)}
+    for dealing in ("pool", "shares"):
+        small, large = (launched(project, n, systems, dealing=dealing) for n in (250, 25_000))
+        fast_forward(large, 0.9)
+        requests[f"{dealing}, 10,000"] = rating_request(small)
+        requests[f"{dealing}, 1,000,000"] = rating_request(large)
+    compare(requests)
+
+    def time_progress(stage: str) -> None:
+        start = time.perf_counter()
+        found = progress(large)
+        print(
+            f"Counting {found.filled:,} filled seats {stage}: {time.perf_counter() - start:.3f} s"
+        )
+
+    time_progress("as planned")
+    excluded, start = large.participants.last(), time.perf_counter()
+    with timed_transactions() as held:
+        raters.exclude(excluded, "Simulated")
+    print(
+        f"Dealing {excluded.share_screens:,} seats again: {time.perf_counter() - start:.0f} s, "
+        f"{len(held):,} transactions of {median(held) * 1000:.0f} ms, "
+        f"the longest {max(held) * 1000:.0f} ms"
+    )
+    time_progress("after that")
+
+
 def main() -> None:
     project = scratch_project()
+    if sys.argv[1:] == ["million"]:
+        million(project)
+        return
     if sys.argv[1:] == ["launch"]:
         launched(project, 30_000, [f"system {n}" for n in range(16)], raters_per_item=1)
         return

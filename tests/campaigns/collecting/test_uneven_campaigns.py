@@ -203,7 +203,6 @@ class Walk:
 def test_the_counts_stay_true_and_every_seat_can_be_filled(project, seed):
     random = Random(seed)
     walk = Walk(uneven_campaign(project, random, seed), random)
-    redealing.settle(walk.campaign)  # TEMP
     for _ in range(STEPS):
         walk.step()
     walk.finish()

@@ -76,9 +76,9 @@ def _take_seat(rater: Participant, first: Assignment) -> bool:
     rater.batches_taken += 1
     if first.reserved != rater.pk:
         rater.next_batch = first.batch
-    if campaign.controls and rater.cap is not None and rater.done + len(taken) >= rater.cap:
-        # The cap may have parted controls from their originals.
-        update_vacancies(campaign, [first.batch])
+        if campaign.controls and rater.cap is not None and rater.done + len(taken) >= rater.cap:
+            # The cap may have parted controls from their originals.
+            update_vacancies(campaign, [first.batch])
     first.participant, first.pending = rater, True
     return first.pk in taken
 

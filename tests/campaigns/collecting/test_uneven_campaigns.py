@@ -23,9 +23,10 @@ from tests.builders import make_campaign, make_testset
 from tests.campaigns.answers import plain_answer
 
 STEPS = 30
+SEEDS = range(int(os.environ.get("EVALSITE_WALKS", 16)))
 
 
-def uneven_campaign(project, random, seed):
+def uneven_campaign(project, random, seed, is_capped=False):
     documents = [n for n in range(4) for _ in range(random.randint(1, 4))]
     testset = make_testset(
         project,
@@ -43,7 +44,13 @@ def uneven_campaign(project, random, seed):
     }
     protocol = random.choice(["da", "sxs-adequacy", *([] if plan["controls"] else ["postedit"])])
     plan["scores_document"] = plan["by_document"] and protocol == "da" and random.random() < 0.5
-    return make_campaign(testset, protocol, raters=3, seed=seed, **plan)
+    plan |= {"raters": 3, "seed": seed, "cap": 1 if is_capped else None}
+    while True:
+        try:
+            return make_campaign(testset, protocol, **plan)
+        except InputError as error:
+            assert error.field == "cap"
+            plan["cap"] += 1
 
 
 class Walk:
@@ -132,15 +139,18 @@ class Walk:
     def join(self):
         if self.campaign.crowd_size:
             crowd.set_limit(self.campaign, self.random.randint(2, 4))
-            with suppress(crowd.Full):
-                assert crowd.join(self.campaign, uuid4().hex).screens_left
+            self.admit()
+
+    def admit(self):
+        with suppress(crowd.Full):
+            assert crowd.join(self.campaign, uuid4().hex).screens_left
 
     def move(self):
         with suppress(InputError):
             rater, other = self.anyone(), self.anyone()
             left = rater.screens_left
             moved = redealing.move_rest(rater, [other], self.random.choice([None, 2]))
-            assert moved <= max(left, 1) * 4 and (rater.screens_left < left) == (moved > 0)
+            assert rater.screens_left == left - moved
 
     def deal_flagged(self):
         redealing.deal_flagged(self.campaign)
@@ -199,10 +209,22 @@ class Walk:
         assert (found.filled, found.flagged, found.stranded) == (found.planned, 0, 0), self.log
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("EVALSITE_WALKS", 16))))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_the_counts_stay_true_and_every_seat_can_be_filled(project, seed):
     random = Random(seed)
     walk = Walk(uneven_campaign(project, random, seed), random)
     for _ in range(STEPS):
         walk.step()
     walk.finish()
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_plan_with_the_lowest_cap_that_is_accepted_can_be_finished(project, seed):
+    random = Random(seed)
+    walk = Walk(uneven_campaign(project, random, seed, is_capped=True), random)
+    for _ in range(STEPS // 2):
+        random.choice([walk.rate, walk.rate, walk.leave, walk.admit])()
+    for _ in range(walk.campaign.crowd_size):
+        walk.admit()
+    found = walk.work_until_nobody_can()
+    assert found.filled + found.flagged == found.planned

@@ -9,11 +9,11 @@ from typing import Any
 
 from django.conf import settings
 from django.db import connection
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from filelock import FileLock
 
 from campaigns.collecting import reserving
-from campaigns.collecting.vacancies import free_seats, in_steps, update_vacancies
+from campaigns.collecting.vacancies import in_steps, update_vacancies
 from campaigns.models import Assignment, Campaign, Participant
 from evalsite.common import pool
 from evalsite.common.errors import InputError
@@ -136,31 +136,19 @@ def _move(campaign: Campaign, pk: int, to: list[int], screens: int | None) -> in
         reserving.take_back(rater)
     else:
         reserving.take_back(rater, max(left - screens, 0), finishes_page=True)
-    _give(campaign, list(campaign.participants.filter(pk__in=to)))
-    _give(campaign, [rater])
+    reserving.give(list(campaign.participants.filter(pk__in=to)))
+    reserving.give([rater])
     reserving.recount(rater)
     if screens is None and rater.screens_left < left:
-        Participant.objects.filter(pk=pk).update(cap=rater.share_screens)
+        Participant.objects.filter(pk=pk).update(cap=F("done") + F("screens_left"))
     return max(left - rater.screens_left, 0)
 
 
 def _deal_vacancies(campaign: Campaign) -> None:
     left = _recount_shares(campaign)
-    raters = [rater for rater in campaign.participants.all() if rater.can_work]
-    for worker in raters:
-        place = reserving.place_left_by(worker)
-        if worker.is_crowd and not worker.code and place in left:
-            _give(campaign, [worker], place)
     if campaign.dealing == Campaign.Dealing.SHARES and 0 in left:
-        _give(campaign, [rater for rater in raters if not rater.is_crowd])
-    _recount_shares(campaign)
-
-
-def _give(campaign: Campaign, raters: list[Participant], reserved: int = 0) -> None:
-    raters = [rater for rater in raters if rater.can_work]
-    for rater in raters:
-        reserving.resume(rater, reserved)
-    reserving.reserve(free_seats(campaign).filter(reserved=reserved), raters)
+        reserving.give(list(campaign.participants.filter(is_crowd=False)))
+        _recount_shares(campaign)
 
 
 def _recount_shares(campaign: Campaign) -> dict[int, tuple[int, int]]:

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any
 
 from django.db import transaction
@@ -14,7 +14,10 @@ from campaigns.models import Assignment, Campaign, Item, Participant
 from campaigns.planning.shares import MOST_RATERS
 from evalsite.common.transactions import write_step
 
+_PLACE = ("pk", "batch", "item__page", "item__original")
 _TOLERANCE = 1.05  # Of an even part. Within it, a batch stays with one rater.
+
+_Pages = dict[tuple[int, int | None], list[int]]  # Assignments' ids, by batch and page.
 
 
 @dataclass
@@ -74,6 +77,31 @@ def take_back(rater: Participant, keep: int = 0, *, finishes_page: bool = False)
     recount(rater)
 
 
+def release(rows: QuerySet[Assignment], holder: Participant, taker: Participant) -> None:
+    """Of these rows of the holder's, free as many pages as the taker has room for."""
+    held = held_by(holder)
+    chosen = _with_controls(_within(rows, _room(taker)), held)
+    held.filter(pk__in=list(chain(*chosen.values()))).update(pending=False)
+    update_vacancies(holder.campaign, [batch for batch, _ in chosen])
+
+
+def _with_controls(pages: _Pages, rows: QuerySet[Assignment]) -> _Pages:
+    """Adds those of the rows that check these pages."""
+    for pk, batch, page, original in rows.values_list(*_PLACE):
+        if (batch, original) in pages:
+            pages.setdefault((batch, page), []).append(pk)
+    return pages
+
+
+def _within(rows: QuerySet[Assignment], room: float) -> _Pages:
+    """The pages that begin within so many screens."""
+    pages: _Pages = {}
+    for count, (pk, batch, page, _) in enumerate(rows.order_by("item_id").values_list(*_PLACE)):
+        if count < room or (batch, page) in pages:
+            pages.setdefault((batch, page), []).append(pk)
+    return pages
+
+
 def _has_begun(rater: Participant, batch: int, page: int) -> bool:
     items = Item.objects.filter(campaign=rater.campaign_id, batch=batch, page=page)
     return Assignment.objects.filter(participant=rater, item__in=items, revision__gt=0).exists()
@@ -88,24 +116,22 @@ def resumable(rater: Participant, reserved: int = 0) -> QuerySet[Assignment]:
 
 def resume(rater: Participant, reserved: int = 0) -> None:
     """Give those back on their own rows, so that they look as they did."""
-    rows = resumable(rater, reserved).order_by("item_id")
-    room = _room(rater)
-    pages: set[tuple[int, int | None]] = set()
-    ids: list[int] = []
-    batches = set()
-    for pk, batch, page, original in rows.values_list(
-        "pk", "batch", "item__page", "item__original"
-    ):
-        if len(ids) < room and (original is None or (batch, original) in pages):
-            pages.add((batch, page))
-        if (batch, page) in pages:
-            ids.append(pk)
-            batches.add(batch)
-    if ids:
+    lost = resumable(rater, reserved)
+    chosen = _with_controls(_within(lost.filter(item__original=None), _room(rater)), lost)
+    if chosen:
         with transaction.atomic():
-            Assignment.objects.filter(pk__in=ids, number=None).update(pending=True)
-            update_vacancies(rater.campaign, sorted(batches))
+            lost.filter(pk__in=list(chain(*chosen.values()))).update(pending=True)
+            update_vacancies(rater.campaign, [batch for batch, _ in chosen])
         recount(rater)
+
+
+def give(raters: list[Participant], reserved: int = 0) -> None:
+    """Give out the free seats with this mark: first to whoever lost them, then evenly."""
+    able = [rater for rater in raters if rater.can_work]
+    for rater in able:
+        resume(rater, reserved)
+    if able:
+        reserve(free_seats(able[0].campaign).filter(reserved=reserved), able)
 
 
 def reserve(
@@ -192,7 +218,7 @@ def recount(rater: Participant) -> None:
     """Work out what is left of a share. The lock holds back the rater's next answer meanwhile."""
     if rater.has_share:
         row = Participant.objects.filter(pk=rater.pk)
-        rater.done = row.select_for_update(no_key=True).values_list("done", flat=True).get()
+        row.select_for_update(no_key=True).exists()
         parts = [rows.aggregate(**_AMOUNT) for rows in (held_by(rater), reserved_for(rater))]
         rater.screens_left = sum(part["screens"] for part in parts)
         rater.words_left = sum(part["source_words"] for part in parts)

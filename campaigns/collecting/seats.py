@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from campaigns.collecting import lookups, reserving
-from campaigns.collecting.vacancies import update_vacancies
+from campaigns.collecting.vacancies import free_seats, update_vacancies
 from campaigns.models import Assignment, Campaign, Item, Participant
 from campaigns.planning.orders import ROUND, shown_order
 
@@ -24,7 +24,8 @@ def next_assignment(rater: Participant) -> Assignment | None:
     while True:
         first = lookups.pending_or_free(rater)
         if first is None:
-            if rater.has_share or not _free_more(rater):
+            is_more = _reclaim_place(rater) if rater.has_share else _free_more(rater)
+            if not is_more:
                 return None
         # Someone else may have taken the seat since we looked; then try the next one.
         elif first.pending or _take_seat(rater, first):
@@ -83,6 +84,16 @@ def _take_seat(rater: Participant, first: Assignment) -> bool:
     return first.pk in taken
 
 
+def _reclaim_place(rater: Participant) -> bool:
+    """A crowd worker who comes back gets what is left of their place."""
+    place = reserving.place_left_by(rater)
+    if not place or rater.code or not free_seats(rater.campaign).filter(reserved=place).exists():
+        return False
+    reserving.give([rater], place)
+    reserving.recount(rater)
+    return rater.screens_left > 0
+
+
 def _free_more(rater: Participant) -> bool:
     """Once the pool is empty: take back what this rater lost, or free what another has left.
 
@@ -100,10 +111,13 @@ def _free_more(rater: Participant) -> bool:
         absent.filter(is_crowd=True, screens_left__gt=0).values_list("pk"),
         all=True,
     )
-    for holder in holders[:1]:
-        if holder == rater.pk:
+    for pk in holders[:1]:
+        holder = campaign.participants.get(pk=pk)
+        if holder == rater:
             reserving.resume(rater)
+        elif holder.is_crowd:
+            reserving.take_back(holder)
         else:
-            reserving.take_back(campaign.participants.get(pk=holder))
+            reserving.release(abandoned.filter(participant=holder), holder, rater)
         return True
     return False

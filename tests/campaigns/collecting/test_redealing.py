@@ -106,6 +106,20 @@ def test_a_capped_raters_pages_come_free_at_once(project, is_set_before):
     assert [rater.done for rater in everyone(campaign)] == [3, 6]
 
 
+def test_a_late_answer_that_reaches_the_cap_counts_and_frees_the_rest(shares):
+    one, *others = everyone(shares)
+    late = answers.next_item(one)
+    raters.set_cap(one, 0)
+    raters.set_cap(one, 1)
+    raters.revoke(others[0])
+    assert everyone(shares)[0].screens_left == 1
+    assert answers.submit(one, late.pk, answers.Submission("late", {"scores": [1]})).next is None
+    redealing.finish_settling()
+    assert amounts(shares)[0] == 1 and counts(shares) == (1, 0, 0, 24)
+    rate(others[1])
+    assert counts(shares) == (24, 0, 0, 24)
+
+
 @pytest.mark.parametrize("dealing", ["pool", "shares"])
 def test_an_excluded_rater_gets_no_more_and_their_seats_are_dealt_again(project, dealing):
     campaign = make_campaign(make_testset(project), dealing=dealing)

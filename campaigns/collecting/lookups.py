@@ -33,16 +33,16 @@ _PENDING = """
     SELECT id FROM campaigns_assignment WHERE participant_id = %s AND pending
     ORDER BY item_id LIMIT 1
 """
-_RESERVED = """
-    SELECT id FROM campaigns_assignment
-    WHERE campaign_id = %s AND reserved = %s AND participant_id IS NULL
-    ORDER BY batch, seat, item_id LIMIT 1
-"""
 _IS_NEW = """
     NOT EXISTS (
         SELECT 1 FROM campaigns_assignment own
         WHERE own.item_id = free.item_id AND own.participant_id = %s
     )
+"""
+_RESERVED = f"""
+    SELECT id FROM campaigns_assignment free
+    WHERE campaign_id = %s AND reserved = %s AND participant_id IS NULL AND {_IS_NEW}
+    ORDER BY batch, seat, item_id LIMIT 1
 """
 _IN_POOL = f"""
     SELECT id FROM campaigns_assignment free
@@ -91,7 +91,7 @@ def pending_or_free(rater: Participant) -> Assignment | None:
     leave to others are not passed again each time. Only at its end is it searched from the start.
     """
     searches = [_PENDING, _RESERVED]
-    parameters = [rater.pk, rater.campaign_id, rater.pk]
+    parameters = [rater.pk, rater.campaign_id, rater.pk, rater.pk]
     if not rater.has_share:
         for start in (rater.next_batch, 0):
             searches.append(_IN_POOL)

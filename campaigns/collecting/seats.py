@@ -91,7 +91,7 @@ def _reclaim_place(rater: Participant) -> bool:
         return False
     reserving.give([rater], place)
     reserving.recount(rater)
-    return rater.screens_left > 0
+    return lookups.pending_or_free(rater) is not None
 
 
 def _free_more(rater: Participant) -> bool:

@@ -1,25 +1,27 @@
 """What it costs to detect a difference, judging by an earlier campaign or by defaults."""
 
+import math
+from collections import Counter
 from dataclasses import dataclass
 from functools import partial
 from statistics import fmean
 
 import numpy as np
 import pandas as pd
-from django.db.models import Count
 
 from campaigns.models import Campaign
-from campaigns.protocols.base import MOST_SYSTEMS, Protocol
+from campaigns.planning.budget import screens_for
+from campaigns.planning.material import Material, texts_of
+from campaigns.planning.planner import SCREENS_TIMED, seconds_for
+from campaigns.protocols.base import MOST_SYSTEMS
 from campaigns.ratings.judgements import ratings_of
 from campaigns.results.estimates.modelled import model_of
 from campaigns.results.frame import counted, read_frame
 from campaigns.results.stats.power import MOST_SEGMENTS, Outlook
 from evalsite.common.errors import InputError
 from mtcore.display.charts import Chart, Figure, Palette
-from mtcore.models import TestSet
 
 USUAL_LUCK = 0.16  # As a share of the spread. Google's MQM ratings have 0.09 and 0.23.
-_SECONDS_TO_DECIDE = 4
 _LEAST_FREEDOM = 10
 _FEWEST_DOCUMENTS = 5  # Fewer say too little about luck to plan on.
 _BREAK = 5  # A screen that took so many times the median held a break.
@@ -34,28 +36,47 @@ class Observed:
     seconds: float | None  # For each screen.
 
 
-def document_sizes(testset: TestSet) -> tuple[int, ...]:
-    """Empty if no two segments share a document. A segment outside any stands for itself."""
-    sizes = dict(
-        testset.segments.order_by("document").values_list("document").annotate(Count("pk"))
-    )
-    alone = (1,) * sizes.pop("", 0)
-    return (*sizes.values(), *alone) if max(sizes.values(), default=0) > 1 else ()
+@dataclass(frozen=True)
+class Eligible:
+    """The segments that a campaign can draw on."""
+
+    segments: int
+    # Of their documents. A segment outside any stands for itself. Empty if no two share one.
+    sizes: tuple[int, ...]
+    seconds: float  # For each screen, where no earlier campaign tells.
 
 
-def usual_seconds(testset: TestSet, protocol: Protocol) -> float:
-    """For each screen, where no earlier campaign tells."""
-    sources = testset.segments.values_list("source", flat=True)[:2000]
-    # Bytes stand in for words in scripts without spaces.
-    words = fmean(max(len(text.split()), len(text.encode()) / 8) for text in sources)
-    texts = 2 if protocol.side_by_side else 1
-    if protocol.against[0] != "nothing":
+def eligible_for(campaign: Campaign, outputs: list[int], selection: list[int] | None) -> Eligible:
+    """The campaign need not be stored."""
+    segments, translations = texts_of(campaign.rated_testset)
+    # A system that translated everything rules out nothing, so its texts are left unread.
+    limiting = {o.pk for o in translations if o.is_reference or o.coverage < len(segments)}
+    chosen = [pk for pk in outputs if pk in limiting]
+    eligible = Material(
+        campaign, segments, translations, chosen, 0, selection, None, None
+    ).eligible()
+    sizes = sorted(Counter(segment.document or segment.number for segment in eligible).values())
+    # Each translation is taken to be as long as its source.
+    texts = 2 if campaign.protocol.side_by_side else 1
+    if campaign.settings.against != "nothing":
         texts += 1
-    return _SECONDS_TO_DECIDE + words * texts * protocol.seconds_per_word
+    timed = eligible[:: math.ceil(len(eligible) / SCREENS_TIMED)]
+    seconds = fmean(seconds_for(campaign.protocol, [each.source] * texts) for each in timed)
+    return Eligible(len(eligible), tuple(sizes) if sizes[-1] > 1 else (), seconds)
+
+
+def ratings_for(campaign: Campaign, segments: int, systems: int) -> int:
+    """With the further raters of a screen, and the controls."""
+    has_baseline = campaign.settings.baseline is not None
+    screens = systems - 1 if has_baseline else screens_for(campaign.protocol, systems)
+    seats = segments * campaign.raters_per_item + math.ceil(
+        round(segments * campaign.double_share, 9)
+    )
+    return round(seats * screens / (1 - campaign.controls))
 
 
 def observed_in(pilot: Campaign) -> Observed:
-    """By the model of the verdict, with one rater for each output, as the plan assumes."""
+    """By the model of the verdict, with one rater for each output, as the power assumes."""
     ratings = counted(read_frame(ratings_of(pilot)))
     ratings = ratings[(ratings.kind == "system") & ~ratings.rater.isin(pilot.excluded_raters())]
     seconds = _seconds_per_screen(ratings)

@@ -52,16 +52,19 @@ class Material:
             Memory.objects.filter(campaign=campaign).first(),
         )
 
+    def eligible(self) -> list[Segment]:
+        if not (segments := self._complete(self._selected())):
+            raise InputError("No segment has a source and all of the chosen translations.")
+        return segments
+
     def sample(self) -> list[list[Segment]]:
         """The seeded sample in random order, so that any first part of it is a sample too.
 
         Each unit of it is one segment or, in document mode, one stretch of a document. Stretches
         are drawn until they hold the number of segments that was asked for.
         """
-        eligible = self._complete(self._selected())
+        eligible = self.eligible()
         wanted = self.campaign.sample_size or len(eligible)
-        if not eligible:
-            raise InputError("No segment has a source and all of the chosen translations.")
         if wanted > len(eligible):
             raise InputError(
                 f"Only {len(eligible):,} of the {len(self.segments):,} segments can be rated "

@@ -16,13 +16,13 @@ from campaigns.planning.batches import Batch, Page, Screen
 from campaigns.planning.budget import Picks, first_picks
 from campaigns.planning.controls import Controls
 from campaigns.planning.material import Material
-from campaigns.protocols.base import Candidate, Dealer
+from campaigns.protocols.base import Candidate, Dealer, Protocol
 from campaigns.protocols.postedit import MEMORY, MOST_CONDITIONS, MOST_TRANSLATORS, SCRATCH, Offer
 from evalsite.common.errors import InputError
 from mtcore.models import Output, Segment
 
 SECONDS_TO_DECIDE = 4
-_SCREENS_TIMED = 2000  # The plan is in random order, so its first screens stand for all.
+SCREENS_TIMED = 2000  # The plan is in random order, so its first screens stand for all.
 
 
 class Planner:
@@ -48,7 +48,7 @@ class Planner:
     def seconds_per_screen(self) -> float:
         """A guess from the length of the texts."""
         batches, _ = self._real_batches(None, blank=False)
-        timed = islice((screen for batch in batches for screen in batch.screens), _SCREENS_TIMED)
+        timed = islice((screen for batch in batches for screen in batch.screens), SCREENS_TIMED)
         return fmean(map(self._seconds, timed))
 
     def _real_batches(self, picks: Picks | None, blank: bool) -> tuple[Iterator[Batch], Random]:
@@ -172,6 +172,11 @@ class Planner:
         texts += [candidate["text"] for candidate in screen.candidates]
         if screen.by_seat:
             texts = [texts[0], max(texts[1:], key=len)]
-        # Bytes stand in for words in scripts without spaces.
-        words = sum(max(len(text.split()), len(text.encode()) / 8) for text in texts)
-        return SECONDS_TO_DECIDE + words * self.campaign.protocol.seconds_per_word
+        return seconds_for(self.campaign.protocol, texts)
+
+
+def seconds_for(protocol: Protocol, texts: list[str]) -> float:
+    """A guess at how long a screen with these texts takes."""
+    # Bytes stand in for words in scripts without spaces.
+    words = sum(max(len(text.split()), len(text.encode()) / 8) for text in texts)
+    return SECONDS_TO_DECIDE + words * protocol.seconds_per_word

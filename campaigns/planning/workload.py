@@ -1,7 +1,7 @@
 """How much work a plan is and who gets it. A plan that its raters cannot finish is refused."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from campaigns.models import Campaign
@@ -98,8 +98,9 @@ def count_workload(planner: Planner) -> Workload:
     _check_raters(planner)
     references = [output.pk for output in material.translations if output.is_reference]
     load = Workload([material.raters, *references], material.raters, len(planner.segments))
-    outlines = list(_outlines(planner))
-    for batch in outlines:
+    holdings, seats = dealt(planner), 0
+    for batch in holdings.batches if holdings else _outlines(planner):
+        seats += batch.seats
         load.items += batch.screens
         load.assignments += batch.screens * batch.seats
         load.controls += sum(piece.controls for piece in batch.pieces) * batch.seats
@@ -107,9 +108,9 @@ def count_workload(planner: Planner) -> Workload:
     load.seconds = load.assignments * planner.seconds_per_screen()
     if material.memory:
         load.offered_matches = material.memory.count_offers(campaign.settings)
-    load.busy_raters = min(load.raters, sum(batch.seats for batch in outlines))
+    load.busy_raters = min(load.raters, seats)
     fewest_controls = load.controls // load.busy_raters
-    if not (holdings := dealt(planner, outlines)):
+    if not holdings:
         _check_pool_cap(planner, load)
     elif campaign.has_shares:
         shares = holdings.shares()
@@ -120,7 +121,7 @@ def count_workload(planner: Planner) -> Workload:
     return load
 
 
-def dealt(planner: Planner, outlines: Sequence[Outline] | None = None) -> Holdings | None:
+def dealt(planner: Planner) -> Holdings | None:
     """The seats that a launch reserves, or `None` if it reserves none.
 
     In a pool with a cap they keep quick raters from using up the cap together, which would leave
@@ -131,7 +132,7 @@ def dealt(planner: Planner, outlines: Sequence[Outline] | None = None) -> Holdin
     if planner.material.goal or not (campaign.has_shares or may_strand):
         return None
     _check_raters(planner)
-    outlines = outlines or list(_outlines(planner))
+    outlines = list(_outlines(planner))
     try:
         return deal(outlines, raters, campaign.cap, evenly=campaign.has_shares)
     except CapTooLow as low:

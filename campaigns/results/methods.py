@@ -85,7 +85,9 @@ def _screen(rating_set: RatingSet) -> str:
     if rating_set.protocol.edits_text:
         return "Conditions were rotated in a Latin square, and no translator saw a segment twice."
     context = "with the neighbouring sentences" if design.context else "without document context"
-    if design.by_document:
+    if design.stretch:
+        context = f"in stretches of up to {count(design.stretch, 'segment')} of their documents"
+    elif design.by_document:
         context = "within their whole documents"
     judged = _AGAINST.get(design.against, "Outputs were judged")
     return f"{judged}, {context}, and raters did not know which system had produced them."

@@ -49,6 +49,7 @@ def _design(campaign: Campaign, toggled: int | None) -> Design:
         against=campaign.settings.against if here else "",
         context=_has_context(campaign) if here else None,
         by_document=campaign.by_document,
+        stretch=_stretch(campaign) if campaign.by_document else None,
         collected_here=here,
         is_simulated=campaign.is_simulated,
         is_running=campaign.state != Campaign.State.CLOSED and progress(campaign).missing > 0,
@@ -59,6 +60,13 @@ def _design(campaign: Campaign, toggled: int | None) -> Design:
         stopped_early=goal is not None and goal.is_stopped,
         metrics=score_table(outputs),
     )
+
+
+def _stretch(campaign: Campaign) -> int | None:
+    named = campaign.rated_testset.segments.exclude(document="").order_by()
+    longer = named.values("document").annotate(size=Count("pk"))
+    is_cut = longer.filter(size__gt=campaign.longest_stretch).exists()
+    return campaign.longest_stretch if is_cut else None
 
 
 def _has_context(campaign: Campaign) -> bool:

@@ -32,6 +32,7 @@ class Design:
     against: str = ""
     context: bool | None = None
     by_document: bool = False
+    stretch: int | None = None  # The most segments on a page, if any document is longer.
     collected_here: bool = False
     is_simulated: bool = False
     is_standardised: bool = False  # The scores are z-scores already.

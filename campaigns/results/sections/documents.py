@@ -19,8 +19,13 @@ def add_documents(results: Results, rating_set: RatingSet) -> None:
         return
     scale = protocol.document_scale(rating_set.settings)
     sign = protocol.sign if protocol.has_scale else 1
+    # Each stretch of a long document has a score of its own, but they are not independent.
+    stretches = rows.groupby(["system", "document", "segment"]).score.mean().reset_index()
+    alone = stretches.segment.astype(str).where(stretches.document == "", "")
     found = []
-    for name, means in rows.groupby(["system", "segment"]).score.mean().groupby("system"):
+    for name, means in (
+        stretches.groupby(["system", "document", alone]).score.mean().groupby("system")
+    ):
         own = DocumentScore(str(name), len(means), float(means.mean()))
         if own.n > 1:
             reach = scipy.stats.t.ppf(0.975, own.n - 1) * means.sem()

@@ -33,6 +33,7 @@ class Outlook:
     systems: int
     sizes: tuple[int, ...] = ()  # Of the documents. Without them every segment stands for itself.
     by_document: bool = False  # Whole documents are drawn, not segments.
+    stretch: int = 0  # Or their even stretches of at most so many segments.
 
     def __post_init__(self) -> None:
         if self.sizes and self.luck >= (most := self.spread / 2**0.5):
@@ -94,8 +95,12 @@ class Outlook:
         """For each sample, the document of each segment in the order that they are drawn."""
         random, sizes = np.random.default_rng(1), np.array(self.sizes)
         if self.by_document:
-            drawn = (random.permutation(len(sizes)) for _ in range(_SAMPLES))
-            return [np.repeat(order, sizes[order]) for order in drawn]
+            counts = np.ceil(sizes / (self.stretch or sizes.max())).astype(int)
+            of = np.repeat(np.arange(len(sizes)), counts)  # The document of each stretch.
+            nth = np.arange(len(of)) - np.repeat(counts.cumsum() - counts, counts)
+            lengths = (nth + 1) * sizes[of] // counts[of] - nth * sizes[of] // counts[of]
+            drawn = (random.permutation(len(of)) for _ in range(_SAMPLES))
+            return [np.repeat(of[order], lengths[order]) for order in drawn]
         documents = np.repeat(np.arange(len(sizes)), sizes)
         return [random.permutation(documents) for _ in range(_SAMPLES)]
 

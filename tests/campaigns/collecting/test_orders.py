@@ -1,7 +1,9 @@
 """The order of a screen's texts is stored when the seat is taken, and only read afterwards."""
 
 from collections import Counter
+from itertools import accumulate, product
 from random import Random
+from statistics import fmean
 
 import pytest
 from django.db import connection
@@ -114,3 +116,26 @@ def test_the_migration_stores_what_version_1_showed(transactional_db, project):
         MigrationExecutor(connection).migrate(newest)
     stored = project.campaigns.get().assignments.order_by("pk").values_list("order", flat=True)
     assert list(stored) == [case[-1] for case in cases]
+
+
+def test_of_two_sides_none_follows_from_the_screens_before_and_neither_gets_far_ahead():
+    rounds = [
+        [orders.shown_order(2, start * orders.ROUND + turn)[0] for turn in range(orders.ROUND)]
+        for start in range(200)
+    ]
+    for sides in rounds:
+        leads = list(accumulate(2 * side - 1 for side in sides))
+        assert max(map(abs, leads)) <= 3 and leads[19::20] == [0, 0, 0]
+    for back, turn in product((1, 2), range(2, orders.ROUND)):
+        assert 0.25 < fmean(sides[turn] != sides[turn - back] for sides in rounds) < 0.75
+
+
+@pytest.mark.parametrize("plan", [{}, {"dealing": "shares", "controls": 0.2}])
+def test_a_rater_cannot_tell_the_next_screens_sides(project, plan):
+    campaign = make_campaign(make_testset(project, 120), "sxs-adequacy", raters=1, **plan)
+    real = [a for a in rate(campaign.participants.get()) if a.item.kind == "system"]
+    sides = [shown_texts(assignment)[0].startswith("variant 0") for assignment in real]
+    assert sum(sides) == 60
+    for first in (0, 1):
+        changes = [a != b for a, b in zip(sides[first::2], sides[first + 1 :: 2], strict=False)]
+        assert 0.2 < fmean(changes) < 0.8

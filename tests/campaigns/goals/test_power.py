@@ -4,7 +4,9 @@ from statsmodels.stats.power import TTestPower
 
 from campaigns.collecting.states import set_state
 from campaigns.models import Judgement
+from campaigns.ratings.importing import Import, import_ratings
 from campaigns.results.stats.power import Outlook
+from mtcore.files.input_file import InputFile
 from mtcore.testsets.formats.base import Place
 from tests.builders import make_campaign, make_testset, rate
 from tests.campaigns.answers import results_of
@@ -110,3 +112,64 @@ def test_a_plan_from_a_pilot_with_luck_agrees_with_what_the_pilot_could_detect(e
     found = ask(editor, testset, basis=pilot.pk, difference=pair["detectable"]).context
     assert found["luck"] > 0.3 * found["spread"]
     assert found["power_of_all"] == pytest.approx(0.8, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("plan", "ratings"),
+    [
+        (
+            {"raters_per_item": 2, "double_share": 10},
+            2 * 398,
+        ),  # The form then leaves the share out.
+        ({"double_share": 10}, 398 + 2 * 20),
+        ({"controls": 20}, 498),
+        ({"protocol": "sxs-adequacy", "baseline": 1, "scale": "0-100", "raters_per_item": 3}, 597),
+    ],
+)
+def test_the_ratings_include_the_forms_overlap_and_controls(editor, project, plan, ratings):
+    found = ask(editor, in_documents(project, 6, documents=0), plan, spread=25, seconds=10).context
+    assert (found["segments"], found["ratings"]) == (199, ratings)
+    assert found["total_seconds"] == 10 * ratings
+
+
+def test_the_difference_follows_the_forms_scale(editor, project):
+    testset = in_documents(project, 6, documents=0)
+    found = ask(editor, testset, {"scale": "1-5"}).context
+    assert (found["difference"], found["spread"], found["segments"]) == (0.2, 1, 199)
+    assert "so large on a scale of 1–5" in ask(editor, testset, {"scale": "1-5"}, difference=5).text
+    assert "is not a scale" in ask(editor, testset, {"scale": "1-"}).text
+    assert "Controls (%): Ensure this value" in ask(editor, testset, {"controls": 100}).text
+
+
+def test_only_the_segments_that_can_be_rated_are_counted(editor, project):
+    places = [Place(f"d{n // 4}", origlang="en" if n < 12 else "de") for n in range(24)]
+    outputs = {"all": ["x"] * 24, "some": [None] * 2 + ["y"] * 22}
+    testset = make_testset(project, 24, places=places, outputs=outputs)
+    chosen = {"outputs": [output.pk for output in testset.outputs.filter(is_reference=False)]}
+    for plan, left in (
+        ({}, "22 segments in 6 documents"),
+        ({"only_original": "on"}, "10 segments in 3 documents"),
+        ({"selection": "5-6, 24"}, "3 segments in 2 documents"),
+    ):
+        page = editor.post(f"/testsets/{testset.pk}/power/?protocol=da", chosen | plan)
+        assert f"These settings leave only {left}" in page.text
+    assert "sizes=1x1-1x2" in page.context["query"]
+
+
+def test_short_stretches_meet_more_documents_and_so_take_fewer_segments(editor, project):
+    testset = in_documents(project, 1200, 30)
+    pooled, shared, single = (
+        ask(editor, testset, {"by_document": "on"} | plan).context["segments"]
+        for plan in ({}, {"dealing": "shares"}, {"stretch": 1})
+    )
+    assert pooled > 1.3 * shared > 1.3 * single
+    assert single == ask(editor, testset).context["segments"]
+
+
+def test_wmt18s_breaks_do_not_count_as_time_per_rating(editor, project, shared):
+    """Its mean is 188 s, because a few screens were left open for a day."""
+    files = [InputFile.open(shared / "data/wmt18-ende/ratings.csv")]
+    basis = import_ratings(Import(project, "WMT18", files, "da", None))
+    found = ask(editor, in_documents(project, 6, documents=0), basis=basis.pk).context
+    assert found["seconds"] == pytest.approx(23, abs=1)
+    assert 2 <= found["total_seconds"] / 3600 <= 4

@@ -126,3 +126,60 @@ def test_selected_segments_reach_the_form_and_survive_an_edit(project, editor):
     saved = editor.get(f"{draft}edit/").context["form"].initial
     assert (saved["selection"], saved["controls"]) == ("1-2, 5", 20)
     assert sample(Campaign.objects.get()) == [1, 2, 5]
+
+
+def in_documents(project, *lengths):
+    places = [Place(f"doc{n}") for n, length in enumerate(lengths) for _ in range(length)]
+    return make_testset(project, len(places), places=places)
+
+
+@pytest.mark.parametrize(
+    ("plan", "pages"),
+    [
+        ({}, [(1, 21), (22, 24)]),
+        ({"dealing": "shares"}, [(1, 7), (8, 14), (15, 21), (22, 24)]),
+        ({"stretch": 20}, [(1, 10), (11, 21), (22, 24)]),
+    ],
+)
+def test_a_long_document_is_cut_into_even_stretches(project, plan, pages):
+    planner = Planner(make_draft(in_documents(project, 21, 3), by_document=True, **plan))
+    firsts = [batch.pages[0].screens for batch in planner.batches()]
+    assert sorted((page[0].segment.number, page[-1].segment.number) for page in firsts) == pages
+
+
+def test_the_stretches_of_a_document_count_as_one_document(project, api):
+    plan = {"by_document": True, "scores_document": True, "stretch": 2}
+    campaign = make_campaign(in_documents(project, 6, 2), raters=1, **plan)
+    sources = []
+
+    def answer(item):
+        """The short document gets 90, and each of the long one's three stretches 10."""
+        sources.append(item.get("source") or sources[-1])
+        return {"scores": [90 if sources[-1][-1] in "78" else 10]}
+
+    work(campaign.participants.get(), answer)
+    whole = [r for r in ratings_of(campaign) if r.kind == "document" and r.system == "alpha"]
+    firsts = [(1, "doc0"), (3, "doc0"), (5, "doc0"), (7, "doc1")]
+    assert sorted((rating.segment, rating.document) for rating in whole) == firsts
+    results = api.get(f"/api/v1/campaigns/{campaign.pk}/results/").json()
+    assert [(system["n"], system["mean"]) for system in results["documents"]] == [(2, 50)] * 2
+    assert "in stretches of up to 2 segments of their documents" in results["methods"]
+    assert "2 documents" in results["methods"]
+
+
+def test_a_sample_can_be_balanced_by_domain(project):
+    domains = ["social"] * 60 + ["news"] * 24 + ["speech"] * 6
+    places = [Place(f"doc{n // 3}", domain=domain) for n, domain in enumerate(domains)]
+    testset = make_testset(project, 90, places=places)
+    for by_document in (False, True):
+        draft = make_draft(testset, segments=36, balance_domains=True, by_document=by_document)
+        drawn = Counter(domains[number - 1] for number in sample(draft))
+        assert drawn == {"social": 15, "news": 15, "speech": 6}
+
+
+@pytest.mark.parametrize(
+    ("plan", "cause"), [({"balance_domains": True}, "domains"), ({"stretch": 2}, "only where")]
+)
+def test_a_setting_that_could_have_no_effect_is_refused(project, plan, cause):
+    with pytest.raises(InputError, match=cause):
+        make_draft(make_testset(project), **plan)

@@ -36,7 +36,8 @@ function showCount({ done, expected, fixed }) {
 function showEnding(entries, { state, done }, code) {
   const unfinished = entries.length ? "unfinished" : "no-work";
   const reason = state !== "open" ? state : done && !entries.length ? "finished" : unfinished;
-  const more = [say(code ? "code" : `${reason}-more`)];
+  const advice = config.crowd && reason === "no-work" ? "no-code" : `${reason}-more`;
+  const more = [say(code ? "code" : advice)];
   if (entries.length && state !== "open") more.unshift(say(`${state}-unsaved`));
   setText(byId("ending").children[0], say(reason));
   setText(byId("ending").children[1], more.join(" "));

@@ -28,7 +28,7 @@ _INDEX = re.compile(r"\[\d+\]\.?")
 class KnownKeysOnly(BasePermission):
     """As a permission it stands before every route, and after the check of the token.
 
-    A view whose keys depend on who asks has a method `body_keys`, which returns them.
+    Where the keys of a POST depend on who asks, the view's method `body_keys` returns them.
     """
 
     def has_permission(self, request: Request, view: Any) -> bool:
@@ -37,7 +37,7 @@ class KnownKeysOnly(BasePermission):
             return True  # It gets 405.
         parameters, keys = _declared(view.__class__, "get" if method == "head" else method)
         refuse_unknown(request.query_params, parameters, kind="query parameter")
-        if hasattr(view, "body_keys"):
+        if method == "post" and hasattr(view, "body_keys"):
             keys = dict.fromkeys(view.body_keys())
         elif keys == {}:  # Some clients send `{}` to every route, also beside an upload's.
             request.parsers = [parser() for parser in api_settings.DEFAULT_PARSER_CLASSES]

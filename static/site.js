@@ -25,6 +25,15 @@ document.addEventListener("submit", (event) => {
 // A browser cannot point at a field that it refuses while the field is folded away.
 document.addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
 
+// Back may load a page anew. Its forms then get their old key, so that sending one again is a repeat.
+const keys = document.getElementsByName("once");
+if (keys.length) {
+  const cameBack = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
+  const once = (cameBack && history.state?.once) || keys[0].value;
+  history.replaceState({ once }, "");
+  for (const key of keys) key.value = once;
+}
+
 // The second half of a double click would send the form again.
 document.addEventListener("click", (event) => {
   if (event.detail > 1 && event.target.closest("form[method=post] button")) event.preventDefault();

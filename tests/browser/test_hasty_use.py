@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import launch_by_api, preview_csv, start_upload
+from tests.browser.steps import assert_accessible, launch_by_api, preview_csv, start_upload
 
 TABLE = "source,reference,one,two,three\n" + "Satz,Sentence,First,Second,Third\n" * 3
 # One script, so that no answer can arrive between the steps.
@@ -47,3 +47,75 @@ def test_an_open_page_says_when_its_subject_is_deleted(page, site):
     other_tab.locator("main form button").click()
     other_tab.wait_for_url("**/projects/*/")
     expect(page.get_by_text("It may have been deleted")).to_be_visible()
+
+
+def open_new_draft(page, site):
+    """The form of a copy, which is filled in already."""
+    campaign, _ = launch_by_api(site, ["One", "Two"], {"system": ["Eins", "Zwei"]})
+    page.goto(f"/campaigns/{campaign}/")
+    page.get_by_role("link", name="Copy to a new draft").click()
+    expect(page.get_by_label("Raters", exact=True)).to_have_value("one")
+
+
+def review(page):
+    page.get_by_role("button", name="Review the plan").click()
+
+
+def test_going_back_and_sending_again_leads_to_the_same_draft(page, site):
+    open_new_draft(page, site)
+    assert_accessible(page)
+    review(page)
+    expect(page.get_by_role("button", name="Launch")).to_be_visible()
+    first = page.url
+    page.go_back()
+    review(page)
+    expect(page.get_by_text("had been sent already")).to_be_visible()
+    assert page.url == first
+
+
+def test_a_second_click_or_a_reload_shows_the_same_token(page):
+    page.goto("/account/")
+    tokens = page.get_by_role("button", name="Revoke")
+    before = tokens.count()
+    # The first click's request arrives, but a second click makes the browser drop its answer.
+    send = "form => fetch('', {method: 'POST', body: new FormData(form)}).then(r => r.text())"
+    dropped = page.locator("main form").first.evaluate(send)
+    page.get_by_role("button", name="Create a token").click()
+    assert page.get_by_label("New token").input_value() in dropped
+    page.reload()
+    expect(tokens).to_have_count(before + 1)
+
+
+def test_a_draft_in_three_tabs(page, site):
+    open_new_draft(page, site)
+    review(page)
+    expect(page.get_by_role("button", name="Launch")).to_be_visible()
+    first, second = page.context.new_page(), page.context.new_page()
+    for tab in (first, second):
+        tab.goto(f"{page.url}edit/")
+    first.get_by_label("Sample size").fill("1")
+    review(first)
+    expect(first.get_by_role("button", name="Launch")).to_be_visible()
+
+    second.get_by_label("Raters", exact=True).fill("Typed")
+    review(second)
+    expect(second.get_by_role("alert").first).to_contain_text("“Sample size” is now “1”")
+    expect(second.get_by_label("Sample size")).to_have_value("1")
+    page.get_by_role("button", name="Launch").click()
+    expect(page.get_by_text("in “Sample size”, so nothing was launched")).to_be_visible()
+    page.get_by_role("button", name="Launch").click()
+    expect(page.get_by_text("The campaign is open")).to_be_visible()
+
+    review(second)
+    expect(second.get_by_text("was launched after you opened this form")).to_be_visible()
+    expect(second.get_by_label("Raters", exact=True)).to_have_value("Typed")
+    second.get_by_role("button", name="Save as a new draft").click()
+    expect(second.get_by_role("heading", name="Campaign (")).to_contain_text("draft")
+
+
+def test_a_refused_field_opens_its_fold(page, site):
+    open_new_draft(page, site)
+    page.locator("[name=seed]").evaluate("field => field.value = -1")
+    expect(page.get_by_label("Seed")).to_be_hidden()
+    review(page)
+    expect(page.get_by_label("Seed")).to_be_focused()

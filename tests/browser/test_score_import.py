@@ -24,3 +24,11 @@ def test_scores_are_previewed_with_their_roles_and_then_saved(page, site):
     assert_accessible(page)
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_text("Imported MetricX for 2 systems.")).to_be_visible()
+
+    page.goto(f"/testsets/{testset}/scores/new/")
+    page.evaluate("window.confirm = question => { window.asked = question; return false; }; 0")
+    page.get_by_role("button", name="Delete").click()
+    assert page.evaluate("window.asked") == "Delete MetricX for all systems?"
+    page.reload()
+    page.get_by_role("button", name="Delete").click()
+    expect(page.get_by_text("Scores from elsewhere")).to_have_count(0)

@@ -65,7 +65,11 @@ class CampaignForm(EditForm):
         self._following = [
             name for name in suggested if not values or values.get(name) == suggested[name]
         ]
+        self.default_name = self.fields["name"].widget.attrs["placeholder"] = self.initial["name"]
+        self.fields["name"].required = False
         if not (values and is_stored):
+            # Left empty, the form is the same when Back loads it again with the next free name.
+            self.initial["name"] = ""
             del self.fields["seen"]  # Nothing that changes meanwhile could be overwritten.
 
     def _shown(self, values: dict[str, Any]) -> dict[str, Any]:
@@ -125,7 +129,7 @@ class CampaignForm(EditForm):
         return bool(field.errors) or as_sent(field, field.value()) != usual
 
     def draft(self) -> Draft:
-        values = dict(self.cleaned_data)
+        values = self.cleaned_data | {"name": self.cleaned_data["name"] or self.default_name}
         for name, setting in self.offered.items():
             if values[name] == "" and setting.default != "":
                 values[name] = {} if setting.kind is dict else None

@@ -113,8 +113,13 @@ def test_a_draft_in_three_tabs(page, site):
     expect(second.get_by_role("heading", name="Campaign (")).to_contain_text("draft")
 
 
-def test_a_refused_field_opens_its_fold(page, site):
+def test_labels_follow_the_scale_and_a_refused_field_opens_its_fold(page, site):
     open_new_draft(page, site)
+    page.get_by_text("What raters see").click()
+    page.get_by_label("Scale", exact=True).fill("1-7")
+    moved = "1 Not at all\n3 In part\n5 Mostly\n7 Perfectly"
+    expect(page.get_by_label("Scale labels")).to_have_value(moved)
+
     page.locator("[name=seed]").evaluate("field => field.value = -1")
     expect(page.get_by_label("Seed")).to_be_hidden()
     review(page)

@@ -35,7 +35,7 @@ def poll_until(page, text):
     """One poll may be under way with older news, so the clock is wound until they arrive."""
     for _ in range(600):
         page.clock.run_for(POLL)
-        page.wait_for_function("!document.querySelector('.htmx-request')")
+        expect(page.locator(".htmx-request")).to_have_count(0)
         if page.get_by_text(text).first.is_visible():
             return
     raise AssertionError(f"The page never said: {text}")

@@ -1,10 +1,9 @@
-from django import forms
-
 from campaigns.planning.settings import GOAL
 from campaigns.web.planning.fields import form_field
+from evalsite.common.stale_forms import EditForm
 
 
-class ChangeGoalForm(forms.Form):
+class ChangeGoalForm(EditForm):
     """What can be changed about a goal after the launch."""
 
     budget = form_field(GOAL["budget"])

@@ -10,6 +10,7 @@ PAGES = [
         views.from_selection,
         name="campaign-from-selection",
     ),
+    path("campaigns/labels/", views.moved_labels, name="moved-labels"),
     path("campaigns/<int:pk>/edit/", views.edit_campaign, name="edit-campaign"),
     path("campaigns/<int:pk>/copy/", views.copy_campaign, name="copy-campaign"),
     path("campaigns/<int:pk>/launch/", views.launch_campaign, name="launch-campaign"),

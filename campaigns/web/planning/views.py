@@ -1,11 +1,12 @@
 """From choosing a test set and a protocol to the launch."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
@@ -14,10 +15,12 @@ from campaigns import deleting
 from campaigns.models import Campaign
 from campaigns.planning import copying, drafts, launch
 from campaigns.planning.selections import read_numbers, write_numbers
-from campaigns.planning.settings import Draft, stored_values
+from campaigns.planning.settings import SETTINGS, Draft, stored_values
 from campaigns.protocols import protocols
+from campaigns.protocols.screen_settings import Scale
 from campaigns.results.wording import listed
 from campaigns.web.planning import review, suggestions
+from campaigns.web.planning.fields import form_value
 from campaigns.web.planning.forms import CampaignForm
 from evalsite.accounts.access import fetch
 from evalsite.accounts.models import Project
@@ -63,6 +66,19 @@ def from_selection(request: HttpRequest, pk: int) -> HttpResponse:
         request.session[f"selection-{pk}"] = {"selection": write_numbers(numbers), **chosen}
         return redirect(reverse("new-campaign", args=[pk], query={"selected": 1}))
     return redirect(testset)
+
+
+def moved_labels(request: HttpRequest) -> HttpResponse:
+    """For the form's script: the labels that the form would store with this scale."""
+    labels = request.GET.get("labels", "")
+    if protocol := protocols().get(request.GET.get("protocol", "")):
+        with suppress(InputError):  # The form says what is wrong once it is sent.
+            typed = SETTINGS["labels"].read(labels)
+            moved = suggestions.labels_for(
+                Scale.parse(request.GET.get("scale", "")), typed, protocol
+            )
+            labels = labels if moved == typed else form_value(SETTINGS["labels"], moved)
+    return JsonResponse({"labels": labels})
 
 
 def copy_campaign(request: HttpRequest, pk: int) -> HttpResponse:

@@ -19,7 +19,7 @@ from pathlib import Path
 from django.conf import settings
 from django.contrib import messages
 from django.db import DatabaseError
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, UnreadablePostError
 from django.shortcuts import redirect, resolve_url
 from django.utils.crypto import salted_hmac
 from django_htmx.http import HttpResponseClientRedirect
@@ -77,6 +77,8 @@ def send_once(get_response: Handler) -> Handler:
             # Forms share a few thousand locks, so that the locks never need clearing away.
             with FileLock(settings.HOME / "locks" / f"form-{path.name[:3]}"):
                 return _answer(request, path, get_response)
+        except UnreadablePostError:  # The sender gave up halfway.
+            return HttpResponse(status=400)
         except (OSError, DatabaseError) as error:
             if response := storage_failure(request, error):
                 return response

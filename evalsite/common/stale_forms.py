@@ -76,15 +76,15 @@ class EditForm(forms.Form):
 def as_sent(field: forms.BoundField, value: Any) -> Any:
     """A stored value and a typed one are equal in this shape if the field was not touched."""
     if isinstance(field.field, forms.BooleanField):
-        return bool(value)
+        return field.field.to_python(value)  # None, too, where a third choice is “unknown”.
     if getattr(field.field.widget, "allow_multiple_selected", False):
         return sorted(map(str, field.field.prepare_value(value or [])))
     return "" if value is None else str(value).replace("\r\n", "\n").strip()
 
 
 def _in_words(field: forms.BoundField, value: Any) -> str:
-    if isinstance(value, bool):
-        return "on" if value else "off"
+    if value is None or isinstance(value, bool):
+        return {True: "yes", False: "no", None: "unknown"}[value]
     labels = {str(key): label for key, label in getattr(field.field, "choices", ())}
     parts = value if isinstance(value, list) else value.split("\n")
     text = ", ".join(str(labels.get(part, part)) for part in parts)

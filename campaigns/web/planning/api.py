@@ -71,6 +71,7 @@ class CopySerializer(serializers.Serializer):
 
 
 class CopiedSerializer(CampaignSerializer):
+    state = serializers.CharField(help_text="Always `draft`.")
     warnings = serializers.SerializerMethodField(help_text="What differs from the original.")
 
     class Meta:

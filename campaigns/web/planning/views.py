@@ -9,7 +9,7 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_GET, require_POST
 
 from campaigns import deleting
 from campaigns.models import Campaign
@@ -68,6 +68,7 @@ def from_selection(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect(testset)
 
 
+@require_GET
 def moved_labels(request: HttpRequest) -> HttpResponse:
     """For the form's script: the labels that the form would store with this scale."""
     labels = request.GET.get("labels", "")

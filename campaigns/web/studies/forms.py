@@ -6,6 +6,7 @@ from django import forms
 from campaigns.models import Study
 from evalsite.accounts.models import Project
 from evalsite.common.forms import errors_on
+from evalsite.common.stale_forms import EditForm
 from mtcore.testsets.saving import input_file
 
 _CODE = {"spellcheck": "false", "class": "recipe", "autocapitalize": "off"}
@@ -35,7 +36,7 @@ tables = ["bleu", "length"]
 """
 
 
-class RecipeForm(forms.Form):
+class RecipeForm(EditForm):
     recipe = forms.CharField(
         required=False, strip=False, widget=forms.Textarea(_CODE | {"rows": 26})
     )
@@ -50,6 +51,8 @@ class RecipeForm(forms.Form):
     def __init__(self, study: Study, data: Any = None, files: Any = None) -> None:
         recipe = study.recipe or _example(study.project)
         super().__init__(data, files, initial={"recipe": recipe, "changes": study.changes})
+        if not study.pk:
+            del self.fields["seen"]
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
@@ -57,7 +60,7 @@ class RecipeForm(forms.Form):
             with errors_on(self):
                 data["recipe"] = input_file(upload).text
                 # A mistake in the file can then be mended in the box.
-                self.data = {"recipe": data["recipe"], "changes": data.get("changes", "")}
+                self.data = dict(self.data.items()) | {"recipe": data["recipe"]}
         return data
 
 

@@ -42,7 +42,7 @@ def test_two_tabs_keep_each_others_changes(editor, draft):
         "“Seed” is now “9”.",
         "“Systems” is now “alpha”.",
         "“Raters” is now “A, B”.",
-        "“Show the neighbouring sentences” is now off.",
+        "“Show the neighbouring sentences” is now no.",
     ):
         assert change in notice
     assert "Instructions" not in notice
@@ -75,6 +75,27 @@ def test_an_edit_that_comes_too_late_can_become_a_new_draft(editor, draft, chang
     new = send(editor, action, hidden(page, "Save as a new draft") | shown(page))
     assert (new.state, new.settings.instructions, new.places) == ("draft", "Mine.", 2)
     assert Campaign.objects.filter(settings_json__instructions="Mine.").count() == 1
+
+
+def test_a_practice_item_that_comes_too_late_stays_on_the_page(editor, draft):
+    launch(draft)
+    typed = {"source": "Hi", "text0": "Hallo", "explanation": "A long explanation"}
+    page = editor.post(f"/campaigns/{draft.pk}/tutorial/", typed)
+    assert page.status_code == 422 and "A long explanation" in page.text
+
+
+def test_two_tabs_do_not_overwrite_a_recipe(project, editor, draft):
+    recipe = (
+        'name = "S"\nsource_lang = "en"\ntarget_lang = "de"\n[testset.t]\nexisting = "Test set"'
+    )
+    address = (
+        editor.post(f"/projects/{project.pk}/studies/new/", {"recipe": recipe}).url + "recipe/"
+    )
+    seen = hidden(editor.get(address), "Save and run")
+    editor.post(address, seen | {"recipe": f"{recipe}\n# Theirs"})
+    page = editor.post(address, seen | {"recipe": f"{recipe}\n# Mine"})
+    assert "“Recipe” is now" in page.text and "# Mine" in page.text
+    assert project.studies.get().recipe.endswith("# Theirs")
 
 
 def add_reference(editor, draft):

@@ -31,7 +31,7 @@ REPEATABLE = {
     "change-researcher",
     "delete-scores",
     "logout",
-    "manage-crowd",
+    "manage-person",
     "memory",
     "require-tutorial",
     "resume-study",
@@ -39,10 +39,12 @@ REPEATABLE = {
     "stop-study",
     "campaigns/deleting/erase.html",
     "campaigns/goals/goal.html",
-    "campaigns/progress/rater.html",
+    "campaigns/people/identity.html",
+    "campaigns/people/person.html",
     "campaigns/quality/rater.html",
     "campaigns/quality/raters.html",
     "campaigns/rating/door.html",
+    "campaigns/renaming/rename.html",
     "evalsite/accounts/login.html",
 }
 

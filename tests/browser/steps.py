@@ -17,7 +17,9 @@ def assert_accessible(page):
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
-def launch_by_api(site, source, outputs, protocol="da", languages=("en", "de"), **plan):
+def launch_by_api(
+    site, source, outputs, protocol="da", languages=("en", "de"), project=None, **plan
+):
     """A campaign on these lines of text. Returns its id and its raters' links."""
 
     def file(lines):
@@ -29,6 +31,7 @@ def launch_by_api(site, source, outputs, protocol="da", languages=("en", "de"), 
             return api.post(path, **body).raise_for_status().json()
 
         fields = {"name": "Texts", "source_lang": languages[0], "target_lang": languages[1]}
+        fields |= {"project": project} if project else {}
         testset = post("testsets/", data=fields, files={"source": file(source)})["id"]
         path = f"testsets/{testset}/outputs/"
         ids = [

@@ -9,11 +9,17 @@ OUTPUTS = {"secret": ["un deux", "trois quatre cinq"]}
 
 
 def test_a_person_with_two_campaigns(page, new_page, site):
-    running, _ = launch_by_api(site, SOURCE, OUTPUTS, languages=("en", "fr"), raters=["Rater Z"])
+    # A project of its own keeps these people out of the other tests' forms.
+    page.get_by_label("Name").fill("Agency")
+    page.get_by_role("button", name="Create project").click()
+    page.wait_for_url("**/projects/*/")
+    project = page.url.split("/")[-2]
+    plan = {"languages": ("en", "fr"), "project": project, "raters": ["Rater Z"]}
+    running, _ = launch_by_api(site, SOURCE, OUTPUTS, **plan)
     with site.api(site.token) as api:
-        about = api.get(f"campaigns/{running}/").json()
+        testset = api.get(f"campaigns/{running}/").json()["testset"]
 
-    page.goto(f"/projects/{about['project']}/people/")
+    page.get_by_role("link", name="Raters").click()
     crowd = "".join(f"Linguist {number}\ten fr\n" for number in range(60))
     page.get_by_label("Names, or rows").fill(f"{crowd}Rater Z\tEnglish, French\tyes")
     page.get_by_role("button", name="Add", exact=True).click()
@@ -27,7 +33,7 @@ def test_a_person_with_two_campaigns(page, new_page, site):
     expect(page.get_by_text("Linked Rater Z to 1 campaign")).to_be_visible()
     person, link = page.url, page.get_by_label("Personal link").input_value()
 
-    page.goto(f"/testsets/{about['testset']}/campaigns/new/?protocol=da")
+    page.goto(f"/testsets/{testset}/campaigns/new/?protocol=da")
     search = page.get_by_label("Find raters by name or language")
     search.fill("rater z")
     search.press("Enter")

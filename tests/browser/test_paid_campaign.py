@@ -202,3 +202,16 @@ def test_a_refresh_keeps_the_search_the_page_and_the_focus(site, page):
     expect(page.get_by_role("button", name="Copy link")).to_have_count(10)
     expect(search).to_be_focused()
     expect(search).to_have_value("half typ")
+
+
+def test_a_crowd_worker_without_work_is_told_that_there_is_no_code(site, new_page):
+    campaign, _ = steps.launch_by_api(site, ["a"], {"only": ["b"]}, raters=[], crowd_size=1)
+    with site.api(site.token) as api:
+        (worker := new_page()).goto(api.post(f"campaigns/{campaign}/launch/").json()["crowd_url"])
+        worker.get_by_label("Your worker id").fill("5f3a")
+        click(worker, "Start")
+        current_item(worker)
+        (rater,) = api.get(f"campaigns/{campaign}/raters/").json()
+        api.put(f"raters/{rater['id']}/exclusion/", json={"reason": "Joined twice"})
+    worker.reload()
+    expect(worker.locator("#ending")).to_contain_text("no completion code without work")

@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 
+from campaigns.collecting.progress import filled_in
 from campaigns.goals import steering
 from campaigns.models import Campaign, Decision, Goal, Judgement
 from campaigns.web.goals.api import GoalStateSerializer
@@ -63,6 +64,7 @@ def _standing(goal: Goal) -> dict[str, Any]:
     return {
         "goal": goal,
         "standing": standing,
+        "collected": _collected(campaign),
         "systems": systems,
         "main_pairs": [pairs[key] for key in main],
         "decided_pairs": sum(bool(pair["winner"]) for pair in pairs.values()),
@@ -70,6 +72,13 @@ def _standing(goal: Goal) -> dict[str, Any]:
         "is_dealt": not (goal.unwritten or campaign.assignments.filter(participant=None).exists()),
         "decisions": goal.decisions.defer("evidence").order_by("-pk")[:_LATEST_DECISIONS],
     }
+
+
+def _collected(campaign: Campaign) -> int:
+    """The ratings that Progress counts, but for the controls, which come on top of a budget."""
+    answered = campaign.assignments.filter(number__isnull=False, flagged=False)
+    controls = answered.filter(participant__excluded=False).exclude(item__kind="system")
+    return filled_in(campaign) - (controls.count() if campaign.controls else 0)
 
 
 def _has_waited(goal: Goal) -> bool:

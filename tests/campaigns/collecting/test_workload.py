@@ -46,11 +46,12 @@ def test_a_screen_counts_once_whatever_it_holds_and_however_often_it_is_revised(
     first, _ = rate(rater, most=2)
     send(rater, first, "again", 1.5)
     send(rater, first, "again", 1.5)  # A retry.
+    send(rater, first, "from another device", 0.25, based_on=0)  # Stale, but it took time.
     export = read_csv(api.get(f"/api/v1/campaigns/{campaign.pk}/ratings.csv").getvalue())
     assert sum(float(row["seconds"]) for row in export) == 3 * 5.5
     assert [list(row.items())[:4] for row in rows_of(api, campaign)] == [
         list(zip(("rater", *FIGURES), values, strict=True))
-        for values in (("rater1", "2", "6", "5.5"), ("rater2", "0", "0", "0"))
+        for values in (("rater1", "2", "6", "5.75"), ("rater2", "0", "0", "0"))
     ]
 
 

@@ -71,6 +71,16 @@ def test_results_are_unfinished_while_an_excluded_raters_seats_are_empty(campaig
     assert "not finished" in str(results_of(campaign)["caveats"])
 
 
+def test_a_goals_page_counts_as_progress_does_but_for_the_controls(project, editor):
+    goal = {"kind": "best", "budget": 24, "stops": False}
+    campaign = make_campaign(make_testset(project, 12), goal=goal, controls=0.2)
+    one, two = campaign.participants.all()
+    rate(one, most=5)
+    raters.exclude(one, "Careless")
+    assert len(rate(two)) > 24
+    assert "Ratings collected 24 of 24" in said(editor.get(f"/campaigns/{campaign.pk}/goal/"))
+
+
 def test_the_methods_count_ratings_as_progress_does(project):
     campaign = make_campaign(make_testset(project, 6, "abc"), "ranking", raters=1)
     work(campaign.participants.get())

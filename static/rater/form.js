@@ -73,11 +73,10 @@ export const form = {
   },
 
   bringIntoView() {
-    const stage = byId("stage");
+    const first = byId("notice").hidden ? byId("stage") : byId("notice");
     fit();
-    if (!byId("notice").hidden) byId("notice").scrollIntoView({ block: "center" });
-    else if (!byId("above")?.firstChild) scrollTo(0, 0);
-    else stage.scrollIntoView({ block: stage.offsetHeight > innerHeight / 1.5 ? "start" : "center" });
+    if (first.id === "stage" && !byId("above")?.firstChild) scrollTo(0, 0);
+    else first.scrollIntoView({ block: first.offsetHeight > innerHeight / 1.5 ? "start" : "center" });
     form.focus();
   },
 

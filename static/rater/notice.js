@@ -1,12 +1,12 @@
 // Says above an item what is special about its answer, and offers the rater's choices.
 import { byId, config, element, say } from "./page.js";
-import { candidateName } from "./texts.js";
+import { candidateName, inLanguage } from "./texts.js";
 
 const CRITERIA = new Map(config.options.criteria?.map(({ key, name }) => [key, name]));
 const CATEGORIES = new Map(config.options.categories);
 let shown = "";
 
-const quoted = (tag, side, text) => element(tag, { class: "text", translate: "no", ...config.languages[side] }, text);
+const quoted = (tag, side, text) => inLanguage(tag, { class: "text" }, side, text);
 
 function scoreInWords(score) {
   if (score === null || typeof score !== "object") return `${score ?? "–"}`;
@@ -15,7 +15,7 @@ function scoreInWords(score) {
 
 function errorInWords(item, index, { side, start, end, severity, category }) {
   const text = side === "source" ? item.source : item.candidates[index].text;
-  const place = start === null ? say("omission") : quoted("q", side, [...text].slice(start, end).join(""));
+  const place = start === null ? say("omission") : element("q", {}, quoted("span", side, [...text].slice(start, end).join("")));
   const facts = [CATEGORIES.get(category), say(severity ?? "unclassified")].filter(Boolean);
   return [place, ` · ${facts.join(" · ")}`];
 }

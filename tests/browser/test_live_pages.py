@@ -137,3 +137,16 @@ def test_a_log_and_a_fold_keep_their_state_while_the_page_around_them_changes(pa
     page.clock.run_for(3 * POLL)
     expect(page.locator(".htmx-request")).to_have_count(0)
     assert next(numbers) == 5
+
+
+def test_a_page_that_the_server_asks_to_reload_changes_in_place(page):
+    page.route("**/news", lambda route: route.fulfill(status=204, headers={"HX-Refresh": "true"}))
+    open_page(page, "/")
+    page.get_by_label("Project name").fill("Typed before")
+    notice = '<p hx-get="/news" hx-trigger="every 5s" hx-swap="outerHTML">Scoring</p>'
+    insert = "(main, html) => { main.insertAdjacentHTML('afterbegin', html); htmx.process(main); }"
+    page.locator("main").evaluate(insert, notice)
+    page.clock.run_for(POLL)
+    expect(page.get_by_text("Scoring")).to_have_count(0)
+    expect(page.get_by_label("Project name")).to_have_value("Typed before")
+    expect(page.get_by_label("Project name")).to_be_focused()

@@ -102,4 +102,5 @@ def test_settings_are_frozen_at_launch(project, editor):
     campaign = make_campaign(make_testset(project))
     reply = editor.post(f"/campaigns/{campaign.pk}/edit/", {"name": "Other"})
     campaign.refresh_from_db()
-    assert (reply.status_code, campaign.name) == (302, "Campaign")
+    assert (reply.status_code, campaign.name) == (422, "Campaign")
+    assert "its settings are frozen" in reply.text

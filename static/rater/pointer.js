@@ -58,7 +58,10 @@ first("click", (event) => {
 first("keydown", () => (last = null));
 first("pointerup", ({ timeStamp }) => (lifted = timeStamp));
 first("pointercancel", () => (isPanning = true));
-first("touchend", ({ timeStamp }) => isPanning && (coastsUntil = timeStamp + COASTING));
+first("touchstart", ({ target }) => {
+  // On the target itself: a word that has been painted anew no longer passes its events up.
+  target.addEventListener("touchend", ({ timeStamp }) => isPanning && (coastsUntil = timeStamp + COASTING), { once: true });
+});
 first("scroll", ({ timeStamp }) => timeStamp < coastsUntil && (coastsUntil = timeStamp + COASTING));
 
 function swallow(event) {

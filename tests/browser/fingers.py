@@ -24,7 +24,7 @@ class Finger:
             self.tap_again(point)
 
     def tap_again(self, point):
-        self._send("touchStart", point, after=0.1)
+        self._send("touchStart", point, after=0.06)
         self._send("touchEnd")
         self._settle()
 
@@ -34,6 +34,7 @@ class Finger:
         self._send("touchStart", point)
         for step in range(1, 9):
             self._send("touchMove", (point[0] + right * step / 8, point[1] + down * step / 8))
+        self._settle()
         self._send("touchEnd" if lifts else "touchCancel", after=0.3)
         self._settle()
 

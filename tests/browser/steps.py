@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 from importlib.resources import files
 
 from playwright.sync_api import expect
@@ -41,6 +42,18 @@ def launch_by_api(
         draft = {"name": "Campaign", "testset": testset, "outputs": ids, "protocol": protocol}
         campaign = post("campaigns/", json=draft | {"raters": ["one"]} | plan)["id"]
         return campaign, [rater["url"] for rater in post(f"campaigns/{campaign}/launch/")["raters"]]
+
+
+def launch_table(site, rows, language, **plan):
+    """A campaign for one rater, on rows that may hold documents and line breaks."""
+    with site.api(site.token) as api:
+        fields = {"name": "Rows", "source_lang": "en", "target_lang": language}
+        files = {"source": ("rows.jsonl", "\n".join(map(json.dumps, rows)))}
+        testset = api.post("testsets/", data=fields, files=files).raise_for_status().json()
+        outputs = [output["id"] for output in testset["outputs"]]
+        draft = {"name": "Rows", "testset": testset["id"], "outputs": outputs, "raters": ["one"]}
+        campaign = api.post("campaigns/", json=draft | plan).raise_for_status().json()["id"]
+        return campaign, api.post(f"campaigns/{campaign}/launch/").json()["raters"][0]["url"]
 
 
 def unfold(page):

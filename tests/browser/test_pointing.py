@@ -110,7 +110,7 @@ def test_a_double_tap_saves_one_post_edit(start):
     finger.tap(point)
     expect(page.locator(f"[data-assignment='{first}']")).to_have_count(0)
     second = current_item(page)
-    page.evaluate("document.getElementById('submit').onclick = () => (window.pressed = true)")
+    page.evaluate("addEventListener('click', () => (window.pressed = true))")
     finger.tap_again(point)
     assert not page.evaluate("window.pressed")
     assert current_item(page) == second
@@ -137,10 +137,11 @@ def test_the_slider_takes_taps_and_sideways_drags_but_not_scrolling(start):
     finger.swipe(low_on_the_screen(page, slider), right=80, lifts=False)
     assert (box.input_value(), slider.input_value()) == ("50", "50")
 
-    finger.swipe(low_on_the_screen(page, slider), right=-125, down=10)
+    reach = slider.bounding_box()["width"] / 2 - 3
+    finger.swipe(low_on_the_screen(page, slider), right=-reach, down=10)
     assert box.input_value() == "0"
     x, y = low_on_the_screen(page, slider)
-    finger.tap((x + slider.bounding_box()["width"] / 2 - 3, y))
+    finger.tap((x + reach, y))
     assert box.input_value() == "100"
     page.reload()
     expect(box).to_have_value("100")
@@ -181,3 +182,13 @@ def test_scrolling_from_a_word_marks_nothing(start):
     for right, down in [(0, -120), (50, 120), (90, 75)]:
         finger.swipe(low_on_the_screen(page, word(page, "Ausschuss")), right, down)
         assert page.locator("mark").count() == 0
+
+
+def test_a_touch_that_stops_a_moving_page_marks_nothing(start):
+    page = start("esa")
+    finger, first = Finger(page), word(page, "Ausschuss")
+    finger.swipe(low_on_the_screen(page, first), down=-40)
+    finger.tap_again(middle(first))
+    assert page.locator("mark").count() == 0
+    finger.tap(middle(first))
+    expect(page.locator("mark")).to_have_text("Ausschuss")

@@ -9,7 +9,7 @@ from rapidfuzz.distance import LCSseq
 
 from mtcore.files.limits import MOST_CHARACTERS
 from tests.browser import steps
-from tests.browser.steps import current_item, launch_by_api
+from tests.browser.steps import current_item, launch_by_api, launch_table
 from tests.browser.test_protocol_screens import press
 
 PLACEHOLDERS = [
@@ -83,6 +83,16 @@ def test_placeholders_are_whole_in_sources_context_and_differences(start):
     assert len(texts) == 3
     for text in texts:
         assert_readable(text)
+
+
+def test_placeholders_are_whole_in_the_rows_of_a_document(site, new_page):
+    rows = [{"document": "one", "source": "Hello", "alpha": ARABIC}] * 2
+    _, link = launch_table(site, rows, "ar", protocol="da", by_document=True)
+    page = new_page(viewport={"width": 1800, "height": 900})
+    page.goto(link)
+    current_item(page)
+    expect(page.locator(".segment .target .placeholder")).to_have_text(INSIDE)
+    expect(page.locator(".segment .placeholder").first).to_have_css("direction", "ltr")
 
 
 def test_a_placeholder_is_marked_as_one_unit(start, site, page):

@@ -1,11 +1,9 @@
 """A key gives what the rater meant by it, on any keyboard and wherever they last clicked."""
 
-import json
-
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import current_item, launch_by_api, stored_ratings
+from tests.browser.steps import current_item, launch_by_api, launch_table, stored_ratings
 from tests.browser.test_protocol_screens import PHONE, press
 
 TWO = {"alpha": ["ein rotes Haus"], "beta": ["ein blaues Haus"]}
@@ -83,7 +81,7 @@ def test_a_digit_goes_to_the_translation_that_was_clicked(start, protocol):
 def test_marking_keys_work_after_a_click_elsewhere_and_go_by_their_letter(start):
     page, _ = start(protocol="mqm")
     page.get_by_text("rotes").click()
-    page.locator("#work h1").click()
+    page.locator(".task h1").click()
     press(page, *"21")
     strike(page, ",", "KeyM")  # A French keyboard has its M elsewhere.
     expect(page.locator(".errors li")).to_contain_text("Grammar · No severity yet")
@@ -122,11 +120,11 @@ def test_after_a_click_on_the_source_a_translator_goes_on_writing(start):
     source.dblclick(position={"x": 25, "y": 12})
     assert page.evaluate("getSelection().toString()").strip() == "red"
     press(page, "Enter")
-    page.locator("#work h1").click()
+    page.locator(".task h1").click()
     press(page, "Space")
-    page.locator("#work h1").click()
+    page.locator(".task h1").click()
     page.keyboard.type("für ")
-    page.locator("#work h1").click()
+    page.locator(".task h1").click()
     strike(page, "Dead", "Equal")
     expect(box).to_be_focused()
     page.keyboard.insert_text("é")
@@ -151,18 +149,11 @@ def test_a_text_that_is_too_long_is_kept_and_named(start):
 
 def test_a_string_keeps_its_lines_and_takes_new_ones(site, new_page):
     offers = {"kept": "\n Eins\r\n\tZwei ", "changed": "Eins\nZwei"}
-    with site.api(site.token) as api:
-        rows = [json.dumps({"source": f"{name}\nlines", "alpha": o}) for name, o in offers.items()]
-        fields = {"name": "Lines", "source_lang": "en", "target_lang": "de"}
-        files = {"source": ("lines.jsonl", "\n".join(rows))}
-        testset = api.post("testsets/", data=fields, files=files).raise_for_status().json()
-        outputs = [output["id"] for output in testset["outputs"]]
-        draft = {"name": "Lines", "testset": testset["id"], "outputs": outputs, "raters": ["one"]}
-        campaign = api.post("campaigns/", json=draft | EDITING).raise_for_status().json()["id"]
-        (rater,) = api.post(f"campaigns/{campaign}/launch/").json()["raters"]
-    (page := new_page()).goto(rater["url"])
+    table = [{"source": f"{name}\nlines", "alpha": offer} for name, offer in offers.items()]
+    campaign, link = launch_table(site, table, "de", **EDITING)
+    (page := new_page()).goto(link)
     while item := current_item(page):
-        if "changed" in page.locator(".passage").inner_text():
+        if "changed" in page.locator(".passage .sentence").inner_text():
             press(page, "Control+End", "Enter", *"Drei")
         press(page, "Control+Enter")
         expect(page.locator(f"[data-assignment='{item}']")).to_have_count(0)

@@ -54,7 +54,6 @@ export function draw(item) {
       if (event.ctrlKey || event.metaKey) return;
       if (!hasLines) return event.preventDefault();
     }
-    // A key that was pressed elsewhere on the page arrives as a copy, and counts too.
     if (!shortcut && !UNCOUNTED.includes(event.key)) keystrokes++;
   });
   const card = element(
@@ -63,8 +62,8 @@ export function draw(item) {
     element("h2", {}, name),
     match && matchNote(match, item.source),
     box,
-    text ? restoreButton(box, text) : null,
     repeated,
+    text ? restoreButton(box, text) : null,
   );
   const both = beside(passage(item), card);
   // An input method starts only if the box has the focus before the first key.

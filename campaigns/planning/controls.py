@@ -80,11 +80,12 @@ class Controls:
         while waiting or kinds:
             if len(pages) in places:
                 due += 1
-            far = [index for index in unchecked if len(pages) - index > gap]
-            if waiting and not (due and far):
+            has_far = bool(unchecked) and len(pages) - unchecked[0] > gap
+            if waiting and not (due and has_far):
                 unchecked.append(len(pages))
                 pages.append(waiting.pop())
                 continue
+            far = [index for index in unchecked if len(pages) - index > gap]
             original = self._random.choice(far or unchecked[:1])
             unchecked.remove(original)
             pages.append(self._control(pages[original], original, kinds.pop()))

@@ -87,7 +87,7 @@ class Draft:
         needs="domain",
     )
     by_document: bool = _what(
-        False, "Rate whole documents", "Drawn until they hold the sample size.", needs="document"
+        False, "Rate whole documents", "Each is shown in order on one page.", needs="document"
     )
     stretch: int | None = _what(
         None,

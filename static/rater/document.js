@@ -1,5 +1,5 @@
 // Document mode: the other segments of the document stand above and below the one being rated.
-import { entryOf, learn } from "./entries.js";
+import { entryOf, hasRevealed, learn } from "./entries.js";
 import { byId, config, element, say } from "./page.js";
 import { scaleControl } from "./scale.js";
 import { candidateName, inLanguage } from "./texts.js";
@@ -17,9 +17,7 @@ function text(side, content) {
 
 function cells(item, answer) {
   if (item.whole) return [element("b", {}, say("whole"))];
-  // A flag can be given before the source is shown, and be taken back.
-  const isRevealed = item.answer && (!item.answer.flagged || item.answer.revealed);
-  const above = hidesSource && !isRevealed ? null : (item.source ?? item.reference);
+  const above = hidesSource && !hasRevealed(item.answer) ? null : (item.source ?? item.reference);
   const targets = item.candidates.map((candidate) => text("target", answer?.edited || candidate.text));
   if (targets.length > 1) targets.forEach((target, index) => (target.dataset.label = String.fromCharCode(65 + index)));
   return [above == null ? null : text(item.source == null ? "target" : "source", above), ...targets];

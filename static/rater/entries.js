@@ -23,6 +23,9 @@ export const entryOf = (assignment) => recall(keyOf(assignment)) ?? null;
 export const isSubmitted = (entry) => entry?.state === "unsent" || entry?.state === "refused";
 export const allOutliveThePage = () => keysStartingWith("entry:").every(outlivesThePage);
 
+/** With fluency first: whether the source had been shown. A flag can be given before that. */
+export const hasRevealed = (answer) => Boolean(answer) && (answer.revealed ?? !answer.flagged);
+
 export function allEntries() {
   const found = keysStartingWith("entry:").map(recall).filter(Boolean);
   return found.sort((a, b) => a.assignment - b.assignment);

@@ -1,4 +1,5 @@
 // Says above an item what is special about its answer, and offers the rater's choices.
+import { hasRevealed } from "./entries.js";
 import { byId, config, element, say } from "./page.js";
 import { candidateName, inLanguage } from "./texts.js";
 
@@ -60,7 +61,11 @@ function contents(item, entry, isClosed, news) {
   if (entry?.state === "refused") return [sentence("read-only", "kept-refused"), button("discard")];
   if (isClosed) return entry ? [sentence("read-only", "kept-draft"), button("discard")] : [sentence("read-only")];
   // Only for a draft that was found, or the controls would move at the first keystroke.
-  if (entry && news === "draft") return [sentence("kept-draft"), button("discard")];
+  if (entry && news === "draft") {
+    // Starting anew would let the rater score fluency with the source in mind.
+    const isFinal = config.options.first && hasRevealed(entry.answer) && !hasRevealed(item.answer);
+    return isFinal ? [sentence("kept-draft")] : [sentence("kept-draft"), button("discard")];
+  }
   return news === "answered" ? [sentence("answered-elsewhere")] : [];
 }
 

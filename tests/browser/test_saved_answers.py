@@ -381,6 +381,9 @@ def test_with_fluency_first_no_source_is_seen_before_its_turn(launch, new_page):
     page.keyboard.type("3\n")
     expect(page.locator(".passage")).to_contain_text("Source")
     assert page.content().count("Source ") == 1
+    page.reload()
+    expect(page.locator("#notice")).to_contain_text("not saved")
+    assert page.get_by_role("button", name="Discard").count() == 0  # The fluency score is final.
 
     launch(document=3, **FLUENCY_FIRST).open(page)
     answer(page, "f")

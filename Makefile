@@ -4,9 +4,9 @@ PIPELINES := en_core_web_sm de_core_news_sm
 
 .PHONY: install run test lint translations constraints
 
-install: .venv/installed .venv/pipelines
+install: .venv/installed .venv/pipelines .venv/firefox
 
-run: install
+run: .venv/installed .venv/pipelines
 	$(BIN)/evalsite serve --demo
 
 test: install
@@ -46,4 +46,12 @@ constraints:
 	       && cp -R .venv/conda/$$name* .venv/lib/python*/site-packages/ && rm -r .venv/conda; } >/dev/null 2>&1 \
 	  || echo "Warning: no $$name, so no POS-TER. Try: $(BIN)/python -m spacy download $$name" >&2; \
 	done
+	touch $@
+
+# What drives Firefox in the tests. Debian has no geckodriver.
+.venv/firefox: .venv/installed
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[firefox]'
+	@command -v geckodriver >/dev/null || test -x .venv/gecko/bin/geckodriver \
+	  || micromamba create -qy -p "$(CURDIR)/.venv/gecko" -c conda-forge geckodriver=0.37.1 >/dev/null \
+	  || echo "Warning: no geckodriver, so no tests in Firefox. Put one on the PATH." >&2
 	touch $@

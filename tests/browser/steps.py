@@ -4,10 +4,12 @@ import csv
 import io
 import json
 from importlib.resources import files
+from pathlib import Path
 
 from playwright.sync_api import expect
 
 _AXE = files("axe_playwright_python").joinpath("axe.min.js").read_text()
+LAYOUT_FAULTS = Path(__file__).with_name("layout_faults.js").read_text("utf-8")
 
 
 def assert_accessible(page):
@@ -19,7 +21,14 @@ def assert_accessible(page):
 
 
 def launch_by_api(
-    site, source, outputs, protocol="da", languages=("en", "de"), project=None, **plan
+    site,
+    source,
+    outputs,
+    protocol="da",
+    languages=("en", "de"),
+    project=None,
+    documents=None,
+    **plan,
 ):
     """A campaign on these lines of text. Returns its id and its raters' links."""
 
@@ -33,7 +42,8 @@ def launch_by_api(
 
         fields = {"name": "Texts", "source_lang": languages[0], "target_lang": languages[1]}
         fields |= {"project": project} if project else {}
-        testset = post("testsets/", data=fields, files={"source": file(source)})["id"]
+        texts = {"source": file(source)} | ({"documents": file(documents)} if documents else {})
+        testset = post("testsets/", data=fields, files=texts)["id"]
         path = f"testsets/{testset}/outputs/"
         ids = [
             post(path, data={"system": name}, files={"file": file(lines)})["id"]

@@ -67,9 +67,12 @@ class Rater:
         script = "return [...document.querySelectorAll(arguments[0])].map((n) => n.textContent)"
         return self.driver.execute_script(script, selector)
 
-    def find(self, selector, text=""):
+    def click(self, selector, text=""):
         index = next(i for i, own in enumerate(self.texts(selector)) if text in own)
-        return self.all(selector)[index]
+        target = self.all(selector)[index]
+        # Selenium alone would take what is under the footer to be in view.
+        self.driver.execute_script("arguments[0].scrollIntoView({block: 'nearest'})", target)
+        target.click()
 
     def type(self, *keys):
         self.actions().send_keys(*keys).perform()
@@ -90,7 +93,7 @@ class Rater:
         self.move_on(lambda: self.type(self.keys.ENTER))
 
     def save_by_click(self):
-        self.move_on(self.find("#submit").click)
+        self.move_on(lambda: self.click("#submit"))
 
     def layout_faults(self):
         return self.driver.execute_script(f"const check = {LAYOUT_FAULTS}; return check();")

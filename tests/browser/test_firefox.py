@@ -55,7 +55,7 @@ def scores(rows):
 def marks(rows):
     return {
         row["target"]: [
-            (row[span["side"]][span["start"] : span["end"]], span["severity"], span.get("category"))
+            (row[span["side"]][span["start"] : span["end"]], span["severity"], span["category"])
             for span in json.loads(row["spans"])
         ]
         for row in rows
@@ -73,7 +73,7 @@ def test_direct_assessment(start, firefox):
     firefox.reload()
     firefox.save_by_key()
     (second,) = shown(firefox)
-    firefox.find("[type=range]").click()
+    firefox.click("[type=range]")
     firefox.save_by_click()
     assert scores(finish()) == {first: 73, second: 50}
 
@@ -104,7 +104,7 @@ def test_fluency_before_adequacy(start, firefox):
     firefox.save_by_key()
     (second,) = shown(firefox)
     click_point(firefox, 0, 5)
-    firefox.find(".passage button").click()
+    firefox.click(".passage button")
     click_point(firefox, 1, 3)
     firefox.save_by_click()
     assert {(row["target"], row["criterion"]): float(row["score"]) for row in finish()} == {
@@ -125,13 +125,13 @@ def test_error_span_annotation(start, firefox):
     (second,) = shown(firefox)
     words = firefox.all(".candidate .word")
     firefox.drag(words[1], words[3])
-    firefox.find("[type=range]").click()
+    firefox.click("[type=range]")
     firefox.save_by_click()
     rows = finish()
     assert scores(rows) == {first: 35, second: 50}
     assert marks(rows) == {
-        first: [(first.split()[1], "major", None)],
-        second: [(" ".join(second.split()[1:4]), "minor", None)],
+        first: [(first.split()[1], "major", "")],
+        second: [(" ".join(second.split()[1:4]), "minor", "")],
     }
 
 
@@ -142,10 +142,10 @@ def test_mqm(start, firefox):
     firefox.reload()
     firefox.save_by_key()
     (second,) = shown(firefox)
-    firefox.find(".passage .word", "will").click()
+    firefox.click(".passage .word", "will")
     assert firefox.layout_faults() == []
-    firefox.find(".palette button", "Auslassung").click()
-    firefox.find(".palette button", "Leicht").click()
+    firefox.click(".palette button", "Auslassung")
+    firefox.click(".palette button", "Leicht")
     firefox.save_by_click()
     assert marks(finish()) == {
         first: [(first.split()[1], "major", "Accuracy/Mistranslation")],
@@ -167,7 +167,7 @@ def test_post_editing(start, firefox):
     firefox.move_on(lambda: with_control(keys.ENTER))
     (second,) = shown(firefox)
     firefox.type("Unsinn ")
-    firefox.find(".editor button").click()  # Restores the suggestion.
+    firefox.click(".editor button")  # Restores the suggestion.
     firefox.save_by_click()
     edits = {row["target"]: row["edited"] for row in finish()}
     assert edits == {first: "Für die Fähre", second: second}
@@ -175,7 +175,7 @@ def test_post_editing(start, firefox):
 
 def test_a_whole_document(start, firefox):
     finish = start("da", documents=["ferry"] * 2, by_document=True, scores_document=True)
-    firefox.move_on(firefox.find("#below .segment").click)
+    firefox.move_on(lambda: firefox.click("#below .segment"))
     firefox.type("20")
     firefox.save_by_key()
     firefox.type("10")

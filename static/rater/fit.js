@@ -42,6 +42,7 @@ export function keepMarkInSight() {
 function withPaletteOpen(measure) {
   const closed = stage.querySelector(".palette[hidden]");
   closed?.removeAttribute("hidden");
+  publishHeight("--palette", stage.querySelector(".palette"));
   const result = measure();
   closed?.setAttribute("hidden", "");
   return result;
@@ -88,7 +89,7 @@ new ResizeObserver(() => {
   // A message makes the footer taller, and must not cover the control that it is about.
   const growth = heightOf(footer) - parseFloat(root.style.getPropertyValue("--footer"));
   publishHeight("--footer", footer);
-  if (growth > 0) scrollBy(0, growth);
+  if (growth > 0 && byId("problem").textContent) scrollBy(0, growth);
 }).observe(footer);
 byId("instructions").addEventListener("toggle", fit);
 offerSizes(fit);

@@ -53,7 +53,7 @@
       control.scrollIntoView({ block: "nearest" });
       checkReach(control);
     }
-    const { width, height } = control.getBoundingClientRect();
+    const { width, height } = (control.closest("label") ?? control).getBoundingClientRect();
     // Seven points of a scale share a row that is under 300 px wide.
     const isSmall = height < 42 || width < (control.type === "radio" ? 32 : 42);
     if (isSmall && matchMedia("(pointer: coarse)").matches) faults.push(`${name(control)} is too small for a finger.`);

@@ -202,6 +202,19 @@ def test_a_message_does_not_cover_the_control_that_it_asks_for(link_to, visit):
     assert out_of_sight(page, "#stage input") == []
 
 
+def test_two_answers_and_the_list_of_items_on_phones(link_to, visit):
+    link = link_to("sxs-adequacy", None)
+    phone, laptop = visit(link, PHONE), visit(link, LAPTOP)
+    answer(laptop, "23")
+    phone.keyboard.type("45\n")
+    expect(phone.locator(".versions")).to_be_visible()
+    assert_sound(phone, PHONE, SMALL_PHONE)
+    phone.locator("#list").tap()
+    expect(phone.locator("#saved-items li")).to_have_count(1)
+    assert_sound(phone, PHONE, SMALL_PHONE)
+    assert_accessible(phone)
+
+
 def test_practice_a_document_and_a_dead_link_on_phones(link_to, visit):
     practice = {"source": ENGLISH[2], "texts": [ARABIC[2], ARABIC[0]], "explanation": GERMAN[0]}
     link = link_to(

@@ -8,6 +8,8 @@ from evalsite.common.errors import InputError
 from mtcore.files.spreadsheet import unguard
 from mtcore.files.tables import column_key
 
+_Row = tuple[int, list[str]]
+_TOP_ROWS = 4  # The headings, and above them perhaps a title and a date.
 # In the order that a list without headings has them.
 _HEADINGS = {
     "name": ("name", "names", "fullname", "rater", "raters", "translator", "linguist"),
@@ -31,12 +33,15 @@ _YES_OR_NO = {
 def read_people(text: str) -> list[Details]:
     """Tabs or semicolons divide the columns. Names have commas, so those do only under headings."""
     rows = _rows(text)
-    columns = _columns(rows[0][1]) if rows else []
-    has_headings = "name" in columns
-    if not has_headings:
-        columns = list(_HEADINGS)
+    header = _header_place(rows)
+    has_headings = header is not None
+    columns = list(_HEADINGS)
+    if header is not None:
+        headings = rows[header][1]
+        columns = _columns(headings)
+        rows = [(line, cells) for line, cells in rows[header:] if cells != headings]
     people = []
-    for line, cells in rows[1:] if has_headings else rows:
+    for line, cells in rows:
         try:
             if any(cells[len(columns) :]):
                 raise InputError("It has more cells than there are columns.")
@@ -54,14 +59,35 @@ def _columns(headings: list[str]) -> list[str]:
     return [_COLUMNS.get(column_key(heading), "") for heading in headings]
 
 
+def _header_place(rows: list[_Row]) -> int | None:
+    """Of rows with a heading for names, the fullest and last: a title can be “Raters” too."""
+    found = [
+        (sum(map(bool, columns)), place)
+        for place, (_, cells) in enumerate(rows[:_TOP_ROWS])
+        if "name" in (columns := _columns(cells))
+    ]
+    if not found:
+        return None
+    header = next(place for place, row in enumerate(rows) if row[1] == rows[max(found)[1]][1])
+    for line, cells in rows[:header]:
+        if sum(map(bool, cells)) > 1:
+            raise InputError(
+                f"Line {line} stands above the headings, and has more cells than a title."
+                " Remove it or, if it is a rater, move it below them.",
+                "people",
+            )
+    return header
+
+
 def _delimiter(text: str) -> str:
-    first = text.strip().partition("\n")[0]
     if "\t" in text:
         return "\t"
-    return "," if "," in first and "name" in _columns(first.split(",")) else ";"
+    top = [line for line in text.splitlines() if line.strip(" ,")][:_TOP_ROWS]
+    has_commas = any("," in line and "name" in _columns(line.split(",")) for line in top)
+    return "," if has_commas else ";"
 
 
-def _rows(text: str) -> list[tuple[int, list[str]]]:
+def _rows(text: str) -> list[_Row]:
     """Those that hold anything, each with the number of its line."""
     reader = csv.reader(io.StringIO(text.lstrip("\ufeff"), newline=""), delimiter=_delimiter(text))
     rows = []
@@ -69,7 +95,7 @@ def _rows(text: str) -> list[tuple[int, list[str]]]:
         for cells in reader:
             if "".join(cells).strip():
                 rows.append((reader.line_num, [unguard(cell.strip()) for cell in cells]))
-            if len(rows) > MOST_PEOPLE + 1:
+            if len(rows) > MOST_PEOPLE + _TOP_ROWS:
                 raise InputError(f"A project has at most {MOST_PEOPLE:,} raters.", "people")
     except csv.Error as error:
         raise InputError(f"Line {reader.line_num}: A quote is never closed.", "people") from error

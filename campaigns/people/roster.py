@@ -15,7 +15,7 @@ from campaigns.models.people import PROFILE
 from campaigns.people.names import checked_name, is_taken, name_key, rename
 from evalsite.accounts.models import Project, new_secret
 from evalsite.common.errors import InputError
-from evalsite.common.languages import language_name, language_tag
+from evalsite.common.languages import language_name, language_tag, split_pair
 
 MOST_PEOPLE = 10_000
 MOST_LANGUAGES = 30
@@ -37,7 +37,7 @@ class Details:
     def checked(self) -> "Details":
         if len(self.languages) > MOST_LANGUAGES:
             raise InputError(f"A rater has at most {MOST_LANGUAGES} languages.", "languages")
-        tags = dict.fromkeys(_tag(text, "languages") for text in self.languages)
+        tags = dict.fromkeys(tag for text in self.languages for tag in _tags(text))
         native = self.native_language.strip()
         return Details(
             checked_name(self.name),
@@ -49,6 +49,11 @@ class Details:
 
 
 @lru_cache(maxsize=256)  # A long list names the same few languages again and again.
+def _tags(text: str) -> tuple[str, ...]:
+    return tuple(_tag(language, "languages") for language in split_pair(text, "languages"))
+
+
+@lru_cache(maxsize=256)
 def _tag(text: str, field: str) -> str:
     if len(text) > LONGEST_LANGUAGE:
         raise InputError(f"“{text[:LONGEST_LANGUAGE]}…” is not a language.", field)

@@ -35,6 +35,11 @@ def testset(project):
         "other@example.org\t\t\tOther",
         "name,Source language,Target languages,professional,bilingual,native_language\n"
         '"Surname, First",English,"pt-BR, en",1,0,pt\nOther,,,,,\n',
+        "Raters\n\nDecember\nName;Languages;Professional;Bilingual;Native\n"
+        "Surname, First;English, Portuguese (Brazil);yes;no;pt\n"
+        "Name;Languages;Professional;Bilingual;Native\nOther",
+        "Our linguists,,,,\n,,,,\nNAME,Languages,Professional,Bilingual,Native\n"
+        '"Surname, First",EN PT-BR,yes,no,pt\nOther,,,,',
     ],
 )
 def test_a_pasted_list_is_read_alike_however_it_was_kept(text):
@@ -42,10 +47,29 @@ def test_a_pasted_list_is_read_alike_however_it_was_kept(text):
 
 
 @pytest.mark.parametrize(
+    ("typed", "tags"),
+    [
+        ("EN-DE", ["en", "de"]),
+        ("en-de, de-en", ["en", "de"]),
+        ("en-JA", ["en", "ja"]),
+        ("en-uk cs-uk en-cs", ["en", "uk", "cs"]),
+        ("en-DE", ["en-DE"]),
+        ("pt-br EN-US de-de de-ch fr-CA", ["pt-BR", "en-US", "de-DE", "de-CH", "fr-CA"]),
+        ("chinese (simplified); Spanish (Mexico)", ["zh-Hans", "es-MX"]),
+    ],
+)
+def test_a_pair_of_languages_is_told_from_a_language_with_its_country(typed, tags):
+    assert read_people(f"A\t{typed}")[0].languages == tags
+
+
+@pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("A\n\nB\tGermn", "Line 3: “Germn” is not a language"),
         ("A\tx-" + "abc-" * 20 + "d", "is not a language"),
+        ("A\tEN-AR", "Write en>ar for English and Arabic, or en-AR for English .Argentina"),
+        ("A\tSpanish (Mex)", "is not a language"),
+        ("A\tde\nName\tLanguages\nB\tfr", "Line 1 stands above the headings"),
         ("A\tde\tperhaps", "“perhaps” is neither yes nor no"),
         ("\tde", "Line 1: A rater's name has 1 to"),
         ("Name\nA\tde", "Line 2: It has more cells"),
@@ -53,7 +77,7 @@ def test_a_pasted_list_is_read_alike_however_it_was_kept(text):
         ("Name\tLanguages", "at least one name"),
         ("A\n" * 20_000, "at most 10,000"),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_a_faulty_list_is_refused_with_the_cause(text, cause):
     with pytest.raises(InputError, match=cause):

@@ -4,6 +4,7 @@ What is to be done is read from the rows each time and written in short steps. S
 meanwhile, and a worker finishes what a kill has cut short.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -13,7 +14,7 @@ from django.db.models import F, QuerySet
 from filelock import FileLock
 
 from campaigns.collecting import reserving
-from campaigns.collecting.vacancies import in_steps, update_vacancies
+from campaigns.collecting.vacancies import free_seats, in_steps, update_vacancies
 from campaigns.models import Assignment, Campaign, Participant
 from evalsite.common import pool
 from evalsite.common.errors import InputError
@@ -28,7 +29,8 @@ def settle(campaign: Campaign) -> None:
 def move_rest(rater: Participant, to: list[Participant], screens: int | None = None) -> int:
     """Move what is left of a share, or about its last `screens`. Returns the screens moved.
 
-    What none of the others can take stays. A rater who gives up all gets no more later.
+    What none of the others can take stays. A rater who gives up all gets no more later. The share
+    of an excluded or revoked rater is moved on from those among whom it was divided.
     """
     campaign = rater.campaign
     _check_running(campaign)
@@ -41,7 +43,8 @@ def move_rest(rater: Participant, to: list[Participant], screens: int | None = N
             raise InputError(f"{other} is not another named rater of this campaign.", "to")
         if not other.can_work:
             raise InputError(f"{other} is revoked, excluded or at their maximum.", "to")
-    moved = _run(campaign, _move, rater.pk, [other.pk for other in to], screens)
+    change = _hand_over if rater.has_left else _move
+    moved = _run(campaign, change, rater.pk, [other.pk for other in to], screens)
     rater.refresh_from_db()
     return moved
 
@@ -85,6 +88,7 @@ def _settled(pk: int, change: Callable[..., int], *arguments: Any) -> int:
         campaign = row.get()
         _take_back_surplus(campaign)
         _follow_exclusions(campaign)
+        _return_shares(campaign)
         screens = change(campaign, *arguments)
         _deal_vacancies(campaign)
         row.update(is_unsettled=False)
@@ -100,10 +104,11 @@ def _take_back_surplus(campaign: Campaign) -> None:
     for rater in campaign.participants.all():
         if rater.pk not in left:
             continue
-        if rater.revoked or rater.excluded:
-            reserving.take_back(rater)
+        if rater.has_left:
+            reserving.take_back(rater, for_good=False)
         elif rater.cap is not None and rater.done + left[rater.pk][0] > rater.cap:
-            reserving.take_back(rater, max(rater.cap - rater.done, 0), finishes_page=True)
+            keep = max(rater.cap - rater.done, 0)
+            reserving.take_back(rater, keep, finishes_page=True, for_good=False)
 
 
 def _follow_exclusions(campaign: Campaign) -> None:
@@ -113,8 +118,20 @@ def _follow_exclusions(campaign: Campaign) -> None:
             answered = rater.assignments.filter(number__isnull=False)
             for batches in in_steps(answered.values_list("batch", flat=True)):
                 with write_step():
+                    if not rater.excluded:  # Of a page's free seats, those that are nobody's go.
+                        reserving.taken_from(rater).filter(batch__in=batches).update(reserved=0)
                     update_vacancies(campaign, batches, reserving.place_left_by(rater))
+                    if rater.excluded:
+                        reserving.note_loss(rater, batches)
             Participant.objects.filter(pk=rater.pk).update(is_replaced=rater.excluded)
+
+
+def _return_shares(campaign: Campaign) -> None:
+    losers = free_seats(campaign).exclude(taken_from=None).values("taken_from")
+    for rater in campaign.participants.filter(pk__in=losers):
+        reserving.recount(rater)
+        if rater.can_work and (rater.cap is None or rater.share_screens < rater.cap):
+            reserving.give_back(rater)
 
 
 def _replace_flagged(campaign: Campaign) -> int:
@@ -132,6 +149,7 @@ def _move(campaign: Campaign, pk: int, to: list[int], screens: int | None) -> in
     _deal_vacancies(campaign)  # So that the free seats below are only this rater's.
     rater = campaign.participants.get(pk=pk)
     left = rater.screens_left
+    reserving.taken_from(rater).update(taken_from=None)  # Or they would fill the room that is made.
     if screens is None:
         reserving.take_back(rater)
     else:
@@ -142,6 +160,14 @@ def _move(campaign: Campaign, pk: int, to: list[int], screens: int | None) -> in
     if screens is None and rater.screens_left < left:
         Participant.objects.filter(pk=pk).update(cap=F("done") + F("screens_left"))
     return max(left - rater.screens_left, 0)
+
+
+def _hand_over(campaign: Campaign, pk: int, to: list[int], screens: int | None) -> int:
+    takers = campaign.participants.filter(pk__in=to)
+    before = _recount_shares(campaign)
+    reserving.hand_over(campaign.participants.get(pk=pk), list(takers), screens or math.inf)
+    after = reserving.work_left(campaign)
+    return sum(after.get(pk, (0, 0))[0] - before.get(pk, (0, 0))[0] for pk in to)
 
 
 def _deal_vacancies(campaign: Campaign) -> None:

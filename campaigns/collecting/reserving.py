@@ -7,7 +7,7 @@ from itertools import chain, groupby
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, Exists, OuterRef, QuerySet, Sum
+from django.db.models import Count, Exists, F, OuterRef, QuerySet, Sum
 
 from campaigns.collecting.vacancies import free_seats, in_steps, update_vacancies
 from campaigns.models import Assignment, Campaign, Item, Participant
@@ -46,15 +46,30 @@ def reserved_for(rater: Participant) -> QuerySet[Assignment]:
     return free_seats(rater.campaign).filter(reserved=rater.pk)
 
 
+def taken_from(rater: Participant) -> QuerySet[Assignment]:
+    """The seats that left their share because they could not work, and that nobody has begun."""
+    return free_seats(rater.campaign).filter(taken_from=rater.pk)
+
+
+def note_loss(rater: Participant, batches: list[int]) -> None:
+    """Remember whose the seats were that have just come free, so that it can be undone."""
+    if rater.has_share and not rater.is_crowd:
+        freed = free_seats(rater.campaign).filter(batch__in=batches, reserved=0, taken_from=None)
+        freed.update(taken_from=rater.pk)
+
+
 def place_left_by(rater: Participant) -> int:
     """Whose the rest of this rater's work becomes. A crowd worker's waits for another worker."""
     return -MOST_RATERS - rater.pk if rater.is_crowd else 0
 
 
-def take_back(rater: Participant, keep: int = 0, *, finishes_page: bool = False) -> None:
+def take_back(
+    rater: Participant, keep: int = 0, *, finishes_page: bool = False, for_good: bool = True
+) -> None:
     """Free all their work but the next `keep` screens, and the rest of the last one's page.
 
-    `finishes_page` also leaves them a document that they have begun.
+    `finishes_page` also leaves them a document that they have begun. Unless it is `for_good`,
+    `give_back` can return the work.
     """
     columns = ("pk", "batch", "item__page")
     rows = list(held_by(rater).order_by("item_id").values_list(*columns))
@@ -66,15 +81,39 @@ def take_back(rater: Participant, keep: int = 0, *, finishes_page: bool = False)
     for pk, batch, page in rows:
         if (batch, page) not in kept:
             lost[batch].append(pk)
-    place = place_left_by(rater)
+    place, first_loser = place_left_by(rater), None if for_good else F("taken_from")
     for batches in in_steps(batch for batch, ids in lost.items() for _ in ids):
         some = Assignment.objects.filter(pk__in=[pk for batch in batches for pk in lost[batch]])
         with write_step():
             # Either can have become the other since it was read.
-            some.filter(participant=None).update(reserved=place)
+            some.filter(participant=None).update(reserved=place, taken_from=first_loser)
             some.filter(participant=rater).update(pending=False)
             update_vacancies(rater.campaign, batches, place)
+            if not for_good:
+                note_loss(rater, batches)
     recount(rater)
+
+
+def give_back(rater: Participant) -> None:
+    """Return what was taken from a rater who can work again, as far as they have room."""
+    seats = taken_from(rater)
+    lost = Assignment.objects.filter(participant=rater, pending=False, number=None)
+    begun = lost.filter(Exists(seats.filter(item=OuterRef("item"))))
+    with write_step():
+        # They have rows of their own for these, which only `resume` can bring back.
+        seats.filter(batch__in=begun.values("batch")).update(reserved=0)
+        resume(rater)
+    hand_over(rater, [rater])
+
+
+def hand_over(rater: Participant, to: list[Participant], screens: float = math.inf) -> None:
+    """Give these raters about so many of the seats that were taken from this one, for good."""
+    seats, ids = taken_from(rater), [other.pk for other in to]
+    reserve(seats.exclude(reserved__in=ids), to, most=screens / len(to))
+    theirs = seats.filter(reserved__in=ids)
+    for batches in in_steps(theirs.values_list("batch", flat=True)):
+        with write_step():
+            theirs.filter(batch__in=batches).update(taken_from=None)
 
 
 def release(rows: QuerySet[Assignment], holder: Participant, taker: Participant) -> None:
@@ -146,7 +185,7 @@ def reserve(
     sizes = list(offered.values_list("batch", "item__words")) if hands else []
     even = sum(words + 1 for _, words in sizes) / max(len(hands), 1)
     for batches in in_steps(batch for batch, _ in sizes):
-        if not any(hand.room for hand in hands):
+        if not any(hand.room >= 1 for hand in hands):
             return
         with write_step():
             given = _divide(offered, raters[0].campaign, batches, hands, even)
@@ -173,7 +212,7 @@ def _divide(
         for piece in pieces:
             barred = set().union(*(raters_of[item] for item in piece.items))
             able = [h for h in hands if h.rater not in barred and h.room >= len(piece.rows)]
-            if hand is None or hand not in able or hand.weight >= even * _TOLERANCE:
+            if hand is None or hand not in able or hand.weight + piece.weight > even * _TOLERANCE:
                 hand = min(able, key=lambda h: h.weight, default=None)
             if hand:
                 hand.room -= len(piece.rows)
@@ -195,7 +234,7 @@ def _raters_of_items(campaign: Campaign, batches: list[int]) -> dict[int, set[in
 
 
 def _pieces(offered: QuerySet[Assignment]) -> list[list[_Piece]]:
-    """For each seat of a batch."""
+    """For each seat of a batch. The heaviest come first, so that light ones can even things out."""
     columns = ("batch", "seat", "pk", "item", "item__page", "item__original", "item__words")
     rows = offered.order_by("batch", "seat", "item_id").values_list(*columns)
     seats = []
@@ -206,8 +245,8 @@ def _pieces(offered: QuerySet[Assignment]) -> list[list[_Piece]]:
             piece.rows.append(pk)
             piece.items.append(item)
             piece.weight += words + 1
-        seats.append(list(pieces.values()))
-    return seats
+        seats.append(sorted(pieces.values(), key=lambda piece: -piece.weight))
+    return sorted(seats, key=lambda pieces: -pieces[0].weight)
 
 
 _AMOUNT: dict[str, Any] = {"screens": Count("pk"), "source_words": Sum("item__words", default=0)}

@@ -265,8 +265,12 @@ class Participant(Profiled):
         return self.cap is not None and self.done >= self.cap
 
     @property
+    def has_left(self) -> bool:
+        return self.revoked or self.excluded
+
+    @property
     def can_work(self) -> bool:
-        return not (self.revoked or self.excluded or self.at_cap)
+        return not (self.has_left or self.at_cap)
 
     @property
     def has_share(self) -> bool:

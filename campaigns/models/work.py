@@ -56,6 +56,8 @@ class Assignment(models.Model):
     # Whose share a free seat is: a rater's id, 0 for nobody's, and below 0 for a place in the
     # crowd that no worker has taken yet.
     reserved = models.BigIntegerField(db_default=0)
+    # The id of the rater who lost this free seat by an exclusion, a revoked link or a maximum.
+    taken_from = models.BigIntegerField(null=True)
     pending = models.BooleanField(db_default=False)  # Held by the rater, and not answered yet.
     # The indices of the item's candidates that the rater sees, in the order shown. Those of a free
     # seat are ascending.

@@ -7,7 +7,7 @@ whatever is finished when a campaign stops is balanced.
 
 import math
 from collections.abc import Iterator
-from itertools import islice
+from itertools import accumulate, islice
 from random import Random
 from statistics import fmean
 
@@ -68,10 +68,11 @@ class Planner:
         work = [(unit, self.outputs) for unit in self._units]
         if picks is not None:
             work = [([segment], [o for o in self.outputs if o.pk in ids]) for segment, ids in picks]
-        for index, (unit, outputs) in enumerate(work):
+        all_seats = self._seats([len(unit) for unit, _ in work])
+        for (unit, outputs), seats in zip(work, all_seats, strict=True):
             pages = self._pages(unit, outputs, deal, blank)
             random.shuffle(pages)
-            yield Batch(pages, self._seats(index))
+            yield Batch(pages, seats)
 
     def _pages(
         self, unit: list[Segment], outputs: list[Output], deal: Dealer, blank: bool
@@ -124,19 +125,21 @@ class Planner:
             if found > most:
                 limit = f"Results can be computed for at most {most:,} {things}"
                 raise InputError(f"{limit}, but this plan has {found:,}.", field)
-        if len(self._units) + self._seats(0) - 1 < count:
+        groups = [self._units[first : first + count] for first in range(0, len(self._units), count)]
+        all_seats = self._seats([sum(map(len, units)) for units in groups])
+        if len(self._units) + all_seats[0] - 1 < count:
             raise InputError(
                 f"This sample is too small to use all {count} conditions. Raise its size, or the "
                 "raters per screen.",
                 "segments",
             )
-        for index, first in enumerate(range(0, len(self._units), count)):
+        for units, seats in zip(groups, all_seats, strict=True):
             pages = [
                 Page([self._offering(segment, shift) for segment in unit])
-                for shift, unit in enumerate(self._units[first : first + count])
+                for shift, unit in enumerate(units)
             ]
             random.shuffle(pages)
-            yield Batch(pages, self._seats(index))
+            yield Batch(pages, seats)
 
     def _offering(self, segment: Segment, shift: int) -> Screen:
         named = [(str(output), output.texts[segment.number - 1]) for output in self.outputs]
@@ -160,12 +163,10 @@ class Planner:
             offers.append(offer)
         return offers + [Offer(text=o.texts[index], outputs=[o.pk]) for o in self.outputs]
 
-    def _seats(self, index: int) -> int:
-        """Doubly rated batches are spread evenly, so agreement is known from early on."""
-        share = self.campaign.double_share
-        doubled_before = math.ceil(round(index * share, 9))
-        doubled_now = math.ceil(round((index + 1) * share, 9))
-        return self.campaign.raters_per_item + doubled_now - doubled_before
+    def _seats(self, sizes: list[int]) -> list[int]:
+        """For batches of so many segments."""
+        doubled = _rated_twice(sizes, self.campaign.double_share)
+        return [self.campaign.raters_per_item + (index in doubled) for index in range(len(sizes))]
 
     def _seconds(self, screen: Screen) -> float:
         texts = [screen.shown["source"] or screen.shown["reference"] or ""]
@@ -173,6 +174,28 @@ class Planner:
         if screen.by_seat:
             texts = [texts[0], max(texts[1:], key=len)]
         return seconds_for(self.campaign.protocol, texts)
+
+
+def _rated_twice(sizes: list[int], share: float) -> set[int]:
+    """Which batches of these sizes hold that share of the segments, or nearly, and at least one.
+
+    They are spread evenly, so agreement is known from early on.
+    """
+    wanted = math.ceil(round(sum(sizes) * share, 9))
+    chosen, held = set(), 0
+    for index, passed in enumerate(accumulate(sizes)):
+        if held < round(passed * share, 9) and held + sizes[index] <= wanted:
+            chosen.add(index)
+            held += sizes[index]
+    others = [index for index in range(len(sizes)) if index not in chosen]
+    while held < wanted:
+        best = min(others, key=lambda index: abs(held + sizes[index] - wanted))
+        if chosen and sizes[best] >= 2 * (wanted - held):
+            break
+        others.remove(best)
+        chosen.add(best)
+        held += sizes[best]
+    return chosen
 
 
 def seconds_for(protocol: Protocol, texts: list[str]) -> float:

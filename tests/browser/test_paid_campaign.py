@@ -104,7 +104,7 @@ def book(page, site, shared):
 
 def download(page, name):
     with page.expect_download() as started:
-        page.get_by_role("link", name=name).click()
+        page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name)).click()
     return read_csv(started.value.path().read_bytes())
 
 

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from campaigns.collecting import crowd
-from campaigns.models import Campaign
+from campaigns.models import Campaign, Participant
 from campaigns.results.wording import count
 from campaigns.web.crowd.forms import LimitForm, WorkerForm, worker_id_in
 from campaigns.web.rating.languages import raters_language, render_for_rater
@@ -80,10 +80,11 @@ def codes(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     """Who finished, for approving the workers' claims on the platform."""
     campaign = fetch(request.user, Campaign, pk, edit=True, coordinators=True)
     workers = campaign.participants.filter(is_crowd=True)
-    rows = [
-        (w.name, w.code, w.done, round(w.seconds), w.practice_misses, w.words, int(w.excluded))
-        for w in workers
-    ]
-    # `items` are screens.
-    header = ["worker", "code", "items", "seconds", "practice_misses", "source_words", "excluded"]
-    return attachment("workers.csv", CSV_TYPE, write_csv(header, rows))
+    header = ["worker", "code", "items", "seconds", "practice_misses"]  # `items` are screens.
+    header += ["source_words", "flagged", "excluded"]
+    return attachment("workers.csv", CSV_TYPE, write_csv(header, map(_claim, workers)))
+
+
+def _claim(worker: Participant) -> list[str | int]:
+    work = [worker.done, round(worker.seconds), worker.practice_misses, worker.words]
+    return [worker.name, worker.code, *work, worker.flagged, int(worker.excluded)]

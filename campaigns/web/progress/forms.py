@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 from django.db.models import F
 
+from campaigns.collecting.reserving import taken_from
 from campaigns.models import Campaign, Participant
 from campaigns.protocols.declaring import LARGEST
 from campaigns.results.wording import count
@@ -64,6 +65,7 @@ class MoveForm(forms.Form):
             )
 
 
-def can_move(rater: Participant) -> bool:
-    is_running = rater.campaign.state in (Campaign.State.OPEN, Campaign.State.PAUSED)
-    return is_running and not rater.is_crowd and rater.screens_left > 0
+def movable_screens(rater: Participant) -> int:
+    if rater.is_crowd or rater.campaign.state not in (Campaign.State.OPEN, Campaign.State.PAUSED):
+        return 0
+    return taken_from(rater).count() if rater.has_left else rater.screens_left

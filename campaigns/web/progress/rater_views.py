@@ -8,7 +8,7 @@ from campaigns.collecting import raters, redealing
 from campaigns.models import Participant
 from campaigns.results.wording import abridged, count
 from campaigns.web import rater_lists
-from campaigns.web.progress.forms import CapForm, MoveForm, can_move
+from campaigns.web.progress.forms import CapForm, MoveForm, movable_screens
 from evalsite.accounts.access import fetch
 from evalsite.accounts.pages import show
 from evalsite.common.errors import InputError
@@ -36,7 +36,8 @@ def rater(request: HttpRequest, pk: int) -> HttpResponse:
             messages.success(request, _move(rater, to, screens))
             return redirect(campaign)
     context = {"rater": rater, "cap": cap, "seen": fingerprint(_link_of(rater))}
-    if can_move(rater) or move.is_bound:
+    context["movable"] = movable_screens(rater)
+    if context["movable"] or move.is_bound:
         context |= _takers(request, move)
     status = 422 if cap.errors or move.errors else 200
     return show(request, "campaigns/progress/rater.html", campaign, status, **context)
@@ -63,28 +64,33 @@ def _change_link(rater: Participant, action: str, seen: str) -> str:
     if changed_since(seen, _link_of(rater)):
         change = "revoked" if rater.revoked else "replaced"
         raise InputError(f"The link of {rater} was {change} meanwhile, so nothing was changed.")
+    left = rater.screens_left
     if action == "renew":
         raters.renew_link(rater)
-        return f"{rater} has a new link, and the old one does not work. Send them the new one."
-    left = rater.screens_left
+        text = f"{rater} has a new link, and the old one does not work. Send them the new one."
+        return text + on_share(rater, left)
     raters.revoke(rater)
-    return f"The link of {rater} is revoked.{_on_freed(rater, left)}"
+    return f"The link of {rater} is revoked.{on_share(rater, left)}"
 
 
 def _set_cap(rater: Participant, cap: int | None) -> str:
     left = rater.screens_left
     raters.set_cap(rater, cap)
     limit = "has no maximum" if cap is None else f"can answer at most {count(cap, 'screen')}"
-    return f"{rater} {limit}.{_on_freed(rater, left)}"
+    return f"{rater} {limit}.{on_share(rater, left)}"
 
 
-def _on_freed(rater: Participant, left_before: int) -> str:
+def on_share(rater: Participant, left_before: int) -> str:
+    """A sentence to add to a message, if the rater's share has changed."""
     rater.refresh_from_db()
     freed = left_before - rater.screens_left
+    if freed < 0:
+        return f" They get {count(-freed, 'screen')} back, which nobody else had begun."
     return f" That frees {count(freed, 'screen')} for others." if freed > 0 else ""
 
 
 def _move(rater: Participant, to: list[Participant], screens: int | None) -> str:
+    planned = rater.campaign.planned
     moved = redealing.move_rest(rater, to, screens)
     cause = "Nobody gets a screen twice, more than their maximum, or half of a document."
     if not moved:
@@ -92,4 +98,6 @@ def _move(rater: Participant, to: list[Participant], screens: int | None) -> str
     text = f"Moved {count(moved, 'screen')} from {rater} to {abridged(to)}."
     if rater.screens_left and (screens is None or moved < screens):
         text += f" {rater} keeps {rater.screens_left:,}. {cause}"
+    if (dropped := planned - rater.campaign.planned) > 0:
+        text += f" The plan loses {count(dropped, 'control screen')} that could check only {rater}."
     return text

@@ -14,6 +14,7 @@ from campaigns.results.stats.effort import Translator
 from campaigns.results.stats.quality import Rater
 from campaigns.results.wording import count
 from campaigns.web import rater_lists
+from campaigns.web.progress.rater_views import on_share
 from campaigns.web.quality.forms import ExclusionForm, ProfileForm
 from campaigns.web.results.views import polls_in_vain, with_results
 from evalsite.accounts.access import fetch
@@ -41,6 +42,7 @@ def all_raters(request: HttpRequest, pk: int) -> HttpResponse:
     wanted = set(rater_lists.searched(request, ((rater.pk, rater.name) for rater, _ in rows)))
     pages = Paginator([row for row in rows if row[0].pk in wanted], rater_lists.PAGE)
     context |= {"page": pages.get_page(request.GET.get("page")), "failed": failed}
+    context["has_excluded_failures"] = len(failed) < len(failing)
     context["has_search"] = len(rows) >= rater_lists.FEWEST_FOR_SEARCH
     return show(request, "campaigns/quality/raters.html", campaign, **context)
 
@@ -70,8 +72,9 @@ def _act(
     rater: Participant, action: str | None, profile: ProfileForm, reason: ExclusionForm
 ) -> str:
     if action == "include":
+        left = rater.screens_left
         raters.include(rater)
-        return f"The ratings of {rater} count again."
+        return f"The ratings of {rater} count again.{on_share(rater, left)}"
     if reason.is_valid():
         if rater.excluded:
             return f"{rater} was excluded meanwhile, with the reason “{rater.exclusion_reason}”."

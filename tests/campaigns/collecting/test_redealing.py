@@ -12,6 +12,7 @@ from campaigns.collecting.progress import progress
 from campaigns.models import Campaign
 from campaigns.ratings.judgements import ratings_of
 from evalsite.common.errors import InputError
+from mtcore.testsets.formats.base import Place
 from tests.builders import ApiClient, make_campaign, make_testset, rate
 from tests.campaigns.answers import work
 
@@ -50,7 +51,7 @@ def test_a_dropouts_rest_is_divided_and_they_get_no_more(shares):
     dropout, *others = everyone(shares)
     rate(dropout, most=2)
     assert redealing.move_rest(dropout, others) == 6
-    assert amounts(shares)[0] == 2 and sorted(amounts(shares)[1:]) == [10, 12]
+    assert amounts(shares) == [2, 11, 11]
     rate(others[0])
     raters.exclude(others[0], "Simulated")
     assert len(rate(others[1])) == 22 and not rate(dropout)
@@ -82,7 +83,7 @@ def test_a_rest_goes_only_to_raters_who_can_work(shares):
     assert amounts(shares) == [12, 0, 12]
 
 
-@pytest.mark.parametrize("order", permutations(range(3), 2), ids=str)
+@pytest.mark.parametrize("order", list(permutations(range(3), 2)), ids=str)
 @pytest.mark.parametrize("dealing", ["pool", "shares"])
 def test_the_advised_cap_fills_every_seat_whoever_comes_first(project, dealing, order):
     plan = {"raters": 3, "raters_per_item": 2, "cap": 8, "dealing": dealing}
@@ -139,6 +140,58 @@ def test_including_a_rater_again_withdraws_what_was_to_replace_them(shares):
     assert amounts(shares) == [8, 12, 12]
     raters.include(one)
     assert amounts(shares) == [8, 8, 8]
+
+
+def owners(campaign):
+    """Whose each open seat's item is."""
+    held = campaign.assignments.filter(pending=True).values_list("item", "participant")
+    free = campaign.assignments.filter(participant=None).values_list("item", "reserved")
+    return sorted([*held, *free])
+
+
+UNDONE = {
+    "exclusion": (lambda rater: raters.exclude(rater, "By mistake"), raters.include),
+    "link": (raters.revoke, raters.renew_link),
+    "maximum": (lambda rater: raters.set_cap(rater, 3), lambda rater: raters.set_cap(rater, 50)),
+}
+
+
+@pytest.mark.parametrize("mistake", UNDONE)
+@pytest.mark.parametrize("plan", [{}, {"raters_per_item": 2}, {"by_document": True}], ids=str)
+def test_undoing_a_mistake_gives_every_rater_their_own_share_back(project, mistake, plan):
+    testset = make_testset(project, 12, places=[Place(f"doc{n // 2}") for n in range(12)])
+    campaign = make_campaign(testset, raters=4, dealing="shares", **plan)
+    rate(everyone(campaign)[0], most=1)
+    booked = amounts(campaign), owners(campaign)
+    make, undo = UNDONE[mistake]
+    make(everyone(campaign)[0])
+    assert amounts(campaign) != booked[0]
+    undo(everyone(campaign)[0])
+    assert (amounts(campaign), owners(campaign)) == booked
+
+
+def test_what_others_have_begun_or_were_moved_is_not_given_back(shares):
+    one, quick, other = everyone(shares)
+    raters.revoke(one)
+    assert len(rate(quick)) == 12
+    raters.renew_link(one)
+    assert amounts(shares) == [4, 12, 8]
+    redealing.move_rest(one, [other])
+    raters.set_cap(one, None)
+    assert amounts(shares) == [0, 12, 12]
+
+
+def test_a_replacement_takes_over_all_of_an_excluded_raters_share(shares, editor):
+    one = everyone(shares)[0]
+    rate(one, most=3)
+    raters.exclude(one, "Simulated")
+    (new,) = raters.add(shares, ["new"])
+    assert "Nobody has begun 8 screens" in editor.get(f"/raters/{one.pk}/").text
+    reply = editor.post(f"/raters/{one.pk}/", {"action": "move", "to": [new.pk]}, follow=True)
+    assert "Moved 8 screens from rater1 to new" in reply.text
+    assert amounts(shares) == [3, 8, 8, 8]
+    assert [len(rate(rater)) for rater in everyone(shares)] == [0, 8, 8, 8]
+    assert counts(shares) == (24, 0, 0, 24)
 
 
 def test_a_closed_campaign_deals_again_only_once_it_is_reopened(shares, api):

@@ -150,7 +150,7 @@ class Walk:
             rater, other = self.anyone(), self.anyone()
             left = rater.screens_left
             moved = redealing.move_rest(rater, [other], self.random.choice([None, 2]))
-            assert rater.screens_left == left - moved
+            assert rater.screens_left == (0 if rater.has_left else left - moved)
 
     def deal_flagged(self):
         redealing.deal_flagged(self.campaign)

@@ -211,3 +211,12 @@ def test_wmt24s_documents_are_shared_fairly(project, shared):
         assert system_spread(holdings, outputs) <= 1
         pieces = [piece for batch in holdings.batches for piece in batch.pieces]
         assert max(piece.screens - piece.controls for piece in pieces) <= 10
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_share_rated_twice_is_one_of_segments_however_long_the_documents_are(project, seed):
+    lengths = [1] * 12 + [2, 3, 5, 8, 10, 10, 10, 10, 10, 10, 10]
+    places = [Place(f"doc{n}") for n, length in enumerate(lengths) for _ in range(length)]
+    testset = make_testset(project, 100, "a", places=places)
+    campaign = make_campaign(testset, by_document=True, double_share=0.1, seed=seed)
+    assert campaign.planned == 110

@@ -210,3 +210,8 @@ def _item(
         ],
     )
     return item | {"whole": True} if is_whole else item
+
+
+def storage_prefix(rater: Participant) -> str:
+    """Of the keys in their browser. An id alone would clash with a site that once ran here."""
+    return f"evalsite:{int(rater.campaign.created.timestamp())}:{rater.pk}:"

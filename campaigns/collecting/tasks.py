@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils.translation import get_language, gettext
 
 from campaigns.collecting import answers
-from campaigns.collecting.blinding import languages_for_rater
+from campaigns.collecting.blinding import languages_for_rater, storage_prefix
 from campaigns.models import Campaign, Participant, Person
 from evalsite.common.languages import language_name
 
@@ -35,6 +35,7 @@ class Task:
     state: str  # Open, paused or finished.
     done: Amount
     left: Amount | None  # Known only of a fixed share.
+    storage: str
 
 
 def person_with(token: str) -> Person | None:
@@ -64,6 +65,7 @@ def _task(rater: Participant) -> Task:
         state=campaign.state if _has_work(rater) else "finished",
         done=Amount(rater.done, rater.words),
         left=Amount(rater.screens_left, rater.words_left) if rater.has_share else None,
+        storage=storage_prefix(rater),
     )
 
 

@@ -7,6 +7,7 @@ const ALT_TYPES = /Mac|iP/.test(navigator.platform);
 const TEXT_FIELDS = "textarea, [type=text]:not([data-shortcuts])";
 const BUTTONS = "button, a, summary";
 const ANSWERING = ".scale input:enabled:not([type=range]), .markable, textarea";
+const PAUSE = 600; // Milliseconds without a key, after which the rater has seen the screen.
 const DIGIT = /\p{Nd}/u;
 
 let answering = null; // The control that the rater was last at.
@@ -90,6 +91,26 @@ function ignoreHeld(event) {
   event.stopPropagation();
 }
 
+/** A score that is begun before its item is there is ignored whole: its 8 is lost, and its 5 would count. */
+export function ignoreEarlyScores(isLoading, onIgnored) {
+  let lastIgnored = -Infinity;
+  function ignore(event) {
+    const isRest = event.timeStamp - lastIgnored < PAUSE;
+    if (!(digitOf(event) ? isRest || isLoading() : isRest && event.key === "Enter")) return;
+    lastIgnored = event.key === "Enter" ? -Infinity : event.timeStamp;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    onIgnored();
+  }
+  addEventListener("keydown", ignore, { capture: true });
+}
+
+/** Words that are typed on an item flagged as broken say why, and must not replace its score. */
+function isReason(event) {
+  const isFlagged = byId("flag").getAttribute("aria-pressed") === "true" && !byId("annotate").disabled;
+  return isFlagged && isPlain(event) && /^\p{L}$/u.test(event.key) && !editor() && !event.target.matches(TEXT_FIELDS);
+}
+
 export function listenToKeys(returnToWork) {
   addEventListener("keydown", ignoreHeld, { capture: true });
   addEventListener("keydown", (event) => {
@@ -97,6 +118,7 @@ export function listenToKeys(returnToWork) {
     if (isComposing(event)) return passOn(event, returnToWork);
     if (event.key === "Escape") return returnToWork();
     const control = shortcutFor(event);
+    if (!control && isReason(event)) return byId("annotate").click(); // The browser then types the key there.
     if (!control) return passOn(event, returnToWork);
     event.preventDefault();
     if (!event.repeat && !control.hidden) control.click();

@@ -3,7 +3,7 @@ import { desk } from "./desk.js";
 import { allEntries, allOutliveThePage, discard, isSubmitted, learn, prefer } from "./entries.js";
 import { fetchItem, flush, review, server } from "./exchange.js";
 import { form } from "./form.js";
-import { listenToKeys } from "./keys.js";
+import { ignoreEarlyScores, listenToKeys } from "./keys.js";
 import { openList } from "./list.js";
 import { byId, config, say } from "./page.js";
 import { showProblem, showStatus } from "./status.js";
@@ -186,6 +186,7 @@ function onClick(id, action) {
   });
 }
 
+ignoreEarlyScores(() => busy && desk.item !== null, () => showProblem(say("too-early")));
 listenToKeys(form.focus);
 highlight(recall("highlight") ?? config.highlight);
 if (config.tutorial) {
@@ -199,6 +200,11 @@ onClick("flag", form.toggleFlag);
 onClick("annotate", form.comment);
 onClick("highlight", () => highlight(!document.body.classList.contains("highlighting")));
 for (const id of ["list", "show-others"]) onClick(id, () => openList(progress.done));
+byId("tasks")?.addEventListener("click", (event) => {
+  if (busy || !desk.isChanged || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  leave(() => location.assign(byId("tasks").href));
+});
 addEventListener("chosen", ({ detail }) => leave(detail ? () => open(detail) : resume));
 addEventListener("choice", ({ detail }) => decide(detail));
 

@@ -1,8 +1,7 @@
 // What this browser remembers for one rater. All of their tabs share it.
 import { config } from "./page.js";
 
-// The rater's number alone would clash with another site that once ran at this address.
-const prefix = `evalsite:${config.site}:${config.rater}:`;
+const prefix = config.storage;
 const memory = new Map(); // What the browser would not store, because its storage is blocked or full.
 
 function attempt(action) {

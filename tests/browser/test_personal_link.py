@@ -8,6 +8,16 @@ SOURCE = ["one two", "three four five"]
 OUTPUTS = {"secret": ["un deux", "trois quatre cinq"]}
 
 
+def revise_last(page, score):
+    """From the last page. Types the score without saving, and returns the one that stood there."""
+    assert current_item(page) is None
+    page.keyboard.press("b")
+    box = page.locator("#work:not([inert]) #stage").get_by_role("textbox")
+    earlier = box.input_value()
+    page.keyboard.type(score)
+    return earlier
+
+
 def test_a_person_with_two_campaigns(page, new_page, site):
     # A project of its own keeps these people out of the other tests' forms.
     page.get_by_label("Name").fill("Agency")
@@ -57,6 +67,17 @@ def test_a_person_with_two_campaigns(page, new_page, site):
     phone.get_by_role("link", name="Back to your tasks").click()
     expect(tasks.last).to_contain_text("Finished")
     expect(tasks.last.get_by_role("row", name="Done 2 5")).to_be_visible()
+
+    tasks.last.get_by_role("link", name="Revise").click()
+    revise_last(phone, "5")
+    phone.get_by_role("link", name="Your tasks", exact=True).click()
+    expect(tasks.last.get_by_text("Finished")).to_be_visible()
+    tasks.last.get_by_role("link", name="Revise").click()
+    assert revise_last(phone, "6") == "5"
+    phone.goto(link)
+    expect(tasks.last.get_by_role("link", name="Not everything is saved")).to_be_visible()
+    expect(tasks.last.get_by_text("Finished")).to_be_hidden()
+    expect(tasks.first.get_by_text("Not everything is saved")).to_be_hidden()
 
     tasks.first.get_by_role("link", name="Start").click()
     current_item(phone)

@@ -195,6 +195,49 @@ def test_a_flag_keeps_the_scores_and_unflagging_brings_them_back(launch, new_pag
     assert given == {("1", "4", ""), ("2", "2", "")}
 
 
+def test_a_reason_that_is_typed_after_flagging_is_a_comment_and_leaves_the_score(launch, new_page):
+    campaign = launch()
+    page = campaign.open(new_page())
+    page.keyboard.type("40fsource is cut off")
+    move(page, page.locator("#submit"))
+    (row,) = campaign.rows()
+    assert (row["given_with_flag"], row["comment"]) == ('{"score": 40}', "source is cut off")
+
+
+def test_a_score_that_is_begun_before_its_item_has_come_is_not_saved_by_halves(launch, new_page):
+    campaign = launch()
+    page, held = campaign.open(new_page()), []
+    page.route("**/api/v1/rate/*/", lambda route: held.append(route), times=1)
+    page.keyboard.type("50\n")
+    expect(page.locator("#work")).to_have_css("opacity", "0.45")
+    # The rest is typed as the item arrives, so that the test's own speed does not matter.
+    page.evaluate("""() => {
+        const type = (key) => document.activeElement.dispatchEvent(
+            new KeyboardEvent("keydown", { key, bubbles: true, cancelable: true }));
+        const typing = setInterval(() => {
+            type("5");
+            if (document.querySelector("#work[inert]")) return;
+            clearInterval(typing);
+            type("Enter");
+        }, 20);
+    }""")
+    expect(page.locator("#problem")).to_contain_text("what you typed was not taken")
+    held[0].continue_()
+    current_item(page)
+    page.wait_for_timeout(700)
+    expect(box(page)).to_have_value("")
+    answer(page, "85")
+    assert campaign.scores() == [50, 85]
+
+
+def test_escape_keeps_an_error_that_has_a_category(launch, new_page):
+    page = launch(protocol="mqm").open(new_page())
+    for key in ("Home", "Space", "1", "1", "Escape"):
+        page.keyboard.press(key)
+    expect(page.locator(".found")).to_contain_text("Mistranslation")
+    expect_saved(page, False)
+
+
 def test_a_flag_keeps_a_post_edit_and_an_error_without_a_category(launch, new_page):
     page = launch(protocol="postedit", options={"scratch": False}).open(new_page())
     box(page).fill("Halb fertig")
@@ -281,7 +324,8 @@ def test_what_the_released_page_stored_is_neither_lost_nor_forced(launch, new_pa
     }
     page.evaluate(
         """stored => {
-          const { site, rater } = JSON.parse(document.getElementById("config").textContent);
+          const { storage } = JSON.parse(document.getElementById("config").textContent);
+          const [site, rater] = storage.match(/\\d+/g);
           for (const [key, value] of Object.entries(stored))
             localStorage.setItem(`evalsite:${site}:${rater}:${key}`, JSON.stringify(value));
         }""",

@@ -35,8 +35,7 @@ def work_page(
     config = {
         "api": reverse("rate-next").removesuffix("next/"),
         "token": token,
-        "rater": rater.pk,
-        "site": int(campaign.created.timestamp()),
+        "storage": blinding.storage_prefix(rater),
         "tutorial": rater.practised < campaign.practice_items and campaign.state == "open",
         "crowd": rater.is_crowd,
     }

@@ -76,7 +76,7 @@ export function draw(item) {
     },
     focus: () => (unscored() ?? asked()[0]).control.focus({ preventScroll: true }),
     missing() {
-      reveal();
+      if (reveal()) return say("revealed");
       const open = unscored();
       goTo(open?.control);
       return open ? say("missing-score", { name: open.name, ...config.scale }) : null;

@@ -84,7 +84,7 @@ export function draw(item) {
       if (digit) return () => choices.type(digit);
       if (severity) return () => set({ severity });
       if (isDeletion(event)) return () => remove(active);
-      if (event.key === "Escape") return () => (isComplete(active) ? edit(null) : remove(active));
+      if (event.key === "Escape") return () => edit(null);
     } else if (digit === "0") return toggleFlawless;
     else if (place && !event.repeat) {
       if (digit && choices.starts(digit)) return () => (create(place), choices.type(digit));

@@ -30,7 +30,7 @@ def name_key(name: str) -> str:
 def numbered(how_many: int, existing: Collection[str]) -> list[str]:
     """Names such as “Rater 4” that go on from the existing raters."""
     matches = (_NUMBERED.fullmatch(name_key(name)) for name in existing)
-    last = max([len(existing), *(int(match[1]) for match in matches if match)])
+    last = max((int(match[1]) for match in matches if match), default=len(existing))
     return [f"Rater {last + number}" for number in range(1, how_many + 1)]
 
 

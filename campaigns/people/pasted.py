@@ -3,7 +3,7 @@
 import csv
 import io
 
-from campaigns.people.roster import MOST_PEOPLE, Details, split_languages
+from campaigns.people.roster import MOST_PEOPLE, Details
 from evalsite.common.errors import InputError
 from mtcore.files.spreadsheet import unguard
 from mtcore.files.tables import column_key
@@ -93,6 +93,8 @@ def _rows(text: str) -> list[_Row]:
     rows = []
     try:
         for cells in reader:
+            if len(cells) == 1 and reader.dialect.delimiter == "\t":  # Typed among pasted rows.
+                cells = cells[0].split(";")
             if "".join(cells).strip():
                 rows.append((reader.line_num, [unguard(cell.strip()) for cell in cells]))
             if len(rows) > MOST_PEOPLE + _TOP_ROWS:
@@ -104,13 +106,13 @@ def _rows(text: str) -> list[_Row]:
 
 def _details(row: list[tuple[str, str]]) -> Details:
     cells = dict(reversed(row))  # Of two columns with the same meaning, the first counts.
-    languages = ",".join(cell for column, cell in row if column == "languages")
+    languages = [cell for column, cell in row if column == "languages"]
     name = cells.get("name", "")
     if "\n" in name:
         raise InputError("A name runs over several lines. Is a quote not closed?")
     return Details(
         name,
-        split_languages(languages),
+        languages,
         _yes_or_no(cells, "professional"),
         _yes_or_no(cells, "bilingual"),
         cells.get("native language", ""),

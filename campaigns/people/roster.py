@@ -35,9 +35,10 @@ class Details:
     native_language: str = ""
 
     def checked(self) -> "Details":
-        if len(self.languages) > MOST_LANGUAGES:
+        languages = [language for text in self.languages for language in _split_languages(text)]
+        if len(languages) > MOST_LANGUAGES:
             raise InputError(f"A rater has at most {MOST_LANGUAGES} languages.", "languages")
-        tags = dict.fromkeys(tag for text in self.languages for tag in _tags(text))
+        tags = dict.fromkeys(tag for text in languages for tag in _tags(text))
         native = self.native_language.strip()
         return Details(
             checked_name(self.name),
@@ -64,7 +65,7 @@ def details_of(person: Person) -> Details:
     return Details(**{each.name: getattr(person, each.name) for each in fields(Details)})
 
 
-def split_languages(text: str) -> list[str]:
+def _split_languages(text: str) -> list[str]:
     """A typed list, such as “German, en” or “de en pt-BR”."""
     languages = []
     for part in filter(None, map(str.strip, _BETWEEN_LANGUAGES.split(text))):

@@ -59,7 +59,7 @@ def _launch(pk: int, version: int | None = None) -> None:
     with suppress(_DraftChanged):
         campaign, step = _claim(pk, version)
         campaign.protocol.check_systems(campaign.entries.count(), campaign.settings.options)
-        count_practice_items(campaign)  # So that a refusal comes before the long part.
+        check_ready(campaign)
         if campaign.passages.exists():
             remove_batches(pk, step=step)
         planner, raters = Planner(campaign), _named_raters(campaign)
@@ -79,6 +79,13 @@ def _launch(pk: int, version: int | None = None) -> None:
                 practice_items=count_practice_items(campaign),
             )
             update_share(campaign)
+
+
+def check_ready(draft: Campaign) -> None:
+    """What can go wrong after a draft is saved, and is refused before the long part of a launch."""
+    count_practice_items(draft)
+    if retired := draft.named_raters().filter(person__retired=True).first():
+        raise InputError(f"{retired} is retired. Edit the draft, which leaves them out.")
 
 
 def _named_raters(campaign: Campaign) -> list[int]:

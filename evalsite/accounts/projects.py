@@ -66,13 +66,16 @@ def lock_members(project_id: int) -> None:
 def accept(invitation: Invitation, user: User) -> None:
     """A member takes the invitation's role, unless they are an editor."""
     lock_members(invitation.project_id)
+    if invitation.project.memberships.filter(user=user, role=Role.EDITOR).exists():
+        raise InputError(
+            "You are an editor of this project. The invitation stays open for another."
+        )
     if not open_invitations().filter(pk=invitation.pk).update(is_ended=True, accepted_by=user):
         raise InputError("This invitation has been used or withdrawn. Ask for a new one.")
     membership, _ = invitation.project.memberships.get_or_create(
         user=user, defaults={"role": invitation.role}
     )
-    if membership.role not in (Role.EDITOR, invitation.role):
-        change_role(membership, invitation.role)
+    change_role(membership, invitation.role)
 
 
 def withdraw(invitation: Invitation) -> None:

@@ -29,6 +29,8 @@ from evalsite.common.forms import content_digest
 from evalsite.common.middleware import Handler, storage_failure
 
 FIELD = "once"
+# Fields whose names begin with `shown_` only keep the page as it looked, such as an open fold.
+_NO_PART = ("csrfmiddlewaretoken", "shown_")
 _KEPT = 30 * 24 * 60 * 60  # Seconds.
 _SECRET_SHOWN = 60  # Seconds in which a repeat is a second click, whose sender saw no answer.
 _log = logging.getLogger(__name__)
@@ -88,7 +90,7 @@ def send_once(get_response: Handler) -> Handler:
 
 
 def _digest(request: HttpRequest) -> str:
-    values = [item for item in request.POST.lists() if item[0] != "csrfmiddlewaretoken"]
+    values = [item for item in request.POST.lists() if not item[0].startswith(_NO_PART)]
     files = [
         (field, file.name, content_digest(file))
         for field, uploads in request.FILES.lists()

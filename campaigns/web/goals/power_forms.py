@@ -15,6 +15,7 @@ from campaigns.planning.settings import SETTINGS
 from campaigns.protocols.base import Protocol
 from campaigns.protocols.screen_settings import Scale
 from campaigns.results.stats.power import MOST_SEGMENTS
+from campaigns.web.people.fields import RatersField
 from campaigns.web.planning.fields import form_field
 from evalsite.common.errors import InputError
 from mtcore.models import TestSet
@@ -87,6 +88,7 @@ class PlanForm(forms.Form):
         self.testset, self.protocol = testset, protocol
         for name in PLAN_SETTINGS:
             self.fields[name] = form_field(SETTINGS[name])
+        self._has_one_rater = _count_raters(data, testset) == 1
         self.outputs = [int(pk) for pk in data.getlist("outputs") if re.fullmatch(r"\d{1,18}", pk)]
 
     def selection(self) -> list[int] | None:
@@ -107,10 +109,22 @@ class PlanForm(forms.Form):
             protocol_key=self.protocol.key,
             settings_json=settings.to_json(),
             raters_per_item=seats,
-            double_share=(data["double_share"] or 0) / 100 if seats == 1 else 0,
+            double_share=(data["double_share"] or 0) / 100
+            if seats == 1 and not self._has_one_rater
+            else 0,
             controls=(data["controls"] or 0) / 100,
             **{name: data[name] for name in ("only_original", "by_document", "stretch", "dealing")},
         )
+
+
+def _count_raters(data: QueryDict, testset: TestSet) -> int | None:
+    """`None` where the campaign's form would refuse them."""
+    try:
+        typed = RatersField(testset.project_id).clean(data.get("raters"))
+        crowd = form_field(SETTINGS["crowd_size"]).clean(data.get("crowd_size") or 0)
+    except forms.ValidationError:
+        return None
+    return len(typed) + len(data.getlist("people")) + crowd
 
 
 class CurveForm(forms.Form):

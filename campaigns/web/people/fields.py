@@ -21,6 +21,7 @@ class RatersField(forms.CharField):
     """Names, one to a line, or how many raters there are.
 
     `existing` are the campaign's other raters, and `kept` the names that the box is filled with.
+    Unless those are stored, they are checked against the project's raters as typed ones are.
     """
 
     def __init__(
@@ -28,6 +29,7 @@ class RatersField(forms.CharField):
         project: int,
         existing: Collection[str] = (),
         kept: Collection[str] = (),
+        is_stored: bool = True,
         **options: Any,
     ) -> None:
         help_text = (
@@ -36,12 +38,13 @@ class RatersField(forms.CharField):
         box = forms.Textarea({"rows": 4})
         super().__init__(widget=box, help_text=help_text, required=False, **options)
         self.project, self.existing, self.kept = project, existing, set(kept)
+        self.is_stored = is_stored
 
     def clean(self, value: Any) -> list[str]:
         names = self._split(super().clean(value))
         new = [name for name in names if name not in self.kept]
         counts = [name for name in new if _COUNT.fullmatch(name)]
-        self._refuse_namesakes(new)
+        self._refuse_namesakes(new if self.is_stored else names)
         if len(counts) != 1:  # Several numbers are the raters' ids.
             return names
         names.remove(counts[0])
@@ -62,12 +65,13 @@ class RatersField(forms.CharField):
     def _refuse_namesakes(self, names: list[str]) -> None:
         """Whoever types such a name expects it to be that person, and a name cannot tell."""
         people = Person.objects.filter(project=self.project, retired=False)
-        known = set(map(name_key, people.values_list("name", flat=True))) if names else set()
+        stored = people.values_list("name", flat=True) if names else []
+        known = {name_key(name): name for name in stored}
         for name in names:
             if name_key(name) in known and not _COUNT.fullmatch(name):
                 raise ValidationError(
-                    f"The project has a rater named {name}. Tick them in its list instead or,"
-                    " if this is someone else, type a name that tells the two apart."
+                    f"The project has a rater named {known[name_key(name)]}. Tick them in its list"
+                    " instead or, if this is someone else, type a name that tells the two apart."
                 )
 
 

@@ -5,7 +5,7 @@ from django import forms
 
 from campaigns.models import Campaign, Participant, Person
 from campaigns.people.names import LONGEST_NAME
-from campaigns.people.roster import Details, details_of, matching, split_languages
+from campaigns.people.roster import Details, details_of, matching
 from campaigns.web.people.fields import PeopleField, RatersField
 from campaigns.web.quality.forms import ProfileForm
 from evalsite.common.languages import language_name
@@ -59,7 +59,7 @@ class PersonForm(EditForm, ProfileForm):
         given = self.cleaned_data
         return Details(
             given["name"],
-            split_languages(given["languages"]),
+            [given["languages"]],
             given["professional"],
             given["bilingual"],
             given["native_language"],

@@ -15,6 +15,7 @@ from campaigns.people.pasted import read_people
 from campaigns.results.wording import count
 from campaigns.web.people.fields import PeopleWidget
 from campaigns.web.people.forms import AddPeopleForm, LinkForm, NameForm, PersonForm
+from campaigns.web.stale_links import check_link_unchanged, link_fingerprint
 from evalsite.accounts.access import fetch
 from evalsite.accounts.models import Project
 from evalsite.accounts.pages import acts_on, show
@@ -82,6 +83,7 @@ def person(request: HttpRequest, pk: int) -> HttpResponse:
         "page": Paginator(places, _PAGE).get_page(request.GET.get("page")),
         "namesakes": linking.linkable_namesakes(person),
         "link": request.build_absolute_uri(person.personal_path),
+        "seen": link_fingerprint(person),
     }
     return show(request, "campaigns/people/person.html", person, **context)
 
@@ -89,6 +91,7 @@ def person(request: HttpRequest, pk: int) -> HttpResponse:
 @acts_on(Person, coordinators=True)
 def manage(request: HttpRequest, person: Person) -> None:
     action = request.POST.get("action")
+    check_link_unchanged(person, request.POST.get("seen", ""))
     if action == "renew":
         roster.renew_link(person)
         messages.success(request, f"Send {person} the new link. No earlier one works.")

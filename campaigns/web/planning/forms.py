@@ -56,7 +56,7 @@ class CampaignForm(EditForm):
         self.offered |= declared(protocol.options)
         for name, setting in self.offered.items():
             self.fields[name] = form_field(setting)
-        self._adapt(self.fields, values["raters"] if values else [])
+        self._adapt(self.fields, values["raters"] if values else [], is_stored)
         starting = suggestions.starting_values(testset, protocol)
         self.initial = self._shown(values or starting)
         suggested = suggestions.suggested(testset, protocol, values or starting)
@@ -85,10 +85,12 @@ class CampaignForm(EditForm):
             return False
         return not setting.needs or self.testset.segments.exclude(**{setting.needs: ""}).exists()
 
-    def _adapt(self, fields: dict[str, Any], raters: list[str]) -> None:
+    def _adapt(self, fields: dict[str, Any], raters: list[str], is_stored: bool) -> None:
         """The fields whose choices depend on the test set or the protocol."""
         outputs = list(self.testset.listed_outputs())
-        fields["raters"] = RatersField(self.testset.project_id, kept=raters, label="Raters")
+        fields["raters"] = RatersField(
+            self.testset.project_id, kept=raters, is_stored=is_stored, label="Raters"
+        )
         fields["people"] = PeopleField(self.testset)
         fields["outputs"] = forms.TypedMultipleChoiceField(
             label=SETTINGS["outputs"].label,

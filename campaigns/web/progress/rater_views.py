@@ -9,11 +9,11 @@ from campaigns.models import Participant
 from campaigns.results.wording import abridged, count
 from campaigns.web import rater_lists
 from campaigns.web.progress.forms import CapForm, MoveForm, movable_screens
+from campaigns.web.stale_links import check_link_unchanged, link_fingerprint
 from evalsite.accounts.access import fetch
 from evalsite.accounts.pages import show
 from evalsite.common.errors import InputError
 from evalsite.common.forms import errors_as_messages, errors_on
-from evalsite.common.stale_forms import changed_since, fingerprint
 
 
 def rater(request: HttpRequest, pk: int) -> HttpResponse:
@@ -35,7 +35,7 @@ def rater(request: HttpRequest, pk: int) -> HttpResponse:
             to, screens = list(move.cleaned_data["to"]), move.cleaned_data["screens"]
             messages.success(request, _move(rater, to, screens))
             return redirect(campaign)
-    context = {"rater": rater, "cap": cap, "seen": fingerprint(_link_of(rater))}
+    context = {"rater": rater, "cap": cap, "seen": link_fingerprint(rater)}
     context["movable"] = movable_screens(rater)
     if context["movable"] or move.is_bound:
         context |= _takers(request, move)
@@ -56,14 +56,8 @@ def _takers(request: HttpRequest, move: MoveForm) -> dict[str, object]:
     }
 
 
-def _link_of(rater: Participant) -> dict[str, object]:
-    return {"token": rater.token, "revoked": rater.revoked}
-
-
 def _change_link(rater: Participant, action: str, seen: str) -> str:
-    if changed_since(seen, _link_of(rater)):
-        change = "revoked" if rater.revoked else "replaced"
-        raise InputError(f"The link of {rater} was {change} meanwhile, so nothing was changed.")
+    check_link_unchanged(rater, seen)
     left = rater.screens_left
     if action == "renew":
         raters.renew_link(rater)

@@ -49,6 +49,8 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
 
 def _on_newcomers(campaign: Campaign, added: list[Participant]) -> str:
     text = f"Added {abridged(added)}."
+    if campaign.state == Campaign.State.CLOSED:
+        return f"{text} The campaign is closed, so they get no work unless it is reopened."
     idle = campaign.participants.filter(pk__in=[rater.pk for rater in added], screens_left=0)
     if campaign.dealing == Campaign.Dealing.SHARES and idle.exists():
         text += (
@@ -68,7 +70,7 @@ def _without_progress(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     load = workload_of(campaign)
     problem = load.problem
     try:
-        launch.count_practice_items(campaign)
+        launch.check_ready(campaign)
     except InputError as error:
         problem = problem or str(error)
     shares = shares_of(campaign, load)

@@ -7,7 +7,8 @@ from campaigns.collecting.raters import LONGEST_REASON
 
 def _yes_or_no(label: str, **options: Any) -> forms.NullBooleanField:
     choices = [(None, "Not known"), (True, "Yes"), (False, "No")]
-    return forms.NullBooleanField(label=label, widget=forms.Select(choices=choices), **options)
+    widget = forms.Select(choices=choices)
+    return forms.NullBooleanField(label=label, widget=widget, required=False, **options)
 
 
 class ProfileForm(forms.Form):

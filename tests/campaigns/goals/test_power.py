@@ -122,6 +122,8 @@ def test_a_plan_from_a_pilot_with_luck_agrees_with_what_the_pilot_could_detect(e
             2 * 398,
         ),  # The form then leaves the share out.
         ({"double_share": 10}, 398 + 2 * 20),
+        ({"double_share": 10, "raters": "2"}, 398 + 2 * 20),
+        ({"double_share": 10, "raters": "1"}, 398),
         ({"controls": 20}, 498),
         ({"protocol": "sxs-adequacy", "baseline": 1, "scale": "0-100", "raters_per_item": 3}, 597),
     ],

@@ -1,6 +1,7 @@
 """Adding, changing, linking, renaming and erasing raters."""
 
 import pytest
+from bs4 import BeautifulSoup
 
 from campaigns.collecting import crowd
 from campaigns.collecting.states import set_state
@@ -13,7 +14,7 @@ from evalsite.accounts.projects import create_project
 from evalsite.accounts.users import issue_token
 from evalsite.common.errors import InputError
 from tests.browser.steps import read_csv
-from tests.builders import ApiClient, make_campaign, make_testset, rate, upload
+from tests.builders import ApiClient, make_campaign, make_draft, make_testset, rate, upload
 from tests.campaigns.people.helpers import enter, listed_tasks, make_person, names_in
 from tests.campaigns.test_deleting import everything_stored
 
@@ -35,6 +36,7 @@ def testset(project):
         "other@example.org\t\t\tOther",
         "name,Source language,Target languages,professional,bilingual,native_language\n"
         '"Surname, First",English,"pt-BR, en",1,0,pt\nOther,,,,,\n',
+        "Surname, First; en>pt-BR; yes; no; pt\nOther\t\t",
         "Raters\n\nDecember\nName;Languages;Professional;Bilingual;Native\n"
         "Surname, First;English, Portuguese (Brazil);yes;no;pt\n"
         "Name;Languages;Professional;Bilingual;Native\nOther",
@@ -145,6 +147,38 @@ def test_an_edit_reaches_running_campaigns_but_no_closed_one(project, testset, e
     edited = api.patch(f"/api/v1/people/{person.pk}/", {"name": "RATER1"}).json()
     assert (edited["name"], edited["languages"], edited["professional"]) == ("RATER1", ["fr"], True)
     assert running.participants.get(person=person).name == "New"  # It has a rater1 already.
+
+
+def test_details_can_be_saved_with_an_unknown_profile(project, editor):
+    page = BeautifulSoup(editor.get(make_person(project).get_absolute_url()).text, "html.parser")
+    assert [select.has_attr("required") for select in page.select("main select")] == [False, False]
+
+
+@pytest.mark.parametrize("colleagues", ["renew", "revoke"])
+def test_an_older_page_does_not_undo_a_change_of_the_personal_link(project, editor, colleagues):
+    person = make_person(project)
+    seen = editor.get(person.get_absolute_url()).context["seen"]
+    address, state = f"/people/{person.pk}/manage/", Person.objects.values_list("token", "revoked")
+    editor.post(address, {"action": colleagues, "seen": seen})
+    changed = state.get()
+    reply = editor.post(address, {"action": "renew", "seen": seen}, follow=True)
+    assert "meanwhile, so nothing was changed" in reply.text and state.get() == changed
+
+
+def test_a_draft_with_someone_who_has_retired_since_is_not_launched(project, testset, editor, api):
+    person = make_person(project, "Rater X")
+    draft = make_draft(testset, people=[person.pk])
+    api.patch(f"/api/v1/people/{person.pk}/", {"retired": True})
+    assert "Rater X is retired" in editor.get(draft.get_absolute_url()).text
+    reply = api.post(f"/api/v1/campaigns/{draft.pk}/launch/")
+    assert reply.status_code == 400 and "Rater X is retired" in reply.text
+
+
+def test_a_copy_asks_about_a_typed_name_that_has_become_a_persons(project, testset, editor):
+    source = make_campaign(testset)
+    make_person(project, "RATER1")
+    reply = editor.post(f"/campaigns/{source.pk}/copy/", {"raters": "rater1\nrater2"})
+    assert "The project has a rater named RATER1" in reply.text
 
 
 def test_running_campaigns_come_under_a_personal_link_only_where_ticked(testset, editor):

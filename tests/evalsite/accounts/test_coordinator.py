@@ -176,6 +176,7 @@ def test_only_whole_names_of_systems_are_taken_from_a_campaigns_name(researcher)
     for name, shown in [
         ("Human evaluation, March", "Human evaluation, March"),
         ("gpt-4 (base) vs GPT-4", "[system] vs [system]"),
+        ("gpt4 or gpt_4 base", "[system] or [system]"),
         ("news_A_2026", "news_[system]_2026"),
         ("评测有道翻译", "评测[system]翻译"),
     ]:

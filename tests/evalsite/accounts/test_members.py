@@ -122,8 +122,10 @@ def test_withdrawing_says_who_accepted_meanwhile(project, editor):
 )
 def test_a_member_takes_an_invitations_role_unless_an_editor(project, editor, had, offered, has):
     member = add(project, "member", had)
-    signed_in(member.user).post(invite(editor, project, offered).get_absolute_url())
+    invitation = invite(editor, project, offered)
+    signed_in(member.user).post(invitation.get_absolute_url())
     assert project.memberships.get(pk=member.pk).role == has
+    assert works(invitation) == (had == "editor")
 
 
 @pytest.mark.parametrize("role", ["none", "viewer", "coordinator"])

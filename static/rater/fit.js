@@ -7,6 +7,7 @@ import { chosenSize, FITTED_SIZES, offerSizes, useSize } from "./size.js";
 
 const LINES_BEFORE = 3; // Of the context, where not all of it has room.
 const SHORT = 0.2; // Of the window's height: an original that can be held in view.
+const ABOVE_KEYBOARD = 0.75; // Of the window's height: a browser's bars take less away.
 const root = document.documentElement;
 const stage = byId("stage");
 const [header, main, footer] = ["header", "main", "footer"].map((name) => document.querySelector(name));
@@ -79,11 +80,12 @@ function scrollToOriginal() {
 // With fluency first, the original comes later than the rest.
 const revealed = new MutationObserver(fit);
 
-let width = innerWidth;
+let [width, height] = [innerWidth, innerHeight];
 addEventListener("resize", () => {
   // A phone's keyboard and its browser's bars change the height in the middle of the work.
   if (innerWidth !== width || !matchMedia("(pointer: coarse)").matches) fit();
-  width = innerWidth;
+  else if (innerHeight < height * ABOVE_KEYBOARD) document.querySelector("textarea:focus, input:focus")?.scrollIntoView({ block: "nearest" });
+  [width, height] = [innerWidth, innerHeight];
 });
 new ResizeObserver(() => {
   // A message makes the footer taller, and must not cover the control that it is about.

@@ -6,6 +6,7 @@ import { form } from "./form.js";
 import { ignoreEarlyScores, listenToKeys } from "./keys.js";
 import { openList } from "./list.js";
 import { byId, config, say } from "./page.js";
+import "./pointer.js";
 import { showProblem, showStatus } from "./status.js";
 import { recall, remember } from "./storage.js";
 

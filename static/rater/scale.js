@@ -1,7 +1,6 @@
 // A control for one score. It starts with no value, so that none is suggested.
 import { digitOf } from "./keys.js";
 import { element, say } from "./page.js";
-import "./pointer.js";
 import { slider } from "./slider.js";
 
 let made = 0;

@@ -44,6 +44,8 @@ class Finger:
 
     def _send(self, kind, *points, after=0.02):
         self._time += after
+        if kind == "touchMove":  # From a time in the future, Chromium would extrapolate backwards.
+            time.sleep(max(self._time - time.time(), 0))
         touches = [{"x": x, "y": y} for x, y in points]
         event = {"type": kind, "touchPoints": touches, "timestamp": self._time}
         self._session.send("Input.dispatchTouchEvent", event)

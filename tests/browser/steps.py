@@ -16,7 +16,7 @@ def assert_accessible(page):
     page.wait_for_load_state()  # A click returns before the next page has its styles.
     page.evaluate(_AXE)  # The CSP forbids a script tag.
     violations = page.evaluate("axe.run()")["violations"]
-    assert not [(v["id"], [node["html"] for node in v["nodes"]]) for v in violations]
+    assert not violations, [(v["id"], [node["html"] for node in v["nodes"]]) for v in violations]
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 

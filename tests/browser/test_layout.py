@@ -33,7 +33,7 @@ def link_to(site):
     def launched(protocol, selection=PARAGRAPH, **plan):
         count, texts, own = PROTOCOLS[protocol]
         languages = ("en", "ar" if texts is ARABIC else "de")
-        plan = own | {"language": "de", "selection": selection} | plan
+        plan = own | {"language": "de"} | ({"selection": selection} if selection else {}) | plan
         return launch(site, ENGLISH, systems(texts, count), protocol, languages, **plan)[1][0]
 
     return launched

@@ -60,7 +60,7 @@ def seen(api, editor, testset):
     page = editor.get(testset.project.get_absolute_url()).context
     return {
         "test sets": api.get("/api/v1/testsets/").json(),
-        "listed": [[each.pk for each in page[key]] for key in ("testsets", "campaigns")],
+        "listed": [each.pk for each in (*page["testsets"], *dict(page["campaigns"]))],
         "campaigns": Campaign.objects.count(),
         "jobs": Job.objects.count(),
     }

@@ -5,6 +5,7 @@ What is set aside here was changed on purpose, and the changelog says so.
 
 import csv
 import json
+from copy import deepcopy
 
 # These now come from the model of the verdict.
 _OF_SYSTEMS = {"low", "high", "z_low", "z_high"}
@@ -45,6 +46,32 @@ def lasting_export(route, contents):
     if route.endswith("texts.csv"):  # An output that repeats itself would pass for a label.
         return [contents[0].replace("output: ", ""), *contents[1:]]
     return contents
+
+
+def lasting_download(route, lines):
+    if route.endswith("workers.csv"):  # Later columns follow the released five.
+        return [line.rstrip("\r").split(",")[:5] for line in lines]
+    return lines
+
+
+def raters_of_today(released):
+    """What each rater of the release's answers must be told now."""
+    excluded = {
+        f"{rater['name']} in campaign {route.split('/')[1]}"
+        for route, results in released["results"].items()
+        for rater in results.get("excluded", ())
+    }
+    raters = deepcopy(released["raters"])
+    for label, seen in raters.items():
+        if label in excluded:  # They get no more work.
+            seen["next"] = {"status": 204, "body": None}
+            seen.pop("page", None)
+        if label.startswith("worker-"):
+            # It was an even part of the plan, and is now what the worker has really been given.
+            del seen["progress"]["body"]["expected"]
+            if not seen["progress"]["body"]["done"]:
+                seen["code"] = {"status": 200, "body": {"code": None}}
+    return raters
 
 
 def _unguarded(spans):

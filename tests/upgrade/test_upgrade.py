@@ -14,7 +14,12 @@ import pytest
 from tests.running_site import RunningSite, kill_outright, wait_for
 from tests.servers import Postgres
 from tests.upgrade.differences import differences, without_sentences
-from tests.upgrade.intended_changes import lasting_export, lasting_results
+from tests.upgrade.intended_changes import (
+    lasting_download,
+    lasting_export,
+    lasting_results,
+    raters_of_today,
+)
 from tests.upgrade.reading import (
     EXPORTS,
     as_rater,
@@ -145,7 +150,11 @@ def test_every_export_is_the_same(release, upgraded):
     for route, contents in upgraded.released_exports.items():
         today = upgraded.answers["exports"][route]
         assert lasting_export(route, today) == lasting_export(route, contents), route
-    assert upgraded.answers["downloads"] == release.answers["downloads"]
+    released, today = (
+        {route: lasting_download(route, lines) for route, lines in answers["downloads"].items()}
+        for answers in (release.answers, upgraded.answers)
+    )
+    assert today == released
 
 
 @in_every_way
@@ -159,7 +168,7 @@ def test_the_results_have_the_same_figures(release, upgraded):
 
 @in_every_way
 def test_raters_see_the_same_texts_in_the_same_order(release, upgraded):
-    assert_kept(without_sentences(release.answers["raters"]), upgraded.answers["raters"])
+    assert_kept(without_sentences(raters_of_today(release.answers)), upgraded.answers["raters"])
 
 
 @in_every_way

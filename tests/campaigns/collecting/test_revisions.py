@@ -10,9 +10,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from campaigns.collecting import answers
+from campaigns.collecting.states import set_state
 from campaigns.deleting import erase_rater
 from campaigns.models import Campaign, Judgement
-from campaigns.planning.launch import set_state
 from campaigns.protocols import protocols
 from campaigns.ratings.judgements import ratings_of
 from campaigns.results.of_campaign import rating_set_of

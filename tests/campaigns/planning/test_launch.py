@@ -131,7 +131,8 @@ def test_an_edit_is_stored_before_it_clears_the_launch_that_it_stops(draft, befo
 def test_an_edit_after_the_launch_is_refused_with_the_reason(draft, editor):
     launch(draft)
     page = editor.post(f"{draft.get_absolute_url()}edit/", {"name": "Late"}, follow=True)
-    assert "its settings are frozen" in page.text and "Late" not in page.text
+    assert "its settings are frozen" in page.text and 'value="Late"' in page.text
+    assert Campaign.objects.get().name == draft.name
 
 
 def test_a_discard_during_a_launch_leaves_nothing(draft, before_step):

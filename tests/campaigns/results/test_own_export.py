@@ -7,7 +7,9 @@ from uuid import uuid4
 import pytest
 
 from campaigns.collecting import answers, raters
+from campaigns.collecting.states import set_state
 from campaigns.goals.steering import steer_all
+from campaigns.models import Campaign
 from campaigns.protocols import protocols
 from tests.builders import make_campaign, make_testset, shown_texts
 from tests.campaigns.results.written_ratings import analyze_files
@@ -40,6 +42,7 @@ def rated(project, protocol, **plan):
             submission = answers.Submission(uuid4().hex, answer, seconds=random.randint(5, 30))
             answers.submit(rater, assignment.pk, submission)
         steer_all()
+    set_state(campaign, Campaign.State.CLOSED)  # Or the excluded rater's seats would be open.
     raters.exclude(team[-1], "Used MT")
     return campaign
 

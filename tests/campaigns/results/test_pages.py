@@ -84,7 +84,7 @@ def test_every_download_of_a_group_follows_it_and_says_so(editor, campaign):
     page = BeautifulSoup(editor.get(f"{url}?only=domain%3Dnews&a=gamma&b=beta").text, "lxml")
     assert page.select_one("#bins").has_attr("open")
     files = {}
-    for link in page.select(".heading a, .files a"):
+    for link in page.select(".heading .row a, .files a"):
         if link.text not in ("PDF", "PNG"):  # They are the SVG's drawing.
             reply = editor.get(link["href"])
             files[reply.headers["Content-Disposition"].split('"')[1]] = reply.getvalue()

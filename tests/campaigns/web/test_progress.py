@@ -29,12 +29,15 @@ def said(reply):
 
 
 def hidden(editor, address):
-    """What a page's forms would send unseen, by the value of each of their buttons."""
+    """What a page's forms would send unseen, by the value of each of their buttons.
+
+    Without its key, a form that is sent again stands for one from another, older page.
+    """
     forms = {}
     for form in re.findall(r"<form.*?</form>", editor.get(address).text, re.DOTALL):
         fields = re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', form)
         for button in re.findall(r'<button[^>]* value="(\w+)"', form):
-            forms[button] = {name: html.unescape(value) for name, value in fields}
+            forms[button] = {name: html.unescape(value) for name, value in fields if name != "once"}
     return forms
 
 

@@ -13,7 +13,7 @@
   while (walker.nextNode()) {
     const text = walker.currentNode;
     if (!shown(text.parentElement) || text.parentElement.closest("[translate=no]")) continue;
-    const holder = (text.parentElement.closest("button, .scale, .card") ?? root).getBoundingClientRect();
+    const holder = (text.parentElement.closest("button, .scale, .palette, .card") ?? root).getBoundingClientRect();
     for (const { 0: word, index } of text.data.matchAll(/\p{L}{2,}/gu)) {
       const range = new Range();
       range.setStart(text, index);

@@ -193,6 +193,7 @@ def write_tutorial(page):
 def test_a_german_crowd_worker_on_a_phone(site, testset, page, new_page):
     open_form(page, testset, "da")
     page.get_by_label("Crowd workers").fill("3")
+    page.get_by_label("Segments rated twice").fill("0")
     page.get_by_label("Controls (%)").fill("20")
     click(page, "Review the plan")
     expect(page.get_by_text("too few degraded items")).to_be_visible()

@@ -12,7 +12,7 @@ from evalsite.common.answer_cache import forget_answers
 from evalsite.common.errors import InputError
 
 LONGEST_NAME = 120
-_NUMBERED = re.compile(r"rater (\d{1,9})")
+_NUMBERED = re.compile(r"(?:erased )?rater (\d{1,9})")
 
 
 def checked_name(name: str, field: str | None = "name") -> str:
@@ -30,7 +30,9 @@ def name_key(name: str) -> str:
 def numbered(how_many: int, existing: Collection[str]) -> list[str]:
     """Names such as “Rater 4” that go on from the existing raters."""
     matches = (_NUMBERED.fullmatch(name_key(name)) for name in existing)
-    last = max((int(match[1]) for match in matches if match), default=len(existing))
+    numbers = [int(match[1]) for match in matches if match]
+    # An erased rater's number is not known any more, and should not go to someone else.
+    last = max(len(numbers), *numbers) if numbers else len(existing)
     return [f"Rater {last + number}" for number in range(1, how_many + 1)]
 
 

@@ -41,6 +41,7 @@ def offered(text):
         ("2", ["Rater 1", "rater 7"], ["Rater 8", "Rater 9"]),
         (" 1\n", ["Rater 1", "Erased rater 1"], ["Rater 3"]),
         ("Rater 1\r\nRater 2\r\n2", [], ["Rater 1", "Rater 2", "Rater 3", "Rater 4"]),
+        ("1", ["A", "Rater 2", "B"], ["Rater 3"]),
         ("101\n102", [], ["101", "102"]),
         ("Surname, First", [], ["Surname, First"]),
         ("Surname, First; Other, Second", [], ["Surname, First", "Other, Second"]),

@@ -9,6 +9,7 @@ from campaigns.models import Participant
 from campaigns.results.wording import abridged, count
 from campaigns.web import rater_lists
 from campaigns.web.progress.forms import CapForm, MoveForm, movable_screens
+from campaigns.web.share_changes import on_share
 from campaigns.web.stale_links import check_link_unchanged, link_fingerprint
 from evalsite.accounts.access import fetch
 from evalsite.accounts.pages import show
@@ -72,15 +73,6 @@ def _set_cap(rater: Participant, cap: int | None) -> str:
     raters.set_cap(rater, cap)
     limit = "has no maximum" if cap is None else f"can answer at most {count(cap, 'screen')}"
     return f"{rater} {limit}.{on_share(rater, left)}"
-
-
-def on_share(rater: Participant, left_before: int) -> str:
-    """A sentence to add to a message, if the rater's share has changed."""
-    rater.refresh_from_db()
-    freed = left_before - rater.screens_left
-    if freed < 0:
-        return f" They get {count(-freed, 'screen')} back, which nobody else had begun."
-    return f" That frees {count(freed, 'screen')} for others." if freed > 0 else ""
 
 
 def _move(rater: Participant, to: list[Participant], screens: int | None) -> str:

@@ -14,9 +14,9 @@ from campaigns.results.stats.effort import Translator
 from campaigns.results.stats.quality import Rater
 from campaigns.results.wording import count
 from campaigns.web import rater_lists
-from campaigns.web.progress.rater_views import on_share
 from campaigns.web.quality.forms import ExclusionForm, ProfileForm
 from campaigns.web.results.views import polls_in_vain, with_results
+from campaigns.web.share_changes import on_share
 from evalsite.accounts.access import fetch
 from evalsite.accounts.pages import show
 from evalsite.common.forms import errors_on

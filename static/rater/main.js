@@ -187,7 +187,7 @@ function onClick(id, action) {
   });
 }
 
-ignoreEarlyScores(() => busy && desk.item !== null, () => showProblem(say("too-early")));
+ignoreEarlyScores(() => busy, () => showProblem(say("too-early")));
 listenToKeys(form.focus);
 highlight(recall("highlight") ?? config.highlight);
 if (config.tutorial) {

@@ -9,8 +9,9 @@ install: .venv/installed .venv/pipelines .venv/firefox
 run: .venv/installed .venv/pipelines
 	$(BIN)/evalsite serve --demo
 
+# One worker more than CI has cores, since browser tests and servers spend much time waiting.
 test: install
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

@@ -10,12 +10,14 @@ from tests.running_site import RunningSite
 
 PATIENCE = 120_000  # Tests wait for conditions, so only a failure takes this long.
 PASSWORD = "a long passphrase"
+# The shell is the same engine without the browser's own windows, which take most of a test's time.
+_CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser")
 
 
 @pytest.fixture(scope="module")
 def browser():
     # Per module, because Django's ORM refuses to run while Playwright's event loop is open.
-    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
+    path = next(filter(None, map(shutil.which, _CHROMIUMS)), None)
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         if not path and not Path(playwright.chromium.executable_path).exists():

@@ -11,17 +11,20 @@ import sys
 def pytest_collection_modifyitems(items):
     """The other tests would do just what they do with SQLite."""
     items[:] = [
-        item
-        for item in items
-        if {"db", "transactional_db"} & set(item.fixturenames)
-        or item.get_closest_marker("django_db")
+        item for item in items if _uses_database(item) and not item.get_closest_marker("sqlite")
     ]
+
+
+def _uses_database(item):
+    fixtures = {"db", "transactional_db"} & set(item.fixturenames)
+    return fixtures or item.get_closest_marker("django_db")
 
 
 def main():
     from tests.servers import Postgres, Redis
 
-    with Postgres("fsync=off") as postgres, Redis() as redis:
+    # Autovacuum would see none of a test's uncommitted rows, and have queries planned for none.
+    with Postgres("fsync=off", "autovacuum=off") as postgres, Redis() as redis:
         servers = {
             "EVALSITE_TEST_DATABASE_URL": postgres.new_database(),
             "EVALSITE_TEST_BROKER_URL": redis.url,

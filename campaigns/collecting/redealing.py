@@ -92,6 +92,10 @@ def _settled(pk: int, change: Callable[..., int], *arguments: Any) -> int:
         screens = change(campaign, *arguments)
         _deal_vacancies(campaign)
         row.update(is_unsettled=False)
+        # A rater who reached their maximum just now has freed seats, and lost the mark for them.
+        unowned = free_seats(campaign).filter(reserved=0)
+        if campaign.dealing == Campaign.Dealing.SHARES and unowned.exists():
+            _deal_vacancies(campaign)
     return screens
 
 

@@ -40,6 +40,12 @@ def _read_weights(given: Any) -> dict[str, float]:
     return typology.parse_weights(given or "") or dict(WEIGHTS)
 
 
+def _write_weights(weights: typology.Weights) -> str:
+    """The usual rules first. PostgreSQL does not keep the order in which they were stored."""
+    rules = [rule for rule in WEIGHTS if rule in weights] + sorted(weights.keys() - WEIGHTS.keys())
+    return "\n".join(f"{rule} {weights[rule]:g}" for rule in rules)
+
+
 @dataclass(frozen=True)
 class _Options(Options):
     typology: list[str] = setting(
@@ -57,7 +63,7 @@ class _Options(Options):
         "counts. Add Neutral or Critical to offer that severity.",
         rows=6,
         parse=_read_weights,
-        write=lambda weights: "\n".join(f"{rule} {cost:g}" for rule, cost in weights.items()),
+        write=_write_weights,
     )
 
     def __post_init__(self) -> None:

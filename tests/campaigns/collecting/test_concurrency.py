@@ -5,7 +5,7 @@ from random import Random
 import pytest
 from django.db import connection
 
-from campaigns.collecting import raters
+from campaigns.collecting import raters, redealing
 from campaigns.collecting.progress import progress
 from campaigns.models import Judgement
 from campaigns.ratings.judgements import ratings_of
@@ -51,6 +51,7 @@ def test_seats_are_dealt_again_while_raters_work(transactional_db, project, deal
         raters.exclude(everyone[0], "Simulated")
         raters.set_cap(everyone[1], 10)
         list(working)
+    redealing.finish_settling()  # The worker does so after a late answer has filled a maximum.
     for rater in everyone:
         simulated_rater(rater.token)
     counting = [r for r in ratings_of(campaign) if r.rater != everyone[0].name]

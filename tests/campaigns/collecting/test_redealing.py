@@ -254,6 +254,20 @@ def test_a_worker_finishes_dealing_that_was_cut_short(shares, monkeypatch):
     assert amounts(shares) == [3, 12, 12] and not Campaign.objects.get().is_unsettled
 
 
+def test_seats_that_come_free_as_the_dealing_ends_are_dealt_too(shares, monkeypatch):
+    deal, leaving = redealing._deal_vacancies, everyone(shares)[:1]
+
+    def deal_and_meanwhile_free_more(campaign):
+        deal(campaign)
+        while leaving:
+            shares.participants.filter(pk=leaving[0].pk).update(cap=0)
+            reserving.take_back(leaving.pop())
+
+    monkeypatch.setattr(redealing, "_deal_vacancies", deal_and_meanwhile_free_more)
+    redealing.settle(shares)
+    assert amounts(shares) == [0, 12, 12]
+
+
 def test_a_crowd_worker_gets_no_code_for_no_work_and_no_place_when_none_is_left(project):
     campaign = make_campaign(make_testset(project, 1), raters=0, crowd_size=1)
     crowd.set_limit(campaign, 5)
@@ -283,7 +297,7 @@ def steps_of_a_rating(rater):
     return max(steps)
 
 
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="It counts SQLite's instructions.")
+@pytest.mark.sqlite
 @pytest.mark.parametrize("plan", [{}, {"dealing": "shares"}, {"cap": 10_000}], ids=str)
 def test_a_rating_reads_no_more_in_a_larger_or_later_campaign(project, plan):
     steps = []

@@ -133,8 +133,7 @@ def _follow_exclusions(campaign: Campaign) -> None:
 def _return_shares(campaign: Campaign) -> None:
     losers = free_seats(campaign).exclude(taken_from=None).values("taken_from")
     for rater in campaign.participants.filter(pk__in=losers):
-        reserving.recount(rater)
-        if rater.can_work and (rater.cap is None or rater.share_screens < rater.cap):
+        if rater.can_work:
             reserving.give_back(rater)
 
 

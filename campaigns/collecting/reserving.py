@@ -96,6 +96,9 @@ def take_back(
 
 def give_back(rater: Participant) -> None:
     """Return what was taken from a rater who can work again, as far as they have room."""
+    recount(rater)
+    if _room(rater) <= 0:
+        return
     seats = taken_from(rater)
     lost = Assignment.objects.filter(participant=rater, pending=False, number=None)
     begun = lost.filter(Exists(seats.filter(item=OuterRef("item"))))

@@ -33,13 +33,10 @@ _YES_OR_NO = {
 def read_people(text: str) -> list[Details]:
     """Tabs or semicolons divide the columns. Names have commas, so those do only under headings."""
     rows = _rows(text)
-    header = _header_place(rows)
-    has_headings = header is not None
-    columns = list(_HEADINGS)
-    if header is not None:
-        headings = rows[header][1]
-        columns = _columns(headings)
-        rows = [(line, cells) for line, cells in rows[header:] if cells != headings]
+    headings = _headings_in(rows)
+    columns = _columns(headings) if headings else list(_HEADINGS)
+    if headings:
+        rows = _rows_below(headings, rows)
     people = []
     for line, cells in rows:
         try:
@@ -47,7 +44,7 @@ def read_people(text: str) -> list[Details]:
                 raise InputError("It has more cells than there are columns.")
             people.append(_details(list(zip(columns, cells, strict=False))))
         except InputError as error:
-            order = "" if has_headings else f" Without headings, columns are: {', '.join(columns)}."
+            order = "" if headings else f" Without headings, columns are: {', '.join(columns)}."
             raise InputError(f"Line {line}: {error}{order}", "people") from error
     if not people:
         raise InputError("Give at least one name.", "people")
@@ -59,24 +56,23 @@ def _columns(headings: list[str]) -> list[str]:
     return [_COLUMNS.get(column_key(heading), "") for heading in headings]
 
 
-def _header_place(rows: list[_Row]) -> int | None:
+def _headings_in(rows: list[_Row]) -> list[str] | None:
     """Of rows with a heading for names, the fullest and last: a title can be “Raters” too."""
-    found = [
-        (sum(map(bool, columns)), place)
-        for place, (_, cells) in enumerate(rows[:_TOP_ROWS])
-        if "name" in (columns := _columns(cells))
-    ]
-    if not found:
-        return None
-    header = next(place for place, row in enumerate(rows) if row[1] == rows[max(found)[1]][1])
-    for line, cells in rows[:header]:
+    found = [cells for _, cells in rows[:_TOP_ROWS] if "name" in _columns(cells)]
+    return max(reversed(found), key=lambda cells: sum(map(bool, _columns(cells))), default=None)
+
+
+def _rows_below(headings: list[str], rows: list[_Row]) -> list[_Row]:
+    """Where two lists were pasted, the headings come again."""
+    first = [cells for _, cells in rows].index(headings)
+    for line, cells in rows[:first]:
         if sum(map(bool, cells)) > 1:
             raise InputError(
                 f"Line {line} stands above the headings, and has more cells than a title."
                 " Remove it or, if it is a rater, move it below them.",
                 "people",
             )
-    return header
+    return [(line, cells) for line, cells in rows[first:] if cells != headings]
 
 
 def _delimiter(text: str) -> str:

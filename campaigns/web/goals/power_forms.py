@@ -88,7 +88,7 @@ class PlanForm(forms.Form):
         self.testset, self.protocol = testset, protocol
         for name in PLAN_SETTINGS:
             self.fields[name] = form_field(SETTINGS[name])
-        self._has_one_rater = _count_raters(data, testset) == 1
+        self._raters = _count_raters(data, testset)
         self.outputs = [int(pk) for pk in data.getlist("outputs") if re.fullmatch(r"\d{1,18}", pk)]
 
     def selection(self) -> list[int] | None:
@@ -104,14 +104,13 @@ class PlanForm(forms.Form):
             baseline=data["baseline"],
         )
         seats = data["raters_per_item"] or 1
+        can_double = seats == 1 and self._raters != 1
         return Campaign(
             testset=self.testset,
             protocol_key=self.protocol.key,
             settings_json=settings.to_json(),
             raters_per_item=seats,
-            double_share=(data["double_share"] or 0) / 100
-            if seats == 1 and not self._has_one_rater
-            else 0,
+            double_share=(data["double_share"] or 0) / 100 if can_double else 0,
             controls=(data["controls"] or 0) / 100,
             **{name: data[name] for name in ("only_original", "by_document", "stretch", "dealing")},
         )

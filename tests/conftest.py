@@ -18,6 +18,12 @@ pytest_plugins = ["tests.browser.fixtures"]
 pytest.MonkeyPatch().setattr(providers, "_get_local_constants", providers.Constants)
 
 
+def pytest_configure():
+    """A site's large work has the lowest priority, and so gets 1% of a core that a test wants."""
+    if hasattr(os, "nice"):
+        os.nice(19)
+
+
 def pytest_make_parametrize_id(val, argname):
     """Keep bytes out of test ids: archives hold the time, and workers must collect equal ids."""
     return argname if isinstance(val, bytes) else None

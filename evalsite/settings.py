@@ -3,7 +3,7 @@
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
@@ -130,7 +130,8 @@ else:
     DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-BROKER_URL = env.str("EVALSITE_BROKER_URL", "") or f"sqla+sqlite:///{HOME / 'broker.sqlite3'}"
+_broker_file = quote((HOME / "broker.sqlite3").as_posix(), safe="/:")
+BROKER_URL = env.str("EVALSITE_BROKER_URL", "") or f"sqla+sqlite:///{_broker_file}"
 # Each kind of job, with its queue and the function that takes an `Attempt` and the parameters.
 # Only a job's own process imports the function, as it may bring torch or spaCy. The database holds
 # the kind and the names of the parameters, so renaming either needs a migration.

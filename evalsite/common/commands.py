@@ -5,13 +5,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.conf import settings
-from django.core.management import BaseCommand, CommandError, call_command
+from django.core.management import BaseCommand, CommandError, CommandParser, call_command
 from django.db import OperationalError
-from filelock import FileLock
 
+from evalsite.common.command_list import SUMMARIES
 from evalsite.common.errors import InputError
 from evalsite.common.processes import exit_with_parent
-from evalsite.common.scratch import check_data_folder
 
 _DJANGO_OPTIONS = {
     "--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color",
@@ -24,6 +23,10 @@ class FileCommand(BaseCommand):
 
     requires_system_checks = ()  # The checks import every view, which takes a second.
     suppressed_base_arguments = _DJANGO_OPTIONS
+
+    def create_parser(self, prog_name: str, subcommand: str, **options: Any) -> CommandParser:
+        self.help = SUMMARIES[subcommand]
+        return super().create_parser(prog_name, subcommand, **options)
 
     def execute(self, *args: Any, **options: Any) -> Any:
         exit_with_parent()
@@ -54,6 +57,10 @@ class DatabaseCommand(FileCommand):
     """A command that first creates or migrates the database."""
 
     def prepare(self) -> None:
+        from filelock import FileLock  # It brings asyncio, for which no other command should wait.
+
+        from evalsite.common.scratch import check_data_folder
+
         check_data_folder()
         with FileLock(settings.HOME / "migrate.lock"):
             call_command("migrate", verbosity=0, skip_checks=True)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 _WATCH_STDIN = "EVALSITE_CHILD"
@@ -26,7 +27,11 @@ def exit_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         _exit_after(parent.join)
     elif os.environ.pop(_WATCH_STDIN, None):
-        _exit_after(lambda: os.read(0, 1))
+        # On Windows, importing numpy looks at standard input, and hangs while that is being read.
+        pipe = os.dup(0)
+        with Path(os.devnull).open("rb") as nothing:
+            os.dup2(nothing.fileno(), 0)
+        _exit_after(lambda: os.read(pipe, 1))
 
 
 def _exit_after(wait: Callable[[], object]) -> None:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
 
 from mtcore.metrics.base import AlignedTexts, Column, Metric, divide
-from mtcore.metrics.tokens import AT_SPACES, Split, Tokeniser, pack_words
+from mtcore.metrics.packing import pack_words
+from mtcore.metrics.tokens import AT_SPACES, Split, Tokeniser
 
 edit_metric = partial(Metric, higher_is_better=False, longest=20_000)
 
@@ -32,6 +32,8 @@ def ter_statistics(
 
 def levenshtein_statistics(corpus: AlignedTexts, split: Split) -> np.ndarray:
     """`split` gives a text's words, or a string if its characters are to be compared."""
+    from rapidfuzz.distance import Levenshtein
+
     references = [[split(text or "") for text in column] for column in corpus.references]
     edits = np.empty((len(references), len(corpus.outputs), len(references[0])))
     for index, column in enumerate(corpus.outputs):  # One at a time, since words take much memory.

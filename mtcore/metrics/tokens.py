@@ -1,17 +1,15 @@
-"""From texts to tokens, as sacreBLEU splits them, and from tokens to packed numbers."""
+"""From texts to tokens, as sacreBLEU splits them."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
 from itertools import chain
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import Any
 
 from evalsite.common import scripts
 from evalsite.common.errors import InputError
-from mtcore.metrics.base import Column
 
 Split = Callable[[str], Sequence[str]]
 
@@ -20,23 +18,9 @@ TOKENISERS = ("13a", "intl", "zh", "ja-mecab", "ko-mecab", "char", "none")
 
 _BY_LANGUAGE = dict.fromkeys(scripts.WITHOUT_SPACES["Han"], "zh") | {"ja": "ja-mecab"}
 CHINESE_AND_JAPANESE = tuple(_BY_LANGUAGE)  # Without spaces, but sacreBLEU has rules for them.
-
-
-class Packed(NamedTuple):
-    """The tokens of several columns. Segment s of column c is sequence c * segments + s."""
-
-    ids: np.ndarray
-    starts: np.ndarray  # One more than there are sequences.
-    segments: int
-
-    @property
-    def lengths(self) -> np.ndarray:
-        """(columns, segments)"""
-        return np.diff(self.starts).reshape(-1, self.segments)
-
-    def column(self, index: int) -> "Packed":
-        first = index * self.segments
-        return Packed(self.ids, self.starts[first : first + self.segments + 1], self.segments)
+# ASCII punctuation but the apostrophe. A number keeps its stops and commas, and a word its hyphens.
+_APART_IN_13A = re.compile(r"([!-&(-+/:-@\[-`{-~]|(?<![0-9])[.,]|[.,](?![0-9])|(?<=[0-9])-)")
+_ODD_IN_13A = re.compile(r"&[a-z]+;|<skipped>|[.,][.,][0-9]")
 
 
 @dataclass(frozen=True)
@@ -47,55 +31,18 @@ class Tokeniser:
     """
 
     name: str
-    words: Split = str.split
+    spaced: Callable[[str], str] = str  # Puts white space between a text's words.
     tokens: Split = lambda word: (word,)
 
     def __call__(self, text: str) -> list[str]:
-        return list(chain.from_iterable(map(self.tokens, self.words(text))))
+        return list(chain.from_iterable(map(self.tokens, self.spaced(text).split())))
 
 
 AT_SPACES = Tokeniser("space")
 # Khmer and Burmese writers may mark words with zero-width spaces, which readers do not see.
-_GRAPHEMES = Tokeniser("grapheme", lambda text: scripts.words(text.replace("\u200b", " ")))
-
-
-class TokenNumbers(dict[str, bytes]):
-    """Maps a word to the numbers of its tokens, as bytes, which join faster than lists do."""
-
-    def __init__(self, tokeniser: Tokeniser) -> None:
-        self._tokeniser = tokeniser
-        self._numbers: dict[str, bytes] = {}
-
-    def __missing__(self, word: str) -> bytes:
-        numbers = self._numbers
-        self[word] = b"".join(
-            numbers.setdefault(token, len(numbers).to_bytes(4, "little"))
-            for token in self._tokeniser.tokens(word)
-        )
-        return self[word]
-
-
-def pack_words(tokeniser: Tokeniser, *groups: Sequence[Column]) -> list[Packed]:
-    words, number = tokeniser.words, TokenNumbers(tokeniser).__getitem__
-    return [_pack(columns, lambda text: b"".join(map(number, words(text)))) for columns in groups]
-
-
-def pack_characters(*groups: Sequence[Column]) -> list[Packed]:
-    """Code points, without white space."""
-
-    def encode(text: str) -> bytes:
-        return "".join(text.split()).encode("utf-32-le", "surrogatepass")
-
-    return [_pack(columns, encode) for columns in groups]
-
-
-def _pack(columns: Sequence[Column], encode: Callable[[str], bytes]) -> Packed:
-    data, ends = bytearray(), [0]
-    for text in chain.from_iterable(columns):
-        if text:
-            data += encode(text)
-        ends.append(len(data))
-    return Packed(np.frombuffer(data, "<i4"), np.array(ends, np.int64) // 4, len(columns[0]))
+_GRAPHEMES = Tokeniser(
+    "grapheme", lambda text: " ".join(scripts.words(text.replace("\u200b", " ")))
+)
 
 
 def bleu_tokeniser(language: str, chosen: str = "") -> Tokeniser:
@@ -123,30 +70,30 @@ def plain_tokeniser(language: str, chosen: str = "") -> Tokeniser:
 
 @cache
 def _named(name: str) -> Tokeniser:
-    from sacrebleu.metrics import BLEU
-
+    if name == "13a":
+        return Tokeniser(name, _unbroken, _tokens_13a)
     if name == "ko-mecab" and not find_spec("mecab_ko"):
         raise InputError("The tokeniser ko-mecab is not installed. Install sacrebleu[ko].")
-    theirs: Any = BLEU(tokenize=name).tokenizer
+    theirs = _sacrebleus(name)
+    return Tokeniser(theirs.signature(), lambda text: theirs(text.rstrip()))
 
-    def split(text: str) -> list[str]:
-        return theirs(text.rstrip()).split()
 
-    if name != "13a":
-        return Tokeniser(theirs.signature(), split)
+@cache
+def _sacrebleus(name: str) -> Any:
+    from sacrebleu.metrics import BLEU
 
-    def words(text: str) -> list[str]:
-        # The one rule of 13a that looks across white space joins a word broken at a line's end.
-        if "\n" in text:
-            text = text.rstrip().replace("<skipped>", "").replace("-\n", "")
-        return text.split()
+    return BLEU(tokenize=name).tokenizer
 
-    def tokens(word: str) -> Sequence[str]:
-        # Nearly every word is one of these two kinds, and the rules are slow.
-        if word.isalpha():
-            return (word,)
-        if word[-1] in ".,:;?!" and word[:-1].isalpha():
-            return word[:-1], word[-1]
-        return split(word)
 
-    return Tokeniser(name, words, tokens)
+def _unbroken(text: str) -> str:
+    """The one rule of 13a that looks across white space joins a word broken at a line's end."""
+    return text.rstrip().replace("<skipped>", "").replace("-\n", "") if "\n" in text else text
+
+
+def _tokens_13a(word: str) -> Sequence[str]:
+    """sacreBLEU is slow to import and to run, so it is asked only about the rare odd word."""
+    if word.isalnum():
+        return (word,)
+    if _ODD_IN_13A.search(word):
+        return _sacrebleus("13a")(word).split()
+    return [token for token in _APART_IN_13A.split(word) if token]

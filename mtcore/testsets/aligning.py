@@ -143,6 +143,8 @@ def _aligned(frame: Frame, given: Translations) -> dict[str, Column]:
 
 def _can_join(places: list[Place], given: Translations) -> bool:
     """Whether both sides name each segment, by an id or as a document of its own."""
+    if not all(place.id or place.document for place in given.places):
+        return False
     ours = [(place.id, place.document) for place in places]
     theirs = [(place.id, place.document) for place in given.places]
     if not all(key for key, _ in ours + theirs):

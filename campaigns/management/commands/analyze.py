@@ -22,8 +22,6 @@ _WIDTH = 100
 
 
 class Command(FileCommand):
-    help = "Rank systems, test their differences and measure agreement, from files of ratings."
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add_file_arguments(parser)

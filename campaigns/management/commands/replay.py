@@ -18,8 +18,6 @@ _MEASURES = {"best": "Found the best", "ranking": "Pairs in the right order"}
 
 
 class Command(FileCommand):
-    help = "Replay a fully rated campaign on a part of its ratings, with a goal and without."
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add_file_arguments(parser)

@@ -33,8 +33,6 @@ _WIDTH = 100
 
 
 class Command(DatabaseCommand):
-    help = "Run a recipe: train, translate, score and create campaigns. Repeat it to resume."
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("recipe", type=Path, metavar="RECIPE.toml")

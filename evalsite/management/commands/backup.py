@@ -11,8 +11,6 @@ from evalsite.operations.backups import back_up
 
 
 class Command(DatabaseCommand):
-    help = "Copy the database and the stored files into one file. Raters can go on working."
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
 

@@ -5,8 +5,6 @@ from evalsite.common.commands import DatabaseCommand
 
 
 class Command(DatabaseCommand):
-    help = "Add the demo project, also if it was deleted."
-
     def handle(self, *args: Any, **options: Any) -> None:
         if install_demo():
             self.stdout.write("Added the demo project. `evalsite serve --demo` prints its link.")

@@ -10,8 +10,6 @@ from evalsite.common.errors import InputError
 
 
 class Command(DatabaseCommand):
-    help = "Print a link at which a researcher can choose a new password."
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("username")
 

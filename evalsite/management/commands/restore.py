@@ -16,8 +16,6 @@ from evalsite.operations.backups import install, unpacked
 
 
 class Command(FileCommand):
-    help = "Replace this site's database and files by a backup, on SQLite or PostgreSQL."
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
         parser.add_argument("--yes", action="store_true", help="replace a site without asking")

@@ -15,8 +15,6 @@ from mtcore.jobs.queue import QUEUES
 
 
 class Command(DatabaseCommand):
-    help = "Run the web server and the workers."
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="address to listen on")
         parser.add_argument("--port", type=int, default=8000)

@@ -6,8 +6,6 @@ from evalsite.common.commands import DatabaseCommand
 
 
 class Command(DatabaseCommand):
-    help = "Print a new API token for a researcher, who is created if new."
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("username")
 

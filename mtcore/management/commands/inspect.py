@@ -20,8 +20,6 @@ _SCORE_ROLES = ", ".join(table.ROLES)
 
 
 class Command(FileCommand):
-    help = "Show how a test set file is read, or scores for it."
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("file", metavar="FILE")

@@ -7,8 +7,6 @@ from mtcore.jobs.attempt import Attempt
 
 
 class Command(FileCommand):
-    help = "Internal: a worker starts this to run one attempt at a job."
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("job", type=int)
         parser.add_argument("attempt", type=int)

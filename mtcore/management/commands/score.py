@@ -16,8 +16,6 @@ from mtcore.scoring.verdict_table import verdict_table
 
 
 class Command(FileCommand):
-    help = "Score systems' outputs with automatic metrics."
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("outputs", nargs="+", metavar="OUTPUT")

@@ -8,7 +8,6 @@ from mtcore.nmt.cli import train
 
 class Command(FileCommand):
     cli: Any = train
-    help = train.__doc__ or ""
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         self.cli.add_arguments(parser)

@@ -4,4 +4,3 @@ from mtcore.nmt.cli import translate
 
 class Command(train.Command):
     cli = translate
-    help = translate.__doc__ or ""

@@ -7,8 +7,6 @@ from mtcore.jobs.queue import QUEUES
 
 
 class Command(DatabaseCommand):
-    help = "Run jobs from one queue: cpu for scoring and imports, gpu for training."
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--queue", choices=QUEUES, default="cpu")
 

@@ -2,13 +2,13 @@
 
 sacreBLEU runs a banded edit distance for every candidate shift. The true edit distance is never
 larger, and takes one machine word per token (Myers 1999). So it is computed first, and the banded
-one only for a candidate that could still beat the best so far.
+one only for a candidate that could still beat the best so far, and whose path may leave the band.
 """
 
 import numpy as np
 
 from mtcore.metrics.kernels.threads import kernel, over_segments, step
-from mtcore.metrics.tokens import Packed
+from mtcore.metrics.packing import Packed
 
 _BEAM = 25
 _MOST_CANDIDATES = 1000
@@ -78,7 +78,7 @@ def _count(
 ) -> int:
     shifts = candidates = np.int64(0)  # A plain 0 would compile each step for a constant too.
     while True:
-        distance = _banded_distance(words, reference, beam, band)
+        distance = _banded_distance(words, reference, _narrowed(words, reference, beam), band)
         _align(words, reference, band, alignment)
         start, length, target, tried = _best_shift(
             words, shifted, reference, beam, band, alignment, distance, candidates
@@ -126,9 +126,9 @@ def _best_shift(
                     wins_tie = length > best_length > 0 or (same and target < best_target)
                     to_beat = best_distance + wins_tie
                     _shift(words, shifted, start, length, target)
-                    if m <= _WORD and _true_distance(shifted, m) >= to_beat:
-                        continue
-                    reached = _banded_distance(shifted, reference, beam, band)
+                    reached = _true_distance(shifted, m) if m <= _WORD else 0
+                    if reached < to_beat and (m > _WORD or _reach(reached, n, m) > beam):
+                        reached = _banded_distance(shifted, reference, beam, band)
                     if reached < to_beat:
                         best_distance, best_start = reached, start
                         best_length, best_target = length, target
@@ -162,6 +162,18 @@ def _true_distance(words: np.ndarray, m: int) -> int:
         grows = (grows << 1) | 1
         rises, falls = (shrinks << 1) | ~(free | grows), grows & free
     return distance
+
+
+@step
+def _reach(distance: int, n: int, m: int) -> int:
+    """A beam that holds every path of this many edits, so that a wider one changes nothing."""
+    return (distance + abs(m - n)) // 2 + 2
+
+
+@step
+def _narrowed(words: np.ndarray, reference: np.ndarray, beam: int) -> int:
+    n, m = len(words), len(reference)
+    return min(beam, _reach(_true_distance(words, m), n, m)) if m <= _WORD else beam
 
 
 @step

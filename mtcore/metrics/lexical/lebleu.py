@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
-from rapidfuzz.process import cdist
 
 from mtcore.metrics.base import AlignedTexts, Metric, against_best_reference, divide, own_signature
 from mtcore.metrics.lexical.bleu import brevity_penalty
@@ -40,6 +38,9 @@ def _statistics(corpus: AlignedTexts) -> np.ndarray:
 
 def _fuzzy_matches(counts: Counter[str], reference: list[str]) -> dict[str, float]:
     """An n-gram that occurs k times earns its k best similarities."""
+    from rapidfuzz.distance import Levenshtein  # Here, so that no other metric waits for it.
+    from rapidfuzz.process import cdist
+
     similar = cdist(list(counts), reference, scorer=Levenshtein.normalized_similarity)
     similar[similar < _THRESHOLD - 1e-6] = 0  # 1 - 3/5 must count, however it is rounded.
     best = similar.max(axis=1, initial=0).tolist()

@@ -34,12 +34,13 @@ def _statistics(corpus: AlignedTexts, case_sensitive: bool = False) -> np.ndarra
 
         # Chinese and Japanese are split into characters only when both options are set.
         split = TercomTokenizer(normalized=True, asian_support=True, case_sensitive=case_sensitive)
-        tokeniser = Tokeniser("tercom", lambda text: split(text.rstrip()).split())
+        tokeniser = Tokeniser("tercom", lambda text: split(text.rstrip()))
         # sacreBLEU normalises a reference twice, and the second time can split it further.
         references = [[text and split(text.rstrip()) for text in texts] for texts in references]
     else:
-        words = _own_tokeniser(corpus) or str.split
-        tokeniser = Tokeniser("tercom", words, lambda w: (w if case_sensitive else w.lower(),))
+        own = _own_tokeniser(corpus)
+        spaced = (lambda text: " ".join(own(text))) if own else str
+        tokeniser = Tokeniser("tercom", spaced, lambda w: (w if case_sensitive else w.lower(),))
     return ter_statistics(corpus.outputs, references, tokeniser)
 
 

@@ -1,6 +1,7 @@
 """What the headings of a test set's table mean."""
 
 import re
+from functools import lru_cache
 
 from mtcore.files.json_files import NESTED
 from mtcore.files.tables import column_key
@@ -51,7 +52,11 @@ _LANGUAGE = re.compile(
 
 def known_role(heading: str) -> str:
     """The role that a heading names, if any."""
-    heading = heading.strip()[:200]
+    return _known_role(heading.strip()[:200])
+
+
+@lru_cache(maxsize=512)  # A file's first rows are looked at once for each separator.
+def _known_role(heading: str) -> str:
     if prefixed := _PREFIX.fullmatch(heading):
         return prefixed[1].lower()
     if known := _KNOWN.get(column_key(heading)) or _KNOWN.get(column_key(_parts(heading)[0])):

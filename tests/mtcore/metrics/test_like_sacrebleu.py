@@ -1,6 +1,7 @@
 """The compiled metrics give sacreBLEU's statistics, scores and signatures."""
 
 import random
+from itertools import product
 
 import numpy as np
 import pytest
@@ -8,6 +9,8 @@ from sacrebleu.metrics import BLEU, CHRF, TER
 from sacrebleu.metrics.lib_ter import translation_edit_rate
 
 from mtcore.metrics.lexical.ter import edit_counts
+from mtcore.metrics.packing import pack_words
+from mtcore.metrics.tokens import AT_SPACES, bleu_tokeniser
 from tests.mtcore.metrics.scoring import lines, measured
 
 
@@ -95,3 +98,29 @@ def test_edit_counts_at_the_edges_of_the_beam_the_cap_and_the_machine_word():
 def test_post_edits_count_a_change_of_case():
     assert edit_counts(["das haus"], ["Das Haus"], "de").tolist() == [[2, 2]]
     assert edit_counts(["das haus"], ["Das Haus"], "de", case_sensitive=False).tolist() == [[0, 2]]
+
+
+def test_every_short_word_is_split_as_13a_splits_it():
+    ours, theirs = bleu_tokeniser("de"), BLEU().tokenizer
+    words = ["".join(letters) for n in range(1, 6) for letters in product("a1.,-(", repeat=n)]
+    words += [f"a{chr(code)}b{chr(code)}1{chr(code)}2" for code in range(33, 256)]
+    assert [ours(word) for word in words] == [theirs(word).split() for word in words]
+
+
+def test_every_white_space_character_parts_words():
+    spaces = [chr(code) for code in range(0x110000) if chr(code).isspace()]
+    text = "".join(f"w{space}" for space in spaces)
+    output, reference = pack_words(AT_SPACES, [[text, ""]], [["w\ud800", None]])
+    assert (output.lengths.tolist(), reference.lengths.tolist()) == ([[len(spaces), 0]], [[1, 0]])
+
+
+def test_edit_counts_where_the_best_path_nears_the_edge_of_the_beam():
+    draw = random.Random(5)
+    pairs = []
+    for gap in range(20, 30):
+        words = [str(draw.randrange(200)) for _ in range(34)]
+        pairs += [(["x"] * gap + moved(draw, words), words + ["y"] * gap)]
+        pairs += [(moved(draw, words), ["y"] * gap + words)]
+    output, references = ([" ".join(side) for side in sides] for sides in zip(*pairs, strict=True))
+    expected = [translation_edit_rate(*pair) for pair in pairs]
+    np.testing.assert_array_equal(edit_counts(output, references, "en"), expected)

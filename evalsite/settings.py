@@ -13,7 +13,7 @@ from evalsite.common.home import data_folder, secret_key
 env = environ.Env()
 
 PACKAGE = Path(__file__).resolve().parent
-# A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
+# A wheel has templates/, static/ and recipes/ inside the package, and a checkout beside it.
 ASSETS = PACKAGE if (PACKAGE / "static").is_dir() else PACKAGE.parent
 HOME = data_folder()
 # Kept with the data, so that a service, a shell and cron all reach the same database.
@@ -134,21 +134,24 @@ _broker_file = quote((HOME / "broker.sqlite3").as_posix(), safe="/:")
 BROKER_URL = env.str("EVALSITE_BROKER_URL", "") or f"sqla+sqlite:///{_broker_file}"
 # Each kind of job, with its queue and the function that takes an `Attempt` and the parameters.
 # Only a job's own process imports the function, as it may bring torch or spaCy. The database holds
-# the kind and the names of the parameters, so renaming either needs a migration.
+# the kind and the names of the parameters, so renaming either needs a migration. The queue "either"
+# is gpu while a worker of that queue has a card, and otherwise cpu.
 JOB_KINDS = {
     "score": ("cpu", "mtcore.scoring.job.score_testset"),
     "clean-corpus": ("cpu", "mtcore.systems.corpora.cleaning_job.clean_corpus"),
+    "find-overlaps": ("cpu", "mtcore.systems.corpora.overlaps.find_overlaps"),
     "derive-corpus": ("cpu", "mtcore.systems.corpora.synthetic_job.derive_corpus"),
     # This can take hours, and scoring must not wait behind it.
     "derive-with-model": ("gpu", "mtcore.systems.corpora.synthetic_job.derive_corpus"),
     "shards": ("gpu", "mtcore.systems.corpora.synthetic_job.help_with_shards"),
     "train": ("gpu", "mtcore.systems.training_jobs.train_model"),
     "fetch-model": ("cpu", "mtcore.systems.training_jobs.fetch_model"),
-    "translate": ("cpu", "mtcore.systems.translating_jobs.translate_testset"),
-    "perplexity": ("cpu", "mtcore.systems.translating_jobs.measure_perplexity"),
+    "translate": ("either", "mtcore.systems.translating_jobs.translate_testset"),
+    "perplexity": ("either", "mtcore.systems.translating_jobs.measure_perplexity"),
     "trial": ("cpu", "mtcore.systems.translating_jobs.try_text"),
     "study-score": ("cpu", "campaigns.studies.jobs.score"),
     "study-testset": ("cpu", "campaigns.studies.saving_jobs.save_testset"),
+    "study-output": ("cpu", "campaigns.studies.saving_jobs.save_output"),
     "study-campaign": ("cpu", "campaigns.studies.saving_jobs.save_campaign"),
 }
 # Functions that each cpu worker calls every few seconds, also while it runs a job.

@@ -20,6 +20,7 @@ class Study(models.Model):
     recipe = models.TextField()
     changes = models.TextField(blank=True)  # TOML that overrides the recipe.
     folder = models.TextField(blank=True)  # Of the recipe's file, if it came from one.
+    by_administrator = models.BooleanField(default=False)  # Whoever last saved its recipe.
     is_active = models.BooleanField(default=False, db_index=True)  # Its next step may start.
     held = models.JSONField(default=list)  # The job and attempt that `evalsite study` last ran.
     created = models.DateTimeField(auto_now_add=True)
@@ -62,6 +63,8 @@ class Product(models.Model):
     testset = models.ForeignKey(TestSet, models.CASCADE, null=True, related_name="+")
     output = models.ForeignKey(Output, models.CASCADE, null=True, related_name="+")
     campaign = models.ForeignKey(Campaign, models.CASCADE, null=True, related_name="+")
+    # What a score step's figures are against.
+    reference = models.ForeignKey(Output, models.SET_NULL, null=True, related_name="+")
     warnings = models.JSONField(default=list)
     started = models.DateTimeField(auto_now_add=True)
     finished = models.DateTimeField(null=True)

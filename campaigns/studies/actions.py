@@ -10,11 +10,12 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from campaigns.models import Product
-from campaigns.studies.inputs import existing
+from campaigns.models import Product, Study
+from campaigns.studies.inputs import existing, existing_output
 from campaigns.studies.recipes.keys import Values
 from campaigns.studies.recipes.recipe import Step
 from evalsite.accounts.models import Project
+from evalsite.common.errors import InputError
 from mtcore.jobs import queue
 from mtcore.models import Corpus, TrainedModel
 from mtcore.nmt.folder import ModelFolder
@@ -36,18 +37,18 @@ _DERIVING: dict[str, Callable[..., Corpus]] = {
 }
 
 
-def begin(project: Project, step: Step, given: Values, fingerprint: str) -> Product:
+def begin(study: Study, step: Step, given: Values, fingerprint: str) -> Product:
     """`given` is the step's values, with what other steps made in place of their names."""
+    project = study.project
     if row := existing(project, step, fingerprint):
         return Product(**{step.makes: row})
     if step.makes == "corpus":
         corpus = _corpus(project, step.kind, _unused(step.title, project.corpora.all()), given)
         return Product(job=corpus.job, corpus=corpus)
     if step.makes == "model":
-        model = _model(project, step.kind, _unused(step.title, project.trained_models.all()), given)
+        model = _model(study, step.kind, _unused(step.title, project.trained_models.all()), given)
         return Product(job=model.job, model=model)
-    others = {"testset": _testset, "translate": _translate, "score": _score, "campaign": _campaign}
-    return others[step.kind](project, step, given)
+    return _OTHERS[step.kind](project, step, given)
 
 
 def _corpus(project: Project, kind: str, name: str, given: Values) -> Corpus:
@@ -72,7 +73,8 @@ def _corpus(project: Project, kind: str, name: str, given: Values) -> Corpus:
     return _DERIVING[kind](name, **{key: value for key, value in given.items() if key != "title"})
 
 
-def _model(project: Project, kind: str, name: str, given: Values) -> TrainedModel:
+def _model(study: Study, kind: str, name: str, given: Values) -> TrainedModel:
+    project = study.project
     if kind == "train":
         return start_training(project, training_of(name, given))
     origin = given.get("folder") or given["pretrained"]
@@ -84,7 +86,8 @@ def _model(project: Project, kind: str, name: str, given: Values) -> TrainedMode
         queue.make(model, f"Copy {name}", "fetch-model", {"model": model.pk})
         return model
     options = _pick(given, "source_lang", "target_lang", "prompt")
-    return add_pretrained(_ADMINISTRATOR, project, origin, name=name, **options)
+    user = SimpleNamespace(is_superuser=study.by_administrator)
+    return add_pretrained(user, project, origin, name=name, **options)
 
 
 def settings_in(folder: Path) -> TrainingSettings | None:
@@ -114,8 +117,19 @@ def _translate(project: Project, step: Step, given: Values) -> Product:
     return Product(job=request_translation(given["model"], testset, decoding, name, fused))
 
 
+def _output(project: Project, step: Step, given: Values) -> Product:
+    testset = given["testset"]
+    if "existing" in given:
+        return Product(output=existing_output(testset, given["existing"]))
+    name = _unused(step.title, testset.outputs.all(), "system__name")
+    parameters = {"name": name, "testset": testset.pk, "values": _pick(given, "file", "encoding")}
+    return Product(job=queue.submit(project, f"Add {name}", "study-output", parameters))
+
+
 def _score(project: Project, step: Step, given: Values) -> Product:
     testset = given["testset"]
+    if not (reference := testset.listed_outputs().filter(is_reference=True).first()):
+        raise InputError(f"{testset} has no reference any more. Add one to it.")
     parameters = {
         "testset": testset.pk,
         "metrics": metrics_for(given),
@@ -124,7 +138,7 @@ def _score(project: Project, step: Step, given: Values) -> Product:
     }
     title, url = f"Score {testset}: {step.title}", testset.get_absolute_url()
     job = queue.submit(project, title, "study-score", parameters, result_url=url)
-    return Product(testset=testset, job=job)
+    return Product(testset=testset, reference=reference, job=job)
 
 
 def metrics_for(given: Values) -> list[str]:
@@ -147,3 +161,12 @@ def _pick(given: Values, *keys: str) -> dict[str, Any]:
 def _unused(title: str, rows: QuerySet[Any], field: str = "name") -> str:
     """A free name. What the step made earlier is kept, since people may have rated it."""
     return unused_name(title, set(rows.values_list(field, flat=True)))
+
+
+_OTHERS = {
+    "testset": _testset,
+    "translate": _translate,
+    "output": _output,
+    "score": _score,
+    "campaign": _campaign,
+}

@@ -9,13 +9,14 @@ from typing import Any
 from campaigns.studies import comparison_checks
 from campaigns.studies.actions import settings_in, training_of
 from campaigns.studies.expected import Expected, ExpectedCorpus, ExpectedModel
-from campaigns.studies.inputs import check_paths, existing, read_testset
-from campaigns.studies.recipes.keys import Mistakes, Values, blaming, mistake, noting
+from campaigns.studies.inputs import check_paths, existing, read_output, read_testset
+from campaigns.studies.recipes.keys import Mistakes, Values, blaming, mistake, noting, shown
 from campaigns.studies.recipes.kinds import KINDS
 from campaigns.studies.recipes.recipe import Recipe, Step
 from evalsite.accounts.models import Project
 from evalsite.common.errors import InputError
 from evalsite.common.languages import same_language
+from evalsite.common.misspelling import hint
 from mtcore.files.input_file import check_encoding
 from mtcore.models import Corpus
 from mtcore.nmt import require_extra
@@ -24,6 +25,7 @@ from mtcore.nmt.folder import ModelFolder
 from mtcore.nmt.loading import crossed, directions
 from mtcore.nmt.progress import RunProgress
 from mtcore.nmt.settings import HUB_NAME, CleaningRules, Decoding, settings_from
+from mtcore.testsets.formats.base import Column
 from mtcore.testsets.saving import all_texts
 
 
@@ -44,7 +46,8 @@ def _source_of(step: Step, expected: Expected, *keys: str) -> Any:
     """An input step has one source. Returns the project's row, if that is the one."""
     if len([key for key in (*keys, "existing") if step.values.get(key)]) != 1:
         raise InputError(f"Give one of {', '.join(keys)} and existing.")
-    if "existing" in step.values and (extra := set(step.values) - {"existing", "title"}):
+    extra = set(step.values) - {"existing", "title", "testset"}
+    if "existing" in step.values and extra:
         raise InputError("What the project has already is taken as it is.", min(extra))
     return existing(expected.project, step)
 
@@ -68,6 +71,19 @@ def _prepare(step: Step, expected: Expected) -> ExpectedCorpus:
 def _testset(step: Step, expected: Expected) -> Any:
     row = _source_of(step, expected, "source")
     return all_texts(row) if row else read_testset(step.values, step.key)
+
+
+def _output(step: Step, expected: Expected) -> Column:
+    _source_of(step, expected, "file")
+    texts = expected[step.values["testset"]]
+    if "file" in step.values:
+        with blaming(f"{step.key}.file"):
+            return read_output(texts, step.values)[0]
+    name, held = step.values["existing"], texts.references | texts.outputs
+    if name not in held:
+        cause = f"The test set has no translation named {shown(name)}. {hint(name, held)}"
+        raise InputError(cause.strip(), "existing")
+    return held[name]
 
 
 def _model(step: Step, expected: Expected) -> ExpectedModel:
@@ -238,6 +254,7 @@ _CHECKS: dict[str, Callable[[Step, Expected], Any]] = {
     "select": _select,
     "mix": _mix,
     "translate": _translate,
+    "output": _output,
     "score": comparison_checks.score,
     "campaign": comparison_checks.campaign,
 }

@@ -26,6 +26,9 @@ def score(step: Step, expected: Expected) -> None:
     models = [key for key in LANGUAGE_MODELS if key in given]
     if not texts.references:
         raise InputError("This test set has no reference to score against.", "testset")
+    for name in step.values["systems"]:
+        if (held := expected.steps[name].values.get("existing")) in texts.references:
+            raise InputError(f"{held} is a reference, which can only be rated.", "systems")
     for key in models:
         given[key].check_models_language(texts.target_lang, key)
     if len({given[key].vocabulary for key in models}) > 1:
@@ -55,7 +58,8 @@ def _check_systems(step: Step, expected: Expected) -> None:
                 raise InputError(f"Two systems are titled {system.title}.", "systems")
             if _recipe_of(system, expected) == _recipe_of(other, expected):
                 cause = f"{other.title} and {system.title} are made in just the same way."
-                raise InputError(f"{cause} Give one another seed.", "systems")
+                advice = " Give one another seed." if system.kind == "translate" else ""
+                raise InputError(cause + advice, "systems")
     for key in ("baseline", "exempt"):
         chosen = step.values.get(key, [])
         if not set([chosen] if isinstance(chosen, str) else chosen) <= set(names):
@@ -63,13 +67,15 @@ def _check_systems(step: Step, expected: Expected) -> None:
 
 
 def _recipe_of(system: Step, expected: Expected) -> object:
+    if system.kind == "output":
+        return system.essence.values
     return system.essence.values | {"model": expected.steps[system.values["model"]].essence.values}
 
 
 def _check_budgets(step: Step, expected: Expected) -> None:
     budgets: dict[str, str] = {}
     for name in step.values["systems"]:
-        model = expected.steps[expected.steps[name].values["model"]]
+        model = expected.steps[expected.steps[name].values.get("model", name)]
         if model.kind == "train" and name not in step.values.get("exempt", ()):
             budgets.setdefault(budget_in_words(model.values), model.key)
     if len(budgets) > 1:
@@ -110,7 +116,8 @@ def campaign(step: Step, expected: Expected) -> None:
     outputs = []
     for pk, name in enumerate(names):
         system = System(name=expected.steps[name].title)
-        outputs.append(Output(pk=pk, system=system, texts=[f"{pk} {t}" for t in texts.source]))
+        column = expected[name] or [f"{pk} {source}" for source in texts.source]
+        outputs.append(Output(pk=pk, system=system, texts=column))
     for pk, column in enumerate(texts.references.values(), len(names)):
         coverage = len(column) - column.count(None)
         outputs.append(Output(pk=pk, is_reference=True, texts=column, coverage=coverage))

@@ -11,15 +11,17 @@ from campaigns.protocols import protocols
 from campaigns.studies.recipes.keys import Values, blaming, joined, mistake, shown
 from campaigns.studies.recipes.kinds import PATHS
 from campaigns.studies.recipes.recipe import Recipe, Step
+from campaigns.studies.shipped import is_shipped
 from evalsite.accounts.models import Project
 from evalsite.common.errors import InputError, file_errors
 from evalsite.common.misspelling import hint
 from mtcore.files.input_file import InputFile
-from mtcore.models import TestSet
+from mtcore.models import Output, TestSet
 from mtcore.testsets.assemble import Layout, add_translations, read_source
-from mtcore.testsets.formats.base import Texts
+from mtcore.testsets.formats.base import Column, Texts
 
 _ROWS = {"prepare": "corpora", "testset": "testsets", "model": "trained_models"}
+_WHERE = 'Give its full path, or the folder of all the files as data = "…".'
 _ROW = "row "  # Before its id, in a fingerprint.
 _READ_WHOLE = 64 << 20  # Bytes. Of a larger file, the size, the start and the date must do.
 
@@ -30,7 +32,7 @@ def existing(project: Project, step: Step, fingerprint: str = "") -> Any:
     A row may have been renamed. So a step that has a `fingerprint` keeps its row, and a name that
     nothing has means the row that it meant to an earlier step.
     """
-    if (name := step.values.get("existing")) is None:
+    if (name := step.values.get("existing")) is None or step.kind not in _ROWS:
         return None
     rows = getattr(project, _ROWS[step.kind])
     at = f"{step.key}.existing"
@@ -52,6 +54,22 @@ def existing(project: Project, step: Step, fingerprint: str = "") -> Any:
     return found[0]
 
 
+def existing_output(testset: TestSet, name: str) -> Output:
+    if not (found := testset.listed_outputs().filter(system__name=name).first()):
+        raise InputError(f"{testset} has no translation named {shown(name)}.", "existing")
+    return found
+
+
+def read_output(texts: Texts, values: Values) -> tuple[Column, list[str]]:
+    """The file of an `output` step, aligned with its test set, and the warnings about it."""
+    file = InputFile.open(values["file"], values.get("encoding", ""))
+    alone = replace(texts, references={}, outputs={}, warnings=[])
+    add_translations(alone, outputs=[file])
+    if len(alone.outputs) > 1:
+        raise InputError(f"{file.name} holds {len(alone.outputs)} translations, not one.")
+    return next(iter(alone.outputs.values())), alone.warnings
+
+
 def _marked(rows: Any, fingerprint: str) -> list[Any]:
     is_row = fingerprint.startswith(_ROW)
     return list(rows.filter(pk=fingerprint.removeprefix(_ROW))) if is_row else []
@@ -59,23 +77,24 @@ def _marked(rows: Any, fingerprint: str) -> list[Any]:
 
 def check_paths(step: Step, may_name_paths: bool) -> None:
     for role, text, at in step.having(*PATHS):
-        if not may_name_paths:
+        if not (may_name_paths or is_shipped(Path(text))):
             cause = "Only an administrator can use files on the server. Add it to the project, "
             raise mistake(at, f'{cause}and name it with existing = "…".')
-        if not (path := Path(text)).is_absolute():
-            raise mistake(at, "Give the full path on the server.")
+        path = Path(text)
         with blaming(at), file_errors(text):
             if not (path.is_file() if role == "file" else path.is_dir()):
-                raise mistake(at, f"There is no {role} {text}.")
+                raise mistake(at, f"There is no {role} {text}. {_WHERE}")
             _fingerprint(path, most=1)
 
 
 def fingerprints(project: Project, recipe: Recipe) -> dict[str, str]:
     """By step. Each changes with its files' contents, but not when they are moved."""
-    found = {}
+    found, rows = {}, {}
     for name, step in recipe.steps.items():
         paths = sorted((at, Path(path)) for _, path, at in step.having(*PATHS))
-        row = existing(project, step)
+        row = rows[name] = existing(project, step)
+        if step.kind == "output" and "existing" in step.values and rows[step.values["testset"]]:
+            row = existing_output(rows[step.values["testset"]], step.values["existing"])
         found[name] = (
             f"{_ROW}{row.pk}" if row else " ".join(_fingerprint(path) for _, path in paths)
         )

@@ -73,7 +73,7 @@ def as_html(study: Study, results: Results) -> str:
 
 
 def _section(step: StudyStep, steps: dict[str, StudyStep]) -> Section:
-    needed = [step.name, *step.values["systems"]]
+    needed = [step.name, *step.values["systems"], step.values["testset"]]
     needed += [step.values[key] for key in LANGUAGE_MODELS if key in step.values]
     if missing := [name for name in needed if not steps[name].made]:
         return Section(step.name, step.title, f"This waits for the step {steps[missing[-1]].key}.")

@@ -20,6 +20,7 @@ from campaigns.studies.inputs import fingerprints
 from campaigns.studies.recipes.keys import mistake
 from campaigns.studies.recipes.kinds import PATHS, PRODUCTS
 from campaigns.studies.recipes.recipe import Recipe, Step, read_recipe
+from campaigns.studies.shipped import recipes_folder
 from evalsite.common import pool
 from evalsite.common.answer_cache import forget_answers
 from evalsite.common.errors import InputError
@@ -34,7 +35,7 @@ _log = logging.getLogger(__name__)
 
 def checked_recipe(draft: Study, may_name_paths: bool) -> Recipe:
     """`draft` need not be saved. Raises `Mistakes`."""
-    folder = Path(draft.folder) if draft.folder else None
+    folder = Path(draft.folder) if draft.folder else recipes_folder()
     recipe = pool.run(read_recipe, draft.recipe, draft.changes, folder, size=0)
     _check_name(draft, recipe.name)
     plans = any(step.kind == "campaign" for step in recipe.steps.values())
@@ -58,6 +59,7 @@ def start(study: Study, may_name_paths: bool) -> Study:
     with transaction.atomic():
         _check_name(study, recipe.name)  # The other half of a double click may have taken it.
         study.name, study.about, study.is_active = recipe.name, recipe.about, True
+        study.by_administrator = may_name_paths
         study.save()
         earlier = list(Product.objects.filter(steps__study=study, finished=None))
         study.steps.all().delete()
@@ -148,6 +150,9 @@ def _take_up(step: StudyStep, steps: dict[str, StudyStep], may_begin: bool) -> N
     """Reuses finished work with the step's digest, or else resumes or begins that work."""
     digest = _digest(step, steps)
     step.product = Product.objects.filter(project=step.study.project, digest=digest).first()
+    if step.product and step.kind == "score" and not step.product.reference_id:
+        step.product.delete()  # Its reference was deleted, and so were its scores.
+        step.product = None
     _settle(step)
     step.is_reused = step.is_finished
     if not (may_begin or step.is_finished):
@@ -169,7 +174,7 @@ def _begin(step: StudyStep, steps: dict[str, StudyStep], digest: str) -> None:
     given = planned.mapped(lambda role, value, at: steps[value].made if role in PRODUCTS else value)
     try:
         with transaction.atomic():
-            product = begin(step.study.project, planned, given, step.fingerprint)
+            product = begin(step.study, planned, given, step.fingerprint)
             product.project, product.digest = step.study.project, digest
             product.finished = None if product.job else timezone.now()
             product.save()

@@ -1,13 +1,14 @@
-"""The jobs that store a study's test sets and campaigns. Each continues after a kill."""
+"""The jobs that store a study's test sets, outputs and campaigns. Each continues after a kill."""
 
 from campaigns.models import Product
 from campaigns.planning.drafts import plan_draft, store_draft
 from campaigns.planning.launch import launch
-from campaigns.studies.inputs import draft_of, read_testset
+from campaigns.studies.inputs import draft_of, read_output, read_testset
 from campaigns.studies.recipes.keys import Values
 from mtcore.jobs.attempt import Attempt
 from mtcore.models import TestSet
-from mtcore.testsets.saving import publish_testset, stage_testset
+from mtcore.testsets.formats.base import Texts
+from mtcore.testsets.saving import add_outputs, publish_testset, source_texts, stage_testset
 from mtcore.testsets.staging import publishing, staging
 
 
@@ -21,6 +22,17 @@ def save_testset(attempt: Attempt, name: str, key: str, values: Values) -> None:
             with publishing(stage, project), attempt.saving():
                 publish_testset(product.testset, project)
                 product.save()
+
+
+def save_output(attempt: Attempt, name: str, testset: int, values: Values) -> None:
+    product, test = Product.objects.get(job=attempt.job), TestSet.objects.get(pk=testset)
+    column, product.warnings = read_output(source_texts(test), values)
+    output = test.outputs.filter(system__name=name).first()
+    if not (output and output.texts == column):
+        (output,) = add_outputs(test, Texts([], outputs={name: column}), confirm=attempt.proceed)
+    with attempt.saving():
+        product.output = output
+        product.save()
 
 
 def save_campaign(attempt: Attempt, name: str, testset: int, values: Values) -> None:

@@ -13,6 +13,7 @@ from campaigns.comparison.human_scores import HumanScores, human_scores_of
 from campaigns.comparison.sections import by_origin_and_reference
 from campaigns.models import StudyStep
 from campaigns.results.stats.bins import BINS, shared_bins
+from campaigns.studies.actions import metrics_for
 from campaigns.studies.differences import AWAITING, MetricColumn, compared, weighed
 from evalsite.common.languages import language_name, same_language
 from mtcore.display.sections import Part, Section
@@ -37,7 +38,8 @@ class ScoreStep:
             steps[name].title: steps[name].made for name in self.values["systems"]
         }
         self.baseline = steps[self.values.get("baseline", self.values["systems"][0])].title
-        self.reference, *self.other_references = self.contents.references
+        self.reference = step.product.reference if step.product else None
+        self.other_references = [o for o in self.contents.references if o != self.reference]
         self.everything = np.ones(self.contents.testset.size, bool)
 
     def measured(self, key: str) -> dict[str, Measurement]:
@@ -111,8 +113,25 @@ class ScoreStep:
 
 def score_section(step: StudyStep, steps: Mapping[str, StudyStep]) -> Section:
     scored = ScoreStep(step, steps)
+    if gap := _gap(scored):
+        return Section(step.name, step.title, gap)
     parts = [part for key in dict.fromkeys(step.values["tables"]) for part in _TABLES[key](scored)]
     return Section(step.name, step.title, _conclusion(scored), parts)
+
+
+def _gap(scored: ScoreStep) -> str:
+    """Why there are no tables. Another reference would give other figures under the same title."""
+    testset = scored.contents.testset
+    if not scored.reference:
+        return (
+            "The reference that these systems were scored against was deleted. Run the recipe "
+            f"again to score them against the first reference that {testset} has then."
+        )
+    results = scored.contents.results.filter(output__in=scored.outputs.values())
+    keys = metrics_for(scored.values)
+    if results.filter(metric__in=keys).count() < len(keys) * len(set(scored.outputs.values())):
+        return f"The references of {testset} have changed, and its scoring has not finished since."
+    return ""
 
 
 def _conclusion(scored: ScoreStep) -> str:

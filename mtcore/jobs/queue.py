@@ -10,6 +10,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from evalsite.accounts.models import Project
+from evalsite.common.presence import running
 from mtcore.models import Corpus, Job, TrainedModel
 
 QUEUES = ("cpu", "gpu")
@@ -24,12 +25,20 @@ def submit(
     project: Project, title: str, kind: str, parameters: dict[str, Any], *, result_url: str = ""
 ) -> Job:
     """Queues a job of one of the kinds in the setting `JOB_KINDS`."""
-    queue, _ = settings.JOB_KINDS[kind]
     job = project.jobs.create(
-        title=title, kind=kind, parameters=parameters, queue=queue, result_url=result_url
+        title=title, kind=kind, parameters=parameters, queue=_queue(kind), result_url=result_url
     )
     transaction.on_commit(lambda: _wake(job))
     return job
+
+
+def _queue(kind: str) -> str:
+    queue, _ = settings.JOB_KINDS[kind]
+    if queue != "either":
+        return queue
+    # Without a card, the gpu queue would gain nothing and wait behind training.
+    devices = [process.device for process in running() if process.role == "gpu"]
+    return "cpu" if all(device.startswith("CPU") for device in devices) else "gpu"
 
 
 def make(row: Corpus | TrainedModel, title: str, kind: str, parameters: dict[str, Any]) -> None:
@@ -45,7 +54,9 @@ def cancel(job: Job) -> None:
 
 def retry(job: Job) -> None:
     ended = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED])
-    if ended.update(state=Job.State.QUEUED, error="", crashes=0, finished=None):
+    if job.kind in settings.JOB_KINDS:
+        job.queue = _queue(job.kind)
+    if ended.update(state=Job.State.QUEUED, queue=job.queue, error="", crashes=0, finished=None):
         _wake(job)
 
 

@@ -23,6 +23,7 @@ from evalsite.common.processes import start_command
 from mtcore.jobs.attempt import Attempt
 from mtcore.jobs.broker import app
 from mtcore.jobs.queue import sweep
+from mtcore.nmt.cards import nvidia_cards
 
 _HEARTBEAT_SECONDS = 2
 _ROUND_SECONDS = 3
@@ -102,18 +103,5 @@ def _repeat(chore: Callable[[], object]) -> None:
 
 def describe_device(queue: str) -> str:
     """What a worker computes on, found without importing torch."""
-    gpus = _gpus() if queue == "gpu" else []
+    gpus = nvidia_cards() if queue == "gpu" else []
     return ", ".join(gpus) if gpus else f"CPU, {os.cpu_count()} cores"
-
-
-def _gpus() -> list[str]:
-    command = ["nvidia-smi", "--query-gpu=name,memory.total", "--format=csv,noheader"]
-    if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
-        if not visible:
-            return []
-        command.append(f"--id={visible}")
-    try:
-        listing = subprocess.run(command, capture_output=True, text=True, timeout=20, check=True)
-    except (OSError, subprocess.SubprocessError):
-        return []
-    return [line.replace(", ", " with ") for line in listing.stdout.splitlines()]

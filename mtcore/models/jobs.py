@@ -36,6 +36,7 @@ class Job(models.Model):
     heartbeat = models.DateTimeField(default=timezone.now)
     progress = models.FloatField(default=0)
     step = models.TextField(blank=True)
+    device = models.TextField(blank=True, default="")  # What its model runs on, and why.
     error = models.TextField(blank=True)
     result = models.JSONField(null=True)  # For a job whose answer belongs to no other row.
     created = models.DateTimeField(auto_now_add=True)

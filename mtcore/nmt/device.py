@@ -13,6 +13,8 @@ import numpy as np
 import torch
 import torch.distributed as dist
 
+from evalsite.common.errors import InputError
+from mtcore.nmt.cards import nvidia_cards, why_no_card
 from mtcore.nmt.plan import Hardware
 
 _TRIM_THRESHOLD, _MMAP_MAX = -1, -4  # glibc's numbers for mallopt.
@@ -21,17 +23,40 @@ _BATCH_TOKENS = {0: 4096, 20: 8192, 35: 16384}  # What fits a GPU with over this
 
 
 def best_device() -> torch.device:
-    if torch.cuda.is_available():
-        torch.cuda.set_device(index := int(os.environ.get("LOCAL_RANK", 0)))
+    if not why_no_gpu():
+        torch.cuda.set_device(_card_number())
         # cuDNN's attention plans anew for each shape, and nearly every batch has its own.
         torch.backends.cuda.enable_cudnn_sdp(False)
-        return torch.device("cuda", index)
+        return torch.device("cuda", _card_number())
     if platform.libc_ver()[0] == "glibc":
         # Otherwise each large tensor goes back to the kernel, and is faulted in page by page.
         libc = ctypes.CDLL(None)
         libc.mallopt(_MMAP_MAX, 0)
         libc.mallopt(_TRIM_THRESHOLD, 2**31 - 1)
     return torch.device("cpu")
+
+
+def why_no_gpu() -> str:
+    """Nothing if there is a card that this build of torch can run on."""
+    if not torch.cuda.is_available():
+        if torch.version.cuda is None and (cards := nvidia_cards()):
+            return f"The {cards[0]} is not used, because this build of torch has no CUDA."
+        return why_no_card()
+    # A card that a build has dropped still counts as available, and fails at its first kernel.
+    try:
+        torch.ones(1, device=f"cuda:{_card_number()}").add_(1).item()
+    except RuntimeError as error:
+        if "no kernel image" not in str(error):
+            raise InputError(f"The GPU cannot be used: {str(error).splitlines()[0]}") from error
+        return (
+            f"The {torch.cuda.get_device_name(_card_number())} is not used, because this build of "
+            f"torch, for CUDA {torch.version.cuda}, has no code for it. Install one that has."
+        )
+    return ""
+
+
+def _card_number() -> int:
+    return int(os.environ.get("LOCAL_RANK", 0))
 
 
 def release_memory() -> None:
@@ -53,11 +78,21 @@ def mixed_precision(device: torch.device) -> AbstractContextManager[Any]:
 
 
 def describe(device: torch.device, processes: int = 1) -> str:
-    threads = torch.get_num_threads()
-    cpu = f"CPU, {threads} threads" if threads > 1 else "CPU, 1 thread"
-    name = torch.cuda.get_device_name(device) if device.type == "cuda" else cpu
+    """With the precision in which it trains."""
     times = f"{processes} × " if processes > 1 else ""
-    return f"{times}{name}, {'bf16' if has_bf16(device) else 'float32'}"
+    return f"{times}{_name(device)}, {'bf16' if has_bf16(device) else 'float32'}"
+
+
+def explain(device: torch.device) -> str:
+    """Which device this is and, if it is no GPU, why."""
+    return f"{_name(device)}. {why_no_gpu()}".strip()
+
+
+def _name(device: torch.device) -> str:
+    if device.type == "cuda":
+        return torch.cuda.get_device_name(device)
+    threads = torch.get_num_threads()
+    return f"CPU, {threads} threads" if threads > 1 else "CPU, 1 thread"
 
 
 def hardware(device: torch.device, processes: int) -> Hardware:

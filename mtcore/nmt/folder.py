@@ -24,25 +24,35 @@ class Description(TypedDict, total=False):
     shape: dict[str, Any]  # The fields of `Shape`.
     settings: dict[str, Any]  # The fields of `TrainingSettings`.
     request: dict[str, Any]  # `TrainingRequest.signature`.
+    usual_source_tokens: int  # Nearly all of its training sources had at most so many.
     origin: str
     revision: str | None
     weights: str  # A checksum.
     family: str
     most_pieces: int  # Tokens in the longest text that it reads.
+    prompts: list[list[str]]  # T5's: a source language, a target language and the prompt.
+
+
+def usual_source_tokens(description: Description) -> int:
+    """A folder that does not say is taken to be of a model that learned from sentences."""
+    return description.get("usual_source_tokens", 64)
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yields a path to write. A kill or a power cut leaves the old file or the whole new one."""
-    draft = path.with_name(f"{path.name}.part")
+def replacing(path: Path, writer: str = "") -> Iterator[Path]:
+    """Yields a path to write. A kill or a power cut leaves the old file or the whole new one.
+
+    Processes that may write at the same moment each name another `writer`.
+    """
+    draft = path.with_name(f"{path.name}{writer}.part")
     yield draft
     with draft.open("rb+") as file:
         os.fsync(file.fileno())
     draft.replace(path)
 
 
-def write_json(path: Path, value: Any) -> None:
-    with replacing(path) as draft:
+def write_json(path: Path, value: Any, writer: str = "") -> None:
+    with replacing(path, writer) as draft:
         draft.write_text(json.dumps(value, indent=1), "utf-8")
 
 
@@ -74,8 +84,8 @@ class ModelFolder:
             if file.exists():
                 shutil.copyfile(file, path / file.name)
 
-    def describe(self, description: Description) -> None:
-        write_json(self.description, {"format": FORMAT} | description)
+    def describe(self, description: Description, writer: str = "") -> None:
+        write_json(self.description, {"format": FORMAT} | description, writer)
 
     def read(self) -> Description:
         if not self.description.is_file():

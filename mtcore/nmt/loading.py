@@ -8,8 +8,9 @@ from pathlib import Path
 from evalsite.common.errors import InputError
 from evalsite.common.languages import base_language, same_language
 from mtcore.nmt import require_extra
-from mtcore.nmt.folder import ModelFolder
+from mtcore.nmt.folder import ModelFolder, usual_source_tokens
 from mtcore.nmt.results import Translator
+from mtcore.nmt.sentences import BySentence
 from mtcore.nmt.settings import HUB_NAME
 
 
@@ -20,25 +21,33 @@ def open_translator(
     prompt: str = "",
     language_model: Path | None = None,
 ) -> Translator:
-    """The model in one of Evalsite's folders. A language left empty is the model's own."""
-    is_pretrained = ModelFolder(path).read().get("kind") == "pretrained"
-    target = target_lang if is_pretrained else _direction(path, source_lang, target_lang)[1]
+    """The model in one of Evalsite's folders. A language left empty is the model's own.
+
+    A pretrained model gets single sentences, and so does ours where a text is unusually long.
+    """
+    about = ModelFolder(path).read()
+    is_pretrained = about.get("kind") == "pretrained"
+    languages = (source_lang, target_lang)
+    if not is_pretrained:
+        languages = _direction(path, *languages)
     if language_model:
-        check_fusion(path, target, language_model)
+        check_fusion(path, languages[1], language_model)
     if is_pretrained:
         require_extra("ctranslate2", "transformers")
         from mtcore.nmt.pretrained.translator import PretrainedTranslator
 
-        return PretrainedTranslator(path, source_lang, target, prompt)
+        pretrained = PretrainedTranslator(path, *languages, prompt)
+        return BySentence(pretrained, languages, is_long=lambda text: True)
     if prompt:
         raise InputError("Only a pretrained model takes a prompt.", "prompt")
     require_extra()
     from mtcore.nmt.decoding.system import TrainedTranslator
 
-    system = TrainedTranslator.load(path, target)
+    system = TrainedTranslator.load(path, languages[1])
     if language_model:
         system.fuse(TrainedTranslator.load(language_model))
-    return system
+    usual = usual_source_tokens(about)
+    return BySentence(system, languages, lambda text: system.vocabulary.count(text) > usual)
 
 
 def directions(path: Path) -> list[tuple[str, str]]:
@@ -100,5 +109,5 @@ def find_model(name: str, cache: Path) -> Path:
         require_extra("ctranslate2", "transformers")
         from mtcore.nmt.pretrained.conversion import convert
 
-        convert(name, converted)
+        convert(name, converted, may_unpickle=True)
     return converted

@@ -13,6 +13,7 @@ from mtcore.nmt.settings import Decoding
 class Translation:
     text: str
     cut: bool = False  # It reached the length limit before it ended.
+    sentences: int = 1  # More if the source was split, and each translated alone.
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class AttentionMap:
 
 class Translator(Protocol):
     provenance: dict[str, str]  # Which weights these are.
+    device: str  # What it runs on, and why if that is no GPU.
 
     def translate(self, texts: Sequence[str], decoding: Decoding) -> list[Translation]: ...
 
@@ -45,7 +47,7 @@ class TooLong(InputError):
     """`index` is the text's place in the call, which a caller can turn into its own line number."""
 
     def __init__(self, index: int, tokens: int, most: int) -> None:
-        self.index = index
+        self.index, self.tokens, self.most = index, tokens, most
         self.cause = f"it has {tokens:,} tokens, and the model reads at most {most:,}. Split it."
         super().__init__(f"Segment {index + 1:,}: {self.cause}")
 

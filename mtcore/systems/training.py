@@ -156,7 +156,7 @@ def add_pretrained(
     user: Any, project: Project, origin: str, source_lang: str, target_lang: str,
     name: str = "", prompt: str = "",
 ) -> TrainedModel:  # fmt: skip
-    """`origin` is a Hugging Face name or, for an administrator, a folder on the server."""
+    """`origin` is a Hugging Face name. An administrator may also name a folder, or pickles."""
     origin = origin.removeprefix("https://huggingface.co/").rstrip("/")
     if Path(origin).is_absolute():
         check_server_access(user, "origin")
@@ -167,7 +167,8 @@ def add_pretrained(
     languages = language_tag(source_lang, "source_lang"), language_tag(target_lang, "target_lang")
     model = _new_model(project, name or Path(origin).name[:120], *languages)
     model.origin, model.prompt = origin, prompt
-    queue.make(model, f"Fetch {origin}", "fetch-model", {"model": model.pk})
+    parameters = {"model": model.pk, "may_unpickle": user.is_superuser}
+    queue.make(model, f"Fetch {origin}", "fetch-model", parameters)
     return model
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from evalsite.common.errors import InputError
 from evalsite.common.scratch import scratch_folder
 from mtcore.jobs.attempt import Attempt
-from mtcore.models import TrainedModel
+from mtcore.models import TestSet, TrainedModel
 from mtcore.nmt import require_extra
 from mtcore.nmt.cli.bar import ProgressBar
 from mtcore.nmt.folder import ModelFolder
@@ -17,6 +17,7 @@ from mtcore.nmt.progress import RunProgress
 from mtcore.systems.training import Training
 from mtcore.systems.translating import made_as, outputs_of, system_name
 from mtcore.systems.translating_jobs import measure_perplexity, translate_testset
+from mtcore.testsets.assemble import unused_name
 
 
 def train_model(attempt: Attempt, model: int, testsets: list[int], **given: Any) -> None:
@@ -27,26 +28,37 @@ def train_model(attempt: Attempt, model: int, testsets: list[int], **given: Any)
     for testset in found.project.testsets.filter(pk__in=testsets).order_by("pk"):
         if not found.translates:
             measure_perplexity(attempt, model, testset.pk)
-        elif not outputs_of(found).filter(made_as(found.name), testset=testset).exists():
-            translate_testset(attempt, model, testset.pk, system_name(found, testset))
+        elif not _has_translated(found, testset):
+            taken = set(testset.outputs.values_list("system__name", flat=True))
+            name = unused_name(system_name(found, testset), taken)
+            translate_testset(attempt, model, testset.pk, name)
+
+
+def _has_translated(model: TrainedModel, testset: TestSet) -> bool:
+    """With its final weights, and not with an earlier checkpoint's."""
+    checkpoint = RunProgress.load(model.folder).checkpoint
+    own = outputs_of(model).filter(made_as(model.name), testset=testset)
+    return own.filter(provenance__checkpoint=checkpoint).exists()
 
 
 def _learn(attempt: Attempt, model: TrainedModel, training: Training) -> None:
     """Trains the model, or resumes it, until it is ready."""
     require_extra()
+    from mtcore.nmt.device import best_device, explain
     from mtcore.nmt.training.run import train
 
     def watch(progress: RunProgress) -> None:
         attempt.proceed(progress=progress.share, step=progress.stage)
         log.show(progress)
 
+    attempt.proceed(device=explain(best_device()))
     log = ProgressBar(sys.stdout)
     train(training.request(), model.path, watch)
     with attempt.saving():
         TrainedModel.objects.filter(pk=model.pk).update(is_ready=True)
 
 
-def fetch_model(attempt: Attempt, model: int) -> None:
+def fetch_model(attempt: Attempt, model: int, may_unpickle: bool = False) -> None:
     found = TrainedModel.objects.get(pk=model)
     origin = Path(found.origin)
     if not origin.is_absolute() and origin.exists():  # transformers would prefer the folder.
@@ -64,7 +76,7 @@ def fetch_model(attempt: Attempt, model: int) -> None:
             from mtcore.nmt.pretrained.conversion import convert
 
             attempt.report(0.1, "Fetching and converting the model")
-            convert(found.origin, draft)
+            convert(found.origin, draft, may_unpickle=may_unpickle)
             open_translator(draft, found.source_lang, found.target_lang, found.prompt)
         with attempt.saving():
             shutil.rmtree(found.path, ignore_errors=True)

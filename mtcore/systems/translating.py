@@ -78,6 +78,17 @@ def request_trial(
     return queue.submit(model.project, f"Try {model}", "trial", parameters)
 
 
+def coming_jobs(testset: TestSet) -> list[Job]:
+    """The active jobs that will translate it, measure its perplexity or find it in corpora."""
+    kinds = ("train", "translate", "perplexity", "find-overlaps")
+    jobs = testset.project.jobs.filter(kind__in=kinds, state__in=Job.ACTIVE).order_by("pk")
+    return [
+        job
+        for job in jobs
+        if testset.pk in job.parameters.get("testsets", [job.parameters.get("testset")])
+    ]
+
+
 def directions_of(model: TrainedModel) -> list[Languages]:
     """What it can be asked for, its default first. A language model has its one language."""
     trained_here = model.translates and model.folder.weights.exists()

@@ -15,8 +15,9 @@ from mtcore.nmt.loading import open_translator
 from mtcore.nmt.results import TooLong, Translation, Translator, translate_in_chunks
 from mtcore.nmt.settings import Decoding
 from mtcore.scoring.measurements import store_statistics
-from mtcore.systems.corpora.saving import check_overlaps, overlap_warnings
+from mtcore.systems.corpora.overlaps import check_overlaps, overlap_warnings
 from mtcore.systems.translating import check_suits
+from mtcore.testsets.assemble import unused_name
 from mtcore.testsets.formats.base import Texts
 from mtcore.testsets.saving import add_outputs
 
@@ -33,6 +34,7 @@ def translate_testset(attempt: Attempt, model: int, testset: int, name: str, **s
     decoding = Decoding(**search.get("decoding", {}))
     fused = _fused(search.get("language_model"))
     system = _translator(trained, check_suits(trained, test), fused)
+    attempt.proceed(device=system.device)
     sources = list(test.segments.values_list("source", flat=True))
     results: list[Translation] = []
     attempt.report(0, f"Translating {test}")
@@ -52,8 +54,12 @@ def translate_testset(attempt: Attempt, model: int, testset: int, name: str, **s
         "fused_with": fused.name if fused else None,
         "decoding": decoding.record(fused=bool(fused)),
         "cut": [number for number, result in enumerate(results, 1) if result.cut],
+        "split": sum(result.sentences > 1 for result in results),
         "warnings": overlap_warnings(corpora, [test]),
     }
+    if not trained.is_ready and name == trained.name:  # That name is for the finished model.
+        name = f"{name[:80]} ({system.provenance['checkpoint'][:30]})"
+        name = unused_name(name, set(test.outputs.values_list("system__name", flat=True)))
     texts = Texts([], outputs={name: [result.text for result in results]})
     add_outputs(test, texts, provenance, confirm=attempt.proceed)
 
@@ -81,6 +87,7 @@ def measure_perplexity(attempt: Attempt, model: int, testset: int) -> None:
     found = TrainedModel.objects.get(pk=model)
     outputs = _testset(testset).outputs.select_related("system")
     system = _language_model(found)
+    attempt.proceed(device=system.device)
     signature = f"weights:{system.provenance['weights']}|vocab:{system.vocabulary.digest}|per:piece"
     for done, output in enumerate(outputs):
         attempt.report(done / len(outputs), f"Measuring the perplexity of {output}")

@@ -31,4 +31,4 @@ class JobStateSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Job
-        fields = ("id", "title", "state", "progress", "step", "error")
+        fields = ("id", "title", "state", "progress", "step", "device", "error")

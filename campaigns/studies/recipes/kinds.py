@@ -56,6 +56,7 @@ HEAD = {
     "format": Key(int, limits=(1, 1)),
     "name": _needs("name"),
     "about": Key(),
+    "data": Key(),
     "source_lang": _needs("language"),
     "target_lang": _needs("language"),
     "scale": Key(float, limits=(1e-6, 1000)),
@@ -134,6 +135,9 @@ KINDS = {
         model=_needs("model"),
         testset=_needs("testset"),
         language_model=_MODEL,
+    ),
+    "output": Kind(
+        "system", testset=_needs("testset"), file=Key(role="file"), encoding=Key(), existing=Key()
     ),
     "score": Kind(
         "scores",

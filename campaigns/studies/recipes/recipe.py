@@ -87,7 +87,7 @@ class Recipe:
 
 
 def read_recipe(text: str, changes: str = "", folder: Path | None = None) -> Recipe:
-    """`changes` is TOML that overrides the recipe. Paths are relative to `folder`."""
+    """`changes` is TOML that overrides the recipe. Paths start at `folder`, or its `data`."""
     written = _parsed(text, "The recipe")
     given = _merged(written, _parsed(changes, "The overrides"))
     if unknown := [name for name in given if name not in (*HEAD, *KINDS, "defaults")]:
@@ -98,6 +98,8 @@ def read_recipe(text: str, changes: str = "", folder: Path | None = None) -> Rec
     head = read_table(HEAD, {name: given[name] for name in given if name in HEAD}, "")
     defaults = {kind: _defaults(kind, table) for kind, table in _tables(given, "defaults").items()}
     steps = _used(_steps(given, defaults), head.get("use", {}))
+    if "data" in head:
+        folder = (folder or Path()) / head["data"]
     steps = {name: _budgeted(_located(step, folder), head) for name, step in steps.items()}
     _check_references(steps)
     steps = {name: _with_languages(step, head) for name, step in steps.items()}

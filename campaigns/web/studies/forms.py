@@ -4,6 +4,7 @@ from typing import Any
 from django import forms
 
 from campaigns.models import Study
+from campaigns.studies.shipped import shipped_recipes
 from evalsite.accounts.models import Project
 from evalsite.common.forms import errors_on
 from evalsite.common.stale_forms import EditForm
@@ -48,8 +49,10 @@ class RecipeForm(EditForm):
         help_text="Keys that override the recipe. For a quick trial, write scale = 0.05.",
     )
 
-    def __init__(self, study: Study, data: Any = None, files: Any = None) -> None:
-        recipe = study.recipe or _example(study.project)
+    def __init__(self, study: Study, data: Any = None, files: Any = None, start: str = "") -> None:
+        """A new study starts as the shipped recipe `start`, or else as an example."""
+        shipped = shipped_recipes().get(start)
+        recipe = study.recipe or (shipped.text if shipped else _example(study.project))
         super().__init__(data, files, initial={"recipe": recipe, "changes": study.changes})
         if not study.pk:
             del self.fields["seen"]

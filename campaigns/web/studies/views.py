@@ -10,6 +10,7 @@ from campaigns.models import Study
 from campaigns.studies import running
 from campaigns.studies.recipes.keys import Mistakes
 from campaigns.studies.report import as_html, cached_results
+from campaigns.studies.shipped import shipped_recipes
 from campaigns.web.studies.forms import RecipeForm
 from evalsite.accounts.access import fetch
 from evalsite.accounts.models import Project
@@ -34,8 +35,9 @@ def edit_study(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _recipe_form(request: HttpRequest, study: Study) -> HttpResponse:
-    form = RecipeForm(study, request.POST or None, request.FILES or None)
-    context: dict[str, Any] = {"form": form}
+    start = request.GET.get("recipe", "")
+    form = RecipeForm(study, request.POST or None, request.FILES or None, start)
+    context: dict[str, Any] = {"form": form, "shipped": {} if study.pk else shipped_recipes()}
     if form.is_valid():
         study.recipe, study.changes = form.cleaned_data["recipe"], form.cleaned_data["changes"]
         may_name_paths = getattr(request.user, "is_superuser", False)

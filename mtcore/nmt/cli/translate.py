@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from evalsite.common.errors import InputError
+from mtcore.nmt.cards import nvidia_cards
 from mtcore.nmt.cli.options import add_settings, add_shared
 from mtcore.nmt.data.lines import TextFile, read_lines
 from mtcore.nmt.loading import find_model, open_translator
@@ -23,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("model", help="A folder from `train`, or a Hugging Face name or folder.")
     add_shared(parser)
-    add("--prompt", default="", help="Text that a pretrained model gets before each line.")
+    add("--prompt", default="", help="Text that a pretrained model gets before each sentence.")
     fused = "A language model with the same vocabulary, for shallow fusion."
     add("--language-model", type=Path, metavar="MODEL", help=fused)
     scoring = "Translate nothing: print the log-probability and the tokens of these translations."
@@ -39,6 +40,9 @@ def run(options: dict[str, Any]) -> None:
     fused = options["language_model"]
     system = open_translator(path, source_lang, target_lang, options["prompt"], fused)
     report: dict[str, object] = {"model": options["model"], **system.provenance}
+    report["device"] = system.device
+    if system.device.startswith("CPU") and nvidia_cards():
+        print(f"Warning: this runs on the {system.device}", file=sys.stderr)
     lines = read_lines(sys.stdin.buffer, "Standard input", options["encoding"])
     as_json = options["json"]
     if options["score"]:

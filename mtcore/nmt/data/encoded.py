@@ -82,6 +82,11 @@ class Stream:
                 batch = [self._gather(rows, side) for side in range(self._sides)]
         return batch
 
+    def usual_source_tokens(self) -> int:
+        """The length that 99% of the sources stay within, in a random window of them."""
+        self._load(0)
+        return int(np.percentile(self._lengths[:, 0], 99))
+
     def _advance(self) -> np.ndarray:
         while True:
             window, done = self.position

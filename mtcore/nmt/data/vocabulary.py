@@ -107,6 +107,9 @@ class Vocabulary:
         """Each text's tokens, with the end mark."""
         return self._model.encode([tidy(text) for text in texts], add_eos=True)
 
+    def count(self, text: str) -> int:
+        return len(self._model.encode(tidy(text), add_eos=True))
+
     def decode(self, tokens: list[int]) -> str:
         # Byte tokens can spell a line break or NUL, which would spoil a file of outputs.
         return tidy(self._model.decode(tokens).replace("\0", ""))

@@ -79,8 +79,8 @@ def search(
         else:
             gains, tokens = _likeliest(scores, width)
         parents = _extend(beams, gains, tokens, decoding.length_penalty)
-        if device.type == "cpu" or state.length % _GPU_STEPS_UNWATCHED == 0:
-            done = beams.ended.all(1)
+        if scores.is_cpu or state.length % _GPU_STEPS_UNWATCHED == 0:
+            done = _leaving(beams.ended.all(1))
             if done.any():
                 found |= _best(beams.select(done))
                 rows = (~done).nonzero()[:, 0]
@@ -91,6 +91,16 @@ def search(
         _follow(state, parents)
         _follow(fused, parents)
     return [found[number] for number in range(len(sources))]
+
+
+def _leaving(done: Tensor) -> Tensor:
+    """The finished sentences, but for a few that keep the batch at a round size.
+
+    A CPU compiles its kernels anew for each size, and can keep only so many.
+    """
+    running = len(done) - int(done.sum())
+    step = 1 << max(running.bit_length() - 4, 0)
+    return done & (done.cumsum(0) > -running % step)
 
 
 def _first_beams(

@@ -11,7 +11,7 @@ from mtcore.nmt.data.encoded import by_length, padded
 from mtcore.nmt.data.tasks import TokenBatch
 from mtcore.nmt.data.vocabulary import END, FIRST_TEXT, MOST_TOKENS, PAD, Vocabulary
 from mtcore.nmt.decoding.search import Fusion, search
-from mtcore.nmt.device import best_device, send
+from mtcore.nmt.device import best_device, explain, send
 from mtcore.nmt.folder import ModelFolder
 from mtcore.nmt.networks.architectures import build, load_tensors
 from mtcore.nmt.networks.network import Network, Shape
@@ -34,7 +34,8 @@ class TrainedTranslator:
         self._source_tags = [self._tag] if tags_source else []
         self._fusion: Fusion | None = None
         self._device = network.embedding.weight.device
-        self.batch_tokens = 2048 if self._device.type == "cpu" else 8192
+        self.batch_tokens = 2048 if network.embedding.weight.is_cpu else 8192
+        self.device = ""  # In words, once it is loaded from a folder.
 
     @classmethod
     def load(cls, path: Path, language: str | None = None) -> "TrainedTranslator":
@@ -51,8 +52,9 @@ class TrainedTranslator:
             raise InputError(f"The files in {path} do not belong to one model.") from error
         vocabulary = Vocabulary(folder.vocabulary, description["languages"])
         language = language or description["settings"]["target_lang"]
-        system = cls(network.to(best_device()), vocabulary, language, description["tags_source"])
-        system.provenance = about
+        device = best_device()
+        system = cls(network.to(device), vocabulary, language, description["tags_source"])
+        system.provenance, system.device = about, explain(device)
         return system
 
     def fuse(self, language_model: "TrainedTranslator") -> None:

@@ -1,4 +1,4 @@
-"""Translation models from Hugging Face, converted once and run by CTranslate2 on the CPU."""
+"""Translation models from Hugging Face, converted once and run by CTranslate2."""
 
 import warnings
 

@@ -1,30 +1,20 @@
 """Translating and scoring with a converted model."""
 
-import os
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import ctranslate2
-import langcodes
 import transformers
 
 from evalsite.common.errors import InputError
-from evalsite.common.languages import base_language
-from evalsite.common.processes import cores
 from mtcore.nmt.data.lines import tidy
 from mtcore.nmt.folder import ModelFolder
-from mtcore.nmt.pretrained.conversion import QUANTIZATION
+from mtcore.nmt.pretrained.directions import direction_for
+from mtcore.nmt.pretrained.engine import open_engine
 from mtcore.nmt.results import AttentionMap, Score, Translation, check_lengths
 from mtcore.nmt.settings import Decoding
 
 _BATCH_SENTENCES = 32
-# NLLB names the standard variety where the usual code is that of a group of languages.
-_VARIETIES = {
-    "ar": "arb", "az": "azj", "fa": "pes", "lv": "lvs", "mg": "plt", "mn": "khk", "ms": "zsm",
-    "ne": "npi", "no": "nob", "om": "gaz", "or": "ory", "ps": "pbt", "sq": "als", "sw": "swh",
-    "uz": "uzn", "yi": "ydd", "fil": "tgl", "zh": "cmn",
-}  # fmt: skip
 
 
 class PretrainedTranslator:
@@ -35,27 +25,21 @@ class PretrainedTranslator:
         self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(
             path / "tokenizer", trust_remote_code=False
         )
+        direction = direction_for(about, self._tokenizer, source_lang, target_lang, prompt)
         self._prefix: list[str] = []
-        known, name = self._tokenizer.get_vocab(), about["origin"]
-        if about["family"] == "t5":
-            source, target = (_language(x).language_name() for x in (source_lang, target_lang))
-            prompt = prompt or f"translate {source} to {target}:"
-        elif about["family"] == "m2m_100":
-            source = _language_token(source_lang, known, name, "source_lang")
-            self._tokenizer.src_lang = source.strip("_")
-            self._prefix = [_language_token(target_lang, known, name, "target_lang")]
-        elif not prompt and any(token.startswith(">>") for token in known):
-            prompt = _language_token(target_lang, known, name, "target_lang")
-        self._prompt = f"{prompt.strip()} " if prompt else ""
-        threads = int(os.environ.get("OMP_NUM_THREADS") or 0) or cores()
-        # Batches side by side use the cores better than threads within a batch.
-        self._model = ctranslate2.Translator(str(path), inter_threads=threads, intra_threads=1)
+        if direction.target_token:
+            self._tokenizer.src_lang, self._prefix = direction.source_code, [direction.target_token]
+        self._prompt = f"{direction.prompt.strip()} " if direction.prompt else ""
+        self._model, self.device = open_engine(path)
         self.provenance = {
-            "checkpoint": " at ".join(filter(None, [name, about["revision"]])),
+            "checkpoint": " at ".join(filter(None, [about["origin"], about["revision"]])),
             "weights": about["weights"],
-            "quantization": QUANTIZATION,
-            **({"prompt": prompt} if prompt else {}),
+            "quantization": self._model.compute_type.partition("_")[0],
         }
+        if direction.prompt:
+            self.provenance["prompt"] = direction.prompt
+        if direction.target_token:
+            self.provenance["codes"] = f"{direction.source_code} to {self._prefix[0].strip('_')}"
 
     def translate(self, texts: Sequence[str], decoding: Decoding) -> list[Translation]:
         if decoding.temperature:
@@ -106,20 +90,3 @@ class PretrainedTranslator:
         tokens = [self._tokenizer.convert_ids_to_tokens(each) for each in ids]
         check_lengths(tokens, self._most)
         return tokens
-
-
-def _language(tag: str) -> langcodes.Language:
-    if not langcodes.tag_is_valid(tag):
-        raise InputError("A pretrained model needs its source and target language, such as en.")
-    return langcodes.get(tag)
-
-
-def _language_token(tag: str, vocabulary: Container[str], model: str, field: str) -> str:
-    """The model's own token for a language: `__de__`, `deu_Latn` or `>>deu<<`."""
-    language, short = _language(tag), base_language(tag)
-    names = [language.to_alpha3(), *_VARIETIES.get(short, "").split()]
-    codes = [f"__{short}__", *(f"{name}_{language.maximize().script}" for name in names)]
-    codes += [f">>{name}<<" for name in (short, *names)]
-    if code := next((code for code in codes if code in vocabulary), None):
-        return code
-    raise InputError(f"{model} does not know {language.display_name()}.", field)

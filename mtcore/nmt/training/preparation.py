@@ -17,7 +17,7 @@ from mtcore.nmt.folder import Description, ModelFolder, write_json
 from mtcore.nmt.networks.architectures import shape_for
 from mtcore.nmt.networks.transfer import child_settings, inherit
 from mtcore.nmt.progress import RunProgress, Tell
-from mtcore.nmt.settings import TrainingSettings
+from mtcore.nmt.settings import NETWORK_PARTS, TrainingSettings
 from mtcore.nmt.unsupervised.method import prepare_unsupervised
 
 _MOST_VALIDATION_LINES = 3000
@@ -52,9 +52,10 @@ def prepare(
             progress.warnings.append(f"Left out {long:,} lines that have too many tokens.")
     _write_dev(dev, vocabulary, folder)
     description = _description(request, settings, len(vocabulary))
+    setup = Setup(folder, settings, vocabulary)
+    description["usual_source_tokens"] = _usual_source_tokens(parts, setup, parent)
     if settings.method == "unsupervised":
-        width = description["shape"]["width"]
-        prepare_unsupervised(texts, Setup(folder, settings, vocabulary), width, tell)
+        prepare_unsupervised(texts, setup, description["shape"]["width"], tell)
     if parent:
         inherit(parent, settings, folder)
     for n in range(len(parts)):
@@ -81,6 +82,19 @@ def _description(request: TrainingRequest, settings: TrainingSettings, tokens: i
         "shape": asdict(shape),
         "settings": asdict(settings),
     }
+
+
+def _usual_source_tokens(parts: list[Part], setup: Setup, parent: ModelFolder | None) -> int:
+    """Denoising long text does not teach a model to translate it."""
+    streams = [
+        setup.stream(f"encoded{n}", len(part.corpus.languages))
+        for n, part in enumerate(parts)
+        if part.is_parallel or setup.settings.method != "supervised"
+    ]
+    lengths = [stream.usual_source_tokens() for stream in streams]
+    if parent and set(setup.settings.inherited) == set(NETWORK_PARTS):
+        lengths.append(parent.read().get("usual_source_tokens", 0))
+    return max(lengths)
 
 
 def _write_dev(dev: list[Row], vocabulary: Vocabulary, folder: ModelFolder) -> None:

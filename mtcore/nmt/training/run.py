@@ -6,11 +6,20 @@ from pathlib import Path
 import torch
 
 from evalsite.common.errors import InputError
+from mtcore.nmt.cards import nvidia_cards
 from mtcore.nmt.data.request import Part, TrainingRequest
 from mtcore.nmt.data.schedule import Setup, schedule_of_parts
 from mtcore.nmt.data.vocabulary import Vocabulary
-from mtcore.nmt.device import Team, best_device, describe, hardware, is_out_of_memory, join_team
-from mtcore.nmt.folder import ModelFolder
+from mtcore.nmt.device import (
+    Team,
+    best_device,
+    describe,
+    hardware,
+    is_out_of_memory,
+    join_team,
+    why_no_gpu,
+)
+from mtcore.nmt.folder import Description, ModelFolder
 from mtcore.nmt.networks.architectures import build
 from mtcore.nmt.networks.network import Shape
 from mtcore.nmt.networks.transfer import load_start
@@ -54,6 +63,8 @@ def _run(
             schedule = schedule_of_parts(parts, setup)
         trainer = Trainer(setup, learner, schedule, team)
         trainer.progress.device = describe(device, team.size)
+        if (reason := why_no_gpu()) and nvidia_cards() and reason not in trainer.progress.warnings:
+            trainer.progress.warnings.append(reason)
         trainer.run(watch)
     except FloatingPointError:
         raise InputError(
@@ -63,7 +74,8 @@ def _run(
     except (RuntimeError, MemoryError) as error:
         if not is_out_of_memory(error):
             raise
-        raise InputError(f"Out of memory. {_kept(folder)} {_halve_batches(folder)}") from error
+        advice = _halve_batches(folder, description, team)
+        raise InputError(f"Out of memory. {_kept(folder)} {advice}") from error
     except OSError as error:
         raise InputError(f"{folder.path}: {error.strerror}. {_kept(folder)}") from error
 
@@ -74,12 +86,12 @@ def _kept(folder: ModelFolder) -> str:
     return "No checkpoint had been saved yet."
 
 
-def _halve_batches(folder: ModelFolder) -> str:
-    description = folder.read()
+def _halve_batches(folder: ModelFolder, description: Description, team: Team) -> str:
+    """From the description that the run began with, as any number of its processes may get here."""
     settings = TrainingSettings(**description["settings"])
     tokens, accumulate = (settings.batch_tokens or 0) // 2, (settings.accumulate or 1) * 2
     if tokens < 128 or accumulate > 4096:
         return "Train a new model with a smaller preset."
     smaller = replace(settings, batch_tokens=tokens, accumulate=accumulate)
-    folder.describe(description | {"settings": asdict(smaller)})
+    folder.describe(description | {"settings": asdict(smaller)}, writer=f".{team.rank}")
     return f"Resume the run: each update will come from {accumulate} batches of {tokens:,} tokens."

@@ -1,6 +1,7 @@
 """Unsupervised training as a schedule of tasks, and what has to be on disk before it starts."""
 
 import copy
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from random import Random
@@ -32,6 +33,7 @@ _SWAPPED = 0.3
 _MOST_TOKENS = 32_000
 _SENTENCES = 512  # Translated at a time: enough to decode fast, and few enough to stay fresh.
 _SEARCH_TOKENS = 16_384
+_KEPT_WHOLE = 0.95
 
 
 def prepare_unsupervised(text: TrainingText, setup: Setup, width: int, tell: Tell) -> None:
@@ -160,4 +162,13 @@ class BackTranslation(Task):
             batches.append([row[row != PAD].tolist() for row in text])
         every = [row for batch in batches for row in batch]
         found = iter(self.translator.translate(every, self.other_tag, self.foreign))
-        self._waiting = [([next(found) for _ in batch], batch) for batch in batches]
+        self._waiting = [(_evened([next(found) for _ in batch]), batch) for batch in batches]
+
+
+def _evened(sources: list[list[int]]) -> list[list[int]]:
+    """Cuts the longest few, which mostly repeat themselves and would have the rest padded to match.
+
+    An even length halves the shapes for which a CPU compiles kernels.
+    """
+    most = 2 * math.ceil(np.quantile([len(source) for source in sources], _KEPT_WHOLE) / 2)
+    return [[*source[:-1][: most - 1], END] for source in sources]

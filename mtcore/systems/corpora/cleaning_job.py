@@ -10,7 +10,7 @@ from mtcore.nmt.data.cleaning import clean
 from mtcore.nmt.data.corpus import CorpusFiles
 from mtcore.nmt.data.lines import TextFile
 from mtcore.nmt.settings import CleaningRules
-from mtcore.systems.corpora.saving import check_overlaps
+from mtcore.systems.corpora.overlaps import check_overlaps
 
 
 def clean_corpus(

@@ -1,6 +1,5 @@
-"""Adding and deleting corpora, and finding test sets' segments in them."""
+"""Adding and deleting corpora."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -11,12 +10,11 @@ from django.db import transaction
 
 from evalsite.accounts.models import Project
 from evalsite.common.errors import InputError
-from evalsite.common.languages import base_language, language_tag
+from evalsite.common.languages import language_tag
 from evalsite.common.scratch import scratch_folder
 from mtcore.files.input_file import check_encoding
 from mtcore.jobs import queue
-from mtcore.models import Corpus, TestSet
-from mtcore.nmt.data.corpus import overlap_warning, overlaps
+from mtcore.models import Corpus
 from mtcore.nmt.settings import CleaningRules
 
 
@@ -92,32 +90,3 @@ def delete_corpus(corpus: Corpus) -> None:
     if corpus.job:
         corpus.job.delete()  # Which also ends a running attempt.
     corpus.delete()
-
-
-def check_overlaps(corpus: Corpus, testsets: Iterable[TestSet]) -> None:
-    """Look for the test sets that were not looked for yet. It reads the whole corpus."""
-    languages = set(map(base_language, corpus.languages))
-    tests = {}
-    for testset in testsets:
-        if str(testset.pk) in corpus.overlaps:
-            continue
-        if base_language(testset.source_lang) in languages:
-            tests[str(testset.pk)] = list(testset.segments.values_list("source", flat=True))
-        elif reference := testset.outputs.filter(is_reference=True).first():
-            tests[str(testset.pk)] = [text or "" for text in reference.texts]
-    corpus.overlaps |= overlaps(corpus.files, tests)
-    Corpus.objects.filter(pk=corpus.pk).update(overlaps=corpus.overlaps)
-
-
-def warnings_of(corpus: Corpus) -> list[str]:
-    testsets = list(corpus.project.testsets.all())
-    return corpus.cleaning.get("warnings", []) + overlap_warnings([corpus], testsets)
-
-
-def overlap_warnings(corpora: Iterable[Corpus], testsets: Sequence[TestSet]) -> list[str]:
-    return [
-        overlap_warning(count, testset.name, corpus.name)
-        for corpus in corpora
-        for testset in testsets
-        if (count := corpus.overlaps.get(str(testset.pk)))
-    ]

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from evalsite.common.errors import InputError
+from mtcore.jobs.attempt import Attempt
 from mtcore.models import Corpus
 from mtcore.nmt.data.lines import tidy
 from mtcore.nmt.data.selection import delta_p
@@ -21,15 +22,17 @@ _UNWRITABLE = {0: None, 0xFEFF: None}  # A model can spell any byte, but a corpu
 
 
 class ShardWork:
-    def __init__(self, corpus: Corpus) -> None:
+    def __init__(self, attempt: Attempt, corpus: Corpus) -> None:
         if not (model := model_of(corpus)):
             raise InputError("The model was deleted.")
-        self.model, self._derivation = model, corpus.derivation
+        self.model, self._derivation, self._attempt = model, corpus.derivation, attempt
 
     @cached_property
     def system(self) -> Translator:
         source_lang, target_lang = self._derivation["direction"]
-        return open_translator(self.model.path, source_lang, target_lang, self.model.prompt)
+        system = open_translator(self.model.path, source_lang, target_lang, self.model.prompt)
+        self._attempt.proceed(device=system.device)
+        return system
 
     def __call__(self, items: list[Any]) -> list[Any]:
         translates = self._derivation["kind"] == "translation"

@@ -16,7 +16,7 @@ from mtcore.nmt.data import selection
 from mtcore.nmt.data.origins import Origin, Sentence, tagged, write_sentences
 from mtcore.nmt.folder import replacing
 from mtcore.nmt.settings import Decoding
-from mtcore.systems.corpora.saving import check_overlaps
+from mtcore.systems.corpora.overlaps import check_overlaps
 from mtcore.systems.corpora.shard_work import ShardWork
 from mtcore.systems.corpora.shards import Shards, work_folder
 
@@ -38,7 +38,7 @@ def derive_corpus(attempt: Attempt, corpus: int) -> None:
 
 def help_with_shards(attempt: Attempt, corpus: int, leader: int) -> None:
     if found := Corpus.objects.filter(pk=corpus, is_ready=False).first():
-        Shards(attempt, found, ShardWork(found), leader).help()
+        Shards(attempt, found, ShardWork(attempt, found), leader).help()
 
 
 def _store(attempt: Attempt, corpus: Corpus, made: Made) -> None:
@@ -65,7 +65,7 @@ def _store(attempt: Attempt, corpus: Corpus, made: Made) -> None:
 
 
 def _translation(attempt: Attempt, corpus: Corpus, text: Corpus) -> Made:
-    work = ShardWork(corpus)
+    work = ShardWork(attempt, corpus)
     side = text.files.sides(corpus.derivation["language"])
     texts = (row[0] for row in side)
     results = Shards(attempt, corpus, work, attempt.job.pk).lead(texts, text.lines, "Translating")
@@ -143,7 +143,7 @@ def _score(attempt: Attempt, corpus: Corpus, first: Corpus, second: Corpus) -> N
             return
         pairs = selection.paired(first.sentences(), second.sentences())
         rows = ([*one.texts[::-1], other.texts[0] if other else ""] for one, other in pairs)
-        shards = Shards(attempt, corpus, ShardWork(corpus), attempt.job.pk)
+        shards = Shards(attempt, corpus, ShardWork(attempt, corpus), attempt.job.pk)
         values = shards.lead(rows, first.lines, "Scoring")
         with draft.open("wb") as file:
             while chunk := list(islice(values, _TELL_EVERY)):

@@ -19,6 +19,7 @@ from mtcore.nmt.data.origins import TAGGINGS
 from mtcore.nmt.settings import CleaningRules, Decoding
 from mtcore.systems.corpora import saving, synthetic
 from mtcore.systems.corpora.downloads import corpus_file
+from mtcore.systems.corpora.overlaps import warnings_of
 from mtcore.web.corpora.forms import add_posted_corpus, back_translate_posted
 from mtcore.web.serializers import ROW_FIELDS, JobStateSerializer, SettingsSerializer
 from mtcore.web.testsets.api import target_project
@@ -55,7 +56,7 @@ class CorpusSerializer(serializers.ModelSerializer):
         return corpus.cleaning.get("dropped", {})
 
     def get_warnings(self, corpus: Corpus) -> list[str]:
-        return saving.warnings_of(corpus)
+        return warnings_of(corpus)
 
 
 class Corpora(APIView):

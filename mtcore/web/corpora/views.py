@@ -14,6 +14,7 @@ from mtcore.models import Corpus
 from mtcore.nmt.data.cleaning import REASONS
 from mtcore.systems.corpora import saving
 from mtcore.systems.corpora.downloads import corpus_file, side_names
+from mtcore.systems.corpora.overlaps import warnings_of
 from mtcore.systems.corpora.synthetic import back_translations
 from mtcore.web.corpora.forms import CorpusForm, DerivingForm, add_posted_corpus
 from mtcore.web.corpora.origins import sections
@@ -42,7 +43,7 @@ def corpus(request: HttpRequest, pk: int) -> HttpResponse:
         dropped = corpus.cleaning.get("dropped", {})
         context |= {
             "dropped": [(text, dropped.get(key)) for key, text in REASONS.items()],
-            "warnings": saving.warnings_of(corpus),
+            "warnings": warnings_of(corpus),
             "sections": sections(corpus),
             "files": f"{corpus.get_absolute_url()}figures/",
             "downloads": zip(side_names(corpus), corpus.language_names, strict=True),

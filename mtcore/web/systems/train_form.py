@@ -11,7 +11,7 @@ from evalsite.common.languages import language_name
 from mtcore.models import Corpus, Job, TrainedModel
 from mtcore.nmt.settings import ARCHITECTURES, NETWORK_PARTS, TrainingSettings, settings_from
 from mtcore.systems import training, translating
-from mtcore.systems.corpora import saving
+from mtcore.systems.corpora.overlaps import overlap_warnings
 from mtcore.web.forms import SettingsForm, row_field
 
 _UNSUPERVISED = ("start", "pretraining", "mask_share")
@@ -41,8 +41,15 @@ class TrainForm(SettingsForm):
     name = forms.CharField(max_length=120, help_text="Its translations get this name too.")
 
     def __init__(
-        self, data: Any, project: Project, method: str, source_lang: str, target_lang: str
+        self,
+        data: Any,
+        project: Project,
+        method: str,
+        source_lang: str,
+        target_lang: str,
+        corpus: str = "",
     ) -> None:
+        """`corpus` is the id of the one to tick, in place of the largest."""
         super().__init__(data)
         self._project, self.method = project, method
         self.model = TrainedModel(source_lang=source_lang, target_lang=target_lang)
@@ -55,26 +62,27 @@ class TrainForm(SettingsForm):
             architecture.choices = [(k, _LABELS.get(k, k)) for k in ARCHITECTURES]  # type: ignore[attr-defined]
         if not self.model.translates:
             self.fields["name"].help_text = ""
-        self._offer_corpora(project)
+        self._offer_corpora(project, corpus)
         self._offer_testsets(project)
         self._offer_models(project)
 
-    def _offer_corpora(self, project: Project) -> None:
+    def _offer_corpora(self, project: Project, chosen: str) -> None:
         languages = self.model.languages
         ready = list(project.corpora.filter(is_ready=True))
         # A pair needs a parallel corpus, in either order. One language can use either side.
         fitting = [corpus for corpus in ready if set(languages).issubset(corpus.languages)]
-        groups = [fitting]  # The largest corpus of each group is ticked.
+        groups = [fitting]  # One corpus of each group is ticked.
         held_out = "lines held out from training"
         if self.method == "unsupervised":
             groups = [[c for c in ready if c.languages == (tag,)] for tag in languages]
             held_out = "round trips of held-out lines"
         self._usual = [corpus for group in groups for corpus in group]
         self._others = [c for c in ready if c not in fitting and self.method == "supervised"]
+        ticked = [max(group, key=lambda c: (str(c.pk) == chosen, c.lines)) for group in groups]
         self.fields["corpora"] = row_field(
             self._usual + self._others,
             many=True,
-            initial=[str(max(group, key=lambda corpus: corpus.lines).pk) for group in groups],
+            initial=[str(corpus.pk) for corpus in ticked],
             error_messages={"required": "Choose a corpus."},
         )
         self.fields["dev"] = row_field(fitting, held_out, label="Validate on", required=False)
@@ -108,7 +116,7 @@ class TrainForm(SettingsForm):
         if self.method == "unsupervised":
             ways.append(ways[0][::-1])
         testsets = [t for t in project.testsets.order_by("pk") if translating.matching(ways, t)]
-        self.warnings = saving.overlap_warnings(self._usual + self._others, testsets)
+        self.warnings = overlap_warnings(self._usual + self._others, testsets)
         self.fields["testsets"] = row_field(
             testsets,
             label="Then translate" if self.model.translates else "Then measure perplexity on",

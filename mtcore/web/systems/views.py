@@ -47,7 +47,8 @@ def new_model(request: HttpRequest, pk: int) -> HttpResponse:
     if (source, target) not in kinds.get(method, ()):
         offers: dict[str, Any] = {name.replace("-", "_"): pairs for name, pairs in kinds.items()}
         return show(request, "mtcore/systems/choose_languages.html", project, **offers)
-    form = TrainForm(request.POST or None, project, method, source, target)
+    corpus = request.GET.get("corpus", "")
+    form = TrainForm(request.POST or None, project, method, source, target, corpus)
     return show_form(request, "mtcore/systems/new_model.html", project, form, form.start_training)
 
 

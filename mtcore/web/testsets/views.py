@@ -11,12 +11,15 @@ from evalsite.accounts.pages import action_view, show
 from evalsite.common.forms import errors_as_messages
 from mtcore.models import Output, TestSet
 from mtcore.scoring.scores import current_scoring, score_table
+from mtcore.systems.corpora.overlaps import overlap_warnings
+from mtcore.systems.translating import coming_jobs
 from mtcore.testsets import saving
 from mtcore.testsets.downloads import testset_table
 
 
 def testset(request: HttpRequest, pk: int) -> HttpResponse:
     testset = fetch(request.user, TestSet, pk)
+    coming = coming_jobs(testset)  # First, since each of them leaves a scoring job behind.
     job = current_scoring(testset)
     outputs = list(testset.listed_outputs())
     table = score_table(outputs)
@@ -26,6 +29,8 @@ def testset(request: HttpRequest, pk: int) -> HttpResponse:
         "rows": [(o, list(zip(table.columns, table.rows[str(o)], strict=True))) for o in outputs],
         "has_reference": any(output.is_reference for output in outputs),
         "job": job,
+        "coming": coming,
+        "overlaps": overlap_warnings(testset.project.corpora.all(), [testset]),
         "documents": segments.exclude(document="").values("document").distinct().count(),
         "origins": segments.exclude(origlang="").values_list("origlang").annotate(Count("pk")),
         "page": Paginator(testset.segments.all(), 10).get_page(request.GET.get("page")),

@@ -2,8 +2,13 @@
 
 import io
 import json
+import os
 import re
+import shutil
+import socket
+from functools import partial
 
+import ctranslate2
 import pytest
 import sentencepiece
 import torch
@@ -11,6 +16,7 @@ import transformers
 
 from evalsite.common.errors import InputError
 from mtcore.nmt.loading import find_model, open_translator
+from mtcore.nmt.pretrained.conversion import convert
 from mtcore.nmt.settings import Decoding
 from tests.mtcore.nmt import toy
 
@@ -35,14 +41,14 @@ def write_pieces(folder, first, last=()):
     return str(folder / "pieces"), str(folder / "pieces.json"), vocabulary
 
 
-def marian(folder):
-    pieces, table, vocabulary = write_pieces(folder, ["</s>", "<unk>", ">>deu<<"], ["<pad>"])
+def marian(folder, tokens=(">>deu<<",), **languages):
+    pieces, table, vocabulary = write_pieces(folder, ["</s>", "<unk>", *tokens], ["<pad>"])
     pad = vocabulary["<pad>"]
     ids = {"pad_token_id": pad, "decoder_start_token_id": pad, "eos_token_id": 0}
     config = transformers.MarianConfig(vocab_size=pad + 1, **SIZES, **ids)
     model = transformers.MarianMTModel(config)
     model.final_logits_bias[0, pad] = -1e4  # As good as absent, which it is in CTranslate2.
-    return model, transformers.MarianTokenizer(pieces, pieces, table), ">>deu<< "
+    return model, transformers.MarianTokenizer(pieces, pieces, table, **languages), ">>deu<< "
 
 
 def m2m100(folder):
@@ -89,34 +95,135 @@ def test_each_family_scores_as_in_transformers(family, tmp_path, monkeypatch):
         open_translator(path, "en", "tlh")
 
 
-def test_pickles_are_never_opened_and_a_models_code_never_runs(tmp_path):
+class Trap:
+    """Unpickling it makes a folder."""
+
+    def __init__(self, mark):
+        self.mark = mark
+
+    def __reduce__(self):
+        return os.mkdir, (str(self.mark),)
+
+
+@pytest.fixture
+def pickled(tmp_path):
+    """A model's folder with only pytorch_model.bin."""
     model, _, _ = saved(marian, tmp_path)
-    folder, mark = tmp_path / "model", tmp_path / "ran"
-    (folder / "model.safetensors").unlink()
-    torch.save(model.state_dict(), folder / "pytorch_model.bin")
-    with pytest.raises(InputError, match="no safetensors weights"):
-        find_model(str(folder), tmp_path / "cache")
+    (tmp_path / "model" / "model.safetensors").unlink()
+    torch.save(model.state_dict(), tmp_path / "model" / "pytorch_model.bin")
+    return tmp_path / "model"
 
-    index = {"metadata": {}, "weight_map": dict.fromkeys(model.state_dict(), "pytorch_model.bin")}
-    (folder / "model.safetensors.index.json").write_text(json.dumps(index))
-    with pytest.raises(InputError, match="no safetensors weights"):
-        find_model(str(folder), tmp_path / "cache")
 
-    (folder / "own.py").write_text(f"open({str(mark)!r}, 'w')")
+def test_pickled_weights_are_read_only_with_leave_and_never_as_a_program(pickled, tmp_path):
+    out, mark = tmp_path / "out", tmp_path / "ran"
+    with pytest.raises(InputError, match="only an administrator or the command line"):
+        convert(str(pickled), out, may_unpickle=False)
+    assert open_translator(find_model(str(pickled), tmp_path / "cache"), "en", "de").provenance
+
+    names = torch.load(pickled / "pytorch_model.bin")
+    index = {"metadata": {}, "weight_map": dict.fromkeys(names, "pytorch_model.bin")}
+    (pickled / "model.safetensors.index.json").write_text(json.dumps(index))
+    with pytest.raises(InputError, match="no safetensors weights"):
+        convert(str(pickled), out, may_unpickle=False)
+
+    torch.save({"weight": Trap(mark)}, pickled / "pytorch_model.bin")
+    with pytest.raises(InputError, match="holds more than weights"):
+        convert(str(pickled), out, may_unpickle=True)
+
+    (pickled / "own.py").write_text(f"open({str(mark)!r}, 'w')")
     config = {"model_type": "own", "auto_map": {"AutoConfig": "own.Config"}}
-    (folder / "config.json").write_text(json.dumps(config))
+    (pickled / "config.json").write_text(json.dumps(config))
     with pytest.raises(InputError, match="custom code"):
-        find_model(str(folder), tmp_path / "cache")
+        convert(str(pickled), out, may_unpickle=True)
     assert not mark.exists()
 
 
-def test_t5_small_translates_by_its_name(tmp_path):
+def test_all_of_a_model_comes_from_the_commit_that_is_recorded(pickled, tmp_path, monkeypatch):
+    commit, asked = "c" * 40, []
+
+    def hub(name, revision, allow_patterns, ignore_patterns):
+        asked.append(revision)
+        (snapshot := tmp_path / commit).mkdir(exist_ok=True)
+        for pattern in allow_patterns:
+            for file in pickled.glob(pattern):
+                shutil.copy(file, snapshot)
+        return str(snapshot)
+
+    def connect(self, address):
+        asked.append(address)
+        raise OSError
+
+    monkeypatch.setattr("mtcore.nmt.pretrained.conversion.snapshot_download", hub)
+    monkeypatch.setattr(socket.socket, "connect", connect)
+    with pytest.raises(InputError, match="only an administrator"):
+        convert("someone/model", tmp_path / "out", may_unpickle=False)
+    assert not (tmp_path / commit / "pytorch_model.bin").exists()
+    asked.clear()
+    convert("someone/model", tmp_path / "out", may_unpickle=True)
+    assert asked == [None, commit, commit]
+    system = open_translator(tmp_path / "out", "en", "de")
+    assert system.provenance["checkpoint"] == f"someone/model at {commit}"
+
+
+def test_a_marian_model_of_one_direction_refuses_another(tmp_path):
+    saved(partial(marian, tokens=(), source_lang="gem", target_lang="deu"), tmp_path)
+    path = find_model(str(tmp_path / "model"), tmp_path / "cache")
+    for source, target in (("en", "de-AT"), ("", "")):
+        assert "prompt" not in open_translator(path, source, target).provenance
+    with pytest.raises(InputError, match="translates into German, not French"):
+        open_translator(path, "en", "fr")
+
+
+def test_it_runs_on_a_gpu_that_works_and_otherwise_says_why_not(tmp_path, monkeypatch):
+    saved(marian, tmp_path)
+    path, real = find_model(str(tmp_path / "model"), tmp_path / "cache"), ctranslate2.Translator
+    devices = []
+
+    def engine(folder, device="cpu", **options):
+        devices.append(device)
+        return real(folder, **options)
+
+    def without_cublas(folder, device="cpu", **options):
+        if device == "cuda":
+            raise RuntimeError("Library libcublas.so.12 is not found or cannot be loaded")
+        return real(folder, **options)
+
+    monkeypatch.setattr(ctranslate2, "get_cuda_device_count", lambda: 1)
+    monkeypatch.setattr("mtcore.nmt.pretrained.engine.nvidia_cards", lambda: ["Card"])
+    monkeypatch.setattr(ctranslate2, "Translator", engine)
+    assert open_translator(path, "en", "de").device == "Card." and devices == ["cuda"]
+    monkeypatch.setattr(ctranslate2, "Translator", without_cublas)
+    device = open_translator(path, "en", "de").device
+    assert re.fullmatch("CPU.*The Card is not used: Library libcublas.*cuda extra.", device)
+
+
+@pytest.fixture(scope="module")
+def t5_small(tmp_path_factory):
     try:
         transformers.AutoConfig.from_pretrained("google-t5/t5-small")
     except OSError:
         pytest.skip("Hugging Face cannot be reached.")
-    system = open_translator(find_model("google-t5/t5-small", tmp_path), "en", "de")
+    return find_model("google-t5/t5-small", tmp_path_factory.mktemp("cache"))
+
+
+def test_t5_small_translates_by_its_name(t5_small):
+    system = open_translator(t5_small, "en", "de")
     (output,) = system.translate(["The house is wonderful."], Decoding())
     assert (output.text, output.cut) == ("Das Haus ist wunderbar.", False)
     assert re.fullmatch("google-t5/t5-small at [0-9a-f]{40}", system.provenance["checkpoint"])
     assert system.provenance["prompt"] == "translate English to German:"
+
+
+def test_t5_small_translates_every_sentence_of_a_paragraph(t5_small):
+    nouns = ("house", "garden", "street", "city", "book", "school")
+    sentences = [f"The {noun} is very old." for noun in nouns]
+    system = open_translator(t5_small, "en", "de")
+    *alone, whole = system.translate([*sentences, " ".join(sentences)], Decoding(beam=1))
+    assert (whole.text, whole.sentences) == (" ".join(each.text for each in alone), 6)
+
+
+@pytest.mark.parametrize("direction", [("en", "es"), ("en", "ja"), ("de", "en")])
+def test_t5_small_refuses_a_direction_that_it_lacks_unless_it_gets_a_prompt(t5_small, direction):
+    with pytest.raises(InputError, match="English to German, English to French, English to Rom"):
+        open_translator(t5_small, *direction)
+    assert open_translator(t5_small, *direction, prompt="Do:").provenance["prompt"] == "Do:"

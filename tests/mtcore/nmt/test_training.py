@@ -19,7 +19,7 @@ from mtcore.nmt.networks.network import Shape
 from mtcore.nmt.plan import Hardware, complete
 from mtcore.nmt.progress import RunProgress
 from mtcore.nmt.settings import Decoding, TrainingSettings
-from mtcore.nmt.training import trainer
+from mtcore.nmt.training import run, trainer
 from mtcore.nmt.training.learner import Learner
 from mtcore.nmt.training.run import train
 from mtcore.nmt.training.validation import ValidationScores
@@ -114,6 +114,19 @@ def test_after_running_out_of_memory_it_resumes_with_smaller_batches(tmp_path, m
     assert ModelFolder(tmp_path / "model").read()["settings"]["batch_tokens"] == 128
 
 
+def test_processes_that_run_out_of_memory_together_halve_the_batch_once(tmp_path, monkeypatch):
+    folder = ModelFolder(tmp_path / "model")
+
+    def after_another_process(learner):
+        run._halve_batches(folder, folder.read(), Team(rank=1, size=2))
+        raise torch.OutOfMemoryError
+
+    fail_at(monkeypatch, 1, after_another_process)
+    with pytest.raises(InputError, match="2 batches of 256 tokens"):
+        train(toy.request(tmp_path, steps=4, batch_tokens=512), folder.path)
+    assert [folder.read()["settings"][key] for key in ("batch_tokens", "accumulate")] == [256, 2]
+
+
 def test_it_stops_early_and_averages_the_best_checkpoints(tmp_path, monkeypatch):
     scripted, seen = iter([10, 30, 5, 20, 40]), []
 
@@ -206,3 +219,12 @@ def test_the_defaults_suit_the_corpus_the_budget_and_the_device():
     assert chosen(20, 5_000_000, cpu) == ("small", 0.0, 2048)
     assert chosen(60, 29_000, gpus)[:2] == ("small", 0.3)
     assert chosen(2000, 50_000_000, gpus) == ("big", 0.1, 16384)
+
+
+@pytest.mark.parametrize(
+    ("steps", "rate", "warmup"), [(400, 0.002, 100), (900, 0.004, 225), (4000, 0.004, 400)]
+)
+def test_the_tiny_presets_rate_never_rises_steeply_to_its_height(steps, rate, warmup):
+    asked = TrainingSettings("en", "de", steps=steps, preset="tiny", batch_tokens=1024)
+    settings = complete(asked, 4000, 48_000, Hardware(4e11, 2048, 1))
+    assert (settings.learning_rate, settings.warmup) == (rate, warmup)

@@ -31,6 +31,7 @@ class StandIn:
     """Writes its name before the text. What `unsup` makes of “Satz 7” has a ΔP of 0.07."""
 
     name: str
+    device = "A stand-in."
 
     @classmethod
     def open(cls, path, source_lang, target_lang, prompt, language_model=None):

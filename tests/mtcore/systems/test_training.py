@@ -1,10 +1,13 @@
 import gzip
 import math
+import re
+from html import unescape
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evalsite.accounts.projects import create_project
+from evalsite.common.presence import present
 from mtcore.jobs import queue
 from mtcore.models import Job, MetricResult
 from mtcore.models.training import Corpus, TrainedModel
@@ -77,8 +80,14 @@ def test_a_cancelled_run_resumes_and_its_output_is_scored(
     page = editor.get(job.get_absolute_url()).content.decode()
     assert all(text in page for text in ("Resume", "Time left", "Sample translations"))
     assert api.delete(f"/api/v1/corpora/{corpus.pk}/").status_code == 400
-    post(f"jobs/{job.pk}/retry/", 200)
+    post(f"testsets/{testset.pk}/translate/", 202, model=made["id"])
     run_jobs()
+    post(f"jobs/{job.pk}/retry/", 200)
+    assert "Train Mine</a>: waiting" in editor.get(testset.get_absolute_url()).text
+    run_jobs()
+    assert "every 2s" not in editor.get(testset.get_absolute_url()).text
+    assert testset.outputs.get(system__name="Mine (step 3)").provenance["checkpoint"] == "step 3"
+    assert "Device: CPU" in editor.get(job.get_absolute_url()).text
 
     model = api.get(f"/api/v1/models/{made['id']}/").json()
     assert [point["step"] for point in model["training"]["validations"]] == [3, 6, 9]
@@ -88,6 +97,51 @@ def test_a_cancelled_run_resumes_and_its_output_is_scored(
     assert output.results.filter(metric="bleu").exists()
     assert output.provenance["checkpoint"] == model["training"]["checkpoint"]
     assert output.provenance["decoding"]["beam"] == 5 and output.provenance["warnings"]
+
+
+def test_a_test_set_that_comes_after_a_corpus_is_looked_for_in_it(corpus, project, editor):
+    later = make_testset(project, 2, source=[toy.sides(1)[0][0], "Something new"])
+    assert "Look for Test set in the corpora" in editor.get(later.get_absolute_url()).text
+    run_jobs()
+    corpus.refresh_from_db()
+    assert corpus.overlaps[str(later.pk)] == 1 and len(corpus.overlaps) == 2
+    assert "can be found in Toy" in editor.get(later.get_absolute_url()).text
+
+
+def test_a_corpus_page_leads_to_a_form_with_that_corpus_ticked(corpus, project, editor):
+    languages = {"source_lang": "en", "target_lang": "de"}
+    small = project.corpora.create(name="Small", lines=1, is_ready=True, **languages)
+    page = editor.get(corpus.get_absolute_url()).text
+    link = unescape(re.search(r'href="([^"]+)">Train a model', page)[1])
+    for ticked in (corpus, small):
+        form = editor.get(link.replace(f"corpus={corpus.pk}", f"corpus={ticked.pk}")).context[
+            "form"
+        ]
+        assert [choice.corpus for choice in form.usual() if choice.is_ticked] == [ticked]
+
+
+@pytest.mark.parametrize(("device", "expected"), [("CPU, 2 cores", "cpu"), ("Card", "gpu")])
+def test_translation_goes_to_the_gpu_queue_where_that_has_a_card(project, device, expected):
+    with present("gpu", device):
+        job = queue.submit(project, "Translate", "translate", {})
+    assert job.queue == expected
+    queue.cancel(job)
+    queue.retry(job)
+    assert Job.objects.get(pk=job.pk).queue == "cpu"
+
+
+@pytest.mark.parametrize("is_administrator", [False, True])
+def test_only_an_administrators_fetch_may_open_pickles(project, researcher, post, is_administrator):
+    researcher.is_superuser = is_administrator
+    researcher.save()
+    head = {"project": project.pk, "source_lang": "en", "target_lang": "de"}
+    post("models/pretrained/", origin="someone/model", **head)
+    recipe = (
+        'name = "S"\nsource_lang = "en"\ntarget_lang = "de"\nmodel.m.pretrained = "someone/other"'
+    )
+    post("studies/", project=project.pk, recipe=recipe)
+    jobs = Job.objects.filter(kind="fetch-model")
+    assert [job.parameters["may_unpickle"] for job in jobs] == [is_administrator] * 2
 
 
 def test_a_language_models_folder_is_copied_without_what_lies_beside_it(project, tmp_path):

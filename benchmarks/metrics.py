@@ -1,6 +1,7 @@
 """The metrics beside sacreBLEU, on WMT18 English-German. Each part runs alone.
 
 python -m benchmarks.metrics command --systems 16   both command lines, start-up included
+python -m benchmarks.metrics start                  one system's BLEU, and --help
 python -m benchmarks.metrics tags                   TER over parts of speech, tagging aside
 python -m benchmarks.metrics edits                  equal edit counts on every segment
 python -m benchmarks.metrics growth                 time and memory at ten times the size
@@ -15,6 +16,7 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 from sacrebleu.metrics import TER
@@ -30,6 +32,7 @@ _SHARED = Path(os.environ.get("EVALSITE_SHARED", Path(__file__).resolve().parent
 _DATA = _SHARED / "data" / "wmt18-ende"
 _REFERENCE = _DATA / "reference.de"
 _METRICS = ("bleu", "chrf", "ter")
+_ROUNDS = 7
 
 
 class Run(NamedTuple):
@@ -43,7 +46,7 @@ class Run(NamedTuple):
 
 
 def _run(*arguments: object, **environment: str) -> Run:
-    start = time.perf_counter()
+    began = time.perf_counter()
     child = subprocess.Popen(
         [sys.executable, "-m", *map(str, arguments)],
         stdout=subprocess.PIPE,
@@ -55,7 +58,7 @@ def _run(*arguments: object, **environment: str) -> Run:
     if status:
         raise SystemExit(f"{arguments[0]} failed.")
     cpu = usage.ru_utime + usage.ru_stime
-    return Run(time.perf_counter() - start, cpu, usage.ru_maxrss / 1024, output)
+    return Run(time.perf_counter() - began, cpu, usage.ru_maxrss / 1024, output)
 
 
 def _score(outputs: list[Path], reference: Path, **environment: str) -> Run:
@@ -69,7 +72,8 @@ def _lines(path: Path) -> list[str]:
 
 def command(outputs: list[Path]) -> None:
     with tempfile.TemporaryDirectory() as cache:
-        compiling, ours = (_score(outputs, _REFERENCE, NUMBA_CACHE_DIR=cache) for _ in range(2))
+        compiling, *runs = (_score(outputs, _REFERENCE, NUMBA_CACHE_DIR=cache) for _ in range(6))
+    ours = sorted(runs)[len(runs) // 2]
     theirs = _run("sacrebleu", _REFERENCE, "-i", *outputs, "-m", *_METRICS, "-w", "6", "-q")
     found = json.loads(ours.output)["systems"].values()
     for own, other in zip(found, json.loads(theirs.output), strict=True):
@@ -78,6 +82,23 @@ def command(outputs: list[Path]) -> None:
     print(f"{len(outputs)} systems, with equal scores. sacreBLEU: {theirs}")
     for name, run in (("Evalsite", ours), ("Evalsite, compiling its kernels", compiling)):
         print(f"{name}: {run}, {theirs.seconds / run.seconds:.1f} times as fast")
+
+
+def start(outputs: list[Path]) -> None:
+    """The three commands take turns, so that a change in the machine's speed meets all alike."""
+    bleu = ["--ref", _REFERENCE, "--target-lang", "de", "--metrics", "bleu", "--json"]
+    commands = {
+        "sacreBLEU": ["sacrebleu", _REFERENCE, "-i", outputs[0], "-b", "-w", "6"],
+        "Evalsite": ["evalsite", "score", outputs[0], *bleu],
+        "evalsite --help": ["evalsite", "--help"],
+    }
+    rounds = [{name: _run(*words) for name, words in commands.items()} for _ in range(_ROUNDS)]
+    (found,) = json.loads(rounds[0]["Evalsite"].output)["systems"].values()
+    if f"{found['bleu']['score']:.6f}" != rounds[0]["sacreBLEU"].output.strip():
+        raise SystemExit("The scores differ.")
+    seconds = {name: median(runs[name].seconds for runs in rounds) for name in commands}
+    for name, own in seconds.items():
+        print(f"{name}: {own:.2f} s, {own / seconds['sacreBLEU']:.2f} of sacreBLEU's time")
 
 
 def tags(outputs: list[Path]) -> None:
@@ -90,12 +111,12 @@ def tags(outputs: list[Path]) -> None:
         for language, lines in sides.items()
     )
     ter_statistics([["X"]], [["X"]])  # Loads the kernel.
-    start, cpu = time.perf_counter(), time.process_time()
+    began, cpu = time.perf_counter(), time.process_time()
     found = ter_statistics(target, source)[0]
-    ours, our_cpu = time.perf_counter() - start, time.process_time() - cpu
-    start, cpu = time.perf_counter(), time.process_time()
+    ours, our_cpu = time.perf_counter() - began, time.process_time() - cpu
+    began, cpu = time.perf_counter(), time.process_time()
     expected = TER()._extract_corpus_statistics(target[0], source)
-    theirs, their_cpu = time.perf_counter() - start, time.process_time() - cpu
+    theirs, their_cpu = time.perf_counter() - began, time.process_time() - cpu
     if found.tolist() != expected:
         raise SystemExit("The edit counts differ.")
     print(f"{len(kept):,} segments, with equal edit counts. sacreBLEU: {theirs:.1f} s.")
@@ -135,7 +156,7 @@ def growth(outputs: list[Path]) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (command, tags, edits, growth)}
+    parts = {part.__name__: part for part in (command, start, tags, edits, growth)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )

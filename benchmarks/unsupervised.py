@@ -1,6 +1,6 @@
 """Both directions on Multi30k from monolingual text, with the defaults of `evalsite train`.
 
-python -m benchmarks.unsupervised [--minutes 30] [--out DIR] [--no-dev] [--split val]
+python -m benchmarks.unsupervised [--minutes 30] [--out DIR] [--dev] [--split val]
 """
 
 import json
@@ -36,26 +36,27 @@ def train(minutes: float, out: Path, dev: bool, options: list[str]) -> None:
     run = json.loads(evalsite("train", "--method", "unsupervised", *LANGUAGES, *data, *flags))
     print(f"{run['device']}: {run['step']:,} steps, {run['epochs']:.1f} epochs, ", end="")
     print(f"{(time.monotonic() - start) / 60:.1f} minutes with preparation")
-    print(f"{run['checkpoint']}: validation BLEU {run['bleu']:.2f}\n{run['settings']}")
+    kind = "round-trip" if run["round_trip"] else "validation"
+    print(f"{run['checkpoint']}: {kind} BLEU {run['bleu']:.2f}\n{run['settings']}")
 
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=30, help="0 for the dictionary alone.")
     parser.add_argument("--out", type=Path, help="Keep the model here.")
-    parser.add_argument("--no-dev", action="store_true", help="Choose by round-trip BLEU.")
+    parser.add_argument("--dev", action="store_true", help="Validate on parallel pairs.")
     parser.add_argument("--split", default="test2016", help="Use val when trying settings.")
     options, passed_on = parser.parse_known_args()
     if not options.minutes:
         return word_by_word(options.split)
     with tempfile.TemporaryDirectory() as scratch:
         out = options.out or Path(scratch)
-        train(options.minutes, out, not options.no_dev, passed_on)
+        train(options.minutes, out, options.dev, passed_on)
         for source, target in DIRECTIONS:
             text = (DATA / f"{options.split}.{source}").read_bytes()
             languages = ["--source-lang", source, "--target-lang", target]
-            output = evalsite("translate", out, *languages, text=text).split("\n")[:-1]
-            report("default beam", options.split, source, target, output)
+            output = evalsite("translate", out, *languages, "--beam", 4, text=text).split("\n")[:-1]
+            report("beam 4", options.split, source, target, output)
 
 
 if __name__ == "__main__":

@@ -3,29 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain, count
-from typing import NamedTuple
 
 import numpy as np
 
 from mtcore.metrics.base import Column
+from mtcore.metrics.kernels.packed import Packed
 from mtcore.metrics.tokens import Tokeniser
-
-
-class Packed(NamedTuple):
-    """The tokens of several columns. Segment s of column c is sequence c * segments + s."""
-
-    ids: np.ndarray
-    starts: np.ndarray  # One more than there are sequences.
-    segments: int
-
-    @property
-    def lengths(self) -> np.ndarray:
-        """(columns, segments)"""
-        return np.diff(self.starts).reshape(-1, self.segments)
-
-    def column(self, index: int) -> "Packed":
-        first = index * self.segments
-        return Packed(self.ids, self.starts[first : first + self.segments + 1], self.segments)
 
 
 def pack_words(
@@ -38,8 +21,8 @@ def pack_words(
     words, spellings = numbered(letters)
     tokens = list(map(tokeniser.tokens, spellings))
     sizes = np.fromiter(map(len, tokens), np.int32, len(tokens))
-    number = defaultdict(count().__next__).__getitem__
-    listed = np.fromiter(map(number, chain.from_iterable(tokens)), np.int32)
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    listed = np.fromiter(map(numbers.__getitem__, chain.from_iterable(tokens)), np.int32)
     # Each word of the texts gives way to its own stretch of `listed`.
     lengths, starts = sizes[words], np.zeros(len(words) + 1, np.int64)
     np.cumsum(lengths, out=starts[1:])

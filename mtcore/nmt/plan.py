@@ -49,7 +49,7 @@ def complete(
     rate = min(rate, max(round(_STEEPEST_RISE * steps / 4, 5), _SAFE_RATE))
     warmup = steps / 8 if steps < 2000 else steps / 16 + 125
     warmup = max(warmup, min((asked.learning_rate or rate) / _GENTLE_RISE, steps / 4))
-    chosen = {
+    chosen: dict[str, Any] = {
         "preset": name,
         "vocabulary_size": min(preset.vocabulary_size, max(words // 20, 1000)),
         "dropout": max(rate for least, rate in _DROPOUT.items() if epochs >= least),

@@ -6,8 +6,8 @@ table keyed by a parent's slot and a token, so no two n-grams are ever confused.
 
 import numpy as np
 
+from mtcore.metrics.kernels.packed import Packed
 from mtcore.metrics.kernels.threads import kernel, over_segments
-from mtcore.metrics.packing import Packed
 
 _KEY, _ALLOWED, _SEEN, _SEEN_BY = range(4)
 

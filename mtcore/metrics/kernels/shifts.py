@@ -7,8 +7,8 @@ one only for a candidate that could still beat the best so far, and whose path m
 
 import numpy as np
 
+from mtcore.metrics.kernels.packed import Packed
 from mtcore.metrics.kernels.threads import kernel, over_segments, step
-from mtcore.metrics.packing import Packed
 
 _BEAM = 25
 _MOST_CANDIDATES = 1000

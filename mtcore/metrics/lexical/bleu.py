@@ -8,7 +8,8 @@ from functools import partial
 import numpy as np
 
 from mtcore.metrics.base import AlignedTexts, Metric, divide, like_sacrebleu
-from mtcore.metrics.packing import Packed, pack_characters, pack_words
+from mtcore.metrics.kernels.packed import Packed
+from mtcore.metrics.packing import pack_characters, pack_words
 from mtcore.metrics.tokens import bleu_tokeniser
 
 _ORDER = 4

@@ -6,7 +6,8 @@ from string import punctuation
 import numpy as np
 
 from mtcore.metrics.base import AlignedTexts, Metric, divide, like_sacrebleu
-from mtcore.metrics.packing import Packed, pack_characters, pack_words
+from mtcore.metrics.kernels.packed import Packed
+from mtcore.metrics.packing import pack_characters, pack_words
 from mtcore.metrics.tokens import Tokeniser
 
 _CHARACTER_ORDER = 6

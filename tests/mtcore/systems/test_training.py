@@ -80,7 +80,7 @@ def test_a_cancelled_run_resumes_and_its_output_is_scored(
     page = editor.get(job.get_absolute_url()).content.decode()
     assert all(text in page for text in ("Resume", "Time left", "Sample translations"))
     assert api.delete(f"/api/v1/corpora/{corpus.pk}/").status_code == 400
-    post(f"testsets/{testset.pk}/translate/", 202, model=made["id"])
+    post(f"models/{made['id']}/translate/", 202, testset=testset.pk)
     run_jobs()
     post(f"jobs/{job.pk}/retry/", 200)
     assert "Train Mine</a>: waiting" in editor.get(testset.get_absolute_url()).text

@@ -42,6 +42,8 @@ def begin(study: Study, step: Step, given: Values, fingerprint: str) -> Product:
     project = study.project
     if row := existing(project, step, fingerprint):
         return Product(**{step.makes: row})
+    if step.kind == "output" and "existing" in given:
+        return Product(output=existing_output(given["testset"], step, fingerprint))
     if step.makes == "corpus":
         corpus = _corpus(project, step.kind, _unused(step.title, project.corpora.all()), given)
         return Product(job=corpus.job, corpus=corpus)
@@ -119,8 +121,6 @@ def _translate(project: Project, step: Step, given: Values) -> Product:
 
 def _output(project: Project, step: Step, given: Values) -> Product:
     testset = given["testset"]
-    if "existing" in given:
-        return Product(output=existing_output(testset, given["existing"]))
     name = _unused(step.title, testset.outputs.all(), "system__name")
     parameters = {"name": name, "testset": testset.pk, "values": _pick(given, "file", "encoding")}
     return Product(job=queue.submit(project, f"Add {name}", "study-output", parameters))

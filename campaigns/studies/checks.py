@@ -9,14 +9,20 @@ from typing import Any
 from campaigns.studies import comparison_checks
 from campaigns.studies.actions import settings_in, training_of
 from campaigns.studies.expected import Expected, ExpectedCorpus, ExpectedModel
-from campaigns.studies.inputs import check_paths, existing, read_output, read_testset
-from campaigns.studies.recipes.keys import Mistakes, Values, blaming, mistake, noting, shown
+from campaigns.studies.inputs import (
+    check_paths,
+    existing,
+    existing_output,
+    no_such_output,
+    read_output,
+    read_testset,
+)
+from campaigns.studies.recipes.keys import Mistakes, Values, blaming, mistake, noting
 from campaigns.studies.recipes.kinds import KINDS
 from campaigns.studies.recipes.recipe import Recipe, Step
 from evalsite.accounts.models import Project
 from evalsite.common.errors import InputError
 from evalsite.common.languages import same_language
-from evalsite.common.misspelling import hint
 from mtcore.files.input_file import check_encoding
 from mtcore.models import Corpus
 from mtcore.nmt import require_extra
@@ -79,11 +85,12 @@ def _output(step: Step, expected: Expected) -> Column:
     if "file" in step.values:
         with blaming(f"{step.key}.file"):
             return read_output(texts, step.values)[0]
-    name, held = step.values["existing"], texts.references | texts.outputs
-    if name not in held:
-        cause = f"The test set has no translation named {shown(name)}. {hint(name, held)}"
-        raise InputError(cause.strip(), "existing")
-    return held[name]
+    if testset := existing(expected.project, expected.steps[step.values["testset"]]):
+        return existing_output(testset, step).texts
+    held = texts.references | texts.outputs  # In the test set's own file.
+    if step.values["existing"] not in held:
+        raise no_such_output(step, held)
+    return held[step.values["existing"]]
 
 
 def _model(step: Step, expected: Expected) -> ExpectedModel:

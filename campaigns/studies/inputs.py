@@ -1,5 +1,6 @@
 """What a recipe takes from outside: files, folders, and rows that the project already has."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from hashlib import blake2b
 from pathlib import Path
@@ -27,23 +28,12 @@ _READ_WHOLE = 64 << 20  # Bytes. Of a larger file, the size, the start and the d
 
 
 def existing(project: Project, step: Step, fingerprint: str = "") -> Any:
-    """The project's row of the name that the step gives, if it gives one.
-
-    A row may have been renamed. So a step that has a `fingerprint` keeps its row, and a name that
-    nothing has means the row that it meant to an earlier step.
-    """
+    """The project's row of the name that the step gives, if it gives one."""
     if (name := step.values.get("existing")) is None or step.kind not in _ROWS:
         return None
     rows = getattr(project, _ROWS[step.kind])
     at = f"{step.key}.existing"
-    earlier = StudyStep.objects.filter(
-        study__project=project, kind=step.kind, values__existing=name
-    )
-    found = (
-        _marked(rows, fingerprint)
-        or list(rows.filter(name=name))
-        or _marked(rows, earlier.values_list("fingerprint", flat=True).last() or "")
-    )
+    found = _meant(project, step, rows, "name", fingerprint)
     if not found:
         known = hint(name, rows.values_list("name", flat=True))
         raise mistake(at, f"The project has nothing of this kind named {shown(name)}. {known}")
@@ -54,10 +44,34 @@ def existing(project: Project, step: Step, fingerprint: str = "") -> Any:
     return found[0]
 
 
-def existing_output(testset: TestSet, name: str) -> Output:
-    if not (found := testset.listed_outputs().filter(system__name=name).first()):
-        raise InputError(f"{testset} has no translation named {shown(name)}.", "existing")
-    return found
+def existing_output(testset: TestSet, step: Step, fingerprint: str = "") -> Output:
+    outputs = testset.listed_outputs()
+    if found := _meant(testset.project, step, outputs, "system__name", fingerprint):
+        return found[0]
+    raise no_such_output(step, list(map(str, outputs)))
+
+
+def no_such_output(step: Step, known: Collection[str]) -> InputError:
+    name = step.values["existing"]
+    cause = f"The test set has no translation named {shown(name)}. {hint(name, known)}"
+    return mistake(f"{step.key}.existing", cause.strip())
+
+
+def _meant(project: Project, step: Step, rows: Any, field: str, fingerprint: str) -> list[Any]:
+    """The rows that `existing` names, though one may have been renamed.
+
+    So a step that has a `fingerprint` keeps its row, and a name that nothing has means the row that
+    it meant to an earlier step.
+    """
+    name = step.values["existing"]
+    earlier = StudyStep.objects.filter(
+        study__project=project, kind=step.kind, values__existing=name
+    )
+    return (
+        _marked(rows, fingerprint)
+        or list(rows.filter(**{field: name}))
+        or _marked(rows, earlier.values_list("fingerprint", flat=True).last() or "")
+    )
 
 
 def read_output(texts: Texts, values: Values) -> tuple[Column, list[str]]:
@@ -94,7 +108,7 @@ def fingerprints(project: Project, recipe: Recipe) -> dict[str, str]:
         paths = sorted((at, Path(path)) for _, path, at in step.having(*PATHS))
         row = rows[name] = existing(project, step)
         if step.kind == "output" and "existing" in step.values and rows[step.values["testset"]]:
-            row = existing_output(rows[step.values["testset"]], step.values["existing"])
+            row = existing_output(rows[step.values["testset"]], step)
         found[name] = (
             f"{_ROW}{row.pk}" if row else " ".join(_fingerprint(path) for _, path in paths)
         )

@@ -13,7 +13,8 @@ from mtcore.nmt.settings import Decoding
 class Translation:
     text: str
     cut: bool = False  # It reached the length limit before it ended.
-    sentences: int = 1  # More if the source was split, and each translated alone.
+    sentences: int = 1  # How many the model got one by one.
+    unknown: bool = False  # The model's vocabulary lacks a character of the source or the output.
 
 
 @dataclass(frozen=True)

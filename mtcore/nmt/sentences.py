@@ -4,9 +4,12 @@ A model that was trained on sentences stops after one or two, and drops the rest
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
+
+import regex
 
 from evalsite.common.languages import base_language
 from evalsite.common.scripts import WITHOUT_SPACES
@@ -17,7 +20,10 @@ from mtcore.nmt.settings import Decoding
 _LONGEST_QUOTATION = 200  # Characters. A shorter one stays whole, even with several sentences.
 _QUOTES_AND_BRACKETS = re.compile(r"""["'“”„‘’‚«»‹›()\[\]「」『』（）]""")
 _UNSPACED_SENTENCES = (*WITHOUT_SPACES["Han"], "ja")  # Thai, for one, does put a space there.
-_TRACE_NOTE = "Attention is shown for a single sentence."
+_EMOJI = r"[\s\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\u200d\ufe0f]*"
+_EMOJI_FIRST: Any = regex.compile(_EMOJI)
+_EMOJI_LAST: Any = regex.compile(_EMOJI, regex.REVERSE)
+_TRACE_NOTE = "Attention is shown only for one sentence, and for a model trained by Evalsite."
 
 
 @dataclass(frozen=True)
@@ -31,42 +37,40 @@ class Sentence:
 
 
 def split_sentences(text: str, language: str) -> list[Sentence]:
-    """A list's number or an emoji stays with a sentence of its line."""
+    """A list's number stands alone, and so do the emoji at either end of a sentence."""
     sentences: list[Sentence] = []
     for piece in _pieces(text.strip(), base_language(language)):
-        body = piece.rstrip()
-        new = Sentence(body, piece[len(body) :])
-        if sentences and _belong_together(last := sentences[-1], new):
-            joined = last.text + last.gap + piece
-            sentences[-1] = Sentence(body := joined.rstrip(), joined[len(body) :])
-        else:
-            sentences.append(new)
+        for part in filter(None, _without_emoji(piece)):
+            space = part[: len(part) - len(part.lstrip())]
+            if space:
+                sentences[-1] = Sentence(sentences[-1].text, sentences[-1].gap + space)
+            if body := part.strip():
+                sentences.append(Sentence(body, part[len(part.rstrip()) :]))
     return sentences
 
 
-def _belong_together(first: Sentence, second: Sentence) -> bool:
-    if not second.text:
-        return True
-    return "\n" not in first.gap and not (first.has_words and second.has_words)
-
-
-def _pieces(text: str, language: str) -> list[str]:
-    """They join into the text again, and none starts with white space unless it is all that."""
+def _pieces(text: str, language: str) -> Iterator[str]:
+    """They join into the text again."""
     require_extra("sentencex")
     from sentencex import segment
 
-    pieces = []
     for line in re.findall(r"[^\n]*\n\s*|[^\n]+", text):
         for whole in segment(language, line):
             if len(whole) <= _LONGEST_QUOTATION:
-                pieces.append(whole)
+                yield whole
                 continue
             # The library never splits between quotation marks, so here it gets none.
             start = 0
             for part in segment(language, _QUOTES_AND_BRACKETS.sub("_", whole)):
-                pieces.append(whole[start : start + len(part)])
+                yield whole[start : start + len(part)]
                 start += len(part)
-    return [part for piece in pieces for part in re.split(r"^(\s+)", piece) if part]
+
+
+def _without_emoji(piece: str) -> tuple[str, str, str]:
+    """What stands before the words, the words, and what stands after them."""
+    start = _EMOJI_FIRST.match(piece).end()
+    end = max(_EMOJI_LAST.match(piece).start(), start)
+    return piece[:start], piece[start:end], piece[end:]
 
 
 class BySentence:
@@ -93,7 +97,8 @@ class BySentence:
         return [self._joined(s, list(islice(found, len(_to_translate(s))))) for s in split]
 
     def trace(self, text: str, decoding: Decoding) -> tuple[Translation, AttentionMap]:
-        if len(self._split(text)) == 1:
+        sentences = self._split(text)
+        if len(sentences) == len(_to_translate(sentences)) == 1:
             return self.whole.trace(text, decoding)
         return self.translate([text], decoding)[0], AttentionMap(note=_TRACE_NOTE)
 
@@ -106,12 +111,13 @@ class BySentence:
         return sentences if len(sentences) > 1 else [Sentence(text, "")]
 
     def _joined(self, sentences: list[Sentence], translations: list[Translation]) -> Translation:
-        if len(sentences) == 1:
+        if len(sentences) == len(translations) == 1:
             return translations[0]
         found = (translation.text for translation in translations)
         parts = [(next(found) if s.has_words else s.text) + self._gap(s.gap) for s in sentences]
         is_cut = any(translation.cut for translation in translations)
-        return Translation("".join(parts).strip(), is_cut, len(sentences))
+        unknown = any(translation.unknown for translation in translations)
+        return Translation("".join(parts).strip(), is_cut, len(translations), unknown)
 
     def _gap(self, gap: str) -> str:
         """The source's own, unless the two languages differ in whether they have one."""
@@ -125,5 +131,10 @@ class BySentence:
 
 
 def _to_translate(sentences: list[Sentence]) -> list[Sentence]:
-    """Within a text, a line without a word is copied: a model would make one up."""
-    return [each for each in sentences if each.has_words or len(sentences) == 1]
+    """What has no word is copied, since a model would drop it or make one up.
+
+    A segment that is only a number may need another spelling, so the model gets that.
+    """
+    if len(sentences) == 1 and any(map(str.isdigit, sentences[0].text)):
+        return sentences
+    return [each for each in sentences if each.has_words]

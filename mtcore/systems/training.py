@@ -12,7 +12,7 @@ from evalsite.accounts.models import Project
 from evalsite.common.errors import InputError
 from evalsite.common.languages import language_tag
 from mtcore.jobs import queue
-from mtcore.models import Corpus, TestSet, TrainedModel
+from mtcore.models import Corpus, Job, TestSet, TrainedModel
 from mtcore.nmt.data.request import Part, TrainingRequest
 from mtcore.nmt.loading import crossed
 from mtcore.nmt.settings import HUB_NAME, TrainingSettings
@@ -165,7 +165,11 @@ def add_pretrained(
     elif not re.fullmatch(HUB_NAME, origin):
         raise InputError("Give the owner and the name, as in google-t5/t5-small.", "origin")
     languages = language_tag(source_lang, "source_lang"), language_tag(target_lang, "target_lang")
-    model = _new_model(project, name or Path(origin).name[:120], *languages)
+    name = name or Path(origin).name[:120]
+    failed = project.trained_models.filter(is_ready=False, job__state=Job.State.FAILED)
+    if earlier := failed.filter(name=name, origin=origin).first():  # This is the corrected try.
+        delete_model(earlier)
+    model = _new_model(project, name, *languages)
     model.origin, model.prompt = origin, prompt
     parameters = {"model": model.pk, "may_unpickle": user.is_superuser}
     queue.make(model, f"Fetch {origin}", "fetch-model", parameters)

@@ -54,6 +54,7 @@ def translate_testset(attempt: Attempt, model: int, testset: int, name: str, **s
         "fused_with": fused.name if fused else None,
         "decoding": decoding.record(fused=bool(fused)),
         "cut": [number for number, result in enumerate(results, 1) if result.cut],
+        "unknown": [number for number, result in enumerate(results, 1) if result.unknown],
         "split": sum(result.sentences > 1 for result in results),
         "warnings": overlap_warnings(corpora, [test]),
     }

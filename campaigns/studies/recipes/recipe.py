@@ -186,7 +186,10 @@ def _step(kind: str, name: str, table: Any, defaults: Values, others: dict[str, 
         defaults = {key: value for key, value in defaults.items() if key not in BUDGET}
     # TOML has no null, so an empty text takes a default back.
     values = {key: value for key, value in (defaults | table).items() if value != ""}
-    return Step(kind, name, read_table(KINDS[kind].keys, KINDS[kind].defaults | values, at))
+    values = read_table(KINDS[kind].keys, KINDS[kind].defaults | values, at)
+    if kind == "output" and "existing" in values:
+        values.setdefault("title", values["existing"])
+    return Step(kind, name, values)
 
 
 def _used(steps: dict[str, Step], folders: dict[str, str]) -> dict[str, Step]:
@@ -243,7 +246,8 @@ def _check_references(steps: dict[str, Step]) -> None:
             is_made = name in steps and steps[name].makes in wanted
             if not is_made and len(lines) < _MOST_HINTS:
                 fitting = [other.name for other in steps.values() if other.makes in wanted]
-                cause = f"No step named {shown(name)} makes a {PRODUCTS[wanted[0]]}."
+                kinds = " or a ".join(PRODUCTS[each] for each in wanted)
+                cause = f"No step named {shown(name)} makes a {kinds}."
                 lines.append(f"{at}: {cause} {hint(name, fitting)}".strip())
     if lines:
         raise Mistakes(*lines)

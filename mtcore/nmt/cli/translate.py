@@ -69,19 +69,28 @@ def _translate(
     """Prints as it goes, or else collects the translations. It returns those and the warnings."""
     collected: list[Translation] = []
     truncated: list[int] = []
+    unknown: list[int] = []
     done = 0
     size = 1 if sys.stdin.isatty() else _CHUNK
     for results in translate_in_chunks(system, lines, decoding, size, "Standard input, line"):
         truncated += [number for number, result in enumerate(results, done + 1) if result.cut]
+        unknown += [number for number, result in enumerate(results, done + 1) if result.unknown]
         done += len(results)
         if collect:
             collected += results
         else:
             _write("".join(f"{result.text}\n" for result in results))
-    warning = f"{len(truncated):,} of {done:,} outputs were truncated at the length limit"
-    warnings = [f"{warning}, first in line {truncated[0]:,}."] if truncated else []
-    if warnings and not collect:
-        print(f"Warning: {warnings[0]}", file=sys.stderr)
+    faults = {
+        "were truncated at the length limit": truncated,
+        "may lack characters that the model cannot read or write": unknown,
+    }
+    warnings = [
+        f"{len(numbers):,} of {done:,} outputs {fault}, first in line {numbers[0]:,}."
+        for fault, numbers in faults.items()
+        if numbers
+    ]
+    if not collect:
+        sys.stderr.writelines(f"Warning: {warning}\n" for warning in warnings)
     return collected, warnings
 
 

@@ -23,7 +23,7 @@ def tidy(text: str) -> str:
 
 
 def read_lines(stream: IO[bytes], name: str, encoding: str = "") -> Iterator[str]:
-    """The tidied lines of a buffered stream, which may be gzipped."""
+    """The lines of a buffered stream, which may be gzipped."""
     source: Any = stream
     number = 0
     try:
@@ -42,7 +42,7 @@ def read_lines(stream: IO[bytes], name: str, encoding: str = "") -> Iterator[str
                     f"{name}, line {number:,}: this is not {encoding} text. "
                     "Save the file as UTF-8, or name its encoding, such as cp1252."
                 )
-            yield tidy(line.removeprefix("\ufeff"))
+            yield line.removeprefix("\ufeff").rstrip("\r\n")
     except LookupError:
         raise InputError(f"“{encoding}” is not an encoding. Try cp1252.", "encoding") from None
     except (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError) as error:
@@ -60,4 +60,4 @@ class TextFile:
 
     def __iter__(self) -> Iterator[str]:
         with file_errors(self), self.path.open("rb") as stream:
-            yield from read_lines(stream, str(self), self.encoding)
+            yield from map(tidy, read_lines(stream, str(self), self.encoding))

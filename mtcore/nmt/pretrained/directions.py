@@ -66,7 +66,7 @@ def _t5_prompt(about: Description, source_lang: str, target_lang: str) -> str:
     ways = ", ".join(f"{language_name(a)} to {language_name(b)}" for a, b, _ in known)
     wanted = f"{language_name(source_lang)} to {language_name(target_lang)}"
     lack = f"translates {ways}, not {wanted}" if known else "names no direction that it translates"
-    advice = "If you know that it can, give the prompt that it expects."
+    advice = "If you know that it can, try again with the prompt that it expects."
     raise InputError(f"{about['origin']} {lack}. {advice}", "target_lang")
 
 

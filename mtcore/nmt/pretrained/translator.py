@@ -66,7 +66,9 @@ class PretrainedTranslator:
             tokens = promise.result().hypotheses[0][len(self._prefix) :][: limits[n]]
             ids = self._tokenizer.convert_tokens_to_ids(tokens)
             text = tidy(self._tokenizer.decode(ids, skip_special_tokens=True))
-            results[n] = Translation(text, cut=tokens[-1:] != [self._tokenizer.eos_token])
+            is_cut = tokens[-1:] != [self._tokenizer.eos_token]
+            unknown = self._tokenizer.unk_token in (*sources[n], *tokens)
+            results[n] = Translation(text, is_cut, unknown=unknown)
         return results
 
     def trace(self, text: str, decoding: Decoding) -> tuple[Translation, AttentionMap]:

@@ -26,7 +26,7 @@ class PretrainedForm(forms.Form):
     prompt = forms.CharField(
         required=False,
         max_length=500,
-        help_text="Goes before each segment. T5 gets “translate English to German:” by default.",
+        help_text="Goes before each sentence. T5 gets “translate English to German:” by default.",
     )
 
 

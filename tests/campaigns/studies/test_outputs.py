@@ -3,6 +3,7 @@
 import pytest
 
 from campaigns.models import Campaign
+from campaigns.renaming import rename
 from campaigns.studies.shipped import recipes_folder
 from mtcore.testsets.saving import delete_output
 from tests.builders import make_testset
@@ -79,13 +80,20 @@ def test_uploaded_outputs_and_a_file_are_scored_and_rated(
     ("changes", "message"),
     [
         ("output.far.existing = 'fra'", "output.far.existing: The test set has no translation"),
-        ("output.far.existing = 'near'", "made in just the same way"),
+        ("output.far.existing = 'near'", "Two systems are titled near"),
         ("output.far.existing = 'second'", "second is a reference"),
         ("output.far.existing = ''", "Give one of file and existing"),
     ],
 )
 def test_a_wrong_output_is_named(api, project, testset, changes, message):
     assert message in create(api, project, RECIPE, changes=changes).json()["recipe"][0]
+
+
+def test_a_recipe_still_means_a_system_that_was_renamed(api, researcher, project, testset):
+    pk = started(api, project)
+    rename(researcher, testset.outputs.get(system__name="near"), "closest")
+    assert api.put(f"/api/v1/studies/{pk}/", {"recipe": RECIPE}).status_code == 200
+    assert states(api, pk) == ("done", ["reused"] * 4)
 
 
 def test_a_report_never_changes_its_reference_unasked(api, editor, project, testset):

@@ -90,8 +90,9 @@ def test_a_recipe_saved_on_windows_reads_the_same():
 
 
 def test_only_an_administrator_learns_anything_about_a_path(project):
+    changes = "data = '..'\nprepare.dev.files = ['README.md', 'no.de']"
     with pytest.raises(Mistakes) as raised:
-        checked_recipe(tiny(project, "prepare.dev.files = ['no.en', 'no.de']"), False)
+        checked_recipe(tiny(project, changes), False)
     assert len(raised.value.lines) == 5
     assert all("Only an administrator" in line for line in raised.value.lines)
 

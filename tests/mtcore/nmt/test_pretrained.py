@@ -15,6 +15,7 @@ import torch
 import transformers
 
 from evalsite.common.errors import InputError
+from mtcore.nmt.__main__ import main
 from mtcore.nmt.loading import find_model, open_translator
 from mtcore.nmt.pretrained.conversion import convert
 from mtcore.nmt.settings import Decoding
@@ -220,6 +221,15 @@ def test_t5_small_translates_every_sentence_of_a_paragraph(t5_small):
     system = open_translator(t5_small, "en", "de")
     *alone, whole = system.translate([*sentences, " ".join(sentences)], Decoding(beam=1))
     assert (whole.text, whole.sentences) == (" ".join(each.text for each in alone), 6)
+
+
+def test_the_command_keeps_the_spacing_and_warns_of_lost_characters(t5_small, monkeypatch, capfd):
+    text = "Thank you.  Thank you.\tThank you. 😂\r\nThe <b>house</b> is old.\n"
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(text.encode()))))
+    main(["translate", str(t5_small), "--source-lang=en", "--target-lang=de", "--beam=1"])
+    output, warning = capfd.readouterr()
+    assert re.fullmatch(r"([^\t\n]+\.)  \1\t\1 😂\n.+\n", output)
+    assert "1 of 2 outputs may lack characters that the model cannot read or write" in warning
 
 
 @pytest.mark.parametrize("direction", [("en", "es"), ("en", "ja"), ("de", "en")])

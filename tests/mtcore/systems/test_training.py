@@ -144,6 +144,15 @@ def test_only_an_administrators_fetch_may_open_pickles(project, researcher, post
     assert [job.parameters["may_unpickle"] for job in jobs] == [is_administrator] * 2
 
 
+def test_a_pretrained_model_that_failed_gives_way_to_a_corrected_one(project, post):
+    body = {"project": project.pk, "origin": "someone/model", "source_lang": "en"}
+    post("models/pretrained/", **body, target_lang="ja")
+    post("models/pretrained/", 400, **body, target_lang="de")
+    Job.objects.update(state=Job.State.FAILED)
+    post("models/pretrained/", **body, target_lang="de")
+    assert TrainedModel.objects.get().target_lang == "de"
+
+
 def test_a_language_models_folder_is_copied_without_what_lies_beside_it(project, tmp_path):
     text = toy.write(tmp_path, "text", toy.sides(300)[1])
     settings = TrainingSettings("", "de", method="language-model", steps=1, **toy.QUICK)

@@ -11,6 +11,7 @@ _TOKENS_PER_WORD = 1.3
 # From a number of epochs on. Dropout slows learning, and pays only once sentences come round again.
 _DROPOUT = {0: 0.0, 4: 0.1, 14: 0.2, 45: 0.3}
 _MASS_LINES = 10_000_000  # Below about this, MASS alone does not bring two languages together.
+_LEFT_BY_DECODING = 0.65  # Of the time, when the training text is translated as the run goes.
 _UPDATES = 5000  # With fewer than about this many, smaller batches learn more in the same time.
 # How much the learning rate grows in an update. If it rises faster than the second, a network with
 # several tasks or noisy text stalls before it has learned to attend to the source.
@@ -82,6 +83,8 @@ def _tokens(asked: TrainingSettings, preset: Preset, hardware: Hardware) -> floa
     layer = 3 * attention + 2 * feed_forward if asked.translates else attention + feed_forward
     weights = preset.layers * layer + preset.width * preset.vocabulary_size
     per_minute = 60 * hardware.operations * hardware.processes / (6 * weights)
+    if asked.method == "unsupervised":
+        per_minute *= _LEFT_BY_DECODING
     per_step = (asked.batch_tokens or hardware.batch_tokens // 2) * (asked.accumulate or 1)
     return min(
         (asked.minutes or math.inf) * per_minute,

@@ -10,6 +10,7 @@ import torch
 from evalsite.common.errors import InputError
 from mtcore.nmt.__main__ import main
 from mtcore.nmt.data.request import Part, TrainingRequest
+from mtcore.nmt.data.vocabulary import END
 from mtcore.nmt.folder import ModelFolder
 from mtcore.nmt.loading import directions, open_translator
 from mtcore.nmt.networks.architectures import load_tensors
@@ -19,6 +20,7 @@ from mtcore.nmt.training import trainer, validation
 from mtcore.nmt.training.run import train
 from mtcore.nmt.unsupervised.alignment import likeness, other_forms
 from mtcore.nmt.unsupervised.dictionary import Language, induce
+from mtcore.nmt.unsupervised.method import _evened
 from mtcore.nmt.unsupervised.symptoms import TokenCounts, symptoms
 from tests.mtcore.nmt import toy
 
@@ -152,6 +154,12 @@ def test_the_default_start_suits_the_corpus():
         return complete(asked, lines, 12 * lines, Hardware(1e11, 2048, 1)).start
 
     assert [start(145_000), start(391_000_000), start(145_000, "zh")] == ["aligned", "mass", "mass"]
+
+
+def test_the_longest_back_translations_are_cut_so_that_the_rest_need_little_padding():
+    sources = [[100] * (9 + n % 3) + [END] for n in range(40)] + [[100] * 50 + [END]]
+    evened = _evened(sources)
+    assert evened[:-1] == sources[:-1] and evened[-1] == [100] * 11 + [END]
 
 
 def test_parallel_text_and_a_missing_language_are_refused(tmp_path):

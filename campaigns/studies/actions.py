@@ -27,6 +27,7 @@ from mtcore.systems.translating import request_translation
 from mtcore.testsets.assemble import unused_name
 
 _ADMINISTRATOR = SimpleNamespace(is_superuser=True)  # Who may name paths was checked at the start.
+_RESEARCHER = SimpleNamespace(is_superuser=False)
 POS_TER = ("pos-ter-source", "pos-ter-reference")
 LANGUAGE_MODELS = ("natural_lm", "translated_lm")
 # The arguments of these services have the names of their steps' keys.
@@ -88,7 +89,7 @@ def _model(study: Study, kind: str, name: str, given: Values) -> TrainedModel:
         queue.make(model, f"Copy {name}", "fetch-model", {"model": model.pk})
         return model
     options = _pick(given, "source_lang", "target_lang", "prompt")
-    user = SimpleNamespace(is_superuser=study.by_administrator)
+    user = _ADMINISTRATOR if "folder" in given or study.by_administrator else _RESEARCHER
     return add_pretrained(user, project, origin, name=name, **options)
 
 

@@ -13,8 +13,8 @@ _DROPOUT = {0: 0.0, 4: 0.1, 14: 0.2, 45: 0.3}
 _MASS_LINES = 10_000_000  # Below about this, MASS alone does not bring two languages together.
 _LEFT_BY_DECODING = 0.65  # Of the time, when the training text is translated as the run goes.
 _UPDATES = 5000  # With fewer than about this many, smaller batches learn more in the same time.
-# How much the learning rate grows in an update. If it rises faster than the second, a network with
-# several tasks or noisy text stalls before it has learned to attend to the source.
+# How much the learning rate grows in an update. If it rises faster than the second, a transformer
+# with several tasks or noisy text stalls before it has learned to attend to the source.
 _GENTLE_RISE, _STEEPEST_RISE = 1e-5, 1.8e-5
 _SAFE_RATE = 0.002  # Up to this, even a steep rise does little harm.
 
@@ -47,9 +47,10 @@ def complete(
     epochs = steps * update / corpus * words / (repeated_words or words)
     # A preset's rate is too much for the noisy gradients of the smallest updates.
     rate = round(preset.learning_rate * min(update / 1024, 1) ** 0.5, 5)
-    rate = min(rate, max(round(_STEEPEST_RISE * steps / 4, 5), _SAFE_RATE))
     warmup = steps / 8 if steps < 2000 else steps / 16 + 125
-    warmup = max(warmup, min((asked.learning_rate or rate) / _GENTLE_RISE, steps / 4))
+    if asked.architecture == "transformer":
+        rate = min(rate, max(round(_STEEPEST_RISE * steps / 4, 5), _SAFE_RATE))
+        warmup = max(warmup, min((asked.learning_rate or rate) / _GENTLE_RISE, steps / 4))
     chosen: dict[str, Any] = {
         "preset": name,
         "vocabulary_size": min(preset.vocabulary_size, max(words // 20, 1000)),

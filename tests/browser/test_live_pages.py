@@ -150,3 +150,15 @@ def test_a_page_that_the_server_asks_to_reload_changes_in_place(page):
     expect(page.get_by_text("Scoring")).to_have_count(0)
     expect(page.get_by_label("Project name")).to_have_value("Typed before")
     expect(page.get_by_label("Project name")).to_be_focused()
+
+
+def test_the_list_of_jobs_shows_new_ones_by_itself(page, site):
+    with site.api(site.token) as api:
+        fields = {"name": "Polled", "source_lang": "de", "target_lang": "en"}
+        made = api.post("testsets/", data=fields, files={"source": b"a"}).json()
+        open_page(page, f"/projects/{made['project']}/jobs/")
+        for name in ("human", "machine"):
+            fields = {"system": name, "is_reference": name == "human"}
+            path = f"testsets/{made['id']}/outputs/"
+            api.post(path, data=fields, files={"file": b"b"}).raise_for_status()
+    poll_until(page, "Score Polled")

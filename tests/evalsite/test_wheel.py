@@ -17,6 +17,7 @@ def test_the_wheel_serves_the_demo_without_torch(tmp_path):
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
     packages = tmp_path / "packages"
     ZipFile(next(tmp_path.glob("*.whl"))).extractall(packages)
+    assert (packages / "evalsite" / "recipes" / "tiny" / "train.en").exists()
     for name in ("torch", "spacy"):
         (packages / f"{name}.py").write_text(f"raise ModuleNotFoundError(name={name!r})")
     site = RunningSite(tmp_path, "--demo", env={"PYTHONPATH": str(packages)})

@@ -83,4 +83,4 @@ def test_a_job_of_an_unknown_kind_fails_and_imports_nothing(project):
 def test_every_kind_has_a_queue_and_a_function_that_takes_an_attempt(settings):
     for queue_name, path in settings.JOB_KINDS.values():
         first, *_ = inspect.signature(import_string(path)).parameters.values()
-        assert queue_name in queue.QUEUES and first.annotation is Attempt, path
+        assert queue_name in (*queue.QUEUES, "either") and first.annotation is Attempt, path

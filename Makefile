@@ -42,7 +42,7 @@ ifeq ($(CUDA),yes)
 	@echo "Installing Evalsite with torch for the NVIDIA card. The first time, this downloads about 4 GB."
 	$(PIP) --editable '.[mt,cuda,style,postgres,redis]'
 else
-	@echo "Installing Evalsite with torch for the CPU. The first time, this downloads about 600 MB."
+	@echo "Installing Evalsite with torch for the CPU. The first time, this downloads about 500 MB."
 ifeq ($(shell uname),Linux)
 	@# PyPI has only the CUDA build for Linux. A mirror that pip is set up with may have this one.
 	@$(BIN)/pip install --no-deps '$(TORCH)+cpu' 2>/dev/null \

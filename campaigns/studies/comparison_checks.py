@@ -116,7 +116,7 @@ def campaign(step: Step, expected: Expected) -> None:
     outputs = []
     for pk, name in enumerate(names):
         system = System(name=expected.steps[name].title)
-        column = expected[name] or [f"{pk} {source}" for source in texts.source]
+        column = expected.get(name) or [f"{pk} {source}" for source in texts.source]
         outputs.append(Output(pk=pk, system=system, texts=column))
     for pk, column in enumerate(texts.references.values(), len(names)):
         coverage = len(column) - column.count(None)

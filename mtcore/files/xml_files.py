@@ -1,8 +1,8 @@
 """XML, parsed without entities and without the network."""
 
-import re
 from typing import TypeAlias
 
+import regex
 from lxml import etree
 
 from evalsite.common.errors import InputError
@@ -13,7 +13,8 @@ Element: TypeAlias = etree._Element
 
 LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 
-_ROOT = re.compile(r"(?:<!--.*?-->\s*|<[?!][^>]*>\s*|\]>\s*)*+<(?:\w+:)?([\w-]+)", re.S)
+# Not with `re`, which before Python 3.11.5 loses its place when a possessive group fails halfway.
+_ROOT = regex.compile(r"(?:<!--.*?-->\s*|<[?!][^>]*>\s*|\]>\s*)*+<(?:\w+:)?([\w-]+)", regex.S)
 
 
 def root_name(file: InputFile) -> str:

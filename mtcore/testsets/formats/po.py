@@ -2,10 +2,11 @@
 
 import codecs
 import gettext
-import re
 from collections import Counter
 from dataclasses import replace
 from typing import TYPE_CHECKING
+
+import regex
 
 from evalsite.common.errors import InputError
 from mtcore.files.input_file import InputFile, check_encoding
@@ -15,7 +16,8 @@ from mtcore.testsets.formats.collector import Collector
 if TYPE_CHECKING:
     from translate.storage.pypo import pofile
 
-_ENTRY = re.compile(r'^msgid[ \t]+".*\n(?:\s*".*\n)*+\s*(?:msgstr|msgid_plural)\b', re.M)
+# Not with `re`, for the reason given in `xml_files`.
+_ENTRY = regex.compile(r'^msgid[ \t]+".*\n(?:\s*".*\n)*+\s*(?:msgstr|msgid_plural)\b', regex.M)
 # The plural is read in its form for five: that for two is a dual in Arabic and Slovene.
 _MANY = 5
 _FUZZY = "Translations in {} that are marked as fuzzy, and were left out"

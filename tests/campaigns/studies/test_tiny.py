@@ -70,7 +70,7 @@ def test_it_survives_a_kill_can_be_rated_and_redoes_only_what_changed(
     assert answer["state"] == "done"
     assert "sup" in in_state(answer, "reused") and "unsup" in in_state(answer, "done")
     assert TrainedModel.objects.count() == 5
-    assert {step["kind"] for step in answer["steps"]} == set(KINDS) - {"model"}
+    assert {step["kind"] for step in answer["steps"]} == set(KINDS) - {"model", "output"}
 
     study = Study.objects.get()
     steps = study.steps_by_name()

@@ -85,6 +85,7 @@ def test_meteor_matches_synonyms_in_any_form_after_words_and_stems(wordnet):
     assert score("meteor", output, reference) == pytest.approx(20)
     assert score("meteor-synonyms", output, reference) == pytest.approx(100 - 50 / 125)
     assert score("meteor-synonyms", "red bicycle", "blue car") == 0
+    assert measured("meteor-synonyms", ["", "!"], ["...", "12"]).score() == 0
     found = measured("meteor-synonyms", ["big large"], ["large big"])
     assert found.statistics[0].tolist() == [2, 2, 2, 2]
     assert "match:exact+stem+synonym|stem:snowball-en|wordnet:3.0|" in found.signature

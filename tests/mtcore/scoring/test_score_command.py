@@ -60,7 +60,8 @@ def test_every_metric_survives_blank_and_wordless_segments(tmp_path):
     reference = write(tmp_path, "reference.txt", "Die Katze schläft .", "", "…", "12")
     outputs = [write(tmp_path, "a.txt", "Katze Katze", "x", "", "!"), write(tmp_path, "b", *"!! !")]
     options = ["--source", source, "--source-lang=en", "--target-lang=German", "--significance"]
-    report = run_score(*outputs, "--ref", reference, *options, "--metrics", ",".join(metrics()))
+    keys = [key for key in metrics() if key != "meteor-synonyms"]  # That is only for English.
+    report = run_score(*outputs, "--ref", reference, *options, "--metrics", ",".join(keys))
     undefined = {key for key, found in report["systems"]["b"].items() if found["score"] is None}
     assert undefined == {"reordering", "ttr", "mtld", "copy-rate"}
     assert all(math.isfinite(f["score"]) for k, f in report["systems"]["a"].items() if k[0] != "r")

@@ -119,8 +119,10 @@ def check(metric: Metric, texts: Translations) -> None:
         if len(column) != len(used[0][1]):
             counts = f"{len(column):,} segments, but {used[0][0]} has {len(used[0][1]):,}"
             raise InputError(f"{name} has {counts}.")
+        if not metric.longest or max(map(len, filter(None, column)), default=0) <= metric.longest:
+            continue
         for number, text in enumerate(column, 1):
-            if metric.longest and text and len(text) > metric.longest:
+            if text and len(text) > metric.longest:
                 limit = f"{metric.name} takes at most {metric.longest:,}"
                 raise InputError(
                     f"Segment {number} of {name} has {len(text):,} characters, and {limit}. "

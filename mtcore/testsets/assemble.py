@@ -134,7 +134,7 @@ def _blanks(name: str, column: Sequence[str | None]) -> Iterator[str]:
 
 def _doubts(name: str, column: Column, source: list[str]) -> Iterator[str]:
     yield from _blanks(name, column)
-    if not all(unicodedata.is_normalized("NFC", text) for text in column if text):
+    if not unicodedata.is_normalized("NFC", "\n".join(filter(None, column))):
         yield f"{name} is not in Unicode NFC, so metrics may count equal words as different."
     if column == source:
         yield f"{name} is the same text as the source."

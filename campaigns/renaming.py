@@ -104,7 +104,7 @@ def _check_unused(name: str, outputs: QuerySet[Output]) -> None:
         training = testset.project.trained_models.filter(name=name).values("job")
         coming = Q(kind="translate", parameters__name=name) | Q(kind="train", pk__in=training)
         for job in testset.project.jobs.filter(coming, state__in=Job.ACTIVE):
-            if testset.pk in job.parameters.get("testsets", [job.parameters.get("testset")]):
+            if testset.pk in job.testset_ids:
                 clash = f"The job “{job.title}” is about to add a translation named {name}."
                 raise InputError(f"{clash} Choose another name.", "name")
 

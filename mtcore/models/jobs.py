@@ -50,6 +50,13 @@ class Job(models.Model):
         return self.state in self.ACTIVE
 
     @property
+    def testset_ids(self) -> list[int]:
+        """Training names several test sets, and other kinds at most one."""
+        if "testset" in self.parameters:
+            return [self.parameters["testset"]]
+        return self.parameters.get("testsets", [])
+
+    @property
     def log_path(self) -> Path:
         return Path(settings.MEDIA_ROOT, "jobs", f"{self.pk}.log")
 

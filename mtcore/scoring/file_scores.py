@@ -121,7 +121,7 @@ def _read(files: FileSet) -> tuple[Translations, np.ndarray, np.ndarray, list[st
     warnings += [
         f"{name} seems to be tokenised. Scores are comparable only on text as people write it."
         for name, column in outputs.items()
-        if len([text for text in column if text and text[-2:] == " ."]) > len(column) / 2
+        if sum(bool(text and text.endswith(" .")) for text in column) > len(column) / 2
     ]
     is_korean = base_language(base.target_lang) == "ko"
     if is_korean and not files.tokenize and bleu_tokeniser("ko").name == "13a":

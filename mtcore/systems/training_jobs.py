@@ -15,9 +15,8 @@ from mtcore.nmt.folder import ModelFolder
 from mtcore.nmt.loading import open_translator
 from mtcore.nmt.progress import RunProgress
 from mtcore.systems.training import Training
-from mtcore.systems.translating import made_as, outputs_of, system_name
+from mtcore.systems.translating import free_name, made_as, outputs_of, system_name
 from mtcore.systems.translating_jobs import measure_perplexity, translate_testset
-from mtcore.testsets.assemble import unused_name
 
 
 def train_model(attempt: Attempt, model: int, testsets: list[int], **given: Any) -> None:
@@ -29,8 +28,7 @@ def train_model(attempt: Attempt, model: int, testsets: list[int], **given: Any)
         if not found.translates:
             measure_perplexity(attempt, model, testset.pk)
         elif not _has_translated(found, testset):
-            taken = set(testset.outputs.values_list("system__name", flat=True))
-            name = unused_name(system_name(found, testset), taken)
+            name = free_name(system_name(found, testset), testset)
             translate_testset(attempt, model, testset.pk, name)
 
 

@@ -14,6 +14,7 @@ from mtcore.jobs import queue
 from mtcore.models import Job, Output, TestSet, TrainedModel
 from mtcore.nmt.loading import check_fusion, directions
 from mtcore.nmt.settings import Decoding
+from mtcore.testsets.assemble import unused_name
 from mtcore.testsets.saving import check_new_names
 
 Languages = tuple[str, ...]
@@ -82,11 +83,7 @@ def coming_jobs(testset: TestSet) -> list[Job]:
     """The active jobs that will translate it, measure its perplexity or find it in corpora."""
     kinds = ("train", "translate", "perplexity", "find-overlaps")
     jobs = testset.project.jobs.filter(kind__in=kinds, state__in=Job.ACTIVE).order_by("pk")
-    return [
-        job
-        for job in jobs
-        if testset.pk in job.parameters.get("testsets", [job.parameters.get("testset")])
-    ]
+    return [job for job in jobs if testset.pk in job.testset_ids]
 
 
 def directions_of(model: TrainedModel) -> list[Languages]:
@@ -152,6 +149,10 @@ def system_name(model: TrainedModel, testset: TestSet) -> str:
     latest = outputs_of(model).filter(made_as(model.name)).values_list("system__name", flat=True)
     name = latest.last() or model.name
     return model.name if testset.outputs.filter(system__name=name).exists() else name
+
+
+def free_name(name: str, testset: TestSet) -> str:
+    return unused_name(name, set(testset.outputs.values_list("system__name", flat=True)))
 
 
 def check_suits(

@@ -16,8 +16,7 @@ from mtcore.nmt.results import TooLong, Translation, Translator, translate_in_ch
 from mtcore.nmt.settings import Decoding
 from mtcore.scoring.measurements import store_statistics
 from mtcore.systems.corpora.overlaps import check_overlaps, overlap_warnings
-from mtcore.systems.translating import check_suits
-from mtcore.testsets.assemble import unused_name
+from mtcore.systems.translating import check_suits, free_name
 from mtcore.testsets.formats.base import Texts
 from mtcore.testsets.saving import add_outputs
 
@@ -59,8 +58,7 @@ def translate_testset(attempt: Attempt, model: int, testset: int, name: str, **s
         "warnings": overlap_warnings(corpora, [test]),
     }
     if not trained.is_ready and name == trained.name:  # That name is for the finished model.
-        name = f"{name[:80]} ({system.provenance['checkpoint'][:30]})"
-        name = unused_name(name, set(test.outputs.values_list("system__name", flat=True)))
+        name = free_name(f"{name[:80]} ({system.provenance['checkpoint'][:30]})", test)
     texts = Texts([], outputs={name: [result.text for result in results]})
     add_outputs(test, texts, provenance, confirm=attempt.proceed)
 

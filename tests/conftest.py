@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from django.db import connection
 from hypothesis.internal.conjecture import providers
 
 from evalsite.accounts.models import User
@@ -47,6 +48,9 @@ def shared():
 
 @pytest.fixture
 def researcher(db):
+    # Ids seed the order of a rater's texts, and would otherwise depend on the tests before this.
+    if connection.vendor == "sqlite":
+        connection.cursor().execute("DELETE FROM sqlite_sequence")
     return User.objects.create_user("researcher", password="a long passphrase")
 
 

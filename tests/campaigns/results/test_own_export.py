@@ -15,7 +15,7 @@ from tests.builders import make_campaign, make_testset, shown_texts
 from tests.campaigns.results.written_ratings import analyze_files
 
 # The first two are equally good, so that there is a difference too small to detect.
-QUALITY = {"zeta": 0.8, "alpha": 0.8, "mu": 0.4}
+QUALITY = {"zeta": 0.8, "alpha": 0.8, "mu": 0.3}
 # A file does not say what its raters saw, or on what budget.
 ONLY_THE_SITE_SAYS = [
     r"Outputs were judged [^.]*, and raters did not know which system had produced them\. ",
@@ -31,13 +31,15 @@ def rated(project, protocol, **plan):
         for name in QUALITY
     }
     quality = {text: QUALITY[name] for name in outputs for text in outputs[name]}
+    for n in range(18):  # They lead in turn, by far more than the noise could make of a tie.
+        quality[outputs["zeta" if n % 2 else "alpha"][n]] -= 0.3
     testset = make_testset(project, 18, outputs=outputs)
     campaign, random = make_campaign(testset, protocol.key, raters=3, **plan), Random(1)
     team = list(campaign.participants.all())
     while work := [(rater, item) for rater in team if (item := answers.next_item(rater))]:
         for rater, assignment in work:
             texts = shown_texts(assignment)
-            levels = [quality.get(text, 0.2) + random.uniform(-0.2, 0.2) for text in texts]
+            levels = [quality.get(text, 0.2) + random.uniform(-0.1, 0.1) for text in texts]
             answer = simulated_answer(campaign, assignment.item.is_whole, levels)
             submission = answers.Submission(uuid4().hex, answer, seconds=random.randint(5, 30))
             answers.submit(rater, assignment.pk, submission)

@@ -10,16 +10,19 @@ from campaigns.models import (
     Campaign,
     Entry,
     Goal,
+    Inclusion,
     Judgement,
     Participant,
     Person,
     Product,
     RatingImport,
+    Reuse,
 )
 from campaigns.people import roster
 from campaigns.planning.launch import draft_row
 from campaigns.planning.shares import update_share
 from campaigns.ratings.imported_blocks import erase_comments
+from campaigns.results.wording import abridged
 from evalsite.accounts.models import Project, new_secret
 from evalsite.common import pool
 from evalsite.common.answer_cache import forget_answers
@@ -41,6 +44,14 @@ def campaigns_in(holder: Holder) -> QuerySet[Campaign]:
     if isinstance(holder, Campaign):
         return Campaign.objects.filter(pk=holder.pk)
     return holder.campaigns.all()
+
+
+def why_kept(holder: Holder) -> str:
+    """Empty unless a campaign that would stay has taken over ratings from it."""
+    campaigns = campaigns_in(holder)
+    others = Campaign.objects.filter(reuses__origin__in=campaigns, launched__isnull=False)
+    names = abridged(f"“{other}”" for other in others.exclude(pk__in=campaigns).distinct())
+    return names and f"Its ratings are reused in {names}, which would lose them. Delete that first."
 
 
 def delete(holder: Holder) -> None:
@@ -118,6 +129,11 @@ def _hide(holder: Holder) -> Project:
     hidden = holder if isinstance(holder, Project) else Project.objects.create()
     HiddenProject.objects.get_or_create(project=hidden)
     campaigns = campaigns_in(holder)
+    list(campaigns.select_for_update(no_key=True).values("pk"))  # A launch may be reusing one.
+    if cause := why_kept(holder):
+        raise InputError(cause)
+    Reuse.objects.filter(Q(campaign__in=campaigns) | Q(origin__in=campaigns)).delete()
+    Inclusion.objects.filter(campaign__in=campaigns).update(campaign=None)
     Participant.objects.filter(campaign__in=campaigns, revoked=False).update(revoked=True)
     for model in (Entry, Goal, Product):
         model.objects.filter(campaign__in=campaigns).delete()
@@ -126,6 +142,7 @@ def _hide(holder: Holder) -> Project:
         for job in holder.project.jobs.filter(parameters__testset=holder.pk):
             queue.cancel(job)
         Product.objects.filter(Q(testset=holder) | Q(output__testset=holder)).delete()
+        holder.inclusions.all().delete()
         TestSet.objects.filter(pk=holder.pk).update(project=hidden)
     elif isinstance(holder, Project):
         Project.objects.filter(pk=holder.pk).update(name="", is_demo=False, default_for=None)

@@ -158,6 +158,7 @@ JOB_KINDS = {
 PERIODIC = [
     "campaigns.goals.steering.steer_all",
     "campaigns.studies.running.advance_all",
+    "campaigns.collecting.additions.finish_additions",
     "campaigns.collecting.redealing.finish_settling",
     "campaigns.deleting.finish_deleting",
     "mtcore.models.discarded.remove_discarded",

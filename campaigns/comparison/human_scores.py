@@ -7,11 +7,12 @@ import numpy as np
 from django.db.models import Exists, OuterRef, QuerySet
 from pandas import DataFrame
 
-from campaigns.models import Campaign, Participant
+from campaigns.models import Campaign, Participant, Reuse
 from campaigns.protocols import protocols
 from campaigns.ratings.readers.segment_scores import is_name_of_human_scores
 from campaigns.results.of_campaign import rating_set_of, results_stamp
 from campaigns.results.stats.bins import adequacy_bins, bin_edges
+from campaigns.results.stats.rounds import levelled, link_rounds
 from mtcore.metrics.base import Metric
 from mtcore.metrics.external import external_metric, mean_statistics
 from mtcore.metrics.measuring import Measurement
@@ -45,7 +46,8 @@ def rated_campaigns(testset: TestSet) -> QuerySet[Campaign]:
     launched = testset.campaigns.exclude(state=Campaign.State.DRAFT)
     scoring = [key for key, protocol in protocols().items() if protocol.gives_scores]
     raters = Participant.objects.filter(campaign=OuterRef("pk"), done__gt=0, excluded=False)
-    campaigns = launched.filter(protocol_key__in=scoring).annotate(is_rated=Exists(raters))
+    is_rated = Exists(raters) | Exists(Reuse.objects.filter(campaign=OuterRef("pk")))
+    campaigns = launched.filter(protocol_key__in=scoring).annotate(is_rated=is_rated)
     return campaigns.order_by("-is_rated", "-pk")
 
 
@@ -66,6 +68,9 @@ def _read(campaign: Campaign, stamp: str) -> HumanScores | None:
     criteria = list(rows.criterion.unique())
     criterion = next((name for name in criteria if name.lower() == "adequacy"), criteria[0])
     rows = rows[rows.criterion == criterion]
+    link = None if protocol.shows_several(campaign.settings) else link_rounds(rows)
+    if link:
+        rows = levelled(rows, link)
     means = rows.groupby(["segment", "system"])[["score", "z"]].mean()
     who = "Simulated" if campaign.is_simulated else "Human"
     what = criterion.lower() or protocol.score_name
@@ -73,7 +78,7 @@ def _read(campaign: Campaign, stamp: str) -> HumanScores | None:
     # WMT standardised direct assessment, but not ESA. Under a goal, a rater who saw only strong
     # systems would drag their z-scores down.
     by_z = protocol.compares_by_z and not protocol.marks_errors
-    by_z = by_z and (rows.adaptive_goal == "").all() and rows.z.notna().any()
+    by_z = by_z and not link and (rows.adaptive_goal == "").all() and rows.z.notna().any()
     human = HumanScores(
         replace(metric, key=HUMAN),
         _by_system(means.score.unstack(), size),

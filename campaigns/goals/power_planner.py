@@ -15,6 +15,7 @@ from campaigns.planning.material import Material, texts_of
 from campaigns.planning.planner import SCREENS_TIMED, seconds_for
 from campaigns.protocols.base import MOST_SYSTEMS
 from campaigns.ratings.judgements import ratings_of
+from campaigns.ratings.reuse import excluded_raters
 from campaigns.results.estimates.modelled import model_of
 from campaigns.results.frame import counted, read_frame
 from campaigns.results.stats.power import MOST_SEGMENTS, Outlook
@@ -78,7 +79,7 @@ def ratings_for(campaign: Campaign, segments: int, systems: int) -> int:
 def observed_in(pilot: Campaign) -> Observed:
     """By the model of the verdict, with one rater for each output, as the power assumes."""
     ratings = counted(read_frame(ratings_of(pilot)))
-    ratings = ratings[(ratings.kind == "system") & ~ratings.rater.isin(pilot.excluded_raters())]
+    ratings = ratings[(ratings.kind == "system") & ~ratings.rater.isin(excluded_raters(pilot))]
     seconds = _seconds_per_screen(ratings)
     first = ratings.rater == ratings.groupby(["segment", "system"]).rater.transform("first")
     ratings, protocol = ratings[first], pilot.protocol

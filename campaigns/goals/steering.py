@@ -18,6 +18,7 @@ from campaigns.goals import decisions, replanning
 from campaigns.models import Campaign, Goal
 from campaigns.planning.planner import Planner
 from campaigns.ratings.judgements import ratings_of
+from campaigns.ratings.reuse import excluded_raters
 from campaigns.results.estimates.standing_figures import VERSION, describe
 from campaigns.results.stats.score_matrix import same_rater_scores
 from campaigns.results.stats.standing import Standing, assess
@@ -125,7 +126,7 @@ def _is_resting(goal: Goal) -> bool:
 def _look(goal: Goal, is_changed: bool) -> _Look:
     campaign = goal.campaign
     names = list(campaign.outputs().order_by("pk").values_list("system__name", flat=True))
-    excluded = campaign.excluded_raters()
+    excluded = excluded_raters(campaign)
     sign = campaign.protocol.sign
     screens, met, rows = set(), set(), []
     documents: dict[int | str, str] = {}  # By segment, in the order of the scores' rows.

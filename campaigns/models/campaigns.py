@@ -18,6 +18,9 @@ LONGEST_STRETCH = 300
 SHORT_STRETCH = 10
 """With shares, unless another is chosen. docs/measurements.md compares the sizes."""
 
+ANCHOR_SHARE = 0.25
+"""Old texts that are rated again, for each new one. docs/measurements.md compares the shares."""
+
 PARTLY_DELETED = "Partly deleted: "
 
 
@@ -52,6 +55,9 @@ class Campaign(models.Model):
     sample_size = models.PositiveIntegerField(null=True)
     only_original = models.BooleanField(default=True)
     balance_domains = models.BooleanField(default=False)
+    skip_identical = models.BooleanField(default=False)
+    identical_share = models.FloatField(default=0)  # Of the sample's segments, that it skipped.
+    anchor_share = models.FloatField(default=ANCHOR_SHARE)
     dealing = models.CharField(max_length=10, choices=Dealing, default=Dealing.POOL)
     raters_per_item = models.PositiveSmallIntegerField(default=1)
     double_share = models.FloatField(default=0)  # With one rater per item: the share with two.
@@ -139,10 +145,6 @@ class Campaign(models.Model):
         """Those who get work, in the order of a plan's shares. A crowd's places follow them."""
         return self.participants.filter(revoked=False, excluded=False, is_crowd=False)
 
-    def excluded_raters(self) -> set[str]:
-        """The names of the raters whose ratings are kept, but do not count."""
-        return set(self.participants.filter(excluded=True).values_list("name", flat=True))
-
     def check_rated_here(self) -> None:
         if self.is_imported:
             raise InputError("These ratings were imported, so nobody can rate them here.")
@@ -151,12 +153,13 @@ class Campaign(models.Model):
         """Their texts, which can be large, are read on demand."""
         return Output.objects.filter(entries__campaign=self).select_related("system").defer("texts")
 
-    def add_entries(self, outputs: set[int]) -> None:
+    def add_entries(self, outputs: set[int], **fields: Any) -> None:
         """The outputs were chosen before the caller's transaction, so they are checked again."""
         kept = Output.objects.filter(pk__in=outputs, testset__project=self.project_id)
         if kept.count() < len(outputs):
             raise InputError("One of the systems was deleted meanwhile, so nothing was saved.")
-        Entry.objects.bulk_create(Entry(campaign=self, output_id=pk) for pk in sorted(outputs))
+        entries = [Entry(campaign=self, output_id=pk, **fields) for pk in sorted(outputs)]
+        Entry.objects.bulk_create(entries)
 
     def listed_memory(self) -> "Memory | None":
         """Its matches, which can be large, are read on demand."""
@@ -168,6 +171,9 @@ class Entry(models.Model):
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="entries")
     output = models.ForeignKey(Output, models.RESTRICT, related_name="entries")
+    # Of one that was added after the launch: where its round begins, and if that is all written.
+    first_batch = models.PositiveIntegerField(default=0)
+    is_planned = models.BooleanField(default=True)
 
 
 # The next three stand apart from the campaign's row, which every request of a rater reads.

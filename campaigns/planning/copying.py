@@ -49,7 +49,8 @@ def propose(source: Campaign, testset: TestSet) -> Proposal:
     if testset.project_id != source.project_id:
         raise InputError(f"{testset} belongs to another project.", "testset")
     name = source.name if testset == own else source.name.replace(own.name, testset.name, 1)
-    proposal = Proposal(stored_values(source) | {"name": free_name(source.project, name)})
+    fresh = {"name": free_name(source.project, name), "reuse": []}
+    proposal = Proposal(stored_values(source) | fresh)
     _choose_raters(source, proposal)
     if testset != own:
         _match_systems(source, testset, proposal)

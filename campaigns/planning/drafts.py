@@ -8,15 +8,16 @@ from dataclasses import asdict
 from django.db import transaction
 from django.db.models import F
 
-from campaigns.models import Campaign, Entry, Goal, Memory, Practice, Selection
+from campaigns.models import Campaign, Entry, Goal, Memory, Practice, Reuse, Selection
 from campaigns.planning.budget import check_goal
+from campaigns.planning.earlier import check_origins
 from campaigns.planning.launch import clear_leftovers, draft_row
 from campaigns.planning.material import Material, texts_of
 from campaigns.planning.planner import Planner
 from campaigns.planning.selections import checked_numbers
 from campaigns.planning.settings import COLUMNS, SETTINGS, Draft, PracticeSettings
 from campaigns.planning.shares import add_raters, checked_names
-from campaigns.planning.workload import VERSION, Workload, count_workload
+from campaigns.planning.workload import VERSION, Workload, count_workload, reusable_ratings
 from evalsite.accounts.models import Project
 from evalsite.common import pool
 from evalsite.common.errors import InputError
@@ -62,13 +63,17 @@ def check_draft(
     chosen = sorted(set(draft.outputs))
     draft.protocol.check_systems(len(chosen), draft.settings.options)
     _check_settings(draft)
+    if draft.reuse:
+        _check_reuse(draft)
     campaign = _campaign(draft)
     selection = _selection(draft)
     raters = len(_names(draft)) + len(set(draft.people)) + draft.crowd_size
     if goal := _goal(draft, campaign):
         check_goal(goal, len(chosen))
     _tutorial(draft, campaign)  # It refuses a practice item that does not fit.
-    material = Material(campaign, segments, translations, chosen, raters, selection, goal, memory)
+    material = Material(
+        campaign, segments, translations, chosen, raters, selection, goal, memory, draft.reuse
+    )
     return count_workload(Planner(campaign, material))
 
 
@@ -84,6 +89,8 @@ def store_draft(
         campaign.save()
         Practice.objects.bulk_create(_tutorial(draft, campaign))
     campaign.add_entries(set(draft.outputs))
+    origins = campaign.project.campaigns.filter(pk__in=draft.reuse)
+    Reuse.objects.bulk_create(Reuse(campaign=campaign, origin=origin) for origin in origins)
     if numbers := _selection(draft):
         Selection.objects.create(campaign=campaign, numbers=numbers)
     if goal := _goal(draft, campaign):
@@ -126,7 +133,8 @@ def _is_outdated(campaign: Campaign) -> bool:
 def _basis(campaign: Campaign) -> list[int]:
     """What can change a plan without an edit: see `Workload.basis`."""
     references = campaign.rated_testset.outputs.filter(is_reference=True)
-    return [campaign.places, *references.values_list("pk", flat=True)]
+    ratings = reusable_ratings(list(campaign.reuses.values_list("origin", flat=True)))
+    return [campaign.places, *references.values_list("pk", flat=True), *ratings]
 
 
 def _renew(pk: int) -> None:
@@ -141,7 +149,7 @@ def _renew(pk: int) -> None:
 
 
 def _campaign(draft: Draft) -> Campaign:
-    return Campaign(
+    campaign = Campaign(
         project_id=draft.testset.project_id,
         testset=draft.testset,
         protocol_key=draft.protocol.key,
@@ -149,6 +157,9 @@ def _campaign(draft: Draft) -> Campaign:
         crowd_limit=draft.crowd_size,
         **{column: getattr(draft, name) for name, column in COLUMNS.items()},
     )
+    if draft.goal and draft.goal.kind == Goal.Kind.PAIR:
+        campaign.skip_identical = True
+    return campaign
 
 
 def _overwritten(pk: int, new: Campaign, version: int | None) -> Campaign:
@@ -161,7 +172,7 @@ def _overwritten(pk: int, new: Campaign, version: int | None) -> Campaign:
         if draft.exists():
             raise InputError("This draft was changed a moment ago. Send the form again to see how.")
         raise InputError("This campaign has been launched, so its settings are frozen.")
-    for model in (Entry, Selection, Goal):
+    for model in (Entry, Selection, Goal, Reuse):
         model.objects.filter(campaign=pk).delete()
     return draft.get()
 
@@ -204,6 +215,16 @@ def new_practice(campaign: Campaign, number: int, item: PracticeSettings) -> Pra
     return practice
 
 
+def _check_reuse(draft: Draft) -> None:
+    if draft.goal:
+        cause = "A goal compares texts that one rater saw together, so it cannot reuse ratings."
+        raise InputError(cause, "reuse")
+    if draft.scores_document:
+        cause = "Scores for whole documents cannot be reused, so most documents would have none."
+        raise InputError(f"{cause} Choose either them or reuse.", "reuse")
+    check_origins(draft.reuse, draft.testset, draft.protocol, draft.settings)
+
+
 def _check_settings(draft: Draft) -> None:
     protocol = draft.protocol
     for name in COLUMNS:
@@ -219,6 +240,8 @@ def _check_settings(draft: Draft) -> None:
         raise InputError("Stretches are cut only where whole documents are rated.", "stretch")
     if protocol.edits_text and draft.controls:
         raise InputError("A translator never sees a segment twice, so no controls.", "controls")
+    if protocol.edits_text and draft.skip_identical:
+        raise InputError("In post-editing, identical texts are no tie.", "skip_identical")
     if draft.scores_document and not protocol.gives_scores:
         raise InputError(f"{protocol.name} gives no scores.", "scores_document")
     if draft.double_share and draft.raters_per_item > 1:

@@ -15,7 +15,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from filelock import FileLock
 
-from campaigns.models import Campaign
+from campaigns.models import Campaign, Reuse, Unrated
 from campaigns.planning.batches import Batch, Step, remove_batches, store_batches
 from campaigns.planning.holdings import Holdings
 from campaigns.planning.planner import Planner
@@ -67,13 +67,18 @@ def _launch(pk: int, version: int | None = None) -> None:
         if holdings:
             batches = _reserved(batches, holdings, raters, campaign.crowd_size)
         planned = store_batches(pk, batches, step=step)
+        unrated, reuses = planner.unrated_units(), _reuses(planner)
         with step():
+            _replace_reuses(campaign, reuses)
+            if unrated:
+                Unrated.objects.create(campaign=campaign, units=unrated)
             if holdings:
                 _give_shares(campaign, holdings, raters)
             draft_row(pk).update(
                 state=Campaign.State.OPEN,
                 launched=timezone.now(),
                 planned=planned,
+                identical_share=planner.identical_share,
                 # Every request of a rater reads this row, and the shares can be thousands.
                 workload=campaign.workload and campaign.workload | {"shares": []},
                 practice_items=count_practice_items(campaign),
@@ -86,6 +91,23 @@ def check_ready(draft: Campaign) -> None:
     count_practice_items(draft)
     if retired := draft.named_raters().filter(person__retired=True).first():
         raise InputError(f"{retired} is retired. Edit the draft, which leaves them out.")
+
+
+def _reuses(planner: Planner) -> list[Reuse]:
+    """Of the origins that have anything to give, and only for the segments that are compared."""
+    earlier, numbers = planner.material.earlier, {segment.number for segment in planner.segments}
+    reuses = earlier.reuses if earlier else []
+    for reuse in reuses:
+        reuse.segments = [(theirs, own) for theirs, own in reuse.segments if own in numbers]
+    return reuses
+
+
+def _replace_reuses(campaign: Campaign, reuses: list[Reuse]) -> None:
+    origins = Campaign.objects.filter(pk__in=[reuse.origin_id for reuse in reuses])
+    if len(origins.select_for_update(no_key=True)) < len(reuses):  # One was deleted meanwhile.
+        raise _DraftChanged
+    campaign.reuses.all().delete()
+    Reuse.objects.bulk_create(reuses)
 
 
 def _named_raters(campaign: Campaign) -> list[int]:

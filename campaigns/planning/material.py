@@ -3,11 +3,13 @@
 import math
 from bisect import bisect_left
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import accumulate, pairwise
 from random import Random
 
 from campaigns.models import Campaign, Goal, Memory, Selection
+from campaigns.planning.earlier import Earlier, find_earlier
 from evalsite.common.errors import InputError
 from evalsite.common.languages import base_language
 from mtcore.models import Output, Segment, TestSet
@@ -15,7 +17,7 @@ from mtcore.models import Output, Segment, TestSet
 
 @dataclass
 class Material:
-    """It reads nothing from the database, so a draft can be planned before it is stored."""
+    """It reads no rows of the campaign's own, so a draft can be planned before it is stored."""
 
     campaign: Campaign
     segments: list[Segment]  # All of the test set's.
@@ -25,6 +27,13 @@ class Material:
     selection: list[int] | None
     goal: Goal | None
     memory: Memory | None
+    origins: list[int] = field(default_factory=list)  # The campaigns that it reuses.
+    # For a further round of a launched campaign: the outputs that join it, the numbers of its
+    # sample's segments, what raters saw beside each of them, and the screens that it has.
+    added: list[int] = field(default_factory=list)
+    units: list[list[int]] | None = None
+    passages: dict[int, dict[str, str | None]] = field(default_factory=dict)
+    known: Earlier | None = None
 
     def __post_init__(self) -> None:
         self.outputs = [output for output in self.translations if output.pk in self.chosen]
@@ -50,7 +59,15 @@ class Material:
             Selection.objects.filter(campaign=campaign).values_list("numbers", flat=True).first(),
             Goal.objects.filter(campaign=campaign).first(),
             Memory.objects.filter(campaign=campaign).first(),
+            list(campaign.reuses.values_list("origin", flat=True)),
         )
+
+    @cached_property
+    def earlier(self) -> Earlier | None:
+        if self.known or not self.origins:
+            return self.known
+        references = self._texts if self.campaign.settings.against == "reference" else None
+        return find_earlier(self.campaign, self.origins, self.segments, self.outputs, references)
 
     def eligible(self) -> list[Segment]:
         if not (segments := self._complete(self._selected())):
@@ -63,6 +80,8 @@ class Material:
         Each unit of it is one segment or, in document mode, one stretch of a document. Stretches
         are drawn until they hold the number of segments that was asked for.
         """
+        if self.units is not None:
+            return [[self.segments[number - 1] for number in unit] for unit in self.units]
         eligible = self.eligible()
         wanted = self.campaign.sample_size or len(eligible)
         if wanted > len(eligible):
@@ -107,6 +126,8 @@ class Material:
         return [s for s in self.segments if s.document in documents or s.number in numbers]
 
     def shown(self, segment: Segment) -> dict[str, str | None]:
+        if segment.number in self.passages:
+            return self.passages[segment.number]
         against = self.campaign.settings.against
         text = self._texts[segment.number - 1]
         return {

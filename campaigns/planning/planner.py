@@ -6,7 +6,8 @@ whatever is finished when a campaign stops is balanced.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import accumulate, islice
 from random import Random
 from statistics import fmean
@@ -16,6 +17,7 @@ from campaigns.planning.batches import Batch, Page, Screen
 from campaigns.planning.budget import Picks, first_picks
 from campaigns.planning.controls import Controls
 from campaigns.planning.material import Material
+from campaigns.planning.saving import Saving, Wording, Work, without_rated
 from campaigns.protocols.base import Candidate, Dealer, Protocol
 from campaigns.protocols.postedit import MEMORY, MOST_CONDITIONS, MOST_TRANSLATORS, SCRATCH, Offer
 from evalsite.common.errors import InputError
@@ -31,13 +33,42 @@ class Planner:
         self.campaign = campaign
         self.material = material or Material.of(campaign)
         self.outputs = self.material.outputs
-        self._units = self.material.sample()
+        self.sample = self.material.sample()
+        self._units = [unit for unit in self.sample if not self._is_skipped(unit)]
+        if not self._units and not self.material.added:
+            cause = "The systems have the same text on every segment, so there is nothing to rate."
+            raise InputError(cause, "outputs")
         self.segments = [segment for unit in self._units for segment in unit]
+        self.identical = sum(map(len, self.sample)) - len(self.segments)
+
+    @property
+    def identical_share(self) -> float:
+        return self.identical / (self.identical + len(self.segments))
+
+    def _is_skipped(self, unit: list[Segment]) -> bool:
+        if not self.campaign.skip_identical or len(self.outputs) < 2:
+            return False
+        return len(_wordings(unit, self.outputs)) == 1
+
+    @cached_property
+    def saving(self) -> Saving | None:
+        """What is left to rate, if some of the plan is rated already."""
+        if not (earlier := self.material.earlier):
+            return None
+        deal = self.campaign.protocol.dealer(self.campaign.settings, Random(self.campaign.seed))
+        work = [(unit, _grouped(unit, self.outputs, deal)) for unit in self._units]
+        return without_rated(work, earlier, self.campaign, self.material.added)
+
+    def unrated_units(self) -> list[list[int]]:
+        """The numbers of the sampled segments that get no screen."""
+        rated = [unit for unit, _ in self.saving.left] if self.saving else self._units
+        firsts = {unit[0].number for unit in rated}
+        return [[s.number for s in unit] for unit in self.sample if unit[0].number not in firsts]
 
     def batches(self, picks: Picks | None = None, *, blank: bool = False) -> Iterator[Batch]:
         """The whole plan, or just these picks. `blank` is the same plan without its texts."""
         batches, random = self._real_batches(picks, blank)
-        if not self.campaign.controls:
+        if not self.campaign.controls or (self.saving and not self.saving.left):
             return batches
         outputs = [] if blank else self.outputs
         reference = None if blank else self.material.hidden_reference()
@@ -49,7 +80,7 @@ class Planner:
         """A guess from the length of the texts."""
         batches, _ = self._real_batches(None, blank=False)
         timed = islice((screen for batch in batches for screen in batch.screens), SCREENS_TIMED)
-        return fmean(map(self._seconds, timed))
+        return fmean([self._seconds(screen) for screen in timed] or [0])
 
     def _real_batches(self, picks: Picks | None, blank: bool) -> tuple[Iterator[Batch], Random]:
         """The batches without controls, and the generator that they are drawn with."""
@@ -65,43 +96,28 @@ class Planner:
 
     def _dealt(self, picks: Picks | None, random: Random, blank: bool) -> Iterator[Batch]:
         deal = self.campaign.protocol.dealer(self.campaign.settings, random)
-        work = [(unit, self.outputs) for unit in self._units]
+        chosen = [(unit, self.outputs) for unit in self._units]
         if picks is not None:
-            work = [([segment], [o for o in self.outputs if o.pk in ids]) for segment, ids in picks]
-        all_seats = self._seats([len(unit) for unit, _ in work])
-        for (unit, outputs), seats in zip(work, all_seats, strict=True):
-            pages = self._pages(unit, outputs, deal, blank)
+            chosen = [([s], [o for o in self.outputs if o.pk in ids]) for s, ids in picks]
+        work: Iterable[Work] = ((unit, _grouped(unit, outputs, deal)) for unit, outputs in chosen)
+        sizes = [len(unit) for unit, _ in chosen]
+        if self.saving:
+            work, sizes = self.saving.left, [len(unit) for unit, _ in self.saving.left]
+        for (unit, groups), seats in zip(work, self._seats(sizes), strict=True):
+            pages = self._pages(unit, groups, blank)
             random.shuffle(pages)
             yield Batch(pages, seats)
 
-    def _pages(
-        self, unit: list[Segment], outputs: list[Output], deal: Dealer, blank: bool
-    ) -> list[Page]:
-        """Outputs share a candidate only if they agree on all of the unit's segments."""
-        alike: dict[tuple[str, ...], list[int]] = {}
-        indices = [segment.number - 1 for segment in unit]
-        for output in outputs:
-            alike.setdefault(tuple([output.texts[i] for i in indices]), []).append(output.pk)
-        groups = deal([Candidate(text="\n".join(t), outputs=ids) for t, ids in alike.items()])
-        if blank:
-            places = [(segment, False) for segment in unit]
-            if self.campaign.scores_document:
-                places.append((unit[0], True))
-            return [
-                Page([Screen(segment, {}, group, is_whole=whole) for segment, whole in places])
-                for group in groups
-            ]
-        texts_of = {ids[0]: texts for texts, ids in alike.items()}
-        shown = [self.material.shown(segment) for segment in unit]
+    def _pages(self, unit: list[Segment], groups: list[list[Wording]], blank: bool) -> list[Page]:
+        shown = [{} if blank else self.material.shown(segment) for segment in unit]
         pages = []
         for group in groups:
-            ids_of_each = [candidate["outputs"] for candidate in group]
             screens = []
             for n, segment in enumerate(unit):
-                texts = [Candidate(text=texts_of[ids[0]][n], outputs=ids) for ids in ids_of_each]
+                texts = [Candidate(text=each.texts[n], outputs=each.outputs) for each in group]
                 screens.append(Screen(segment, shown[n], texts))
             if self.campaign.scores_document:
-                whole = [Candidate(text="", outputs=ids) for ids in ids_of_each]
+                whole = [Candidate(text="", outputs=each.outputs) for each in group]
                 screens.append(Screen(unit[0], shown[0], whole, is_whole=True))
             pages.append(Page(screens))
         return pages
@@ -174,6 +190,23 @@ class Planner:
         if screen.by_seat:
             texts = [texts[0], max(texts[1:], key=len)]
         return seconds_for(self.campaign.protocol, texts)
+
+
+def _wordings(unit: list[Segment], outputs: list[Output]) -> list[Wording]:
+    """Outputs share one only if they agree on all of the unit's segments."""
+    alike: dict[tuple[str, ...], list[int]] = {}
+    indices = [segment.number - 1 for segment in unit]
+    for output in outputs:
+        alike.setdefault(tuple([output.texts[i] for i in indices]), []).append(output.pk)
+    # Only an output that was added after the launch can lack a text of the sample.
+    return [Wording(texts, ids) for texts, ids in alike.items() if None not in texts]
+
+
+def _grouped(unit: list[Segment], outputs: list[Output], deal: Dealer) -> list[list[Wording]]:
+    """What is shown together, on each of the unit's pages."""
+    wordings = {each.outputs[0]: each for each in _wordings(unit, outputs)}
+    texts = [Candidate(text="\n".join(w.texts), outputs=w.outputs) for w in wordings.values()]
+    return [[wordings[text["outputs"][0]] for text in group] for group in deal(texts)]
 
 
 def _rated_twice(sizes: list[int], share: float) -> set[int]:

@@ -12,7 +12,7 @@ from typing import Any
 
 from campaigns.locale import LANGUAGES
 from campaigns.models import Campaign, Goal
-from campaigns.models.campaigns import LONGEST_STRETCH, SHORT_STRETCH
+from campaigns.models.campaigns import ANCHOR_SHARE, LONGEST_STRETCH, SHORT_STRETCH
 from campaigns.planning.controls import MOST_CONTROLS
 from campaigns.planning.selections import write_numbers
 from campaigns.planning.shares import MOST_RATERS
@@ -102,6 +102,29 @@ class Draft:
         False, "Also score each document as a whole", "", needs="document", trait="gives_scores"
     )
 
+    skip_identical: bool = _what(
+        False,
+        "Skip segments on which all systems have the same text",
+        "They count as ties. The goal “Is B better than A?” always skips them.",
+        trait="gives_scores",
+    )
+    reuse: list[int] = _what(
+        [],
+        "Reuse the ratings of",
+        "Earlier campaigns. What they rated, with the same source and translation, is not rated "
+        "again.",
+        trait="gives_scores",
+    )
+    anchor_share: float = _what(
+        ANCHOR_SHARE,
+        "Old texts rated again (%)",
+        "As a share of the new ones, where ratings are reused or a system is added. They show "
+        "whether raters have grown harsher, and more of them find smaller differences.",
+        0.05,
+        1,
+        is_share=True,
+        trait="gives_scores",
+    )
     people: list[int] = _who(
         [], "The project’s raters", "Their ids. They find the campaign under their personal link."
     )
@@ -176,6 +199,7 @@ def stored_values(campaign: Campaign) -> dict[str, Any]:
         **{name: getattr(campaign, column) for name, column in COLUMNS.items()},
         **_screen_values(campaign.settings),
         "outputs": list(campaign.entries.values_list("output", flat=True)),
+        "reuse": list(campaign.reuses.values_list("origin", flat=True)),
         "raters": list(raters.filter(person=None).values_list("name", flat=True)),
         "people": list(raters.filter(person__retired=False).values_list("person", flat=True)),
         "selection": campaign.selection.numbers if hasattr(campaign, "selection") else None,

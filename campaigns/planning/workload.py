@@ -4,7 +4,9 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from campaigns.models import Campaign
+from django.db.models import Q, Sum
+
+from campaigns.models import Campaign, Participant, Reuse
 from campaigns.planning.budget import first_picks
 from campaigns.planning.controls import FEWEST_FOR_VERDICT
 from campaigns.planning.dealing import CapTooLow, deal
@@ -54,7 +56,8 @@ class Shares:
 
 @dataclass
 class Workload:
-    # What can change without an edit: the number of raters, then the ids of the references.
+    # What can change without an edit: the number of raters, the ids of the references, and the
+    # count of the ratings that can be reused.
     basis: list[int]
     raters: int
     segments: int
@@ -67,6 +70,9 @@ class Workload:
     has_few_controls: bool = False  # For the test of some rater.
     # The screens and words of each named rater and then each crowd place, if any are fixed.
     shares: list[list[int]] = field(default_factory=list)
+    identical: int = 0  # Segments of the sample that are skipped.
+    spared: int = 0  # Screens that earlier campaigns have rated.
+    anchors: int = 0  # Screens that are rated although they have.
     offered_matches: int = 0  # Segments for which the translation memory has an offer.
     problem: str = ""  # Why a stored draft can no longer be met.
     version: int = VERSION
@@ -74,6 +80,11 @@ class Workload:
     def amount(self, screens: int, words: int) -> Amount:
         reading = self.seconds - SECONDS_TO_DECIDE * self.assignments
         return Amount(screens, words, SECONDS_TO_DECIDE * screens + reading * words / self.words)
+
+    @property
+    def saving(self) -> float:
+        """The share of the screens that reuse spares."""
+        return self.spared / (self.spared + self.items)
 
     @property
     def idle_raters(self) -> int:
@@ -84,6 +95,15 @@ class Workload:
         """Of the raters who have work."""
         raters = self.busy_raters
         return self.amount(math.ceil(self.assignments / raters), round(self.words / raters))
+
+
+def reusable_ratings(origins: list[int]) -> list[int]:
+    """Their number, as an entry of `Workload.basis`. Without reuse there is no such entry."""
+    if not origins:
+        return []
+    further = Reuse.objects.filter(campaign__in=origins).values("origin")
+    raters = Participant.objects.filter(Q(campaign__in=origins) | Q(campaign__in=further))
+    return [raters.filter(excluded=False).aggregate(done=Sum("done", default=0))["done"]]
 
 
 def shares_of(campaign: Campaign, load: Workload) -> Shares:
@@ -97,7 +117,12 @@ def count_workload(planner: Planner) -> Workload:
     campaign, material = planner.campaign, planner.material
     _check_raters(planner)
     references = [output.pk for output in material.translations if output.is_reference]
-    load = Workload([material.raters, *references], material.raters, len(planner.segments))
+    basis = [material.raters, *references, *reusable_ratings(material.origins)]
+    load = Workload(basis, material.raters, len(planner.segments), identical=planner.identical)
+    if saving := planner.saving:
+        load.spared, load.anchors = saving.spared, saving.anchors
+        if not saving.left:
+            return load
     holdings, seats = dealt(planner), 0
     for batch in holdings.batches if holdings else _outlines(planner):
         seats += batch.seats
@@ -132,7 +157,8 @@ def dealt(planner: Planner) -> Holdings | None:
     if planner.material.goal or not (campaign.has_shares or may_strand):
         return None
     _check_raters(planner)
-    outlines = list(_outlines(planner))
+    if not (outlines := list(_outlines(planner))):
+        return None
     try:
         return deal(outlines, raters, campaign.cap, evenly=campaign.has_shares)
     except CapTooLow as low:

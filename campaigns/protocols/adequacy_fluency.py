@@ -129,6 +129,7 @@ class AdequacyAndFluency(Protocol):
     rates_adequacy = True
     seconds_per_word = 0.6
     options = _Options
+    scoring_options = ("criteria",)
 
     def options_for_rater(self, options: Mapping[str, Any]) -> dict[str, Any]:
         keys = _keys(options)

@@ -66,6 +66,7 @@ class Protocol:
     weighs_errors = False  # A score is the weighted sum of the marked errors.
     gives_one_score = True  # Each output gets one score that stands alone, as a goal needs.
     rates_adequacy = False  # Its scores tell how much of the meaning is kept.
+    scoring_options: tuple[str, ...] = ()  # Scores under other values of these mean other things.
     own_sections: tuple[str, ...] = ()  # Keys of sections that the standard results lack.
 
     # Guesses for planning, until there are ratings to go by.
@@ -126,6 +127,10 @@ class Protocol:
     def hides_original(self, options: Mapping[str, Any]) -> bool:
         """Whether raters give part of an answer before they see the source or the reference."""
         return False
+
+    def shows_several(self, settings: ScreenSettings) -> bool:
+        """Whether different texts share a screen, with these settings."""
+        return self.side_by_side and settings.options.get("per_screen") != 1
 
     def check_systems(self, count: int, options: Mapping[str, Any]) -> None:
         """Refuse a number of systems that cannot be rated with these options, or analysed."""

@@ -110,6 +110,7 @@ class Mqm(Protocol):
     seconds_per_word = 1.0
     usual_spread = 0.16
     options = _Options
+    scoring_options = ("weights",)
 
     def options_for_rater(self, options: Mapping[str, Any]) -> dict[str, Any]:
         return {

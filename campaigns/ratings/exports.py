@@ -8,6 +8,7 @@ from django.utils.text import slugify
 from campaigns.models import Campaign
 from campaigns.protocols.typology import WEIGHTS
 from campaigns.ratings.judgements import ratings_of
+from campaigns.ratings.reuse import excluded_raters
 from campaigns.ratings.table import Subset
 from campaigns.ratings.writers import writers_for
 from campaigns.ratings.writers.base import Export
@@ -35,7 +36,7 @@ def _write(campaign: Campaign, key: str, only: Subset | None) -> Iterator[bytes]
         _name(campaign),
         campaign.protocol,
         lambda: (rating for rating in ratings_of(campaign) if not only or rating in only),
-        campaign.excluded_raters(),
+        excluded_raters(campaign),
         languages.source_lang,
         languages.target_lang,
         texts=lambda: all_texts(testset) if testset else None,

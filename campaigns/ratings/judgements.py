@@ -1,6 +1,8 @@
-"""Reads a campaign's judgements as rows of the ratings table."""
+"""Reads a campaign's judgements, and those that it reuses, as rows of the ratings table."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from django.db.models import F, Q
@@ -8,6 +10,7 @@ from django.db.models import F, Q
 from campaigns.models import Campaign, Goal, Judgement
 from campaigns.protocols.unfinished import unfinished_as_column
 from campaigns.ratings.imported_blocks import imported_ratings
+from campaigns.ratings.reuse import earlier_raters, matching_screens
 from campaigns.ratings.table import Rating
 
 _ITEM = "assignment__item"
@@ -20,15 +23,53 @@ _FIELDS = {
     "active": F("assignment__seconds"),
     "item": F(_ITEM),
     **{name: F(f"{_ITEM}__{name}") for name in ("kind", "candidates", "altered", "is_whole")},
+    "batch": F("assignment__batch"),
     "shown": F(f"{_ITEM}__passage__shown"),
     "segment": F(f"{_SEGMENT}__number"),
     **{name: F(f"{_SEGMENT}__{name}") for name in _OF_SEGMENT},
 }
-_COPIED = ("rater", "segment", "item", "flagged", "comment", "number", *_OF_SEGMENT)
+_COPIED = ("rater", "segment", "item", "flagged", "comment", "number", "rating_round", *_OF_SEGMENT)
 
 
 def ratings_of(campaign: Campaign) -> Iterator[Rating]:
-    """The ratings that count, oldest first, read in constant memory."""
+    """The ratings that count, oldest first. Its own are read in constant memory."""
+    rounds = 0
+    for rating in _reused(campaign):
+        rounds = max(rounds, rating.rating_round or 0)
+        rating.identical_share = campaign.identical_share or None
+        yield rating
+    for rating in own_ratings(campaign):
+        if rounds:
+            rating.rating_round = rounds + (rating.rating_round or 1)
+        yield rating
+
+
+def _reused(campaign: Campaign) -> Iterator[Rating]:
+    """Each origin's rounds follow those of the one before."""
+    if not (reuses := list(campaign.reuses.select_related("origin"))):
+        return
+    outputs, raters = list(campaign.outputs()), earlier_raters(campaign)
+    places = list(campaign.rated_testset.segments.values("document", "origlang", "domain"))
+    together = campaign.protocol.shows_several(campaign.settings)
+    before = last = 0
+    for reuse in reuses:
+        origin, before = reuse.origin, last
+        ratings = own_ratings(origin)
+        for screen in matching_screens(ratings, dict(reuse.segments), outputs, together=together):
+            if not (rater := raters.get((origin.pk, screen[0].rater))):
+                continue  # They were renamed, or gave their first rating, a moment ago.
+            for rating in screen:
+                index = int(rating.segment) - 1
+                rating = replace(rating, rater=rater.name, adaptive_goal="", **places[index])
+                rating.rating_round = before + (rating.rating_round or 1)
+                rating.reused_from, last = origin.name, max(last, rating.rating_round)
+                for output in outputs:
+                    if output.texts[index] == rating.target:
+                        yield replace(rating, system=str(output))
+
+
+def own_ratings(campaign: Campaign) -> Iterator[Rating]:
+    """Those that were collected in this campaign, or imported as it."""
     if campaign.is_imported:
         yield from imported_ratings(campaign)
         return
@@ -40,8 +81,10 @@ def ratings_of(campaign: Campaign) -> Iterator[Rating]:
     # A control document's score as a whole is asked for only so that the page looks the same.
     newest = newest.filter(Q(assignment__item__is_whole=False) | Q(assignment__item__kind="system"))
     rows = newest.order_by("pk").values("answers", "flagged", "comment", "created", **_FIELDS)
+    starts = sorted(set(campaign.entries.values_list("first_batch", flat=True)))
     for row in rows.iterator(chunk_size=200):
-        yield from _ratings(campaign, dict(row), names, goal)
+        number = bisect_right(starts, row["batch"]) if len(starts) > 1 else None
+        yield from _ratings(campaign, dict(row, rating_round=number), names, goal)
 
 
 def _ratings(
@@ -49,6 +92,7 @@ def _ratings(
 ) -> Iterator[Rating]:
     common: dict[str, Any] = {name: row[name] for name in _COPIED} | {
         "adaptive_goal": goal,
+        "identical_share": campaign.identical_share or None,
         "seconds": round(row["active"], 1) or None,
         "reference": row["shown"]["reference"] or "",
         "time": row["created"].isoformat(timespec="seconds"),
@@ -65,7 +109,9 @@ def _ratings(
             "position": order.index(index) + 1,
             "match": candidate.get("match", {}).get("percent"),
         }
-        systems = [names[output] for output in candidate["outputs"]] or [candidate["condition"]]
+        # A system that was added while this is read has no name here yet.
+        systems = [names[pk] for pk in candidate["outputs"] if pk in names]
+        systems = systems or [candidate["condition"]]
         answer = row["answers"][answered] if row["answers"] else {}
         observed: list[dict[str, Any]]
         if row["flagged"]:

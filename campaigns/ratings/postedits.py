@@ -2,6 +2,7 @@
 
 from campaigns.models import Campaign
 from campaigns.ratings.judgements import ratings_of
+from campaigns.ratings.reuse import excluded_raters
 from evalsite.common import pool
 from evalsite.common.errors import InputError
 from mtcore.models import Output
@@ -20,7 +21,7 @@ def save_as_reference(
 
 def _save(campaign: Campaign, name: str, condition: str, translator: str) -> Output:
     testset = campaign.rated_testset
-    excluded = campaign.excluded_raters()
+    excluded = excluded_raters(campaign)
     texts: Column = [None] * testset.size
     for rating in ratings_of(campaign):
         is_wanted = condition in ("", rating.system) and translator in ("", rating.rater)

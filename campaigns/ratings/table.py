@@ -41,10 +41,16 @@ class Rating:
     adaptive_goal: str = ""
     # JSON: the `score`, `spans` or `edited` text that came with a flag. No statistic reads it.
     given_with_flag: str = ""
+    # From 1, where ratings were given at several times: reused ones, or after a system was added.
+    rating_round: int | None = None
+    reused_from: str = ""  # The name of the campaign that collected it, if that is another.
+    # Of the campaign's sample: the segments that nobody rated, as all outputs were identical.
+    identical_share: float | None = None
 
 
 COLUMNS = tuple(field.name for field in fields(Rating))
 KINDS = ("system", "repeat", "degraded", "reference", "document")
+MOST_ROUNDS = 200  # In a file. Linking them costs the cube of this.
 GOALS = ("best", "ranking", "pair")
 
 

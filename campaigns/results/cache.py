@@ -8,7 +8,7 @@ from typing import TypeVar
 from django.db.models import Sum
 from django.shortcuts import get_object_or_404
 
-from campaigns.models import Campaign
+from campaigns.models import Campaign, Participant
 from campaigns.ratings.table import Subset
 from campaigns.results import of_campaign
 from campaigns.results.figures import Results
@@ -54,7 +54,9 @@ class Snapshot:
 
 def size_of(campaign: Campaign) -> int:
     """For the pool: about how much work it is to read and analyse the ratings."""
-    screens = campaign.participants.aggregate(done=Sum("done", default=0))["done"]
+    campaigns = [campaign.pk, *campaign.reuses.values_list("origin", flat=True)]
+    raters = Participant.objects.filter(campaign__in=campaigns)
+    screens = raters.aggregate(done=Sum("done", default=0))["done"]
     systems = campaign.entries.count()
     return screens + _ROWS_PER_PAIR * systems * (systems - 1) // 2
 

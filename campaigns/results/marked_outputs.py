@@ -10,6 +10,7 @@ from typing import Any
 from campaigns.models import Campaign
 from campaigns.protocols.typology import SEVERITIES
 from campaigns.ratings.judgements import ratings_of
+from campaigns.ratings.reuse import excluded_raters
 
 _LANES = 6  # static/marked_errors.css has room for this many lines under a word.
 
@@ -91,7 +92,7 @@ class MarkedOutput:
 
 def marked_outputs(campaign: Campaign) -> list[MarkedOutput]:
     """In the order of segments, without controls, flagged items and excluded raters."""
-    excluded = campaign.excluded_raters()
+    excluded = excluded_raters(campaign)
     outputs: dict[tuple[Any, ...], MarkedOutput] = {}
     for rating in ratings_of(campaign):
         if not rating.spans or rating.kind not in ("system", "repeat") or rating.rater in excluded:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
 from campaigns.results.rating_set import RatingSet
 from campaigns.results.sections.splits import SPLITS, parse_split
 from campaigns.results.wording import abridged, count
@@ -18,6 +20,12 @@ _CONTROLS = {"repeat": "repeats", "degraded": "degraded outputs", "reference": "
 def design_sentences(rating_set: RatingSet, excluded: dict[str, str], split: str) -> Iterator[str]:
     design, ratings = rating_set.design, rating_set.ratings
     yield _counts(rating_set)
+    if not (reused := ratings[ratings.reused_from != ""]).empty:
+        origins = abridged(f"“{name}”" for name in reused.reused_from.unique())
+        yield (
+            f"Of these ratings, {_screens(reused):,} were reused from {origins}, where the same "
+            "source and translation had been rated under the same protocol and scale."
+        )
     if design.is_simulated:
         yield "The ratings are simulated."
     facts = []
@@ -71,13 +79,17 @@ def _counts(rating_set: RatingSet) -> str:
         method += f" on a {rating_set.settings.scale} scale"
         if not protocol.higher_is_better:
             method += ", where lower is better"
-    # A screen has a row for each system and criterion. An imported row may not name its screen.
-    screens = int(((real["item"] == "") | ~real.duplicated(["rater", "segment", "item"])).sum())
+    screens = _screens(real)
     scores = f", which hold {count(len(real), 'score')}" if screens < len(real) else ""
     return (
         f"We evaluated {count(systems, 'system')}{languages} by {method}. In all, "
         f"{count(raters, 'rater')} gave {count(screens, 'rating')} on {segments}{scores}."
     )
+
+
+def _screens(ratings: pd.DataFrame) -> int:
+    """A screen has a row for each system and criterion. An imported row may not name its screen."""
+    return int(((ratings["item"] == "") | ~ratings.duplicated(["rater", "segment", "item"])).sum())
 
 
 def _screen(rating_set: RatingSet) -> str:

@@ -6,9 +6,10 @@ from django.db.models import Count, Max
 
 from campaigns.collecting.progress import progress
 from campaigns.collecting.raters import profile_of
-from campaigns.models import Campaign, Goal, Judgement
+from campaigns.models import Campaign, Goal, Judgement, Participant
 from campaigns.models.people import PROFILE
 from campaigns.ratings.judgements import ratings_of
+from campaigns.ratings.reuse import raters_of
 from campaigns.results.frame import read_frame
 from campaigns.results.rating_set import Design, Profile, RatingSet
 from mtcore.scoring.scores import score_table
@@ -16,14 +17,16 @@ from mtcore.scoring.scores import score_table
 
 def results_stamp(campaign: Campaign) -> str:
     """Changes with anything that the results depend on."""
+    campaigns = [campaign.pk, *campaign.reuses.values_list("origin", flat=True)]
     # Judgements are only ever added, and imported ratings never change.
-    judgements = Judgement.objects.filter(assignment__campaign=campaign)
-    raters = campaign.participants.values_list("name", "excluded", "exclusion_reason", *PROFILE)
+    judgements = Judgement.objects.filter(assignment__campaign__in=campaigns)
+    raters = Participant.objects.filter(campaign__in=campaigns)
     goal = Goal.objects.filter(campaign=campaign).first()
     state = (
         (campaign.created, campaign.state, campaign.settings_json),
         judgements.aggregate(Count("pk"), Max("pk")),
-        list(raters),
+        list(raters.values_list("name", "person", "excluded", "exclusion_reason", *PROFILE)),
+        campaign.entries.filter(is_planned=False).count(),
         (goal.budget, goal.is_stopped) if goal else None,
         score_table(campaign.outputs()),
     )
@@ -37,7 +40,7 @@ def rating_set_of(campaign: Campaign, toggled: int | None = None) -> RatingSet:
 
 
 def _design(campaign: Campaign, toggled: int | None) -> Design:
-    raters = campaign.participants.all()
+    raters = raters_of(campaign)
     testset = campaign.testset
     here = not campaign.is_imported
     goal = Goal.objects.filter(campaign=campaign).first()

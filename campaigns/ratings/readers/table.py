@@ -20,7 +20,7 @@ from campaigns.ratings.readers.headed_table import HeadedTable
 from campaigns.ratings.readers.headers import Required, read_headed
 from campaigns.ratings.readers.rows import counted_rows
 from campaigns.ratings.readers.spans import own_spans
-from campaigns.ratings.table import GOALS, KINDS, Rating
+from campaigns.ratings.table import GOALS, KINDS, MOST_ROUNDS, Rating
 from evalsite.common.errors import InputError
 from evalsite.common.scripts import words
 from mtcore.files.grid import Grid
@@ -178,6 +178,20 @@ def _goal(row: Row, role: str) -> str:
     return goal
 
 
+def _round(row: Row, role: str) -> int | None:
+    number = row.whole(role)
+    if number is not None and not 1 <= number <= MOST_ROUNDS:
+        raise row.error(f"{role} is a number from 1 to {MOST_ROUNDS}, not {number}.")
+    return number
+
+
+def _share(row: Row, role: str) -> float | None:
+    share = row.number(role)
+    if share is not None and not 0 <= share < 1:
+        raise row.error(f"{role} is at least 0 and less than 1, not {share:g}.")
+    return share
+
+
 def _flag(row: Row, role: str) -> bool:
     word = row.name(role).lower()
     if word not in FLAG_WORDS:
@@ -205,6 +219,9 @@ _CELLS: dict[str, Callable[[Row, str], Any]] = {
     ),
     **dict.fromkeys(("flagged", "excluded"), _flag),
     "given_with_flag": Row.cell,
+    "reused_from": Row.name,
+    "rating_round": _round,
+    "identical_share": _share,
     "score": Row.number,
     "kind": _kind,
     "criterion": lambda row, role: row.name(role).lower(),

@@ -14,7 +14,8 @@ from mtcore.testsets.joining import segment_ids
 
 # Scripts may read columns by their place, so a new one goes to the end.
 _FIRST_COLUMNS = COLUMNS[: COLUMNS.index("given_with_flag")]
-TABLE_HEADER = (*_FIRST_COLUMNS, "excluded", "source_lang", "target_lang", "given_with_flag")
+_LAST_COLUMNS = COLUMNS[len(_FIRST_COLUMNS) :]
+TABLE_HEADER = (*_FIRST_COLUMNS, "excluded", "source_lang", "target_lang", *_LAST_COLUMNS)
 _SEGMENT, _FLAG = COLUMNS.index("segment"), COLUMNS.index("flagged")
 _NUMBER = re.compile(r"0|[1-9][0-9]{0,14}")
 
@@ -43,10 +44,11 @@ class Export:
 
     def table_rows(self) -> Iterator[list[object]]:
         """Every rating, under `TABLE_HEADER`."""
-        cells, languages = attrgetter(*_FIRST_COLUMNS), (self.source_lang, self.target_lang)
+        first, last = attrgetter(*_FIRST_COLUMNS), attrgetter(*_LAST_COLUMNS)
+        languages = self.source_lang, self.target_lang
         for rating in self.ratings():
             is_excluded = rating.rater in self.excluded
-            row = [*cells(rating), int(is_excluded), *languages, rating.given_with_flag]
+            row = [*first(rating), int(is_excluded), *languages, *last(rating)]
             row[_SEGMENT], row[_FLAG] = self.segment_id(rating), int(rating.flagged)
             yield [int(c) if type(c) is float and c.is_integer() else c for c in row]
 

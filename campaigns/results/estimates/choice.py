@@ -9,8 +9,11 @@ from campaigns.results.estimates.preferences import judgements, preference_estim
 from campaigns.results.estimates.reranking import is_misled, rerank
 from campaigns.results.estimates.scores import draw_clusters, score_estimates
 from campaigns.results.estimates.sequential import goal_estimates
+from campaigns.results.estimates.ties import add_ties
 from campaigns.results.figures import Estimates
 from campaigns.results.rating_set import RatingSet
+from campaigns.results.stats.rounds import Link, link_rounds
+from campaigns.results.wording import count, number
 
 _NO_PREFERENCES = "Preferences are undefined: no rater has seen two systems on one screen."
 _NO_INTERVAL = (
@@ -25,9 +28,15 @@ _MISLEADING = (
 
 def estimate(rating_set: RatingSet, ranked_by: str = "") -> Estimates:
     """The ratings are those of one criterion, with z-scores. `ranked_by` is a convention's."""
+    has_goal = bool(rating_set.goal) and (rating_set.counted.kind == "system").any()
+    found = goal_estimates(rating_set) if has_goal else _modelled(rating_set, ranked_by)
+    if (share := rating_set.counted.identical_share.max()) > 0:
+        add_ties(found, float(share), means_too=has_goal)
+    return found
+
+
+def _modelled(rating_set: RatingSet, ranked_by: str) -> Estimates:
     ratings, protocol = rating_set.counted, rating_set.protocol
-    if rating_set.goal and (ratings.kind == "system").any():
-        return goal_estimates(rating_set)
     judged = judgements(rating_set) if protocol.side_by_side else pd.DataFrame()
     by_preference = not judged.empty and not ranked_by
     if by_preference:
@@ -38,12 +47,17 @@ def estimate(rating_set: RatingSet, ranked_by: str = "") -> Estimates:
         found.warnings.append(_NO_PREFERENCES)
     names = [system.name for system in found.systems]
     model = model_of(ratings, protocol, names, by_screen=not judged.empty)
+    link = link_rounds(ratings) if judged.empty else None
     add_verdicts(found, model, protocol.sign)
     found.advice = advice(found.systems, found.pairs, model)
     if by_preference:
         # A sign test knows only the screens on which its two systems met.
         wins = {pair.claimed or pair.won for pair in found.pairs}
         draw_clusters(found.systems, {won for won in wins if won})
+    elif link:
+        if not ranked_by:
+            rerank(found, protocol.sign)
+        found.caveats[:] = [_on_rounds(link, protocol.sign, is_ranked_so=not ranked_by)]
     elif is_misled(found, model):
         if ranked_by:
             found.caveats.append(_MISLEADING)
@@ -52,7 +66,33 @@ def estimate(rating_set: RatingSet, ranked_by: str = "") -> Estimates:
         else:
             rerank(found, protocol.sign)
     found.conclusion = conclusion(found.systems, found.pairs, protocol.sign, model.documents > 0)
+    if link:
+        found.methods = f"{_round_methods(link)} {found.methods}"
     found.methods = f"{model_methods(model, protocol, len(names))} {found.methods}"
     if any(pair.low is None for pair in found.pairs):
         found.warnings.append(_NO_INTERVAL)
     return found
+
+
+def _on_rounds(link: Link, sign: int, *, is_ranked_so: bool) -> str:
+    text = f"The ratings were given in {len(link.rounds)} rounds."
+    if not link.anchors:
+        return (
+            f"{text} No text was rated in two of them, so a change in the raters’ harshness cannot "
+            "be told from a difference between systems, and the intervals are wide."
+        )
+    change = sign * (link.shifts[-1] - link.shifts[0])
+    then = "The order follows them." if is_ranked_so else "Go by them, and not by this ranking."
+    return (
+        f"{text} Going by {count(link.anchors, 'text')} rated in more than one, the last round was "
+        f"{number(abs(change), 1)} points {'milder' if change > 0 else 'harsher'} than the first. "
+        f"The adjusted scores allow for that, and plain means do not. {then}"
+    )
+
+
+def _round_methods(link: Link) -> str:
+    return (
+        f"The ratings were given in {len(link.rounds)} rounds, whose shifts in harshness were "
+        f"estimated from the {count(link.anchors, 'text')} rated in more than one, and subtracted. "
+        "The jackknife variance of these shifts was added to that of each difference."
+    )

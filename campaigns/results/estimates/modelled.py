@@ -10,6 +10,7 @@ from campaigns.results.figures import Estimates, Pair, RatedSystem, plain
 from campaigns.results.stats.least_squares import Observations
 from campaigns.results.stats.model import Model, fit_model
 from campaigns.results.stats.preferences import SCREEN
+from campaigns.results.stats.rounds import levelled, link_rounds, with_link_error
 from campaigns.results.stats.scores import document_numbers
 from campaigns.results.stats.significance import comparison_reaches
 from mtcore.metrics.verdict import Differences, Verdict, verdicts
@@ -17,6 +18,8 @@ from mtcore.metrics.verdict import Differences, Verdict, verdicts
 
 def model_of(ratings: pd.DataFrame, protocol: Protocol, names: list[str], by_screen: bool) -> Model:
     """The model's systems are in the order of `names`."""
+    if link := None if by_screen else link_rounds(ratings):
+        ratings = levelled(ratings, link)
     segment = pd.factorize(ratings.segment, sort=True)[0]
     observed = Observations(
         score=ratings.score.to_numpy(),
@@ -25,6 +28,8 @@ def model_of(ratings: pd.DataFrame, protocol: Protocol, names: list[str], by_scr
         document=document_numbers(ratings),
         rater=pd.factorize(ratings.rater, sort=True)[0],
     )
+    if link:
+        return with_link_error(fit_model(observed), ratings, link, names)
     if not by_screen:
         return fit_model(observed)
     screen = ratings.groupby(SCREEN).ngroup().to_numpy()

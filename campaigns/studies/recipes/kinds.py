@@ -20,6 +20,8 @@ PRODUCTS = {
 """The roles in which a key names another step, and what a message calls each."""
 RENAMED = {"name": "title", "outputs": "systems"}
 """The settings of a campaign that have other keys in a recipe."""
+# A recipe names no campaign of the site, so it has none to reuse.
+_OF_A_CAMPAIGN = {name: SETTINGS[name] for name in SETTINGS if name not in (*RENAMED, "reuse")}
 TABLES = ("bleu", "length", "adequacy", "pos-ter", "perplexity", "ablation")
 
 
@@ -152,7 +154,7 @@ KINDS = {
     ),
     "campaign": Kind(
         "campaign",
-        declared_keys({name: SETTINGS[name] for name in SETTINGS if name not in RENAMED}),
+        declared_keys(_OF_A_CAMPAIGN),
         _SYSTEMS,
         {"raters": Key(role="name", shape="list")},
         protocol=Key(required=True, choices=tuple(protocols())),

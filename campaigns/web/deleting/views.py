@@ -45,12 +45,14 @@ def delete(request: HttpRequest, pk: int, model: type[deleting.Holder]) -> HttpR
     campaigns = deleting.campaigns_in(holder)
     ratings = deleting.count_ratings(campaigns)
     form = ConfirmForm(request, ratings)
-    if form.is_valid():
+    obstacle = deleting.why_kept(holder)
+    if form.is_valid() and not obstacle:
         deleting.delete(holder)
         messages.success(request, f"The {kind} “{holder}” is deleted.")
         return redirect("projects" if holder is project else project)
     listed = with_progress(campaigns).order_by("pk")
     context = {"holder": holder, "kind": kind, "campaigns": listed, "ratings": ratings}
+    context["obstacle"] = obstacle
     return show(request, "campaigns/deleting/delete.html", project, form=form, **context)
 
 

@@ -3,6 +3,7 @@ from typing import Any
 
 from django import forms
 
+from campaigns.planning.earlier import reusable
 from campaigns.planning.selections import read_numbers
 from campaigns.planning.settings import GOAL, SETTINGS, Draft, read_draft
 from campaigns.protocols.base import Protocol
@@ -17,7 +18,7 @@ from mtcore.models import TestSet
 
 _GOAL = {f"goal_{name}": part for name, part in GOAL.items()}
 _NO_GOAL = {"": "None: rate every system on every segment"}
-_ASKED = ("outputs", "segments", "people", "raters")  # All other fields are folded away.
+_ASKED = ("outputs", "segments", "people", "raters", "reuse")  # All other fields are folded away.
 _NOTES = {  # What the form does that the API does not.
     "labels": "The default labels move with the scale.",
     "dealing": "Choosing a goal switches to it.",
@@ -54,6 +55,9 @@ class CampaignForm(EditForm):
         if self.offered.pop("goal", None):
             self.offered |= _GOAL
         self.offered |= declared(protocol.options)
+        self.origins = reusable(testset, protocol)
+        if not self.origins:
+            self.offered.pop("reuse", None)
         for name, setting in self.offered.items():
             self.fields[name] = form_field(setting)
         self._adapt(self.fields, values["raters"] if values else [], is_stored)
@@ -98,6 +102,15 @@ class CampaignForm(EditForm):
             coerce=int,
             widget=forms.CheckboxSelectMultiple,
         )
+        if "reuse" in fields:
+            fields["reuse"] = forms.TypedMultipleChoiceField(
+                label=SETTINGS["reuse"].label,
+                help_text=SETTINGS["reuse"].help,
+                choices=[(origin.pk, origin.name) for origin in self.origins],
+                coerce=int,
+                required=False,
+                widget=forms.CheckboxSelectMultiple,
+            )
         if "baseline" in fields:
             pairs = [(output.pk, f"Each system with {output}") for output in outputs]
             fields["baseline"] = forms.TypedChoiceField(

@@ -26,9 +26,10 @@ EXAMPLES = {
         | {"double_share": 0.25, "cap": 500, "controls": 0.1, "language": "de", "scale": "1-5"}
         | {"labels": {"1": "Bad", "5": "Good"}, "instructions": "Rate.", "against": "reference"}
         | {"context": False, "highlight": True, "baseline": "alpha"}
-        | {"dealing": "shares", "stretch": 2, "balance_domains": True},
+        | {"dealing": "shares", "stretch": 2, "balance_domains": True}
+        | {"skip_identical": True, "anchor_share": 0.5},
         {"selection": "1-9, 12", "double_share": "25.0", "controls": "10.0"}
-        | {"labels": "1 Bad\n5 Good"},
+        | {"labels": "1 Bad\n5 Good", "anchor_share": "50.0"},
     ),
     "da": (
         {"raters_per_item": 2, "goal": {"kind": "pair", "budget": 90, "stops": False}}
@@ -91,7 +92,7 @@ def stored(campaign):
 
 def test_the_examples_give_every_setting_and_option():
     given = {name for values, _ in EXAMPLES.values() for name in values}
-    assert given | {"name", "outputs", "raters", "people"} == set(SETTINGS)
+    assert given | {"name", "outputs", "raters", "people", "reuse"} == set(SETTINGS)
     for key, protocol in protocols().items():
         options = EXAMPLES[key][0].get("options", {}) if key in EXAMPLES else {}
         assert set(options) == set(declared(protocol.options))
@@ -156,7 +157,7 @@ def _row(setting, api_key, recipe_key):
     if setting.limits:
         low, high = setting.limits
         limits = f"{high:,} characters" if setting.kind is str else f"{low:,} to {high:,}"
-    keys = [f"`{api_key}`", f"`{recipe_key}`"]
+    keys = [f"`{api_key}`", "–" if recipe_key == "reuse" else f"`{recipe_key}`"]
     return [setting.label or "–", *keys, default, limits, setting.help]
 
 

@@ -1,0 +1,1 @@
+"""The same systems on several test sets: uploading, comparing, and having them rated."""

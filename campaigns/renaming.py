@@ -1,12 +1,14 @@
 """Renaming projects, test sets, systems and campaigns.
 
 Rows refer to each other by id, so nearly everything follows by itself. This tells the few things
-that hold a name: computed answers, a goal's standing and log, and imported ratings.
+that hold a name: computed answers, a goal's standing and log, imported ratings, and an evaluation's
+baseline and versions.
 """
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
+from campaigns.evaluations.editing import follow_renaming
 from campaigns.goals.renaming import rename_in_goal
 from campaigns.models import Campaign, Goal, RatingImport
 from campaigns.models.campaigns import PARTLY_DELETED
@@ -92,6 +94,7 @@ def _rename_system(output: Output, name: str, everywhere: bool) -> None:
                 each.provenance.setdefault("made_as", old.name)
             each.system = output.system
             each.save(update_fields=["system", "provenance"])
+        follow_renaming(project, old.name, name)
         systems.filter(pk=old.pk).exclude(pk__in=Output.objects.values("system")).delete()
 
 

@@ -15,4 +15,6 @@ def project(request: HttpRequest, pk: int) -> HttpResponse:
     campaigns = with_progress(project.campaigns.select_related("testset")).order_by("-pk")
     filled = filled_seats(project.campaigns.all())
     listed = [(campaign, filled[campaign.pk]) for campaign in campaigns]
-    return show(request, "project.html", project, testsets=testsets, campaigns=listed)
+    evaluations = project.evaluations.annotate(size=Count("inclusions")).order_by("-pk")
+    context = {"evaluations": evaluations, "testsets": testsets, "campaigns": listed}
+    return show(request, "project.html", project, **context)

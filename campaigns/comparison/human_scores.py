@@ -42,8 +42,12 @@ def is_human(metric: Metric) -> bool:
 
 
 def rated_campaigns(testset: TestSet) -> QuerySet[Campaign]:
+    return scoring_campaigns().filter(testset=testset)
+
+
+def scoring_campaigns() -> QuerySet[Campaign]:
     """The campaigns whose ratings are scores: the newest first, but those without any last."""
-    launched = testset.campaigns.exclude(state=Campaign.State.DRAFT)
+    launched = Campaign.objects.exclude(state=Campaign.State.DRAFT)
     scoring = [key for key, protocol in protocols().items() if protocol.gives_scores]
     raters = Participant.objects.filter(campaign=OuterRef("pk"), done__gt=0, excluded=False)
     is_rated = Exists(raters) | Exists(Reuse.objects.filter(campaign=OuterRef("pk")))

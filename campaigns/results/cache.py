@@ -95,10 +95,14 @@ def current(
             return found
         # This may wait for a run that began before `since`. Then the loop asks once more.
         size = size_of(query.campaign)
-        pool.ask(refresh, query, draw, project=query.answers.project, size=size, patience=patience)
+        pool.ask(_refresh, query, draw, project=query.answers.project, size=size, patience=patience)
 
 
-def refresh(query: ResultsQuery, draw: bool) -> None:
+def _refresh(query: ResultsQuery, draw: bool) -> None:
+    refresh(query, draw)  # Its answer is in the cache, and need not be sent back too.
+
+
+def refresh(query: ResultsQuery, draw: bool) -> Snapshot:
     """Bring the cache up to date, in this process. With `draw`, also the charts of the page."""
     started = time.time()
     campaign = get_object_or_404(Campaign, pk=query.campaign.pk)  # As it is by now.
@@ -111,6 +115,7 @@ def refresh(query: ResultsQuery, draw: bool) -> None:
     if draw and snapshot.drawings is None:
         snapshot.drawings = draw_charts(snapshot.results)
     query.answers.set(query, snapshot)
+    return snapshot
 
 
 def sections_of(results: Results, a: str = "", b: str = "") -> list[Section]:

@@ -50,6 +50,8 @@ def analyze(whole: RatingSet, split: str = "", rank_by: str = "") -> Results:
         add_exclusions(results, chosen, _compare_systems(everyone, ranked_by))
     results.methods[:0] = design_sentences(chosen, whole.excluded, split)
     results.caveats += caveats(chosen, results.figures)
+    if whole.ratings.identical_share.any() and not chosen.ratings.identical_share.any():
+        results.caveats.append("These figures leave out the segments with identical outputs.")
     group, ranking = scope_of(split), {}
     for convention in conventions_for(whole):
         results.conventions[convention.key] = convention.title

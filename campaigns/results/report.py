@@ -11,7 +11,7 @@ from campaigns.results.figures import Results
 from mtcore.display.charts import Chart
 from mtcore.display.sections import Part, parts_of
 
-_STYLES = ("base.css", "site.css", "figures.css", "results.css")
+_STYLES = ("base.css", "site.css", "figures.css", "results.css", "evaluations.css")
 _MOST_ROWS = 1000
 
 Drawings = dict[tuple[str, bool], bytes]  # By file name, and whether it is dark.
@@ -43,10 +43,14 @@ def report(
             (section, [_embedded(part, drawings) for part in section.parts])
             for section in results.sections
         ],
-        "styles": "\n".join((settings.ASSETS / "static" / s).read_text("utf-8") for s in _STYLES),
-        "version": version("evalsite"),
     }
-    return render_to_string("campaigns/results/report.html", context)
+    return render_to_string("campaigns/results/report.html", context | standalone())
+
+
+def standalone() -> dict[str, str]:
+    """What a page needs that is saved as a file."""
+    styles = "\n".join((settings.ASSETS / "static" / name).read_text("utf-8") for name in _STYLES)
+    return {"styles": styles, "version": version("evalsite")}
 
 
 def _embedded(part: Part, drawings: Drawings) -> tuple[Part, list[str]]:

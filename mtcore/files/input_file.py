@@ -15,6 +15,7 @@ from bs4 import UnicodeDammit
 
 from evalsite.common.errors import InputError, file_errors
 from mtcore.files import limits, unread_formats
+from mtcore.files.grid import Grid
 
 T = TypeVar("T")
 
@@ -27,6 +28,7 @@ class InputFile:
     name: str
     data: bytes = field(repr=False)
     encoding: str = ""  # Empty unless the user named one.
+    rows: Grid | None = field(default=None, repr=False)  # Of a part of a table, in place of `data`.
     _parsed: dict[Any, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @classmethod

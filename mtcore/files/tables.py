@@ -139,6 +139,8 @@ class InputTable:
 
 
 def grids(file: InputFile) -> list[Grid]:
+    if file.rows:
+        return [file.rows]
     if file.is_workbook:
         return file.parsed(sheet_grids)
     return [file.parsed(json_grid)] if is_json(file) else file.parsed(text_grids)

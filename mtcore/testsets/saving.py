@@ -1,6 +1,6 @@
 """Saving test sets and outputs. Each function saves everything or nothing."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
@@ -117,16 +117,33 @@ def add_outputs(
     confirm: Callable[[], None] = lambda: None,
 ) -> list[Output]:
     """Save the translations and have them scored. `confirm` can still raise, in the last step."""
-    check_outputs(texts, testset)
-    with staging() as stage:
-        stand_in = _stand_in(stage, testset)
-        _write_outputs(stand_in, testset.project, texts, provenance or {})
-        with publishing(stage, testset.project, testset):
-            confirm()
-            check_new_names(texts.references | texts.outputs, testset)  # One may be taken by now.
-            stand_in.outputs.update(testset=testset)
-            outputs_changed.send(None, testset=testset, references_changed=bool(texts.references))
+    add_to_several([(testset, texts)], confirm, provenance)
     return list(testset.listed_outputs().filter(system__name__in=texts.references | texts.outputs))
+
+
+def add_to_several(
+    additions: Sequence[tuple[TestSet, Texts]],
+    confirm: Callable[[], None],
+    provenance: dict[str, Any] | None = None,
+) -> None:
+    """As `add_outputs`, for test sets of one project."""
+    project = additions[0][0].project
+    for testset, texts in additions:
+        check_outputs(texts, testset)
+    with staging() as stage:
+        stand_ins = [_stand_in(stage, testset) for testset, _ in additions]
+        for stand_in, (_, texts) in zip(stand_ins, additions, strict=True):
+            _write_outputs(stand_in, project, texts, provenance or {})
+        with publishing(stage, project, *(testset for testset, _ in additions)):
+            for stand_in, (testset, texts) in zip(stand_ins, additions, strict=True):
+                check_new_names(
+                    texts.references | texts.outputs, testset
+                )  # One may be taken by now.
+                stand_in.outputs.update(testset=testset)
+                outputs_changed.send(
+                    None, testset=testset, references_changed=bool(texts.references)
+                )
+            confirm()
 
 
 @transaction.atomic

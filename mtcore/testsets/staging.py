@@ -43,17 +43,20 @@ def staging() -> Iterator[Project]:
 
 
 @contextmanager
-def publishing(stage: Project, project: Project, testset: TestSet | None = None) -> Iterator[None]:
-    """The step that moves rows from the stage into a project, or one of its test sets."""
-    needed: list[models.QuerySet[Any]] = [
-        HiddenProject.objects.filter(pk=stage.pk, writer=stage.hidden.writer),
-        Project.objects.filter(pk=project.pk).exclude(pk__in=HiddenProject.objects.all()),
+def publishing(stage: Project, project: Project, *testsets: TestSet | None) -> Iterator[None]:
+    """The step that moves rows from the stage into a project, or into some of its test sets."""
+    needed: list[tuple[object, models.QuerySet[Any]]] = [
+        (project, HiddenProject.objects.filter(pk=stage.pk, writer=stage.hidden.writer)),
+        (
+            project,
+            Project.objects.filter(pk=project.pk).exclude(pk__in=HiddenProject.objects.all()),
+        ),
+        *((testset, project.testsets.filter(pk=testset.pk)) for testset in testsets if testset),
     ]
-    if testset:
-        needed.append(project.testsets.filter(pk=testset.pk))
     with write_step():
-        if not all(rows.select_for_update(no_key=True).first() for rows in needed):
-            raise InputError(f"{testset or project} was deleted meanwhile, so nothing was saved.")
+        for name, rows in needed:
+            if not rows.select_for_update(no_key=True).first():
+                raise InputError(f"{name} was deleted meanwhile, so nothing was saved.")
         yield
 
 

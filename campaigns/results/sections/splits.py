@@ -24,6 +24,7 @@ SPLITS = {
     "domain": "Domain",
     "length": "Length",
 }
+_OF_SEGMENTS = ("origlang", "domain", "length")
 _LENGTHS = ("short", "medium", "long")
 _MOST_GROUPS = 50
 _MOST_COLUMNS = 8
@@ -46,7 +47,11 @@ def scope_of(split: str) -> dict[str, str]:
 
 def one_group(rating_set: RatingSet, split: str) -> RatingSet:
     """The ratings of a group that is named like `domain=news`, with the z-scores of the whole."""
-    return rating_set.with_z().part(_is_in_group(rating_set, split))
+    group = rating_set.with_z().part(_is_in_group(rating_set, split))
+    if parse_split(split)[0] not in _OF_SEGMENTS:
+        return group
+    # How many of a group's segments were skipped as identical is not known.
+    return replace(group, all_ratings=group.all_ratings.assign(identical_share=float("nan")))
 
 
 def members(rating_set: RatingSet, split: str) -> Subset:

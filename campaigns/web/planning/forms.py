@@ -60,7 +60,8 @@ class CampaignForm(EditForm):
             self.offered.pop("reuse", None)
         for name, setting in self.offered.items():
             self.fields[name] = form_field(setting)
-        self._adapt(self.fields, values["raters"] if values else [], is_stored)
+        self._add_rows(self.fields, values["raters"] if values else [], is_stored)
+        self._adapt(self.fields)
         starting = suggestions.starting_values(testset, protocol)
         self.initial = self._shown(values or starting)
         suggested = suggestions.suggested(testset, protocol, values or starting)
@@ -85,12 +86,15 @@ class CampaignForm(EditForm):
         }
 
     def _applies(self, setting: Setting) -> bool:
+        return self.applies_to(self.testset, setting)
+
+    def applies_to(self, testset: TestSet, setting: Setting) -> bool:
         if not setting.label or (setting.trait and not getattr(self.protocol, setting.trait)):
             return False
-        return not setting.needs or self.testset.segments.exclude(**{setting.needs: ""}).exists()
+        return not setting.needs or testset.segments.exclude(**{setting.needs: ""}).exists()
 
-    def _adapt(self, fields: dict[str, Any], raters: list[str], is_stored: bool) -> None:
-        """The fields whose choices depend on the test set or the protocol."""
+    def _add_rows(self, fields: dict[str, Any], raters: list[str], is_stored: bool) -> None:
+        """The fields whose choices are the test set's or the project's."""
         outputs = list(self.testset.listed_outputs())
         fields["raters"] = RatersField(
             self.testset.project_id, kept=raters, is_stored=is_stored, label="Raters"
@@ -119,6 +123,8 @@ class CampaignForm(EditForm):
                 coerce=int,
                 required=False,
             )
+
+    def _adapt(self, fields: dict[str, Any]) -> None:
         if "against" in fields:
             labels = SETTINGS["against"].choices
             fields["against"].choices = {key: labels[key] for key in self.protocol.against}
@@ -144,13 +150,19 @@ class CampaignForm(EditForm):
         return bool(field.errors) or as_sent(field, field.value()) != usual
 
     def draft(self) -> Draft:
-        values = self.cleaned_data | {"name": self.cleaned_data["name"] or self.default_name}
+        selection = read_numbers(self.cleaned_data["selection"], self.testset.size)
+        name = self.cleaned_data["name"] or self.default_name
+        return self.draft_on(self.testset, {"name": name, "selection": selection})
+
+    def draft_on(self, testset: TestSet, own: dict[str, Any]) -> Draft:
+        """`own` are values that take the place of the fields'."""
+        values = dict(self.cleaned_data)
         for name, setting in self.offered.items():
             if values[name] == "" and setting.default != "":
                 values[name] = {} if setting.kind is dict else None
             elif values[name] and setting.is_share:
                 values[name] /= 100
-        values["selection"] = read_numbers(self.cleaned_data["selection"], self.testset.size)
+        values |= own
         if self.protocol.has_scale:
             scale = Scale.parse(values["scale"]) if values["scale"] else self.protocol.scale
             labels = SETTINGS["labels"].read(values["labels"])
@@ -160,8 +172,8 @@ class CampaignForm(EditForm):
             if values["goal_budget"] is None:
                 raise InputError("A goal needs a budget.", "goal_budget")
             values["goal"] = {name: values[f"goal_{name}"] for name in GOAL}
-        suggested = suggestions.suggested(self.testset, self.protocol, values)
+        suggested = suggestions.suggested(testset, self.protocol, values)
         for name in self._following:
             if name not in self.changed_data:
                 values[name] = suggested[name]
-        return read_draft(self.testset, self.protocol, values)
+        return read_draft(testset, self.protocol, values)

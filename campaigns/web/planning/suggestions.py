@@ -42,13 +42,13 @@ def suggested(testset: TestSet, protocol: Protocol, values: Mapping[str, Any]) -
 
 
 def _share_rated_twice(testset: TestSet, protocol: Protocol, values: Mapping[str, Any]) -> float:
-    raters = sum(1 for name in values["raters"] if name.strip()) + (values["crowd_size"] or 0)
-    raters += len(values["people"])
+    raters = sum(1 for name in values.get("raters", ()) if name.strip())
+    raters += len(values["people"]) + (values.get("crowd_size") or 0)
     if raters < 2 or (values["raters_per_item"] or 1) > 1 or not protocol.gives_scores:
         return 0
     if values.get("goal"):  # How many segments it will rate is not known.
         return _LEAST_PERCENT / 100
-    segments = values["segments"] or len(values["selection"] or ()) or testset.size
+    segments = values["segments"] or len(values.get("selection") or ()) or testset.size
     percent = math.ceil(100 * _SEGMENTS_RATED_TWICE / segments)
     return min(max(percent, _LEAST_PERCENT), _MOST_PERCENT) / 100
 

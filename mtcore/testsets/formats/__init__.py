@@ -16,9 +16,15 @@ def formats() -> dict[str, Format]:
     return collect(__name__, "FORMAT")
 
 
+def format_of(file: InputFile) -> Format:
+    """The first that recognises the file. Plain text comes last."""
+    if file.rows:
+        return formats()["table"]
+    return next(found for found in formats().values() if found.recognises(file))
+
+
 def read(file: InputFile, choices: Choices | None = None) -> Texts:
-    """Read a file with the first format that recognises it. Plain text comes last."""
-    found = next(f for f in formats().values() if f.recognises(file))
+    found = format_of(file)
     texts = found.read(file, choices or Choices())
     texts.format_name = found.name
     limits.check_shape(file.name, len(texts.places), len(texts.references) + len(texts.outputs))

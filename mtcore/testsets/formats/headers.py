@@ -30,8 +30,8 @@ def is_table(file: InputFile) -> bool:
 def find_table(file: InputFile, choices: Choices) -> InputTable:
     if not any(grid.top for grid in grids(file)):
         raise InputError(f"{file.name} is empty.")
-    if is_json(file):
-        return table_at(file, grids(file)[0], 0)
+    if file.rows or is_json(file):
+        return table_at(file, grids(file)[0], grids(file)[0].top[0][0])
     if found := _find_header(file):
         grid, (start, _) = found
         return table_at(file, grid, start, has_header=choices.has_header is not False)

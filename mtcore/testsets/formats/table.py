@@ -32,14 +32,14 @@ def _read(file: InputFile, choices: Choices) -> Texts:
     table = find_table(file, choices)
     if not table.has_header:
         table.header = [""] * len(table.header)
-    columns = _assign(table, table, choices)
+    columns = assign_columns(table, table, choices)
     try:
         names_pairs = any(pair_of(row) != UNNAMED for row in islice(table, SAMPLE_ROWS))
         pairs = Counter(map(pair_of, table) if names_pairs else ())
         pair = choose_pair(file, pairs, choices)
         only = pair if len(pairs.keys() - {UNNAMED}) > 1 else None
         if only:  # What the other pairs' rows hold says nothing about its columns.
-            columns = _assign(table, _rows(table, only), choices)
+            columns = assign_columns(table, _rows(table, only), choices)
         texts = _texts(table, _rows(table, only), columns)
         texts.columns, texts.has_header = columns, table.has_header
         check_repeats(table, texts, _rows(table, only), choices)
@@ -54,7 +54,7 @@ def _read(file: InputFile, choices: Choices) -> Texts:
     return texts
 
 
-def _assign(table: InputTable, rows: Iterable[Row], choices: Choices) -> list[TableColumn]:
+def assign_columns(table: InputTable, rows: Iterable[Row], choices: Choices) -> list[TableColumn]:
     sample = list(islice(rows, SAMPLE_ROWS))
     samples = [[row.text(index) for row in sample] for index in range(len(table.header))]
     roles = assign_roles(table.header, samples, replace(choices, has_header=table.has_header))

@@ -1,0 +1,143 @@
+"""One test set's column of an evaluation: its systems' scores, and the tests between them."""
+
+from dataclasses import dataclass, field
+from itertools import combinations
+
+from campaigns.collecting.progress import progress
+from campaigns.comparison.contents import Contents
+from campaigns.comparison.human_scores import HUMAN
+from campaigns.models import Campaign
+from campaigns.results import cache as results_cache
+from campaigns.results.figures import Figures, Pair, RatedSystem
+from campaigns.results.wording import abridged
+from evalsite.common.errors import InputError
+from mtcore.metrics.pairs import ComparedPair, decide, weigh_pairs
+from mtcore.metrics.ranking import adjusted_scores, on_same_segments
+from mtcore.models import TestSet
+
+
+@dataclass(frozen=True)
+class Gap:
+    """One system less another. The p-values allow for the test set's other comparisons."""
+
+    difference: float
+    low: float | None  # For new documents, or where there is only one, on this test set.
+    high: float | None
+    p: float | None
+    test_set_p: float | None
+
+    def turned(self) -> "Gap":
+        low, high = (None if end is None else -end for end in (self.high, self.low))
+        return Gap(-self.difference, low, high, self.p, self.test_set_p)
+
+
+@dataclass
+class PairColumn:
+    testset: TestSet
+    outputs: dict[str, int]  # Ids, by the system's name.
+    measure: str = ""  # What a score is. Scores of unlike measures must not meet.
+    higher_is_better: bool = True
+    digits: int = 2
+    scores: dict[str, float] = field(default_factory=dict)
+    gaps: dict[tuple[str, str], Gap] = field(default_factory=dict)
+    campaign: Campaign | None = None
+    by_segment: bool = True  # Each segment has a score of its own.
+    warnings: list[str] = field(default_factory=list)
+
+    def gap(self, system: str, baseline: str) -> Gap | None:
+        if turned := self.gaps.get((baseline, system)):
+            return turned.turned()
+        return self.gaps.get((system, baseline))
+
+    def add_gap(self, pair: Pair | ComparedPair) -> None:
+        if pair.difference is not None:
+            has_new = pair.low is not None
+            ends = (pair.low, pair.high) if has_new else (pair.test_set_low, pair.test_set_high)
+            self.gaps[pair.a, pair.b] = Gap(pair.difference, *ends, pair.p_holm, pair.test_set_p)
+
+
+def column_of(
+    testset: TestSet, key: str, baseline: str, campaign: Campaign | None, rank_by: str
+) -> PairColumn:
+    column = PairColumn(testset, dict(testset.outputs.values_list("system__name", "pk")))
+    if key != HUMAN:
+        _add_metric(column, key, baseline)
+    elif campaign:
+        _add_ratings(column, campaign, rank_by)
+    else:
+        column.warnings.append("It has no ratings yet.")
+    return column
+
+
+def _add_metric(column: PairColumn, key: str, baseline: str) -> None:
+    """Without a baseline every two systems are tested, as the best is known only afterwards."""
+    contents = Contents(column.testset)
+    if not (metric := contents.metrics.get(key)):
+        cause = "" if contents.references else ", and no reference"
+        column.warnings.append(f"It has no scores under this metric{cause}.")
+        return
+    column.measure, column.higher_is_better = metric.name, metric.higher_is_better
+    column.digits, column.by_segment = metric.digits, not metric.pooled
+    measured = contents.measured(key, {str(output): output for output in contents.outputs}, None)
+    adjusted = adjusted_scores(measured)
+    column.scores = {name: score for name, score in adjusted.items() if score is not None}
+    if not on_same_segments(measured, None):
+        column.warnings.append("Its systems have different segments, so their scores are adjusted.")
+    if lacking := abridged(o for o in contents.systems if str(o) not in column.scores):
+        column.warnings.append(f"There is no {metric.name} for {lacking}.")
+    pairs = list(combinations(column.scores, 2))
+    if baseline:
+        pairs = [pair for pair in pairs if baseline in pair]
+    compared = {name: measured[name] for name in column.scores}
+    if evidence := weigh_pairs(compared, pairs, "randomisation", None, contents.documents):
+        for pair in decide(evidence):
+            column.add_gap(pair)
+
+
+def _add_ratings(column: PairColumn, campaign: Campaign, rank_by: str) -> None:
+    protocol = campaign.protocol
+    column.campaign, column.higher_is_better = campaign, protocol.higher_is_better
+    try:
+        figures = _figures(campaign, rank_by)
+    except InputError:
+        if not rank_by:
+            raise
+        column.warnings.append("The chosen convention does not fit its ratings, and is not used.")
+        figures, rank_by = _figures(campaign, ""), ""
+    key = _score_key(campaign, figures, rank_by)
+    systems = [system for system in figures.systems if isinstance(system, RatedSystem)]
+    scores = {system.name: getattr(system, key) for system in systems}
+    column.scores = {name: score for name, score in scores.items() if score is not None}
+    for pair in figures.pairs:
+        if isinstance(pair, Pair):
+            column.add_gap(pair)
+    words = [protocol.name, *list(figures.criteria or ())[:1], _SCORE_NAMES[key]]
+    if protocol.has_scale and key != "z":
+        words.insert(-1, str(campaign.settings.scale))
+    column.measure = ", ".join(words)
+    if campaign.is_simulated:
+        column.warnings.append("Its ratings are simulated, and say nothing about the systems.")
+    if campaign.state != Campaign.State.CLOSED and progress(campaign).missing:
+        column.warnings.append("Its campaign is not finished, so the figures will change.")
+
+
+_SCORE_NAMES = {
+    "mean": "mean",
+    "z": "z-score",
+    "domain_mean": "mean over domains",
+    "adjusted": "adjusted score",
+}
+
+
+def _figures(campaign: Campaign, rank_by: str) -> Figures:
+    """Through the cache of the campaign's own page."""
+    query = results_cache.ResultsQuery(campaign, rank_by=rank_by)
+    return results_cache.refresh(query, draw=False).results.figures
+
+
+def _score_key(campaign: Campaign, figures: Figures, rank_by: str) -> str:
+    """The plain mean, unless a convention is asked for or means would mislead."""
+    if rank_by and figures.ranked_by in _SCORE_NAMES:
+        return str(figures.ranked_by)
+    misleads = figures.ranked_by in ("adjusted", "strength") or campaign.identical_share
+    return "adjusted" if misleads else "mean"

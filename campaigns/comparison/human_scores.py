@@ -1,7 +1,9 @@
 """What raters said about each output of each segment, in the shape of a metric's scores."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from django.db.models import Exists, OuterRef, QuerySet
@@ -42,11 +44,16 @@ def is_human(metric: Metric) -> bool:
 
 
 def rated_campaigns(testset: TestSet) -> QuerySet[Campaign]:
-    return scoring_campaigns().filter(testset=testset)
-
-
-def scoring_campaigns() -> QuerySet[Campaign]:
     """The campaigns whose ratings are scores: the newest first, but those without any last."""
+    return _scoring_campaigns().filter(testset=testset)
+
+
+def campaigns_with_scores(testsets: Collection[int]) -> list[Campaign]:
+    """On any of these test sets, the newest first."""
+    return list(_scoring_campaigns().filter(testset__in=testsets, is_rated=True))
+
+
+def _scoring_campaigns() -> QuerySet[Any]:
     launched = Campaign.objects.exclude(state=Campaign.State.DRAFT)
     scoring = [key for key, protocol in protocols().items() if protocol.gives_scores]
     raters = Participant.objects.filter(campaign=OuterRef("pk"), done__gt=0, excluded=False)

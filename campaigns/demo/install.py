@@ -1,4 +1,4 @@
-"""The demo project: a small test set, a campaign to try, and one finished by simulated raters."""
+"""The demo: an evaluation of two languages with simulated ratings, and a campaign to try."""
 
 import json
 from difflib import SequenceMatcher
@@ -9,6 +9,7 @@ from django.db import transaction
 
 from campaigns.collecting import answers
 from campaigns.collecting.states import set_state
+from campaigns.evaluations.editing import create_evaluation
 from campaigns.models import Assignment, Campaign, Participant
 from campaigns.planning.drafts import plan_draft, store_draft
 from campaigns.planning.launch import launch
@@ -16,6 +17,7 @@ from campaigns.planning.settings import read_draft
 from campaigns.protocols import protocols
 from evalsite.accounts.models import Demo, Project
 from evalsite.accounts.projects import share_demo_with_administrators
+from evalsite.common.languages import language_name
 from mtcore.models import TestSet
 from mtcore.scoring.scores import request_metrics
 from mtcore.testsets.formats.base import Place, Texts
@@ -31,8 +33,12 @@ def install_demo() -> Project | None:
     if Project.objects.filter(is_demo=True).exists():
         return None
     project = Project.objects.create(name="Demo", is_demo=True)
-    testset = _testset(project)
-    _simulate(testset)
+    testset = _testset(project, "Everyday texts (model-written)", "de")
+    request_metrics(testset, _STYLE)
+    _simulate(testset, "Simulated campaign")
+    french = _testset(project, "The same in French (model-written)", "fr")
+    _simulate(french, "French, by simulated raters")
+    create_evaluation(project, "Three models, two languages", [testset, french], "flan-t5-base")
     campaign = _launch(testset, "Try it yourself", "sxs-adequacy", [_GUEST, "Second guest"])
     Demo.objects.create(printed_token=campaign.participants.get(name=_GUEST).token)
     share_demo_with_administrators()
@@ -50,17 +56,17 @@ def demo_rater() -> Participant | None:
     return Participant.objects.filter(token__in=printed, revoked=False).first()
 
 
-def _testset(project: Project) -> TestSet:
+def _testset(project: Project, title: str, language: str) -> TestSet:
     data = json.loads(files("campaigns.demo").joinpath("texts.json").read_bytes())
     segments = data["segments"]
     places = [Place(s["document"], origlang="en", domain=s["domain"]) for s in segments]
-    texts = Texts(places, [s["source"] for s in segments], source_lang="en", target_lang="de")
-    texts.references["Model-written reference"] = [s["reference"] for s in segments]
-    testset = create_testset(project, "Everyday texts (model-written)", texts)
+    texts = Texts(places, [s["source"] for s in segments], source_lang="en", target_lang=language)
+    texts.references["Model-written reference"] = [s[language]["reference"] for s in segments]
+    testset = create_testset(project, title, texts)
     for name, provenance in data["models"].items():
-        outputs = Texts(places, outputs={name: [s["outputs"][name] for s in segments]})
-        add_outputs(testset, outputs, provenance)
-    request_metrics(testset, _STYLE)
+        outputs = Texts(places, outputs={name: [s[language]["outputs"][name] for s in segments]})
+        prompt = provenance["prompt"].format(language=language_name(language))
+        add_outputs(testset, outputs, provenance | {"prompt": prompt})
     return testset
 
 
@@ -75,9 +81,9 @@ def _launch(testset: TestSet, name: str, key: str, raters: list[str]) -> Campaig
     return campaign
 
 
-def _simulate(testset: TestSet) -> None:
+def _simulate(testset: TestSet, name: str) -> None:
     names = [f"Simulated rater {number}" for number in (1, 2, 3)]
-    campaign = _launch(testset, "Simulated campaign", "da", names)
+    campaign = _launch(testset, name, "da", names)
     Campaign.objects.filter(pk=campaign.pk).update(is_simulated=True)
     references = testset.outputs.get(is_reference=True).texts
     random = Random(campaign.seed)
@@ -92,7 +98,7 @@ def _simulate(testset: TestSet) -> None:
 
 
 def _likeness(assignment: Assignment, references: list[str]) -> float:
-    """A simulated rater knows no German, and scores by likeness to the reference."""
+    """A simulated rater knows no language, and scores by likeness to the reference."""
     item = assignment.item
     reference = references[item.passage.segment.number - 1]
     return 100 * SequenceMatcher(None, item.candidates[0]["text"], reference).ratio()

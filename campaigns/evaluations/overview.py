@@ -82,7 +82,7 @@ def _ranks(column: PairColumn) -> dict[str, float]:
 
 
 def _changes(columns: list[PairColumn], name: str, baseline: str) -> dict[int, Change]:
-    """Among many languages, one would often seem worse by chance. So Holm's correction spans them."""
+    """Of many languages, one would often seem worse by chance, so Holm's correction spans them."""
     found = [(column, gap) for column in columns if (gap := column.gap(name, baseline))]
     new = holm([gap.p for _, gap in found])
     here = holm([gap.test_set_p for _, gap in found])

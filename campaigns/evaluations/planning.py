@@ -1,4 +1,4 @@
-"""Drafts a campaign for each of an evaluation's test sets, with the raters who have its languages."""
+"""A campaign for each of an evaluation's test sets, with the raters who have its languages."""
 
 from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager

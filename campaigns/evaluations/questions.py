@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import Min, QuerySet
 
-from campaigns.comparison.human_scores import HUMAN, scoring_campaigns
+from campaigns.comparison.human_scores import HUMAN, campaigns_with_scores
 from campaigns.evaluations.editing import system_names
 from campaigns.models import Campaign, Evaluation
 from campaigns.results.estimates.conventions import CONVENTIONS
@@ -38,12 +38,10 @@ class Offer:
         self.testsets = list(chosen)
         self.systems = system_names(evaluation.testsets())
         self.campaigns: dict[int, Campaign] = {}
-        for campaign in scoring_campaigns().filter(testset__in=self.testsets, is_rated=True):
-            if (
-                campaign.testset_id not in self.campaigns
-                or chosen[campaign.testset_id] == campaign.pk
-            ):
-                self.campaigns[campaign.testset_id] = campaign
+        for campaign in campaigns_with_scores(self.testsets):
+            testset = campaign.testset_id or 0
+            if testset not in self.campaigns or chosen[testset] == campaign.pk:
+                self.campaigns[testset] = campaign
         self.jobs = list(_scoring(evaluation, self.testsets).values_list("parameters", flat=True))
         results = MetricResult.objects.filter(output__testset__in=self.testsets)
         firsts = results.order_by().values("metric").annotate(first=Min("pk")).values("first")

@@ -82,9 +82,10 @@ def own_ratings(campaign: Campaign) -> Iterator[Rating]:
     newest = newest.filter(Q(assignment__item__is_whole=False) | Q(assignment__item__kind="system"))
     rows = newest.order_by("pk").values("answers", "flagged", "comment", "created", **_FIELDS)
     starts = sorted(set(campaign.entries.values_list("first_batch", flat=True)))
-    for row in rows.iterator(chunk_size=200):
-        number = bisect_right(starts, row["batch"]) if len(starts) > 1 else None
-        yield from _ratings(campaign, dict(row, rating_round=number), names, goal)
+    for found in rows.iterator(chunk_size=200):
+        row: dict[str, Any] = dict(found)
+        row["rating_round"] = bisect_right(starts, row["batch"]) if len(starts) > 1 else None
+        yield from _ratings(campaign, row, names, goal)
 
 
 def _ratings(

@@ -121,9 +121,9 @@ class Table:
 
     def markdown(self) -> str:
         rows = [[column.label for column in self.columns], *map(self._cells, self.rows)]
-        lines = [f"| {' | '.join(map(_escape_markdown, row))} |" for row in rows]
+        lines = [f"| {' | '.join(map(escape_markdown, row))} |" for row in rows]
         lines.insert(1, "".join("|--:" if c.is_number else "|---" for c in self.columns) + "|")
-        return "\n".join([*lines, "", f"Table: {_escape_markdown(self.caption)}", ""])
+        return "\n".join([*lines, "", f"Table: {escape_markdown(self.caption)}", ""])
 
     def text(self) -> str:
         from tabulate import SEPARATING_LINE, tabulate
@@ -151,7 +151,7 @@ class Table:
         return [cell for column, value in values for cell in column.csv_cells(value)]
 
 
-def _escape_markdown(text: str) -> str:
+def escape_markdown(text: str) -> str:
     return re.sub(r"([\\`*_\[\]|~$&]|<(?! ))", r"\\\1", _one_line(text))
 
 

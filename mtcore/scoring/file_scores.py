@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
-from typing import NotRequired, TypedDict
+from typing import NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 
@@ -58,17 +58,37 @@ class ScoreReport(TypedDict):
     warnings: list[str]
 
 
+class ReadFiles(NamedTuple):
+    texts: Translations
+    kept: np.ndarray  # A mask of the chosen segments.
+    documents: np.ndarray  # Each segment's, as a number.
+    warnings: list[str]
+
+
+Measured = dict[str, dict[str, Measurement]]
+"""By the metric's key, then by the system's name."""
+
+
 def score_files(files: FileSet, metrics: Sequence[Metric], test: str | None = None) -> ScoreReport:
-    """The JSON of `evalsite score`. With the name of a test, it has intervals and pairs too."""
-    texts, kept, documents, warnings = _read(files)
+    read = read_files(files)
+    return score_report(measure_files(files, read.texts, metrics), read, test)
+
+
+def measure_files(files: FileSet, texts: Translations, metrics: Sequence[Metric]) -> Measured:
     given = {"reordering": _given_alignments(files, texts)} if files.alignments else {}
     for metric in metrics:
         if metric.key not in given:
             check(metric, texts)
+    return {metric.key: given.get(metric.key) or measure(metric, texts) for metric in metrics}
+
+
+def score_report(all_measured: Measured, read: ReadFiles, test: str | None) -> ScoreReport:
+    """The JSON of `evalsite score`. With the name of a test, it has intervals and pairs too."""
+    texts, kept, documents, warnings = read
     systems: dict[str, dict[str, Result]] = {name: {} for name in texts.outputs}
     pairs: list[ComparedPair] = []
-    for metric in metrics:
-        measured = given.get(metric.key) or measure(metric, texts)
+    for measured in all_measured.values():
+        metric = next(iter(measured.values())).metric
         bounds = intervals(measured) if test else {}
         for name, found in measured.items():
             result: Result = {"score": found.score(), "signature": found.signature_on(kept)}
@@ -100,8 +120,7 @@ def score_files(files: FileSet, metrics: Sequence[Metric], test: str | None = No
     return {"segments": segments, "systems": systems, "pairs": pairs, "warnings": warnings}
 
 
-def _read(files: FileSet) -> tuple[Translations, np.ndarray, np.ndarray, list[str]]:
-    """The texts, a mask of the chosen segments, each segment's document, and the warnings."""
+def read_files(files: FileSet) -> ReadFiles:
     frame = _frame(files)
     base, warnings = frame.texts, frame.texts.warnings
     references = _columns(frame, files.references, is_reference=True) or base.references
@@ -131,7 +150,7 @@ def _read(files: FileSet) -> tuple[Translations, np.ndarray, np.ndarray, list[st
         outputs, references, base.target_lang, source, base.source_lang, tokenize=files.tokenize
     )
     documents = document_numbers(place.document for place in base.places)
-    return texts, np.array(kept), documents, warnings
+    return ReadFiles(texts, np.array(kept), documents, warnings)
 
 
 def _frame(files: FileSet) -> Frame:

@@ -7,15 +7,12 @@ from typing import Any
 
 from campaigns.management.ratings_files import add_file_arguments, column_tables, read_files
 from campaigns.protocols import protocols
-from campaigns.ratings.readers.base import Reading
-from campaigns.results import pipeline
 from campaigns.results.estimates.conventions import CONVENTIONS
 from campaigns.results.figures import Results
-from campaigns.results.frame import read_frame
-from campaigns.results.rating_set import Design, RatingSet
+from campaigns.results.of_files import analyze_reading
 from campaigns.results.report import report
 from evalsite.common.commands import FileCommand
-from evalsite.common.errors import InputError, file_errors
+from evalsite.common.errors import file_errors
 from mtcore.display.tables import Table
 
 _WIDTH = 100
@@ -36,9 +33,7 @@ class Command(FileCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         reading = read_files(options, keep_excluded=True)
-        rating_set = _rating_set(reading, options)
-        results = pipeline.analyze(rating_set, options["only"], options["rank_by"])
-        results.warnings[:0] = reading.warnings
+        results = analyze_reading(reading, options["only"], options["rank_by"], options["exclude"])
         if path := options["report"]:
             title = ", ".join(Path(name).name for name in options["ratings"])
             with file_errors(path):
@@ -46,21 +41,6 @@ class Command(FileCommand):
         figures = results.to_json() | {"columns": reading.outline.listed_columns()}
         paragraphs = chain(_paragraphs(results), column_tables(reading))
         self.print_report(figures, paragraphs, results.warnings, options["json"])
-
-
-def _rating_set(reading: Reading, options: dict[str, Any]) -> RatingSet:
-    ratings = read_frame(reading.ratings)
-    reading.ratings.clear()  # The frame holds them in far less memory.
-    if unknown := sorted(set(options["exclude"]) - set(ratings.rater.unique())):
-        raise InputError(f"There is no rater “{unknown[0]}” to exclude.")
-    excluded = dict.fromkeys([*reading.excluded, *options["exclude"]], "")
-    design = Design(
-        reading.source_lang,
-        reading.target_lang,
-        excluded=excluded,
-        is_standardised=reading.is_standardised,
-    )
-    return RatingSet(ratings, reading.protocol, reading.settings, design)
 
 
 def _paragraphs(results: Results) -> Iterator[str]:

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from django import forms
 
-from campaigns.comparison.human_scores import scoring_campaigns
+from campaigns.comparison.human_scores import campaigns_with_scores
 from campaigns.evaluations import editing
 from campaigns.models import Evaluation
 from evalsite.accounts.models import Project
@@ -61,7 +61,7 @@ class SettingsForm(EditForm):
 
     def _add_campaigns(self, testsets: list[TestSet]) -> None:
         chosen = dict(self.evaluation.inclusions.values_list("testset", "campaign"))
-        rated = list(scoring_campaigns().filter(testset__in=testsets, is_rated=True))
+        rated = campaigns_with_scores([testset.pk for testset in testsets])
         self._testsets = {}
         for testset in testsets:
             if len(own := [each for each in rated if each.testset_id == testset.pk]) > 1:

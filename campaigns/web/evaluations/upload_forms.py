@@ -1,4 +1,4 @@
-"""Forms that take the files of all language pairs. They are sent for a preview and again to save."""
+"""Forms for the files of all language pairs. They are sent for a preview and again to save."""
 
 import json
 from typing import Any

@@ -1,8 +1,10 @@
 from argparse import ArgumentParser
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from typing import Any
 
 from evalsite.common.commands import FileCommand
+from evalsite.common.errors import InputError
 from mtcore.display.tables import Column, Table
 from mtcore.files.input_file import InputFile
 from mtcore.management.layout_options import add_layout_options, layout_from
@@ -11,7 +13,16 @@ from mtcore.metrics.base import Metric
 from mtcore.metrics.pairs import paired_test_name
 from mtcore.metrics.significance import TESTS
 from mtcore.metrics.tokens import TOKENISERS
-from mtcore.scoring.file_scores import FileSet, Result, ScoreReport, score_files
+from mtcore.scoring.file_scores import (
+    FileSet,
+    Result,
+    ScoreReport,
+    measure_files,
+    read_files,
+    score_files,
+    score_report,
+)
+from mtcore.scoring.gate import FAILED, run_gate, summary
 from mtcore.scoring.verdict_table import verdict_table
 
 
@@ -20,6 +31,8 @@ class Command(FileCommand):
         add = parser.add_argument
         add("outputs", nargs="+", metavar="OUTPUT")
         add("--ref", action="append", default=[], metavar="FILE", help="repeat it for several")
+        gate = "test the outputs against it, write Markdown, and exit with 3 if one is worse"
+        add("--baseline", metavar="FILE", help=gate)
         add("--source", metavar="FILE", help="for the style metrics")
         add("--source-lang", default="", metavar="L")
         add("--target-lang", required=True, metavar="L", help="chooses the tokeniser")
@@ -43,7 +56,7 @@ class Command(FileCommand):
             return [InputFile.open(path, encoding) for path in paths]
 
         files = FileSet(
-            opened(options["outputs"]),
+            opened([*options["outputs"], *filter(None, [options["baseline"]])]),
             opened(options["ref"]),
             InputFile.open(options["source"], encoding) if options["source"] else None,
             options["source_lang"],
@@ -54,10 +67,32 @@ class Command(FileCommand):
             layout=layout_from(options),
         )
         test = options["test"] or ("randomisation" if options["significance"] else None)
+        if options["baseline"]:
+            return self._gate(files, chosen, test, options["json"])
         report = score_files(files, chosen, test)
         paragraphs = _paragraphs(report, chosen, test)
         as_json = {**report, "pairs": [vars(pair) for pair in report["pairs"]]}
         self.print_report(as_json, paragraphs, report["warnings"], options["json"])
+
+    def _gate(self, files: FileSet, chosen: list[Metric], test: str | None, as_json: bool) -> None:
+        """The baseline is the last of the files."""
+        if all(metric.is_style for metric in chosen):
+            raise InputError("Style is neither better nor worse. Add a metric such as chrf.")
+        read = read_files(files)
+        if len(read.texts.outputs) > len(files.outputs):
+            raise InputError("With --baseline, each file must hold one system’s translation.")
+        measured = measure_files(files, read.texts, chosen)
+        report = score_report(measured, read, test)
+        found = run_gate(measured, read, list(read.texts.outputs)[-1], test or "randomisation")
+        if all(pair.p is None for pair in found.pairs):
+            report["warnings"].append("There are too few segments for a test, so none can fail.")
+        figures = {**report, "pairs": [vars(pair) for pair in report["pairs"] or found.pairs]}
+        paragraphs = summary(found, measured, report["segments"])
+        self.print_report(
+            figures | {"gate": asdict(found)}, paragraphs, report["warnings"], as_json
+        )
+        if not found.passed:
+            raise SystemExit(FAILED)
 
 
 def _paragraphs(report: ScoreReport, chosen: list[Metric], test: str | None) -> Iterator[str]:

@@ -37,7 +37,7 @@ def kind_of(path: str) -> str:
 
 
 def pairs_in(path: str) -> Iterator[Mention]:
-    """All that could be a pair, from the file's name outwards. A system's name can look like one."""
+    """What could be a pair, from the file's name outwards. A system's name can look like one."""
     for place, part in enumerate(reversed(PurePosixPath(path).parts)):
         for text, *labels in _PAIR.findall(part):
             source, target = map(tag_or_blank, labels)

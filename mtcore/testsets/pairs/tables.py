@@ -70,14 +70,14 @@ def parts_of_source(file: InputFile, source_lang: str, system: str) -> tuple[lis
 
 
 def parts_of_outputs(file: InputFile, sources: Sequence[str]) -> list[Part]:
-    """`sources` are the languages whose column can only be the source, unless it is the only one."""
+    """`sources` are the test sets' source languages. If they share one, its column is theirs."""
     if not (table := _table(file, Choices(is_output=True))):
         return []
     if parts := _by_rows(table):
         return parts
     headings = _language_columns(table.header)
     known = [tag for tag in sources if standing_for(tag, [h.language for h in headings.values()])]
-    source = _source_column(table, headings, known[0]) if len(set(known)) == 1 else None
+    source = _source_column(table, headings, known[0]) if known and len(set(sources)) == 1 else None
     if source is None and "source" in map(known_role, table.header):
         source = list(map(known_role, table.header)).index("source")
     shared = _shared_columns(table, headings) | ({} if source is None else {source: "source"})

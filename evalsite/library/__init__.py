@@ -1,0 +1,1 @@
+"""What `import evalsite` gives. None of it needs Django's settings."""

@@ -1,0 +1,208 @@
+"""Automatic metrics for lists, files and DataFrames."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from campaigns.comparison.conclusion import conclusion
+from evalsite.common.errors import InputError
+from evalsite.common.languages import language_tag
+from evalsite.library.shown import Shown
+from mtcore.files.input_file import InputFile
+from mtcore.metrics import DEFAULT_METRICS, metrics_named
+from mtcore.metrics.differences import document_numbers
+from mtcore.metrics.measuring import Measurement, Translations, measure
+from mtcore.metrics.pairs import ComparedPair, compare_pairs
+from mtcore.metrics.ranking import adjusted_scores, on_same_segments
+from mtcore.scoring.file_scores import FileSet, ReadFiles, read_files
+from mtcore.testsets.assemble import Layout, read_frame, unused_name
+from mtcore.testsets.canary import without_canary
+from mtcore.testsets.documents import read_documents
+from mtcore.testsets.formats.base import Choices, Texts
+
+File = str | os.PathLike[str]
+Lines = File | Iterable[str | None]
+"""A file's path, or a text for each segment."""
+
+
+class Scores(Shown):
+    """The tests are run when `pairs` or `conclusion` is first read."""
+
+    def __init__(self, measured: dict[str, dict[str, Measurement]], read: ReadFiles) -> None:
+        self._measured, self._read = measured, read
+        self.warnings: list[str] = read.warnings
+        scores = {key: {n: m.score() for n, m in own.items()} for key, own in measured.items()}
+        self.systems = pd.DataFrame(scores, dtype=float).rename_axis("system")
+        self.signatures = {k: next(iter(own.values())).signature for k, own in measured.items()}
+        if not all(on_same_segments(own, None) for own in measured.values()):
+            self.warnings.append("The systems have different segments. Compare them by `pairs`.")
+
+    @cached_property
+    def segments(self) -> pd.DataFrame:
+        """Each segment's scores, by system and segment number."""
+        rows = [self.systems.index, pd.RangeIndex(1, len(self._read.kept) + 1, name="segment")]
+        scores = {
+            key: np.concatenate([each.segment_scores() for each in own.values()])
+            for key, own in self._measured.items()
+        }
+        return pd.DataFrame(scores, pd.MultiIndex.from_product(rows))
+
+    @cached_property
+    def pairs(self) -> pd.DataFrame:
+        """A row for each two systems and metric, with the keys of `evalsite score --json`."""
+        rows = [vars(pair) for key in self._measured for pair in self._compared(key)]
+        return pd.DataFrame(rows, columns=[field.name for field in fields(ComparedPair)])
+
+    @cached_property
+    def conclusion(self) -> str:
+        """Under the first metric."""
+        key, measured = next(iter(self._measured.items()))
+        return conclusion(measured, adjusted_scores(measured), self._compared(key), self._read.kept)
+
+    def _compared(self, key: str) -> list[ComparedPair]:
+        return compare_pairs(self._measured[key], documents=self._read.documents)
+
+    def _parts(self) -> tuple[str, pd.DataFrame, list[str]]:
+        return self.conclusion, self.systems, self.warnings
+
+
+def score(
+    outputs: Mapping[str, Lines] | pd.DataFrame | Lines | Sequence[File],
+    references: Sequence[Lines] | pd.DataFrame | Lines = (),
+    *,
+    target_lang: str,
+    source: Lines | None = None,
+    source_lang: str = "",
+    documents: Lines | None = None,
+    metrics: str | Iterable[str] = DEFAULT_METRICS,
+) -> Scores:
+    """Score each system. `references` has an entry for each reference, as in sacreBLEU.
+
+    With `documents`, which names each segment's, the tests also say what holds for new documents.
+    """
+    chosen = metrics_named(
+        metrics.replace(",", " ").split() if isinstance(metrics, str) else metrics
+    )
+    systems, humans = _named(outputs, "system"), _named(references, "reference")
+    if not systems:
+        raise InputError("Give at least one system’s output.")
+    languages = language_tag(source_lang) if source_lang else "", language_tag(target_lang)
+    others = [each for each in (source, documents) if each is not None]
+    if all(map(_is_path, [*systems.values(), *humans.values(), *others])):
+        read = _from_files(systems, humans, source, documents, *languages)
+    else:
+        read = _from_lists(systems, humans, source, documents, *languages)
+    return Scores({metric.key: measure(metric, read.texts) for metric in chosen}, read)
+
+
+def _is_path(given: object) -> bool:
+    return isinstance(given, str | os.PathLike)
+
+
+def _named(given: Any, kind: str) -> dict[str, Any]:
+    """A list of strings is one column of texts, unless each of them names a file."""
+    if isinstance(given, Mapping | pd.DataFrame):
+        return {str(name): column for name, column in given.items()}
+    entries = [given] if _is_path(given) else list(given)
+    are_texts = all(isinstance(entry, str | float | None) for entry in entries)
+    if entries and are_texts and not (_is_path(given) or all(map(_is_file, entries))):
+        entries = [entries]
+    named: dict[str, Any] = {}
+    for entry in entries:
+        named[unused_name(Path(entry).stem if _is_path(entry) else kind, named)] = entry
+    return named
+
+
+def _is_file(entry: object) -> bool:
+    return isinstance(entry, str) and os.path.isfile(entry)  # noqa: PTH113 (A text may be too long.)
+
+
+def _opened(path: Any) -> InputFile:
+    return InputFile.open(os.fspath(path))
+
+
+def _from_files(
+    systems: dict[str, Any],
+    references: dict[str, Any],
+    source: Lines | None,
+    documents: Lines | None,
+    source_lang: str,
+    target_lang: str,
+) -> ReadFiles:
+    """As the command reads them, so rows are joined by their ids where they have any."""
+    files = FileSet(
+        list(map(_opened, systems.values())),
+        list(map(_opened, references.values())),
+        None if source is None else _opened(source),
+        source_lang,
+        target_lang,
+        layout=Layout(None if documents is None else _opened(documents)),
+    )
+    read = read_files(files)
+    if len(read.texts.outputs) > len(systems):  # A file holds several, which name themselves.
+        return read
+    outputs = dict(zip(systems, read.texts.outputs.values(), strict=True))
+    return read._replace(texts=replace(read.texts, outputs=outputs))
+
+
+def _from_lists(
+    systems: dict[str, Any],
+    references: dict[str, Any],
+    source: Lines | None,
+    documents: Lines | None,
+    source_lang: str,
+    target_lang: str,
+) -> ReadFiles:
+    choices, warnings = Choices(source_lang, target_lang), []
+    outputs = {}
+    for name, given in systems.items():
+        column = _column(name, given, replace(choices, is_output=True))
+        # Leaving such a segment out would reward a system for failing on it.
+        if missing := column.count(None):
+            warnings.append(
+                f"{name} has no text for {missing:,} of the segments. They count as empty."
+            )
+        outputs[name] = [text or "" for text in column]
+    humans = {
+        name: _column(name, given, replace(choices, is_reference=True))
+        for name, given in references.items()
+    }
+    humans = {n: [text if text and text.strip() else None for text in c] for n, c in humans.items()}
+    sources = None if source is None else [t or "" for t in _column("The source", source, choices)]
+    first, size = next((name, len(column)) for name, column in outputs.items())
+    names = [""] * size if documents is None else _document_names(documents)
+    columns: list[tuple[str, Sequence[object]]] = [*outputs.items(), *humans.items()]
+    for name, lines in [*columns, ("`documents`", names), ("The source", sources or names)]:
+        if len(lines) != size or not size:
+            hint = (
+                " Give a list for each reference, not for each segment."
+                if len(humans) == size
+                else ""
+            )
+            raise InputError(f"{name} has {len(lines):,} segments, and {first} has {size:,}.{hint}")
+    texts = Translations(outputs, humans, target_lang, sources, source_lang)
+    return ReadFiles(texts, np.ones(size, bool), document_numbers(names), warnings)
+
+
+def _column(name: str, given: Any, choices: Choices) -> list[str | None]:
+    if _is_path(given):
+        return list(read_frame(_opened(given), choices).lines)
+    column = []
+    for number, text in enumerate(given, 1):
+        if not isinstance(text, str) and pd.isna(text) is not True:
+            raise InputError(f"{name}: segment {number:,} is {type(text).__name__}, and not text.")
+        column.append(text if isinstance(text, str) else None)
+    return column
+
+
+def _document_names(given: Any) -> list[str]:
+    if not _is_path(given):
+        return ["" if pd.isna(name) else str(name) for name in given]
+    texts = without_canary(Texts(read_documents(_opened(given))), os.fspath(given))
+    return [place.document for place in texts.places]

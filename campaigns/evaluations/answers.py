@@ -50,7 +50,8 @@ def answer(
     # Scores are replaced and never updated, except that an imported one can change direction.
     scores = MetricResult.objects.filter(output__testset__in=offer.testsets, metric=question.metric)
     stamp = (
-        (evaluation.created, evaluation.name, evaluation.versions, offer.testsets, texts),
+        (evaluation.created, evaluation.name, evaluation.baseline, evaluation.versions),
+        (offer.testsets, texts),
         scores.aggregate(Count("pk"), Max("pk"), rising=Sum("pk", filter=Q(higher_is_better=True))),
         [results_stamp(offer.campaigns[testset]) for testset, _ in question.campaigns],
     )
@@ -63,7 +64,9 @@ def answer(
 def page(question: Question) -> Page:
     evaluation, overview = _overview(question)
     subject = subject_of(overview, evaluation.versions, question.system)
-    query = {key: vars(question)[key] for key in ("metric", "baseline", "rank_by")}
+    query = {"metric": question.metric, "rank_by": question.rank_by}
+    if question.baseline != evaluation.baseline:
+        query["baseline"] = question.baseline
     context = {
         "sections": sections_of(overview, question.metric, evaluation.versions),
         "files": evaluation.get_absolute_url(),

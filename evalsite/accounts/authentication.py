@@ -32,7 +32,7 @@ class TokenDownloads(MiddlewareMixin):
     def process_view(self, request: HttpRequest, *view: Any) -> HttpResponse | None:
         kind, _, key = request.headers.get("Authorization", "").partition(" ")
         is_download = request.method in ("GET", "HEAD") and _DOWNLOAD.fullmatch(request.path)
-        if not (is_download and kind.lower() == "token"):
+        if not is_download or kind.lower() != "token" or request.user.is_authenticated:
             return None
         if not (user := token_owner(key.strip())):
             return JsonResponse({"detail": _REFUSAL}, status=401)

@@ -1,6 +1,7 @@
 """Automatic metrics for lists, files and DataFrames."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from functools import cached_property
@@ -29,6 +30,8 @@ from mtcore.testsets.formats.base import Choices, Texts
 File = str | os.PathLike[str]
 Lines = File | Iterable[str | None]
 """A file's path, or a text for each segment."""
+
+_FILE_NAME = re.compile(r"\S+\.[A-Za-z]\w{0,5}")
 
 
 class Scores(Shown):
@@ -106,7 +109,7 @@ def _is_path(given: object) -> bool:
 
 
 def _named(given: Any, kind: str) -> dict[str, Any]:
-    """A list of strings is one column of texts, unless each of them names a file."""
+    """A list of strings is one column of texts, unless each of them is a file's name."""
     if isinstance(given, Mapping | pd.DataFrame):
         return {str(name): column for name, column in given.items()}
     entries = [given] if _is_path(given) else list(given)
@@ -120,7 +123,10 @@ def _named(given: Any, kind: str) -> dict[str, Any]:
 
 
 def _is_file(entry: object) -> bool:
-    return isinstance(entry, str) and os.path.isfile(entry)  # noqa: PTH113 (A text may be too long.)
+    """A mistyped name counts too, so that it is reported and not scored."""
+    if not isinstance(entry, str):
+        return False
+    return bool(_FILE_NAME.fullmatch(entry)) or os.path.isfile(entry)  # noqa: PTH113
 
 
 def _opened(path: Any) -> InputFile:

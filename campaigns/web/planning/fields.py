@@ -1,11 +1,12 @@
 """The form field and the API's field that follow from a setting's declaration."""
 
+from functools import cache
 from typing import Any
 
 from django import forms
 from rest_framework import serializers
 
-from campaigns.protocols.declaring import Setting
+from campaigns.protocols.declaring import Setting, declared
 
 _API_FIELDS = {
     bool: serializers.BooleanField,
@@ -46,6 +47,11 @@ def serializer_of(name: str, settings: dict[str, Setting], **others: Any) -> Any
     return type(f"{name}Serializer", (serializers.Serializer,), fields)
 
 
+@cache  # The OpenAPI description knows a serializer by its class.
+def _serializer_of_parts(kind: Any) -> Any:
+    return serializer_of(kind.__name__.removesuffix("Settings"), declared(kind))
+
+
 def _api_field(setting: Setting) -> serializers.Field:
     given: dict[str, Any] = {"help_text": setting.description}
     if setting.per_protocol or setting.is_list:
@@ -53,8 +59,7 @@ def _api_field(setting: Setting) -> serializers.Field:
     elif not setting.is_required:
         given |= {"default": setting.default, "allow_null": setting.default is None}
     if setting.parts:
-        serializer = serializer_of(setting.kind.__name__.removesuffix("Settings"), setting.parts)
-        return serializer(many=setting.is_list, **given)
+        return _serializer_of_parts(setting.kind)(many=setting.is_list, **given)
     if setting.choices:
         choices = [choice for choice in setting.choices if choice]
         return serializers.ChoiceField(choices, allow_blank="" in setting.choices, **given)

@@ -12,6 +12,7 @@ from django.core.cache import caches
 from rest_framework.test import APIClient
 
 from campaigns.collecting.raters import revoke
+from campaigns.evaluations.editing import create_evaluation
 from campaigns.models import Campaign, Judgement, Participant
 from evalsite.accounts import access
 from evalsite.accounts.models import User
@@ -51,6 +52,7 @@ def fill_project(user, name, text):
     add_selection(project, name, text)
     project.studies.create(name=name, recipe=text).steps.create(kind="mix", name=name, values={})
     invite(project, "editor")
+    create_evaluation(project, name, [testset], systems[0])
     first.participants.filter(name="rater3").update(person=project.people.create(name=name))
     project.testsets.update(name=name)
     project.campaigns.update(name=name, practice_items=1)
@@ -195,6 +197,16 @@ def test_nobody_gets_at_what_is_not_theirs(world, monkeypatch):
                 assert walk.send(client, "get", walk.filled(route, 1, wrong)).status == 404, route
     page = walk.send(clients["stranger"], "get", world.rater.get_absolute_url())
     assert page.status == 200 and NAME not in page.text
+
+    script = ApiClient(issue_token(User.objects.get(username=NAME)))
+    downloads = 0
+    for address in (a for each in reached.values() for a in each if not a.startswith("/api/")):
+        if walk.route_of(address) not in PUBLIC and "." not in address.partition("?")[0]:
+            assert walk.send(script, "get", address).refused, address
+        elif (expected := walk.send(world.owner, "get", address).status) == 200:
+            assert walk.send(script, "get", address).status == expected, address
+            downloads += 1
+    assert downloads > 20
 
     forged = browser(User.objects.get(username=NAME), enforce_csrf_checks=True)
     for address in (next(iter(each)) for each in reached.values() if each):

@@ -194,6 +194,16 @@ def run_goal(page: Page, rater_page: Page, test_set_url: str) -> None:
     save_picture(page, "goal", card(page, "All systems"))
 
 
+def show_evaluation(page: Page) -> None:
+    page.get_by_role("link", name="Projects").click()
+    page.get_by_role("link", name="Demo").click()
+    page.get_by_role("link", name="Three models, two languages").click()
+    page.get_by_label("Scores").select_option("chrf")
+    page.get_by_role("button", name="Show").click()
+    expect(page.locator("#scores")).to_contain_text("chrF; higher is better")
+    save_picture(page, "evaluation", page.locator("#scores"))
+
+
 def main() -> None:
     expect.set_options(timeout=TIMEOUT_SECONDS * 1000)
     with running_site() as setup_link, sync_playwright() as playwright:
@@ -208,6 +218,7 @@ def main() -> None:
         test_set_url = page.url
         run_campaign(page, rater_page, test_set_url)
         run_goal(page, rater_page, test_set_url)
+        show_evaluation(page)
 
 
 if __name__ == "__main__":

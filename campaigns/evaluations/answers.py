@@ -86,6 +86,7 @@ def as_json(question: Question) -> dict[str, Any]:
             "source_lang": column.testset.source_lang,
             "target_lang": column.testset.target_lang,
             "measure": column.measure or None,
+            "average": column.average or None,
             "higher_is_better": column.higher_is_better,
             "campaign": column.campaign.pk if column.campaign else None,
         }

@@ -36,9 +36,11 @@ class PairColumn:
     testset: TestSet
     outputs: dict[str, int]  # Ids, by the system's name.
     measure: str = ""  # What a score is. Scores of unlike measures must not meet.
+    average: str = ""  # Of ratings: how they became a score.
     higher_is_better: bool = True
     digits: int = 2
     scores: dict[str, float] = field(default_factory=dict)
+    adjusted: dict[str, float | None] = field(default_factory=dict)  # People's, as they are tested.
     gaps: dict[tuple[str, str], Gap] = field(default_factory=dict)
     campaign: Campaign | None = None
     by_segment: bool = True  # Each segment has a score of its own.
@@ -65,7 +67,7 @@ def column_of(
     elif campaign:
         _add_ratings(column, campaign, rank_by)
     else:
-        column.warnings.append("It has no ratings yet.")
+        column.warnings.append("There are no ratings yet.")
     return column
 
 
@@ -74,7 +76,7 @@ def _add_metric(column: PairColumn, key: str, baseline: str) -> None:
     contents = Contents(column.testset)
     if not (metric := contents.metrics.get(key)):
         cause = "" if contents.references else ", and no reference"
-        column.warnings.append(f"It has no scores under this metric{cause}.")
+        column.warnings.append(f"There are no scores under this metric{cause}.")
         return
     column.measure, column.higher_is_better = metric.name, metric.higher_is_better
     column.digits, column.by_segment = metric.digits, not metric.pooled
@@ -82,7 +84,7 @@ def _add_metric(column: PairColumn, key: str, baseline: str) -> None:
     adjusted = adjusted_scores(measured)
     column.scores = {name: score for name, score in adjusted.items() if score is not None}
     if not on_same_segments(measured, None):
-        column.warnings.append("Its systems have different segments, so their scores are adjusted.")
+        column.warnings.append("The systems have different segments, so their scores are adjusted.")
     if lacking := abridged(o for o in contents.systems if str(o) not in column.scores):
         column.warnings.append(f"There is no {metric.name} for {lacking}.")
     pairs = list(combinations(column.scores, 2))
@@ -102,30 +104,30 @@ def _add_ratings(column: PairColumn, campaign: Campaign, rank_by: str) -> None:
     except InputError:
         if not rank_by:
             raise
-        column.warnings.append("The chosen convention does not fit its ratings, and is not used.")
+        column.warnings.append("The chosen convention does not fit these ratings, and is not used.")
         figures, rank_by = _figures(campaign, ""), ""
     key = _score_key(campaign, figures, rank_by)
     systems = [system for system in figures.systems if isinstance(system, RatedSystem)]
     scores = {system.name: getattr(system, key) for system in systems}
     column.scores = {name: score for name, score in scores.items() if score is not None}
+    column.adjusted = {system.name: system.adjusted for system in systems}
     for pair in figures.pairs:
         if isinstance(pair, Pair):
             column.add_gap(pair)
-    words = [protocol.name, *list(figures.criteria or ())[:1], _SCORE_NAMES[key]]
-    if protocol.has_scale and key != "z":
-        words.insert(-1, str(campaign.settings.scale))
-    column.measure = ", ".join(words)
+    scale = [str(campaign.settings.scale)] if protocol.has_scale else []
+    column.measure = ", ".join([protocol.name, *list(figures.criteria or ())[:1], *scale])
+    column.average = _SCORE_NAMES[key]
     if campaign.is_simulated:
-        column.warnings.append("Its ratings are simulated, and say nothing about the systems.")
+        column.warnings.append("The ratings are simulated, and say nothing about the systems.")
     if campaign.state != Campaign.State.CLOSED and progress(campaign).missing:
-        column.warnings.append("Its campaign is not finished, so the figures will change.")
+        column.warnings.append("The campaign is not finished, so the figures will change.")
 
 
 _SCORE_NAMES = {
-    "mean": "mean",
-    "z": "z-score",
-    "domain_mean": "mean over domains",
-    "adjusted": "adjusted score",
+    "mean": "means",
+    "z": "z-scores",
+    "domain_mean": "means over domains",
+    "adjusted": "adjusted scores",
 }
 
 

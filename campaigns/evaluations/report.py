@@ -74,7 +74,8 @@ def _table(overview: Overview, subject: SystemRow, changes: list[tuple[int, Chan
     rows = []
     for pk, change in changes:
         label = overview.labels[pk] + (f" ({columns[pk].measure})" if len(measures) > 1 else "")
-        scores = columns[pk].scores.get(overview.baseline), subject.scores[pk]
+        known = columns[pk].adjusted or columns[pk].scores
+        scores = known.get(overview.baseline), known.get(subject.name)
         interval = None if change.low is None else (change.low, change.high)
         rows.append([label, _how_sure(change), *scores, change.difference, interval])
     headings = [Column("Language"), Column("Verdict")]
@@ -87,6 +88,8 @@ def _table(overview: Overview, subject: SystemRow, changes: list[tuple[int, Chan
     if len(measures) == 1:
         way = "Higher" if columns[changes[0][0]].higher_is_better else "Lower"
         note = f"Scores: {measures.pop()}. {way} is better. {note}"
+    if any(columns[pk].adjusted for pk, _ in changes):
+        note += " The scores allow for some raters being harsher than others."
     return Table("changes", "Each language", headings, rows, note, most_shown=len(rows))
 
 

@@ -79,8 +79,12 @@ def _heat_map(overview: Overview, metric: str) -> HeatMap:
     note = ""
     if len(measures) == len(directions) == 1:
         note = f"{measures.pop()}; {'higher' if directions.pop() else 'lower'} is better. "
+    if averages := sorted({column.average for column in columns} - {""}):
+        note += f"The cells are {' or '.join(averages)}. "
     role = "the baseline" if overview.has_chosen_baseline else "the first system"
     note += f"Marks compare with {role}, {baseline}: {_MARKS}"
+    if set(averages) - {"adjusted scores"}:
+        note += " The marks allow for the raters’ harshness, so they need not follow the cells."
     if any(row.scores[c.testset.pk] is None for row in systems for c in columns if c.scores):
         note += f" A missing score counts as the last of {len(overview.systems)} places."
     found = HeatMap("scores", _TITLE, headings, rows, note, most_shown=len(rows), cells=cells)
@@ -122,19 +126,25 @@ def _cell(
     return Cell(
         heading.show(score),
         _mark(change),
-        _shade(column, score, baseline),
+        _shade(column, score, baseline, change),
         segments_url(column, system.name, baseline, metric),
         verdict(change) if change else "",
     )
 
 
-def _shade(column: PairColumn, score: float, baseline: str) -> str:
-    """By the distance from the baseline, as a share of the column's largest."""
+def _shade(column: PairColumn, score: float, baseline: str, change: Change | None) -> str:
+    """By the distance from the baseline, as a share of the column's largest.
+
+    A colour never contradicts a mark.
+    """
     middle = column.scores.get(baseline)
     if middle is None or score == middle:
         return ""
     widest = max(abs(other - middle) for other in column.scores.values())
-    side = "better" if (score > middle) == column.higher_is_better else "worse"
+    is_ahead = (score > middle) == column.higher_is_better
+    if change and change.on_this_test_set and change.better != is_ahead:
+        return ""
+    side = "better" if is_ahead else "worse"
     return f"{side}-{math.ceil(_SHADES * abs(score - middle) / widest - 1e-9) or 1}"
 
 

@@ -54,7 +54,7 @@ def test_both_pairs_of_wmt24_come_in_one_upload_and_one_table(shared, page):
         if query:
             page.get_by_label("Convention").select_option(query)
             page.get_by_role("button", name="Show").click()
-            expect(page.locator("#scores")).to_contain_text("mean over domains")
+            expect(page.locator("#scores")).to_contain_text("means over domains")
         table = heat_map(page)
         for column, pair in enumerate(("en-hi", "en-ja")):
             shown = {name: cells[column] for name, cells in table.items()}

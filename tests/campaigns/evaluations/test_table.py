@@ -129,7 +129,7 @@ def test_unlike_scales_are_labelled_and_the_report_names_no_rater(evaluation, ap
     assert found["metric"] == "human" and "Only their ranks are averaged" in found["warnings"][-1]
     v2 = next(system for system in found["systems"] if system["name"] == "v2")
     assert v2["scores"] == {str(german.pk): 85, str(french.pk): 5.5, str(czech.pk): None}
-    assert v2["mean_rank"] == 2 and "Czech: It has no ratings yet." in found["warnings"]
+    assert v2["mean_rank"] == 2 and "Czech: There are no ratings yet." in found["warnings"]
 
     html = api.get(f"/api/v1/evaluations/{evaluation.pk}/files/report.html").content.decode()
     report = BeautifulSoup(html, "lxml")

@@ -17,7 +17,7 @@ from campaigns.comparison.human_scores import HUMAN
 from campaigns.evaluations.columns import PairColumn, column_of
 from campaigns.evaluations.conclusion import conclusion, subject_of
 from campaigns.evaluations.editing import system_names
-from campaigns.evaluations.overview import Overview, overview_of
+from campaigns.evaluations.overview import Overview, SystemRow, overview_of
 from campaigns.evaluations.questions import Offer, Question
 from campaigns.evaluations.report import report
 from campaigns.evaluations.sections import sections_of
@@ -63,7 +63,7 @@ def answer(
 
 def page(question: Question) -> Page:
     evaluation, overview = _overview(question)
-    subject = subject_of(overview, evaluation.versions, question.system)
+    _, subject = _for_report(evaluation, overview, question)
     query = {"metric": question.metric, "rank_by": question.rank_by}
     if question.baseline != evaluation.baseline:
         query["baseline"] = question.baseline
@@ -108,10 +108,21 @@ def file(question: Question, name: str, dark: bool) -> bytes | None:
     if name != "report.html":
         sections = sections_of(overview, question.metric, evaluation.versions)
         return render_part(parts_of(sections), name, dark)
-    subject = subject_of(overview, evaluation.versions, question.system)
+    overview, subject = _for_report(evaluation, overview, question)
     if not (subject and subject.changes):
         raise InputError("A report needs two systems that have scores on the same test set.")
     return report(evaluation.name, overview, subject, question.metric).encode()
+
+
+def _for_report(
+    evaluation: Evaluation, overview: Overview, question: Question
+) -> tuple[Overview, SystemRow | None]:
+    """Without a baseline, it sets the first system against the second."""
+    names = [row.name for row in overview.systems]
+    if question.baseline or len(names) < 2 or question.system not in ("", names[0]):
+        return overview, subject_of(overview, evaluation.versions, question.system)
+    turned = overview_of(overview.columns, names, names[1])
+    return turned, turned.system(names[0])
 
 
 def _conclusion(evaluation: Evaluation, overview: Overview, question: Question) -> str:

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from campaigns.collecting.progress import progress
 from campaigns.comparison.contents import Contents
-from campaigns.comparison.human_scores import HUMAN
+from campaigns.comparison.human_scores import HUMAN, campaigns_with_scores
 from campaigns.models import Campaign
 from campaigns.results import cache as results_cache
 from campaigns.results.figures import Figures, Pair, RatedSystem
@@ -13,7 +13,7 @@ from campaigns.results.wording import abridged
 from evalsite.common.errors import InputError
 from mtcore.metrics.pairs import ComparedPair, decide, weigh_pairs
 from mtcore.metrics.ranking import adjusted_scores, on_same_segments
-from mtcore.models import TestSet
+from mtcore.models import Output, TestSet
 
 
 @dataclass(frozen=True)
@@ -117,6 +117,13 @@ def _add_ratings(column: PairColumn, campaign: Campaign, rank_by: str) -> None:
     scale = [str(campaign.settings.scale)] if protocol.has_scale else []
     column.measure = ", ".join([protocol.name, *list(figures.criteria or ())[:1], *scale])
     column.average = _SCORE_NAMES[key]
+    rated = [other for other in campaigns_with_scores([column.testset.pk]) if other != campaign]
+    others = Output.objects.filter(entries__campaign__in=rated)
+    if elsewhere := sorted(set(others.values_list("system__name", flat=True)) - set(scores)):
+        column.warnings.append(
+            f"Only another campaign has rated {abridged(elsewhere)}. Settings says whose ratings "
+            "are shown."
+        )
     if campaign.is_simulated:
         column.warnings.append("The ratings are simulated, and say nothing about the systems.")
     if campaign.state != Campaign.State.CLOSED and progress(campaign).missing:

@@ -65,12 +65,20 @@ class Offer:
         if rank_by not in ("", *(convention.key for convention in CONVENTIONS)):
             keys = ", ".join(convention.key for convention in CONVENTIONS)
             raise InputError(f"Rank by one of {keys}.", "rank_by")
-        if not baseline and self.evaluation.baseline in self.systems:  # It may have been deleted.
-            baseline = self.evaluation.baseline
+        baseline = baseline or self._baseline()
         if metric != HUMAN:
             return Question(self.evaluation.pk, metric, baseline, system, "", ())
         campaigns = tuple((pk, campaign.pk) for pk, campaign in self.campaigns.items())
         return Question(self.evaluation.pk, metric, baseline, system, rank_by, campaigns)
+
+    def _baseline(self) -> str:
+        """The chosen one, unless it was deleted, or else the version before the newest."""
+        if self.evaluation.baseline in self.systems:
+            return self.evaluation.baseline
+        lines = (
+            [name for name in line if name in self.systems] for line in self.evaluation.versions
+        )
+        return next((line[-2] for line in lines if len(line) > 1), "")
 
     def _metric(self, key: str) -> str:
         if not key:

@@ -80,7 +80,7 @@ def _table(overview: Overview, subject: SystemRow, changes: list[tuple[int, Chan
         rows.append([label, _how_sure(change), *scores, change.difference, interval])
     headings = [Column("Language"), Column("Verdict")]
     headings += [Column(n, "number", digits) for n in (overview.baseline, subject.name, "Change")]
-    headings.append(Column("Plausible range", "number", digits, is_range=True))
+    headings.append(Column("Plausible on new texts", "number", digits, is_range=True))
     note = (
         "The risk that any of these verdicts comes from chance alone is about 5%. “No clear "
         "difference” does not mean equal: the range shows how large the change could be."

@@ -13,6 +13,7 @@ from campaigns.evaluations.overview import Change, Overview, SystemRow
 from mtcore.display.charts import Chart, Figure, Palette, label
 from mtcore.display.sections import Section
 from mtcore.display.tables import Column, Starred, Table
+from mtcore.scoring.verdict_table import OFF_CENTRE
 
 _TITLE = "Systems by language"
 _SHADES = 3
@@ -164,7 +165,10 @@ def segments_url(column: PairColumn, system: str, baseline: str, metric: str) ->
 def _differences(overview: Overview) -> Table:
     digits = max(column.digits for column in overview.columns)
     columns = [Column("System"), Column("Test set"), Column("Difference", "number", digits)]
-    columns += [Column("Interval", "number", digits, is_range=True), Column("Verdict")]
+    columns += [
+        Column("Interval, new documents", "number", digits, is_range=True),
+        Column("Verdict"),
+    ]
     columns += [Column("p, this test set", "p"), Column("p, new documents", "p")]
     rows = [
         [
@@ -177,7 +181,8 @@ def _differences(overview: Overview) -> Table:
     ]
     note = (
         "Each difference is that of the test set’s own analysis, in its own units. The p-values "
-        "allow for the number of systems and of test sets, and the intervals for that of systems."
+        "allow for the number of systems and of test sets, and the intervals for that of systems. "
+        f"{OFF_CENTRE.replace('A − B', 'the difference')}"
     )
     title = f"Differences from {overview.baseline}"
     return Table("differences", title, columns, rows, note, folded=True)

@@ -45,7 +45,7 @@ def analyze(
     ratings: pd.DataFrame | File | Iterable[File] | Iterable[Mapping[str, Any]],
     protocol: str,
     *,
-    scale: str = "",
+    scale: str | tuple[int, int] = "",
     weights: str = "",
     part: str = "",
     columns: Mapping[str, str] | None = None,
@@ -58,7 +58,7 @@ def analyze(
     reading = read_ratings(
         _files(ratings),
         protocol,
-        scale=scale,
+        scale=scale if isinstance(scale, str) else " to ".join(map(str, scale)),
         weights=weights,
         part=part,
         columns=columns,

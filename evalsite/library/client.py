@@ -48,6 +48,8 @@ class Client:
     """An answer that the site is still computing is awaited for up to `timeout` seconds."""
 
     def __init__(self, url: str, token: str, timeout: float = 600) -> None:
+        if not url.lower().startswith(("http://", "https://")):
+            raise InputError(f"Give the site's whole address, such as https://{url}.")
         self._site = httpx.URL(url.rstrip("/").removesuffix("/api/v1") + "/")
         self._headers = {"Authorization": f"Token {token.strip()}"}
         self._timeout = timeout
@@ -60,10 +62,10 @@ class Client:
         return self._send("GET", route, params=query or None).json()
 
     def post(self, route: str, **body: Any) -> Any:
-        return self._send("POST", route, json=body).json()
+        return _json(self._send("POST", route, json=body))
 
     def patch(self, route: str, **body: Any) -> Any:
-        return self._send("PATCH", route, json=body).json()
+        return _json(self._send("PATCH", route, json=body))
 
     def upload(self, route: str, files: Mapping[str, File | Iterable[File]], **fields: Any) -> Json:
         """Any route that takes files, which are given by their field. A folder goes as a zip."""
@@ -145,6 +147,10 @@ class Client:
         if not reply.is_success:
             raise ApiError(reply.status_code, _reason(reply))
         return reply
+
+
+def _json(reply: httpx.Response) -> Any:
+    return reply.json() if reply.content else None
 
 
 def _reason(reply: httpx.Response) -> str:

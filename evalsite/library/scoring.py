@@ -97,11 +97,20 @@ def score(
         raise InputError("Give at least one system’s output.")
     languages = language_tag(source_lang) if source_lang else "", language_tag(target_lang)
     others = [each for each in (source, documents) if each is not None]
-    if all(map(_is_path, [*systems.values(), *humans.values(), *others])):
+    given = [*systems.values(), *humans.values(), *others]
+    _check_order([each.index for each in given if isinstance(each, pd.Series)])
+    if all(map(_is_path, given)):
         read = _from_files(systems, humans, source, documents, *languages)
     else:
         read = _from_lists(systems, humans, source, documents, *languages)
     return Scores({metric.key: measure(metric, read.texts) for metric in chosen}, read)
+
+
+def _check_order(indexes: list[pd.Index]) -> None:
+    """Texts are matched by position, where pandas would match these by their labels."""
+    for index in indexes[1:]:
+        if not index.equals(indexes[0]) and set(index) == set(indexes[0]):
+            raise InputError("The columns have the same rows in different orders. Sort them alike.")
 
 
 def _is_path(given: object) -> bool:
@@ -112,6 +121,8 @@ def _named(given: Any, kind: str) -> dict[str, Any]:
     """A list of strings is one column of texts, unless each of them is a file's name."""
     if isinstance(given, Mapping | pd.DataFrame):
         return {str(name): column for name, column in given.items()}
+    if isinstance(given, pd.Series):
+        return {kind: given}
     entries = [given] if _is_path(given) else list(given)
     are_texts = all(isinstance(entry, str | float | None) for entry in entries)
     if entries and are_texts and not (_is_path(given) or all(map(_is_file, entries))):

@@ -134,7 +134,6 @@ def test_the_second_week_rates_only_what_changed(page, site):
     page.get_by_label("System’s name").fill("v2")
     page.get_by_label("Next version of").select_option("v1")
     page.get_by_role("button", name="Preview").click()
-    page.get_by_label("Baseline").select_option("v1")
     page.get_by_role("button", name="Save").click()
     assert "Reuse saves 64 screens" in launch_week(page, "Week 2")
     shown = rate_week(harshness=12)

@@ -14,6 +14,11 @@ from evalsite.common.stale_forms import EditForm
 from mtcore.models import TestSet
 from mtcore.web.forms import row_field
 
+_BASELINE = (
+    "The others are tested against it. By default, it is the version before the newest, or else "
+    "the first system."
+)
+
 
 def _testsets_field(project: Project, first: list[TestSet]) -> forms.Field:
     others = project.testsets.exclude(pk__in=[testset.pk for testset in first]).order_by("pk")
@@ -41,9 +46,7 @@ class SettingsForm(EditForm):
         self.evaluation = evaluation
         testsets = list(evaluation.testsets())
         names = editing.system_names(testsets)
-        self.fields["baseline"] = system_field(
-            names, "None: the first system", help_text="The others are tested against it."
-        )
+        self.fields["baseline"] = system_field(names, "Automatic", help_text=_BASELINE)
         self.fields["testsets"] = _testsets_field(evaluation.project, testsets)
         self.initial = {"name": evaluation.name, "baseline": evaluation.baseline}
         self.initial["testsets"] = [testset.pk for testset in testsets]

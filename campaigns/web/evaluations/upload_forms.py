@@ -119,7 +119,7 @@ class EvaluationForm(OutputsForm):
         label="Source language",
         required=False,
         max_length=35,
-        help_text="Of a table, if it is not that of the first column.",
+        help_text="Of a table that does not begin with its English source.",
     )
     paragraphs = forms.BooleanField(
         label="Split into paragraphs",

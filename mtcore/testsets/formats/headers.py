@@ -30,7 +30,7 @@ def is_table(file: InputFile) -> bool:
 def find_table(file: InputFile, choices: Choices) -> InputTable:
     if not any(grid.top for grid in grids(file)):
         raise InputError(f"{file.name} is empty.")
-    if file.rows or is_json(file):
+    if (file.rows and not file.rows.sheet) or is_json(file):  # Its first row is its header.
         return table_at(file, grids(file)[0], grids(file)[0].top[0][0])
     if found := _find_header(file):
         grid, (start, _) = found

@@ -20,6 +20,8 @@ _FOLDERS = {
 }
 _LANGUAGE = r"[a-z]{2,3}(?:_[a-z]{4}|(?-i:-[A-Z][a-z]{3}))?(?:_[a-z]{2}|(?-i:-[A-Z]{2}))?"
 _PAIR = re.compile(rf"(?<![a-z0-9])(?=(({_LANGUAGE})-({_LANGUAGE}))(?![a-z0-9]))", re.I)
+_RUN_TOGETHER = re.compile(r"(?<![a-z0-9])(?=(([a-z]{2})[2_]?([a-z]{2}))(?![a-z0-9]))", re.I)
+_LAST_CODE = re.compile(r"[_ -]([a-z]+)$", re.I)
 # Until 2023, WMT's files were named like generaltest2023.en-de.hyp.NAME.de.
 _AFTER_MARKER = re.compile(r"\.(?:hyp|ref)\.(.+)")
 
@@ -54,13 +56,26 @@ def mentions_in(path: str) -> Iterator[Mention]:
                 yield Mention(("", language), text, not place)
 
 
+def hints_in(path: str) -> Iterator[Mention]:
+    """Spellings such as en2de, ende and mine_de, which are too often something else to be trusted
+    unless they fit a pair that is known.
+    """
+    name = PurePosixPath(path).name
+    for text, *labels in _RUN_TOGETHER.findall(name):
+        source, target = map(tag_or_blank, labels)
+        if source and target:
+            yield Mention((source, target), text, True)
+    if (last := _LAST_CODE.search(PurePosixPath(path).stem)) and (language := language_of(last[1])):
+        yield Mention(("", language), last[1], True)
+
+
 def name_in(path: str, mention: Mention | None) -> str:
     """The system's or the reference's name, which is what the languages leave of the path."""
     file = PurePosixPath(path.removesuffix(".gz"))
     name = file.stem
     if marked := _AFTER_MARKER.search(name):
         return marked[1]
-    if mention and mention.is_in_name and mention.text != file.suffix[1:]:
+    if mention and mention.is_in_name and mention.text in name and mention.text != file.suffix[1:]:
         before, _, after = name.rpartition(mention.text)
         name = ".".join(filter(None, (before.rstrip("._- "), after.lstrip("._- "))))
     folder = file.parent.name

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import PurePosixPath
 
 from evalsite.common.errors import InputError
-from evalsite.common.languages import language_tag
+from evalsite.common.languages import base_language, language_tag
 from mtcore.files import limits
 from mtcore.files.archives import unpacked
 from mtcore.files.input_file import InputFile
@@ -16,7 +17,7 @@ from mtcore.testsets.assemble import Layout, read_source, read_translations
 from mtcore.testsets.formats.base import Texts
 from mtcore.testsets.formats.language_pairs import UNNAMED, Pair
 from mtcore.testsets.pairs import paths
-from mtcore.testsets.pairs.tables import Part, parts_of_outputs, parts_of_source
+from mtcore.testsets.pairs.tables import Part, parts_of_outputs, parts_of_source, sheets_of
 
 _OF_THE_FOLDER = ("readme", "license", "licence", "changelog")
 
@@ -74,7 +75,8 @@ def add_outputs(reading: PairReading, given: Sequence[InputFile], system: str) -
     _add(reading, outputs, system, is_reference=False, is_strict=False)
     if sum(len(texts.outputs) for texts in reading.testsets) == before:
         pairs = ", ".join("-".join(pair_of_texts(texts)) for texts in reading.testsets[:30])
-        raise InputError(f"The files hold no translation for any of these pairs: {pairs}.")
+        cause = f"The files hold no translation for any of these pairs: {pairs}."
+        raise InputError(" ".join([cause, *reading.warnings[-1:]]))
 
 
 def _all_files(given: Sequence[InputFile]) -> list[InputFile]:
@@ -88,7 +90,7 @@ def _all_files(given: Sequence[InputFile]) -> list[InputFile]:
         limits.check_count("The upload", len(files), limits.MOST_FILES, "files")
         limits.check_unpacked_size("The upload", packed, size)
     kept = [file for file in files if file.stem.lower() not in _OF_THE_FOLDER]
-    return sorted(kept, key=lambda file: file.name)
+    return [sheet for file in sorted(kept, key=lambda file: file.name) for sheet in sheets_of(file)]
 
 
 def _add_testsets(
@@ -96,6 +98,8 @@ def _add_testsets(
 ) -> None:
     source_lang = language_tag(options.source_lang, "source_lang") if options.source_lang else ""
     named = _first_pair(file)
+    if file.rows and named == UNNAMED:  # A sheet, which has its language as its name.
+        named = next(paths.mentions_in(file.name)).pair
     with naming(named):
         parts, warnings = parts_of_source(file, source_lang, options.system)
     reading.warnings += warnings + (file.warnings if parts else [])
@@ -108,7 +112,8 @@ def _add_testsets(
             if not texts.target_lang:
                 raise InputError(
                     f"{file.name} does not say its language pair. Name it like en-de.txt, or give "
-                    "a table a column for each language, headed like en, de and fr."
+                    "a table a column for each language, headed like en, de and fr. In a folder or "
+                    "a zip, the sources belong in sources/."
                 )
             if not texts.source_lang:
                 raise InputError(f"{file.name} does not say its source language. Name that.")
@@ -152,26 +157,35 @@ def _add(
 
 def _parts(file: InputFile, known: Sequence[Pair]) -> list[Part]:
     """Its languages are those that it names itself, or else those in its path."""
-    mentions = list(paths.mentions_in(file.name))
-    fitting = next((each for each in mentions if paths.fitting(each.pair, known)), None)
-    # A whole pair that is not known must not give way to the mere ending of a file's name.
-    if not (fitting and fitting.pair[0]):
-        fitting = next((each for each in mentions if each.pair[0]), fitting)
-    mention = fitting or next(iter(mentions), None)
-    name = paths.name_in(file.name, fitting)
-    with naming(fitting.pair if fitting else UNNAMED):
+    mention = _mention(file, known)
+    name = paths.name_in(file.name, mention)
+    with naming(mention.pair if mention else UNNAMED):
         parts = parts_of_outputs(file, [source for source, _ in known])
     if parts:
         return [part._replace(name=part.name or name) for part in parts]
     if mention or len(known) == 1:
-        return [
-            Part(fitting.pair if fitting else mention.pair if mention else known[0], file, name)
-        ]
+        return [Part(mention.pair if mention else known[0], file, name)]
     example = "-".join(known[0])
     raise InputError(
         f"{file.name} does not say its language pair. Name it like {example}.txt, or put it in a "
         f"folder named {example}."
     )
+
+
+def _mention(file: InputFile, known: Sequence[Pair]) -> paths.Mention | None:
+    """A known pair, or else another with one of their languages, or else a known language.
+
+    So fr-de/mine.de is not taken for en-de, and my-mt.de is not Burmese to Maltese.
+    """
+    pairs, others = list(paths.pairs_in(file.name)), list(paths.mentions_in(file.name))
+    languages = {base_language(tag) for pair in known for tag in pair}
+    options = chain(
+        (each for each in pairs if paths.fitting(each.pair, known)),
+        (each for each in pairs if languages.intersection(map(base_language, each.pair))),
+        (e for e in chain(others, paths.hints_in(file.name)) if paths.fitting(e.pair, known)),
+        others,
+    )
+    return next(options, None)
 
 
 def _add_file(texts: Texts, file: InputFile, system: str, name: str, *, is_reference: bool) -> None:

@@ -1,21 +1,27 @@
 """Cuts a table with several languages into one for each pair, reading it only once."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain, dropwhile
+from dataclasses import replace
+from itertools import chain, dropwhile, islice
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from evalsite.common.errors import InputError
+from evalsite.common.languages import language_name
 from mtcore.files.grid import TOP_ROWS, Grid, Line
 from mtcore.files.input_file import InputFile
-from mtcore.files.tables import InputTable, Row
+from mtcore.files.tables import InputTable, Row, grids
 from mtcore.testsets.formats import format_of
-from mtcore.testsets.formats.base import Choices
+from mtcore.testsets.formats.base import Choices, tag_or_blank
 from mtcore.testsets.formats.headers import find_table
 from mtcore.testsets.formats.headings import TEXT_ROLES, known_role, language_beside, language_of
 from mtcore.testsets.formats.language_choice import closest, standing_for
 from mtcore.testsets.formats.language_pairs import UNNAMED, Pair, pair_of
 from mtcore.testsets.formats.table import assign_columns
+from mtcore.testsets.pairs.paths import mentions_in
 
 # NAME (de), de: NAME, NAME.de and the like, as a name and a language.
 _NAMED = (
@@ -24,6 +30,7 @@ _NAMED = (
     re.compile(r"(?P<name>.+)[\s._](?P<language>[\w-]+)"),
     re.compile(r"(?P<language>[a-zA-Z-]+)[\s._](?P<name>.+)"),
 )
+_ID = re.compile(r"[\w.-]*\d[\w.-]*", re.A)
 
 
 class Part(NamedTuple):
@@ -43,7 +50,7 @@ def parts_of_source(file: InputFile, source_lang: str, system: str) -> tuple[lis
         return [], []
     if parts := _by_rows(table):
         return parts, table.warnings
-    headings = _language_columns(table.header)
+    headings = _language_columns(table)
     source = _source_column(table, headings, source_lang)
     if source is None or not headings.keys() - {source}:
         return [], []
@@ -59,6 +66,9 @@ def parts_of_source(file: InputFile, source_lang: str, system: str) -> tuple[lis
         else:
             role = "reference" if is_reference else "output"
             by_language[language][index] = f"{role}: {name or 'reference'}"
+    if source_lang in by_language:
+        cause = f"{table.file.name} has translations into {source_lang}, which is its source too."
+        raise InputError(f"{cause} Name the source language.", "source_lang")
     rows = list(table)
     parts = [
         Part((source_lang, language), _columns(table, rows, shared | columns))
@@ -75,7 +85,7 @@ def parts_of_outputs(file: InputFile, sources: Sequence[str]) -> list[Part]:
         return []
     if parts := _by_rows(table):
         return parts
-    headings = _language_columns(table.header)
+    headings = _language_columns(table)
     known = [tag for tag in sources if standing_for(tag, [h.language for h in headings.values()])]
     source = _source_column(table, headings, known[0]) if known and len(set(sources)) == 1 else None
     if source is None and "source" in map(known_role, table.header):
@@ -89,12 +99,24 @@ def parts_of_outputs(file: InputFile, sources: Sequence[str]) -> list[Part]:
     ]
 
 
+def sheets_of(file: InputFile) -> list[InputFile]:
+    """A workbook with a sheet for each language is taken as a folder. Any other file stays."""
+    sheets = [grid for grid in grids(file) if grid.top] if file.is_workbook else []
+    named = [grid for grid in sheets if any(mentions_in(grid.sheet))]
+    if len(named) < 2:
+        return [file]
+    folder = file.name.removesuffix(PurePosixPath(file.name).suffix)
+    return [InputFile(f"{folder}/{grid.sheet}.xlsx", b"sheet", rows=grid) for grid in named]
+
+
 def _table(file: InputFile, choices: Choices) -> InputTable | None:
     if format_of(file).key != "table":
         return None
     table = find_table(file, choices)
-    if not table.has_header:
-        return None
+    if not table.has_header:  # No heading need be a role or a language alone, as in en, v1 (de).
+        table = find_table(file, replace(choices, has_header=True))
+        if len(_language_columns(table)) < 2:
+            return None
     assign_columns(table, table, choices)
     return table
 
@@ -110,13 +132,10 @@ def _by_rows(table: InputTable) -> list[Part]:
     return [Part(pair, _part(table, table.header, own)) for pair, own in lines.items()]
 
 
-def _language_columns(header: Sequence[str]) -> dict[int, _Heading]:
-    """A system's name can end in what looks like a language, so that must head another column."""
-    plain = {n: language_of(heading) for n, heading in enumerate(header)}
-    for n, heading in enumerate(header):
-        if known_role(heading) in ("target", "output"):
-            plain[n] = language_beside(heading)
-    found = {n: _Heading(language, "") for n, language in plain.items() if language}
+def _language_columns(table: InputTable) -> dict[int, _Heading]:
+    """A system's name can end in what looks like a code, so that must head another column too."""
+    header = [unicodedata.normalize("NFKC", heading[:200]) for heading in table.header]
+    found = {n: _Heading(tag, "") for n, text in enumerate(header) if (tag := _language_in(text))}
     readings = {
         n: list(_readings(heading))
         for n, heading in enumerate(header)
@@ -124,14 +143,26 @@ def _language_columns(header: Sequence[str]) -> dict[int, _Heading]:
     }
     heads = [each.language for each in chain(found.values(), *readings.values())]
     for n, options in readings.items():
-        is_bracketed = header[n].endswith((")", "]"))
-        if fits := [each for each in options if is_bracketed or heads.count(each.language) > 1]:
-            found[n] = fits[0]
-    return dict(sorted(found.items()))
+        for each in options:
+            is_spelt_out = language_name(each.language).casefold() in header[n].casefold()
+            if is_spelt_out or header[n].endswith((")", "]")) or heads.count(each.language) > 1:
+                is_nameless = known_role(each.name) == "target" or language_of(each.name)
+                found.setdefault(n, each._replace(name="") if is_nameless else each)
+    # “No” and “Nr” are languages' codes too.
+    rows = list(islice(table, TOP_ROWS))
+    numbered = {n for n in found if rows and all(_ID.fullmatch(row.text(n)) for row in rows)}
+    return {n: found[n] for n in sorted(found) if n not in numbered}
+
+
+def _language_in(heading: str) -> str:
+    """Of a heading that is only a language, such as de, Target (DE) or German (Austria)."""
+    if known_role(heading) in ("target", "output"):
+        return language_beside(heading)
+    return language_of(heading) or (tag_or_blank(heading) if heading.endswith(")") else "")
 
 
 def _readings(heading: str) -> Iterator[_Heading]:
-    matches = filter(None, (pattern.fullmatch(heading[:200]) for pattern in _NAMED))
+    matches = filter(None, (pattern.fullmatch(heading) for pattern in _NAMED))
     named = (_Heading(language_of(match["language"]), match["name"]) for match in matches)
     return iter({each.language: each for each in reversed(list(named)) if each.language}.values())
 
@@ -145,6 +176,10 @@ def _source_column(table: InputTable, headings: dict[int, _Heading], language: s
     if language and plain:
         wanted = closest(table.file, language, list(plain.values()))[0]
         return next(index for index, tag in plain.items() if tag == wanted)
+    tags = list(plain.values())
+    if standing_for("en", tags[1:]) and not standing_for("en", tags[:1]):
+        cause = f"{table.file.name} begins with {tags[0]}, but has English too."
+        raise InputError(f"{cause} Name the source language.", "source_lang")
     return next(iter(plain), None)
 
 

@@ -137,6 +137,9 @@ def test_unlike_scales_are_labelled_and_the_report_names_no_rater(evaluation, ap
         "Worse,",
         "Better",
     ]
+    for row in report.select("tbody tr"):
+        before, after, change = (float(c.text.replace("−", "-")) for c in row.select("td")[1:4])
+        assert after - before == pytest.approx(change, abs=0.011)
     examples = [heading.text.split(",")[0] for heading in report.select(".examples h3")]
     assert examples == ["A loss: French", "A gain: German"] and "Secret name" not in html
 
@@ -150,6 +153,26 @@ def test_the_newest_ratings_are_shown_unless_others_are_chosen(evaluation, api):
     assert read(api, evaluation)["columns"][0]["campaign"] == first.pk
     deleting.delete(first)
     assert read(api, evaluation)["columns"][0]["campaign"] == second.pk
+
+
+def test_a_narrower_campaign_says_whom_it_hides(evaluation, api):
+    german = evaluation.testsets()[0]
+    rated(german, Scale(0, 100))
+    rated(german, Scale(0, 100), outputs=[german.outputs.get(system__name="v1").pk])
+    assert "Only another campaign has rated rival and v2" in read(api, evaluation)["warnings"][0]
+
+
+def test_without_a_baseline_the_report_looks_forwards(evaluation, api):
+    def title():
+        report = api.get(f"/api/v1/evaluations/{evaluation.pk}/files/report.html").content
+        return BeautifulSoup(report, "lxml").h1.text
+
+    api.patch(
+        f"/api/v1/evaluations/{evaluation.pk}/", {"baseline": None, "versions": [["v2", "v1"]]}
+    )
+    assert title() == "v1 against v2"
+    api.patch(f"/api/v1/evaluations/{evaluation.pk}/", {"versions": []})
+    assert title() == "v2 against rival"
 
 
 def test_it_follows_renaming_and_deleting(evaluation, api, researcher, editor):

@@ -43,6 +43,7 @@ def test_lists_frames_and_files_give_sacrebleus_scores(tmp_path):
         ({"new": NEW, "old": OLD[:2]}, [REFERENCE], "old has 2 segments, and new has 3"),
         ({"new": [text.split() for text in NEW]}, [REFERENCE], "segment 1 is list"),
         ({"new": NEW}, [], "needs a reference"),
+        ({"new": pd.Series(NEW)[::-1]}, pd.Series(REFERENCE), "different orders"),
         ({}, [REFERENCE], "at least one"),
         ({"new": "missing.txt"}, [REFERENCE], "missing.txt: No such file"),
         (["missing.txt"], ["lost.txt"], "missing.txt: No such file"),
@@ -73,7 +74,7 @@ def test_a_frame_gives_what_its_file_gives(ratings, tmp_path):
         path,
     ):
         assert evalsite.analyze(given, "da").figures == expected
-    found = evalsite.analyze(ratings, protocol="da", exclude="r0")
+    found = evalsite.analyze(ratings, protocol="da", scale=(0, 100), exclude="r0")
     assert list(found.systems.index) == ["<b>new</b>", "'old"] and list(found.systems.n) == [10, 10]
 
 

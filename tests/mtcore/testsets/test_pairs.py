@@ -4,6 +4,7 @@ import io
 import json
 import zipfile
 
+import openpyxl
 import pytest
 
 from evalsite.common.errors import InputError
@@ -121,8 +122,12 @@ def table(header, columns, separator=","):
 @pytest.mark.parametrize(
     ("header", "separator", "above"),
     [
-        (["en", "de", "fr", "Mine-3.5 (de)", "Mine-3.5 (fr)"], ",", ""),
-        (["English", "German", "French", "de: Mine-3.5", "fr: Mine-3.5"], ";", "Our strings\n\n"),
+        (["en", "de", "fr", "Mine-3.5 (de)", "Mine-3.5（fr）"], ",", ""),
+        (
+            ["English", "German (de)", "French translation", "de: Mine-3.5", "fr: Mine-3.5"],
+            ";",
+            "Our strings\n\n",
+        ),
         (["Source (EN)", "Target (DE)", "Target (FR)", "Mine-3.5_de", "Mine-3.5_fr"], "\t", ""),
     ],
 )
@@ -137,9 +142,44 @@ def test_a_table_with_a_column_for_each_language(header, separator, above):
 def test_a_workbook_whose_source_is_not_first_and_whose_columns_are_a_systems():
     rows = zip(MINE["de"], SOURCE, MINE["fr"], ["short", "casual"], strict=True)
     book = InputFile("all.xlsx", b"".join(write_xlsx(["de", "en", "fr", "Tone"], rows)))
+    with pytest.raises(InputError, match="Name the source language"):
+        read_testsets([book], Options())
     reading = read_testsets([book], Options(source_lang="English", system="Mine"))
     assert found(reading) == {tag: (SOURCE, {}, {"Mine": MINE[tag]}) for tag in MINE}
     assert "left out: Tone" in reading.warnings[0]
+
+
+def test_row_numbers_are_not_norwegian_and_a_country_is_no_system():
+    text = table(["No", "English", "German (Austria)"], [["k1", "k2"], SOURCE, TEXTS["de"]])
+    reading = read_testsets(files({"all.csv": text}), Options())
+    assert found(reading) == {"de-AT": (SOURCE, {"reference": TEXTS["de"]}, {})}
+
+
+def test_a_table_needs_no_references():
+    text = table(["en", "v1 (de)", "v2 (de)"], [SOURCE, TEXTS["de"], MINE["de"]])
+    reading = read_testsets(files({"all.csv": text}), Options())
+    assert found(reading) == {"de": (SOURCE, {}, {"v1": TEXTS["de"], "v2": MINE["de"]})}
+
+
+def workbook(name, texts, header):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes on this file"])
+    for sheet, tag in (("German", "de"), ("en-fr", "fr")):
+        rows = [
+            ["Our strings"],
+            [each.format(tag) for each in header],
+            *zip(SOURCE, texts[tag], strict=True),
+        ]
+        list(map(book.create_sheet(sheet).append, rows))
+    book.save(saved := io.BytesIO())
+    return [InputFile(name, saved.getvalue())]
+
+
+@pytest.mark.parametrize("header", [["en", "{}"], ["Source", "reference"]])
+def test_a_workbook_with_a_sheet_for_each_language(header):
+    reading = read_testsets(workbook("all.xlsx", TEXTS, header), Options(source_lang="en"))
+    add_outputs(reading, workbook("Mine-3.5.xlsx", MINE, header), "")
+    assert found(reading) == expected("reference")
 
 
 def json_lines(record):
@@ -170,6 +210,11 @@ def test_wmts_json_lines_with_its_systems_folder():
         ({f"Mine-3.5/EN-{tag.upper()}.txt": lines(MINE[tag]) for tag in MINE}, ""),
         ({f"Mine-3.5.{tag}": lines(MINE[tag]) for tag in MINE}, ""),
         ({f"Mine-3.5_en-{tag}.txt": lines(MINE[tag]) for tag in MINE}, ""),
+        ({f"Mine-3.5_{tag}.txt": lines(MINE[tag]) for tag in MINE}, ""),
+        ({f"Mine-3.5.en{tag}.hyp": lines(MINE[tag]) for tag in MINE}, ""),
+        ({f"out.en2{tag}": lines(MINE[tag]) for tag in MINE}, "Mine-3.5"),
+        ({f"my-mt.{tag}.txt": lines(MINE[tag]) for tag in MINE}, "Mine-3.5"),
+        ({"all.csv": table(["Mine-3.5 (de)", "Mine-3.5 (fr)"], MINE.values())}, ""),
         ({f"{tag}/out.txt": lines(MINE[tag]) for tag in MINE}, "Mine-3.5"),
         ({"Mine-3.5.csv": table(["fr", "de"], [MINE["fr"], MINE["de"]])}, ""),
         ({"all.csv": table(["en", "de", "fr"], [SOURCE, *MINE.values()])}, "Mine-3.5"),
@@ -185,6 +230,7 @@ def test_outputs_go_to_their_own_variety_and_others_are_named():
     text = table(["en", "pt-BR", "zh-CN"], [SOURCE, TEXTS["de"], TEXTS["fr"]])
     reading = read_testsets(files({"all.csv": text}), Options())
     contents = {f"en-{tag}.txt": lines([tag, tag]) for tag in ("pt_PT", "pt_BR", "zh_TW")}
+    contents["fr-zh/Mine.zh"] = lines(SOURCE)
     add_outputs(reading, files(contents), "Mine")
     assert [texts.outputs for texts in reading.testsets] == [{"Mine": ["pt_BR"] * 2}, {}]
     assert "pt_PT" in reading.warnings[0] and "zh_TW" in reading.warnings[0]

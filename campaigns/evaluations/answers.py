@@ -46,7 +46,8 @@ def answer(
     """`function` is `page`, `as_json` or `file`. It may raise `pool.Busy`."""
     evaluation = offer.evaluation
     outputs = Output.objects.filter(testset__in=offer.testsets)
-    texts = outputs.aggregate(Count("pk"), Max("pk"), size=Sum("coverage", default=0))
+    # To reach an output's `coverage`, SQLite would read through all of its texts.
+    texts = outputs.aggregate(Count("pk"), Max("pk"), size=Sum("testset__size", default=0))
     # Scores are replaced and never updated, except that an imported one can change direction.
     scores = MetricResult.objects.filter(output__testset__in=offer.testsets, metric=question.metric)
     stamp = (

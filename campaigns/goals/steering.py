@@ -142,7 +142,8 @@ def _look(goal: Goal, is_changed: bool) -> _Look:
     is_given_up = standing.is_decided(goal.kind) and not standing.confirmed.answers(goal.kind)
     if is_given_up and {segment.document for segment in Planner(campaign).segments} - met:
         standing = standing.with_documents_to_come()
-    figures: dict[str, Any] = describe(standing, names, goal.kind, sign) | {"rated": len(screens)}
+    figures = describe(standing.with_ties(campaign.identical_share), names, goal.kind, sign)
+    figures["rated"] = len(screens)
     # Raters who were told that they are done are called back only if the answer itself falls, or
     # a researcher asks for more.
     is_answered = figures["on_this_test_set" if goal.is_stopped and not is_changed else "decided"]

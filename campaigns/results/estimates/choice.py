@@ -9,7 +9,7 @@ from campaigns.results.estimates.preferences import judgements, preference_estim
 from campaigns.results.estimates.reranking import is_misled, rerank
 from campaigns.results.estimates.scores import draw_clusters, score_estimates
 from campaigns.results.estimates.sequential import goal_estimates
-from campaigns.results.estimates.ties import add_ties
+from campaigns.results.estimates.ties import count_ties, scale_by_ties
 from campaigns.results.figures import Estimates
 from campaigns.results.rating_set import RatingSet
 from campaigns.results.stats.rounds import Link, link_rounds
@@ -28,10 +28,15 @@ _MISLEADING = (
 
 def estimate(rating_set: RatingSet, ranked_by: str = "") -> Estimates:
     """The ratings are those of one criterion, with z-scores. `ranked_by` is a convention's."""
-    has_goal = bool(rating_set.goal) and (rating_set.counted.kind == "system").any()
-    found = goal_estimates(rating_set) if has_goal else _modelled(rating_set, ranked_by)
-    if (share := rating_set.counted.identical_share.max()) > 0:
-        add_ties(found, float(share), means_too=has_goal)
+    share = float(max(rating_set.counted.identical_share.dropna(), default=0))
+    if rating_set.goal and (rating_set.counted.kind == "system").any():
+        found = goal_estimates(rating_set, share)
+    else:
+        found = _modelled(rating_set, ranked_by)
+        if share:
+            scale_by_ties(found, share)
+    if share:
+        count_ties(found, share)
     return found
 
 

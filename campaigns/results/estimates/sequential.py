@@ -24,7 +24,7 @@ _AIMS = {
 }
 
 
-def goal_estimates(rating_set: RatingSet) -> Estimates:
+def goal_estimates(rating_set: RatingSet, identical_share: float) -> Estimates:
     """Repeats are left out, as they are by the planner, so that both reach one decision."""
     names, goal = rating_set.systems, rating_set.goal
     sign, span = rating_set.protocol.sign, rating_set.settings.scale.span
@@ -32,7 +32,7 @@ def goal_estimates(rating_set: RatingSet) -> Estimates:
     rows = zip(real.rater, real.segment, real.system, sign * real.score, strict=True)
     scores = same_rater_scores(rows, names)
     documents = document_numbers(real)[~real.segment.duplicated()]
-    standing = assess(scores, span, documents.tolist())
+    standing = assess(scores, span, documents.tolist()).with_ties(identical_share)
     sizes = real.system.value_counts()
     described = describe(standing, names, goal, sign)
     systems, pairs = [], []
@@ -44,6 +44,7 @@ def goal_estimates(rating_set: RatingSet) -> Estimates:
                 setattr(system, key, row[key])
             # As wide as the interval of the plain mean. No decision rests on it.
             half = radius(np.array(system.segments), np.nanstd(scores[:, index]), ALPHA, span)
+            half *= 1 - identical_share
             system.low, system.high = plain([row["mean"] - half, row["mean"] + half])
             systems.append(system)
     for (a, b), row in zip(combinations(standing.order, 2), described["pairs"], strict=True):

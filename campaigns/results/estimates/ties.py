@@ -11,10 +11,9 @@ _OF_A_PAIR = ("difference", "low", "high", "test_set_low", "test_set_high", "det
 _ADJUSTED = ("adjusted", "adjusted_low", "adjusted_high")
 
 
-def add_ties(estimates: Estimates, share: float, *, means_too: bool) -> None:
-    """`means_too` is for means that are estimates themselves, and not plain averages."""
+def scale_by_ties(estimates: Estimates, share: float) -> None:
+    """For the model's estimates. A goal's come from `Standing.with_ties`."""
     for pair in estimates.pairs:
-        _count_ties(pair, share)
         for name in _OF_A_PAIR:
             if (value := getattr(pair, name)) is not None:
                 setattr(pair, name, value * (1 - share))
@@ -22,9 +21,14 @@ def add_ties(estimates: Estimates, share: float, *, means_too: bool) -> None:
     if levels := [system.adjusted for system in estimates.systems if system.adjusted is not None]:
         middle = fmean(levels)
         for system in estimates.systems:
-            for name in (*_ADJUSTED, "mean", "low", "high") if means_too else _ADJUSTED:
+            for name in _ADJUSTED:
                 if (value := getattr(system, name)) is not None:
                     setattr(system, name, middle + (value - middle) * (1 - share))
+
+
+def count_ties(estimates: Estimates, share: float) -> None:
+    for pair in estimates.pairs:
+        _count_ties(pair, share)
     estimates.methods += (
         f" On {share:.0%} of the sampled segments all outputs were identical. Those were not "
         "rated, and count as ties in the differences and their intervals."

@@ -89,14 +89,27 @@ def _clusters(anchors: pd.DataFrame) -> np.ndarray:
     return (~follows).cumsum().set_axis(last.text).sort_index().to_numpy() % _MOST_CLUSTERS
 
 
+def unshifted(ratings: pd.DataFrame, link: Link) -> pd.DataFrame:
+    """With scores on the first round's level, and each round's place in the link as `code`."""
+    code = np.searchsorted(link.rounds, round_numbers(ratings))
+    return ratings.assign(code=code, score=ratings.score - link.shifts[code] + link.shifts[0])
+
+
+def error_of_level(codes: pd.Series, link: Link) -> tuple[float, float]:
+    """The variance that the link adds to a mean of `unshifted` scores, and its freedom."""
+    exposure = np.bincount(codes, minlength=len(link.rounds)) / len(codes)
+    exposure[0] -= 1
+    variance, freedom = _link_error(exposure[None, None], link).ravel()
+    return float(variance), float(freedom)
+
+
 def levelled(ratings: pd.DataFrame, link: Link) -> pd.DataFrame:
     """The ratings as the model takes them: on the first round's level, and one round an output.
 
     Where a segment has outputs of several rounds, the later ones bear the name of one of its first
     raters. So no rater's term can tell the rounds apart.
     """
-    code = np.searchsorted(link.rounds, round_numbers(ratings))
-    rows = ratings.assign(code=code, score=ratings.score - link.shifts[code] + link.shifts[0])
+    rows = unshifted(ratings, link)
     size = rows.groupby(["segment", "system", "code"]).score.transform("size")
     fullest = (size - rows.code / len(link.rounds)).groupby([rows.segment, rows.system])
     rows = rows[fullest.rank(method="dense", ascending=False) == 1]

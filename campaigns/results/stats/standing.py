@@ -80,6 +80,21 @@ class Standing:
         """Nothing is out of reach while some of the test set's documents have not come up."""
         return replace(self, out_of_reach=np.zeros_like(self.out_of_reach))
 
+    def with_ties(self, share: float) -> "Standing":
+        """Over all segments, if this share of them has identical outputs and was not rated."""
+        if not share or not self.shared.any():
+            return self
+        rated, middle = 1 - share, np.nanmean(self.levels)
+        here, new = self.test_set, self.new_documents
+        return replace(
+            self,
+            levels=middle + (self.levels - middle) * rated,
+            difference=self.difference * rated,
+            test_set=Claim(here.low * rated, here.high * rated, here.p),
+            new_documents=Claim(new.low * rated, new.high * rated, new.p),
+            detectable=self.detectable * rated,
+        )
+
     def clusters(self) -> list[int]:
         """For each place in `order`."""
         return strict_clusters(self.confirmed.beats[np.ix_(self.order, self.order)])

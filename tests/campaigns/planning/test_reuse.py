@@ -6,6 +6,7 @@ from campaigns import deleting
 from campaigns.collecting import additions, raters
 from campaigns.collecting.progress import progress
 from campaigns.collecting.states import set_state
+from campaigns.goals.steering import steer_all
 from campaigns.models import Campaign
 from campaigns.planning.launch import launch
 from campaigns.ratings.judgements import ratings_of
@@ -249,6 +250,18 @@ def test_a_system_joins_whole_documents_with_controls(project, api):
     assert not any(r.rating_round == 2 for r in rows if r.segment <= 30)
 
 
+def test_harsher_raters_do_not_lower_an_added_systems_document_scores(project, api):
+    testset = make_testset(project, SIZE, outputs={"v1": OLD})
+    campaign = make_campaign(testset, by_document=True, scores_document=True, dealing="shares")
+    for rater in campaign.participants.all():
+        rate(rater, lambda text: 70)
+    additions.add_outputs(campaign, [add_new(testset).pk])
+    for rater in campaign.participants.all():
+        rate(rater, lambda text: 55)
+    means = [row["mean"] for row in results(api, campaign)["documents"]]
+    assert means == pytest.approx([70, 70])
+
+
 def test_a_worker_finishes_an_addition_that_was_cut_short(first_week, monkeypatch):
     store, calls = additions.store_batches, []
 
@@ -301,6 +314,18 @@ def test_identical_outputs_need_no_rater_and_count_as_ties(project, api, tmp_pat
     path = tmp_path / "ratings.csv"
     path.write_bytes(api.get(f"/api/v1/campaigns/{campaign.pk}/ratings.csv").getvalue())
     assert analyze_files(path, protocol="da")["pairs"] == found["pairs"]
+
+
+def test_a_goal_shows_the_difference_that_its_results_do(project, api):
+    testset = make_testset(project, SIZE, outputs={"v1": OLD, "v2": NEW})
+    campaign = make_campaign(testset, goal={"kind": "pair", "budget": 99})
+    rate_all(campaign, gain=9)
+    steer_all()
+    (shown,) = api.get(f"/api/v1/campaigns/{campaign.pk}/goal/").json()["standing"]["pairs"]
+    (pair,) = results(api, campaign)["pairs"]
+    assert shown["lead"] == pytest.approx(3)
+    assert shown["test_set_low"] == pytest.approx(pair["test_set_low"])
+    assert shown["test_set_low"] < 3 < shown["test_set_high"]
 
 
 def test_a_skipped_segment_is_rated_once_an_added_system_differs_on_it(project, api):

@@ -92,6 +92,12 @@ def preview_csv(page, label, name, text):
     page.get_by_role("button", name="Preview").click()
 
 
+def close_offline(page):
+    """The emulation ends a moment before a closing tab does, which would then send its answers."""
+    page.evaluate("() => { window.fetch = () => Promise.reject(new TypeError()); }")
+    page.close()
+
+
 def read_csv(data):
     return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline="")))
 

@@ -13,6 +13,7 @@ import pytest
 from playwright.sync_api import BrowserContext, Page, expect
 
 from tests.browser.rated_campaign import RatedCampaign
+from tests.browser.steps import close_offline
 from tests.running_site import wait_for
 
 STEPS = 45
@@ -184,7 +185,11 @@ class Walk:
         self.campaign.open(self.tab)
 
     def close_tab(self):
-        self.browser.tabs.pop(0).close()
+        tab = self.browser.tabs.pop(0)
+        if self.browser.is_offline:
+            close_offline(tab)
+        else:
+            tab.close()
 
     def go_offline(self):
         self.browser.is_offline = True

@@ -85,9 +85,7 @@ def test_an_answer_given_offline_survives_a_closed_tab(start):
     context.set_offline(True)
     page.keyboard.type("61\n")
     expect(page.get_by_role("alert")).to_contain_text("No connection")
-    # The emulation ends a moment before a closing tab does, which would then send the answer.
-    page.evaluate("() => { window.fetch = () => Promise.reject(new TypeError()); }")
-    page.close()
+    steps.close_offline(page)
     context.set_offline(False)
     assert stored() == []
     (page := context.new_page()).goto(link)

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.rated_campaign import RatedCampaign
-from tests.browser.steps import answer, assert_accessible, current_item
+from tests.browser.steps import answer, assert_accessible, close_offline, current_item
 
 PHONE = {"viewport": {"width": 320, "height": 640}, "has_touch": True, "is_mobile": True}
 FLUENCY_FIRST = {"protocol": "adequacy-fluency", "options": {"fluency_first": True}}
@@ -90,7 +90,7 @@ def test_an_offline_answer_does_not_replace_a_later_one(launch, new_page):
     laptop.keyboard.type("10\n")
     expect(laptop.get_by_role("alert")).to_contain_text("kept in this browser")
     expect_saved(laptop, False)
-    laptop.close()
+    close_offline(laptop)
     phone = campaign.open(new_page(**PHONE))
     box(phone).fill("95")
     phone.get_by_role("button", name="Save and next").tap()
@@ -113,7 +113,7 @@ def test_an_answer_whose_reply_was_lost_is_no_conflict_once_it_is_revised(launch
     laptop.route("**/rate/*/", lambda route: (route.fetch(), route.abort()))
     laptop.keyboard.type("10\n")
     expect(laptop.get_by_role("alert")).to_contain_text("No connection")
-    laptop.close()
+    close_offline(laptop)
     go_back(phone := campaign.open(new_page()))
     answer(phone, "95")
     expect_saved(campaign.open(laptop.context.new_page()))

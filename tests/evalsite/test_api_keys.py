@@ -13,8 +13,8 @@ from tests.builders import ApiClient, make_campaign, make_testset, upload
 from tests.evalsite.accounts.route_walk import description
 
 STRAY = "zzyzx"
-# Objects whose keys depend on the protocol, or are the user's own words. Each has a case below.
-FREE = {"options", "labels", "expected", "scores", "spans"}
+# Objects whose keys depend on the protocol, or are ids or the user's words. Each has a case below.
+FREE = {"options", "labels", "expected", "scores", "spans", "campaigns"}
 FORMATS = {"application/json": "json", "multipart/form-data": "multipart"}
 
 
@@ -137,6 +137,13 @@ def test_a_misspelt_file_is_not_left_out_of_an_upload(api, project):
 def test_a_key_that_is_only_ever_read_is_not_taken_for_a_change(api, project):
     rater = make_campaign(make_testset(project)).participants.first()
     assert names(api.patch(f"/api/v1/raters/{rater.pk}/profile/", {"excluded": True}), "excluded")
+
+
+def test_an_evaluations_campaigns_are_keyed_by_its_test_sets(api, project):
+    asked = {"name": "All", "testsets": [make_testset(project).pk]}
+    address = f"/api/v1/evaluations/{api.post('/api/v1/evaluations/', asked).json()['id']}/"
+    for key in (STRAY, "987"):
+        assert names(api.patch(address, {"campaigns": {key: None}}), key)
 
 
 def test_an_empty_body_is_taken_and_a_stranger_learns_no_keys(api):

@@ -35,4 +35,4 @@ def test_the_wheel_serves_the_demo_without_torch(tmp_path):
         query = (
             "print(list(Campaign.objects.order_by('pk').values_list('is_simulated', flat=True)))"
         )
-        assert "[True, False]" in site.run("shell", "-c", query)
+        assert "[True, True, False]" in site.run("shell", "-c", query)

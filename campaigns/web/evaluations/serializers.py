@@ -65,8 +65,9 @@ class EvaluationChangeSerializer(NewEvaluationSerializer):
     )
 
     def validate_campaigns(self, given: dict[str, int | None]) -> dict[int, int | None]:
-        if not all(key.isdecimal() and len(key) < 10 for key in given):
-            raise serializers.ValidationError("The keys are ids of test sets.")
+        for key in given:
+            if not (key.isdecimal() and len(key) < 10):
+                raise serializers.ValidationError(f"“{key[:40]}” is not the id of a test set.")
         return {int(key): campaign for key, campaign in given.items()}
 
 
@@ -96,7 +97,7 @@ class EvaluationOutputsSerializer(_UploadSerializer):
 
 
 class EvaluationImportSerializer(serializers.Serializer):
-    protocol = serializers.ChoiceField([key for key, p in protocols().items() if p.gives_scores])
+    protocol = serializers.ChoiceField(list(protocols()))
     file = _files(min_length=1)
     scale = serializers.CharField(max_length=20, default="", help_text="Such as 1-5.")
     encoding = serializers.CharField(max_length=30, default="")

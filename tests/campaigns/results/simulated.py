@@ -14,7 +14,7 @@ from campaigns.results.rating_set import RatingSet
 from campaigns.results.stats.quality import control_test
 from mtcore.metrics.verdict import holm, is_significant
 
-_PLAIN = {"kind": "system", "criterion": "", "item": "", "position": np.nan}
+_PLAIN = {"kind": "system", "criterion": "", "item": "", "position": np.nan, "rating_round": 1}
 ONE_LONG_DOCUMENT = (120, *[5] * 8)
 DEALINGS = ("by segment", "at random", "rotating", "mostly confounded", "confounded")
 

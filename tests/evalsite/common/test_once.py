@@ -38,6 +38,7 @@ REPEATABLE = {
     "retry-job",
     "stop-study",
     "campaigns/deleting/erase.html",
+    "campaigns/evaluations/settings.html",
     "campaigns/goals/goal.html",
     "campaigns/people/identity.html",
     "campaigns/people/person.html",

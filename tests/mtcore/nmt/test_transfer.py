@@ -62,7 +62,7 @@ def seen(monkeypatch):
 def language_model(tmp_path_factory, toy_model):
     folder = tmp_path_factory.mktemp("lm")
     only_dogs = [line for line in toy.sides(3000)[1] if line.split()[1] == "Hund"]
-    settings = TrainingSettings("", "de", "language-model", steps=60, **toy.QUICK)
+    settings = TrainingSettings("", "de", "language-model", steps=150, **toy.QUICK)
     text = Part(toy.write(folder, "mono", only_dogs))
     train(TrainingRequest(settings, [text], vocabulary=toy_model), folder / "lm")
     return folder / "lm"

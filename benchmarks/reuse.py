@@ -23,6 +23,8 @@ _EQUAL = {
     "Penalties, mostly 0": {"counts_errors": True},
     "Luck on documents": {"luck": 6},
     "Whole documents, with luck": {"by_document": True, "changed": 0.5, "luck": 6},
+    "Half of the second week rated": {"finished": 0.5},
+    "The same, by whole documents": {"finished": 0.5, "by_document": True, "changed": 0.5},
 }
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from django.db.models import Exists, OuterRef, QuerySet
 from pandas import DataFrame
 
-from campaigns.models import Campaign, Participant, Reuse
+from campaigns.models import Campaign, Participant, Reuse, Selection
 from campaigns.protocols import protocols
 from campaigns.ratings.readers.segment_scores import is_name_of_human_scores
 from campaigns.results.of_campaign import rating_set_of, results_stamp
@@ -49,8 +49,10 @@ def rated_campaigns(testset: TestSet) -> QuerySet[Campaign]:
 
 
 def campaigns_with_scores(testsets: Collection[int]) -> list[Campaign]:
-    """On any of these test sets, the newest first."""
-    return list(_scoring_campaigns().filter(testset__in=testsets, is_rated=True))
+    """On any of these test sets, the newest first, but those on chosen segments last."""
+    chosen = Exists(Selection.objects.filter(campaign=OuterRef("pk")))
+    rated = _scoring_campaigns().filter(testset__in=testsets, is_rated=True)
+    return list(rated.order_by(chosen, "-pk"))
 
 
 def _scoring_campaigns() -> QuerySet[Any]:
@@ -85,7 +87,8 @@ def _read(campaign: Campaign, stamp: str) -> HumanScores | None:
     means = rows.groupby(["segment", "system"])[["score", "z"]].mean()
     who = "Simulated" if campaign.is_simulated else "Human"
     what = criterion.lower() or protocol.score_name
-    metric = external_metric(f"{who} {what}", "mean", protocol.higher_is_better, False, 100)
+    name = f"{who} {what} (adjusted)" if link else f"{who} {what}"
+    metric = external_metric(name, "mean", protocol.higher_is_better, False, 100)
     # WMT standardised direct assessment, but not ESA. Under a goal, a rater who saw only strong
     # systems would drag their z-scores down.
     by_z = protocol.compares_by_z and not protocol.marks_errors

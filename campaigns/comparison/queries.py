@@ -141,6 +141,11 @@ class BrowserForm(ComparisonForm):
     def default_outputs(self) -> list[Output]:
         return (self.contents.systems or self.contents.outputs)[:2]
 
+    def offered_outputs(self) -> list[Output]:
+        """A browser sends ticks in the page's order, so the chosen ones lead, to stay in theirs."""
+        places = {pk: place for place, pk in enumerate(self.data.getlist("outputs"))}
+        return sorted(self.contents.outputs, key=lambda o: places.get(str(o.pk), len(places)))
+
     def add_fields(self) -> None:
         scores = [(key, metric.name) for key, metric in self.metrics.items()]
         shown = [("", "All"), ("different", "Translations differ")]

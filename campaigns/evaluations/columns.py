@@ -8,7 +8,7 @@ from campaigns.comparison.contents import Contents
 from campaigns.comparison.human_scores import HUMAN, campaigns_with_scores
 from campaigns.models import Campaign
 from campaigns.results import cache as results_cache
-from campaigns.results.figures import Figures, Pair, RatedSystem
+from campaigns.results.figures import Figures, Pair, RatedSystem, Results
 from campaigns.results.wording import abridged
 from evalsite.common.errors import InputError
 from mtcore.metrics.pairs import ComparedPair, decide, weigh_pairs
@@ -41,6 +41,7 @@ class PairColumn:
     digits: int = 2
     scores: dict[str, float] = field(default_factory=dict)
     adjusted: dict[str, float | None] = field(default_factory=dict)  # People's, as they are tested.
+    rated: dict[str, int] = field(default_factory=dict)  # The number of each system's segments.
     gaps: dict[tuple[str, str], Gap] = field(default_factory=dict)
     campaign: Campaign | None = None
     by_segment: bool = True  # Each segment has a score of its own.
@@ -100,17 +101,20 @@ def _add_ratings(column: PairColumn, campaign: Campaign, rank_by: str) -> None:
     protocol = campaign.protocol
     column.campaign, column.higher_is_better = campaign, protocol.higher_is_better
     try:
-        figures = _figures(campaign, rank_by)
+        results = _results(campaign, rank_by)
     except InputError:
         if not rank_by:
             raise
         column.warnings.append("The chosen convention does not fit these ratings, and is not used.")
-        figures, rank_by = _figures(campaign, ""), ""
+        results, rank_by = _results(campaign, ""), ""
+    figures = results.figures
+    column.warnings += results.on_scores
     key = _score_key(campaign, figures, rank_by)
     systems = [system for system in figures.systems if isinstance(system, RatedSystem)]
     scores = {system.name: getattr(system, key) for system in systems}
     column.scores = {name: score for name, score in scores.items() if score is not None}
     column.adjusted = {system.name: system.adjusted for system in systems}
+    column.rated = {system.name: system.segments for system in systems}
     for pair in figures.pairs:
         if isinstance(pair, Pair):
             column.add_gap(pair)
@@ -119,7 +123,8 @@ def _add_ratings(column: PairColumn, campaign: Campaign, rank_by: str) -> None:
     column.average = _SCORE_NAMES[key]
     rated = [other for other in campaigns_with_scores([column.testset.pk]) if other != campaign]
     others = Output.objects.filter(entries__campaign__in=rated)
-    if elsewhere := sorted(set(others.values_list("system__name", flat=True)) - set(scores)):
+    own = campaign.outputs().values_list("system__name", flat=True)
+    if elsewhere := sorted(set(others.values_list("system__name", flat=True)) - {*own, *scores}):
         column.warnings.append(
             f"Only another campaign has rated {abridged(elsewhere)}. Settings says whose ratings "
             "are shown."
@@ -138,10 +143,10 @@ _SCORE_NAMES = {
 }
 
 
-def _figures(campaign: Campaign, rank_by: str) -> Figures:
+def _results(campaign: Campaign, rank_by: str) -> Results:
     """Through the cache of the campaign's own page."""
     query = results_cache.ResultsQuery(campaign, rank_by=rank_by)
-    return results_cache.refresh(query, draw=False).results.figures
+    return results_cache.refresh(query, draw=False).results
 
 
 def _score_key(campaign: Campaign, figures: Figures, rank_by: str) -> str:

@@ -25,7 +25,7 @@ def conclusion(overview: Overview, subject: SystemRow | None) -> str:
     if not any(column.scores for column in overview.columns):
         return "There are no scores yet."
     if len(overview.systems) == 1:
-        return f"{overview.systems[0].name} is the only system. Add another to compare it with."
+        return f"{overview.systems[0].name} is the only system with scores so far."
     if not subject:
         return f"{_leader(overview)} {_leaders_tests(overview)}"
     text = against_baseline(overview, subject)

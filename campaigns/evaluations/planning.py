@@ -1,7 +1,7 @@
 """A campaign for each of an evaluation's test sets, with the raters who have its languages."""
 
 from collections.abc import Collection, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -13,6 +13,7 @@ from campaigns.planning import launch
 from campaigns.planning.copying import free_name
 from campaigns.planning.drafts import plan_draft, store_draft, workload_of
 from campaigns.planning.earlier import reusable, why_not_reusable
+from campaigns.planning.planner import NothingToRate
 from campaigns.planning.settings import Draft
 from evalsite.common import pool
 from evalsite.common.errors import InputError
@@ -83,7 +84,10 @@ def own_settings(
 
 
 def save_drafts(drafts: Sequence[Draft], *, reuse: bool) -> list[Campaign]:
-    """All or none. With `reuse`, each takes over from every campaign of the project that fits."""
+    """All or none. With `reuse`, each takes over from every campaign of the project that fits.
+
+    Where identical outputs are skipped, a pair that has no others gets no campaign.
+    """
     size = sum(draft.testset.size * len(draft.outputs) for draft in drafts)
     return pool.run(_save, drafts, reuse, size=size)
 
@@ -93,8 +97,11 @@ def _save(drafts: Sequence[Draft], reuse: bool) -> list[Campaign]:
     for draft in drafts:
         if reuse and not (draft.goal or draft.scores_document):
             draft = replace(draft, reuse=_origins(draft))
-        with naming((draft.testset.source_lang, draft.testset.target_lang)):
+        pair = draft.testset.source_lang, draft.testset.target_lang
+        with naming(pair), suppress(NothingToRate):
             planned.append((draft, plan_draft(draft)))
+    if not planned:
+        raise InputError("The systems have the same texts in every pair, so nothing needs a rater.")
     with transaction.atomic():
         return [store_draft(draft, workload) for draft, workload in planned]
 

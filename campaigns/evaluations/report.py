@@ -27,6 +27,7 @@ class Example:
     number: int
     source: str
     texts: list[tuple[str, list[tuple[str, bool]], float]]  # A name, marked pieces and a score.
+    measure: str  # What those scores are.
     column: PairColumn
 
 
@@ -78,9 +79,13 @@ def _table(overview: Overview, subject: SystemRow, changes: list[tuple[int, Chan
         scores = known.get(overview.baseline), known.get(subject.name)
         interval = None if change.low is None else (change.low, change.high)
         rows.append([label, _how_sure(change), *scores, change.difference, interval])
+        if rated := columns[pk].rated:
+            rows[-1].append(min(rated[overview.baseline], rated[subject.name]))
     headings = [Column("Language"), Column("Verdict")]
     headings += [Column(n, "number", digits) for n in (overview.baseline, subject.name, "Change")]
     headings.append(Column("Plausible on new texts", "number", digits, is_range=True))
+    if any(columns[pk].rated for pk, _ in changes):
+        headings.append(Column("Segments rated", "count"))
     note = (
         "The risk that any of these verdicts comes from chance alone is about 5%. “No clear "
         "difference” does not mean equal: the range shows how large the change could be."
@@ -102,7 +107,7 @@ def _example(
     comparison = Comparison(contents, outputs, None, campaign=column.campaign)
     measure = comparison.human.metric if comparison.human else contents.metrics.get(metric)
     measured = comparison.measured(measure) if measure else {}
-    if len(measured) < 2:
+    if not measure or len(measured) < 2:
         return None
     scores = [measured[name].segment_scores() for name in names]
     gains = (scores[0] - scores[1]) * (1 if column.higher_is_better == is_gain else -1)
@@ -118,7 +123,7 @@ def _example(
         (system, differences.marked(after, before), float(scores[0][index])),
     ]
     label = overview.labels[column.testset.pk]
-    return Example(label, is_gain, index + 1, _cut(sources[index]), texts, column)
+    return Example(label, is_gain, index + 1, _cut(sources[index]), texts, measure.name, column)
 
 
 def _cut(text: str) -> str:

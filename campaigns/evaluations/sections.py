@@ -202,11 +202,17 @@ def _trend(overview: Overview, versions: list[SystemRow], number: int) -> Chart:
     size = (max(2.6 * across, 4.5), 0.7 + 1.7 * math.ceil(len(panels) / across))
     title = f"From {names[0]} to {names[-1]}"
     alt = "Each language’s score by version. The table above has the figures."
+    are_alike = len({column.measure for column in overview.columns if column.scores}) == 1
     note = "Each language has an axis of its own. A gap is a version without a score."
-    return Chart(f"trend-{number}", title, alt, partial(_draw_trend, names, panels), size, note)
+    if are_alike:
+        note += " The axes span the same number of points, so slopes can be compared."
+    draw = partial(_draw_trend, names, panels, are_alike)
+    return Chart(f"trend-{number}", title, alt, draw, size, note)
 
 
-def _draw_trend(names: list[str], panels: list[Panel], figure: Figure, palette: Palette) -> None:
+def _draw_trend(
+    names: list[str], panels: list[Panel], same_span: bool, figure: Figure, palette: Palette
+) -> None:
     across = min(len(panels), _PANELS_IN_A_ROW)
     grid = figure.subplots(math.ceil(len(panels) / across), across, squeeze=False).ravel()
     for axes in grid[len(panels) :]:
@@ -223,3 +229,8 @@ def _draw_trend(names: list[str], panels: list[Panel], figure: Figure, palette: 
         axes.locator_params(axis="y", nbins=4)
         axes.tick_params(axis="y", labelsize=8)
         axes.grid(axis="y")
+    if same_span:
+        limits = [axes.get_ylim() for axes in grid[: len(panels)]]
+        reach = max(high - low for low, high in limits) / 2
+        for axes, (low, high) in zip(grid, limits, strict=False):
+            axes.set_ylim((low + high) / 2 - reach, (low + high) / 2 + reach)

@@ -27,6 +27,10 @@ SECONDS_TO_DECIDE = 4
 SCREENS_TIMED = 2000  # The plan is in random order, so its first screens stand for all.
 
 
+class NothingToRate(InputError):
+    pass
+
+
 class Planner:
     def __init__(self, campaign: Campaign, material: Material | None = None) -> None:
         """A campaign that is not stored needs its `material` given."""
@@ -37,7 +41,7 @@ class Planner:
         self._units = [unit for unit in self.sample if not self._is_skipped(unit)]
         if not self._units and not self.material.added:
             cause = "The systems have the same text on every segment, so there is nothing to rate."
-            raise InputError(cause, "outputs")
+            raise NothingToRate(cause, "outputs")
         self.segments = [segment for unit in self._units for segment in unit]
         self.identical = sum(map(len, self.sample)) - len(self.segments)
 

@@ -10,7 +10,8 @@ from django.db.models import F, Q
 from campaigns.models import Campaign, Goal, Judgement
 from campaigns.protocols.unfinished import unfinished_as_column
 from campaigns.ratings.imported_blocks import imported_ratings
-from campaigns.ratings.reuse import earlier_raters, matching_screens
+from campaigns.ratings.lagging import Output, counted_shares
+from campaigns.ratings.reuse import earlier_raters, excluded_raters, matching_screens
 from campaigns.ratings.table import Rating
 
 _ITEM = "assignment__item"
@@ -32,16 +33,46 @@ _COPIED = ("rater", "segment", "item", "flagged", "comment", "number", "rating_r
 
 
 def ratings_of(campaign: Campaign) -> Iterator[Rating]:
-    """The ratings that count, oldest first. Its own are read in constant memory."""
-    rounds = 0
-    for rating in _reused(campaign):
-        rounds = max(rounds, rating.rating_round or 0)
+    """The ratings that count, oldest first. Their texts are never all in memory."""
+    starts = _round_starts(campaign)
+    if len(starts) < 2 and not campaign.reuses.exists():
+        yield from own_ratings(campaign)
+        return
+    planned, excluded = _planned(campaign, starts), excluded_raters(campaign)
+    shares = counted_shares(_in_rounds(campaign), planned, excluded)
+    for rating in _in_rounds(campaign):
         rating.identical_share = campaign.identical_share or None
+        rating.counted_share = shares.get((rating.system, int(rating.segment)))
+        yield rating
+
+
+def _in_rounds(campaign: Campaign) -> Iterator[Rating]:
+    before = 0
+    for rating in _reused(campaign):
+        before = max(before, rating.rating_round or 0)
         yield rating
     for rating in own_ratings(campaign):
-        if rounds:
-            rating.rating_round = rounds + (rating.rating_round or 1)
+        if before:
+            rating.rating_round = before + (rating.rating_round or 1)
         yield rating
+
+
+def _round_starts(campaign: Campaign) -> list[int]:
+    """The first batch of each of its own rounds."""
+    return sorted(set(campaign.entries.values_list("first_batch", flat=True)))
+
+
+def _planned(campaign: Campaign, starts: list[int]) -> dict[Output, int]:
+    """The first of its own rounds in which each output has a screen."""
+    names = dict(campaign.outputs().values_list("pk", "system__name"))
+    items = campaign.items.filter(kind="system", is_whole=False).order_by("batch")
+    rows = items.values_list("batch", "passage__segment__number", "candidates")
+    planned: dict[Output, int] = {}
+    for batch, segment, candidates in rows.iterator():
+        for output in (pk for candidate in candidates for pk in candidate["outputs"]):
+            if output in names:
+                planned.setdefault((names[output], segment), bisect_right(starts, batch))
+    return planned
 
 
 def _reused(campaign: Campaign) -> Iterator[Rating]:
@@ -81,7 +112,7 @@ def own_ratings(campaign: Campaign) -> Iterator[Rating]:
     # A control document's score as a whole is asked for only so that the page looks the same.
     newest = newest.filter(Q(assignment__item__is_whole=False) | Q(assignment__item__kind="system"))
     rows = newest.order_by("pk").values("answers", "flagged", "comment", "created", **_FIELDS)
-    starts = sorted(set(campaign.entries.values_list("first_batch", flat=True)))
+    starts = _round_starts(campaign)
     for found in rows.iterator(chunk_size=200):
         row: dict[str, Any] = dict(found)
         row["rating_round"] = bisect_right(starts, row["batch"]) if len(starts) > 1 else None

@@ -46,6 +46,8 @@ class Rating:
     reused_from: str = ""  # The name of the campaign that collected it, if that is another.
     # Of the campaign's sample: the segments that nobody rated, as all outputs were identical.
     identical_share: float | None = None
+    # While a system's new texts are not all rated: the share of its rows like this that count.
+    counted_share: float | None = None
 
 
 COLUMNS = tuple(field.name for field in fields(Rating))

@@ -53,6 +53,21 @@ def caveats(rating_set: RatingSet, figures: Figures) -> Iterator[str]:
         )
 
 
+def on_coverage(rating_set: RatingSet) -> Iterator[str]:
+    """Why the scores may not stand for the test set. They go wherever the scores are shown."""
+    shares = rating_set.ratings.groupby("system").counted_share.min().dropna()
+    if waiting := abridged(shares.index[shares == 0]):
+        yield f"There is no score for {waiting}, since none of the changed texts is rated."
+    for system, share in shares[shares > 0].items():
+        yield (
+            f"Only {share:.0%} of the changed texts of {system} are rated. So that the unchanged "
+            "ones do not outweigh them, as small a share of those is counted."
+        )
+    if rating_set.design.is_selection:
+        segments = count(rating_set.ratings.segment.nunique(), "chosen segment")
+        yield f"The ratings are of {segments}, and do not stand for the whole test set."
+
+
 def _on_the_verdict(rating_set: RatingSet, figures: Figures) -> Iterator[str]:
     systems = [system for system in figures.systems if isinstance(system, RatedSystem)]
     pairs = [pair for pair in figures.pairs if isinstance(pair, Pair)]

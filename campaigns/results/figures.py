@@ -222,6 +222,7 @@ class Results:
     methods: list[str] = field(default_factory=list)  # Sentences on the analysis, for a paper.
     warnings: list[str] = field(default_factory=list)  # Why a figure is undefined.
     caveats: list[str] = field(default_factory=list)  # Why to read the result with care.
+    on_scores: list[str] = field(default_factory=list)  # Caveats for wherever its scores are shown.
     scope: dict[str, str] = field(default_factory=dict)  # The chosen group and convention.
     conventions: dict[str, str] = field(default_factory=dict)  # The titles of those that fit.
     followed: str = ""  # The key of the chosen convention, or of the one that had to replace it.

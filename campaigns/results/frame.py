@@ -6,6 +6,7 @@ from itertools import islice
 from operator import attrgetter
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from campaigns.ratings.table import COLUMNS, Rating
@@ -40,12 +41,27 @@ def counted(ratings: pd.DataFrame) -> pd.DataFrame:
     return ratings[ratings.score.notna() & ratings.kind.isin(("system", "repeat"))]
 
 
+def in_proportion(ratings: pd.DataFrame) -> pd.DataFrame:
+    """Of a system's outputs that have a `counted_share`, only that share, evenly spread."""
+    partly = ratings[ratings.counted_share.notna()]
+    if partly.empty:
+        return ratings
+    segment = partly.groupby(["system", "counted_share"]).segment
+    place = segment.transform(lambda own: pd.factorize(own)[0]).astype(int)
+    before, after = (np.floor(partly.counted_share * n + 0.5) for n in (place, place + 1))
+    return ratings.drop(partly.index[before == after])
+
+
 def scored(ratings: pd.DataFrame) -> pd.DataFrame:
     """Every score that was given to a segment, the hidden controls too."""
     return ratings[ratings.score.notna() & (ratings.kind != "document")]
 
 
 def last_ratings(ratings: pd.DataFrame) -> pd.DataFrame:
-    """Each rater's last rating of each output, which is numbered as a `unit`."""
-    last = counted(ratings).drop_duplicates(["rater", "segment", "system"], keep="last")
-    return last.assign(unit=last.groupby(["segment", "system"]).ngroup())
+    """Each rater's last rating of each output, which is numbered as a `unit`.
+
+    Rounds are kept apart, or a change of harshness between them would pass for disagreement.
+    """
+    unit = ["segment", "system", "rating_round"]
+    last = counted(ratings).drop_duplicates(["rater", *unit], keep="last")
+    return last.assign(unit=last.groupby(unit, dropna=False).ngroup())

@@ -26,6 +26,8 @@ def design_sentences(rating_set: RatingSet, excluded: dict[str, str], split: str
             f"Of these ratings, {_screens(reused):,} were reused from {origins}, where the same "
             "source and translation had been rated under the same protocol and scale."
         )
+        if design.has_unmatched_raters:
+            yield "A rater who cannot be matched between these campaigns counts once for each."
     if design.is_simulated:
         yield "The ratings are simulated."
     facts = []
@@ -96,10 +98,12 @@ def _screen(rating_set: RatingSet) -> str:
     design = rating_set.design
     if rating_set.protocol.edits_text:
         return "Conditions were rotated in a Latin square, and no translator saw a segment twice."
+    judged = _AGAINST.get(design.against, "Outputs were judged")
+    if design.context is None:
+        return f"{judged}."
     context = "with the neighbouring sentences" if design.context else "without document context"
     if design.stretch:
         context = f"in stretches of up to {count(design.stretch, 'segment')} of their documents"
     elif design.by_document:
         context = "within their whole documents"
-    judged = _AGAINST.get(design.against, "Outputs were judged")
     return f"{judged}, {context}, and raters did not know which system had produced them."

@@ -56,6 +56,10 @@ def _design(campaign: Campaign, toggled: int | None) -> Design:
         collected_here=here,
         is_simulated=campaign.is_simulated,
         is_running=campaign.state != Campaign.State.CLOSED and progress(campaign).missing > 0,
+        is_selection=hasattr(campaign, "selection"),
+        has_unmatched_raters=any(
+            rater.campaign_id != campaign.pk and not rater.person_id for rater in raters
+        ),
         profiles={rater.name: Profile(**profile_of(rater)) for rater in raters},
         excluded={r.name: r.exclusion_reason for r in raters if r.excluded != (r.pk == toggled)},
         systems=list(outputs.values_list("system__name", flat=True)) if goal else [],
@@ -72,8 +76,10 @@ def _stretch(campaign: Campaign) -> int | None:
     return campaign.longest_stretch if is_cut else None
 
 
-def _has_context(campaign: Campaign) -> bool:
-    """Whether raters saw a segment's document, or at least its neighbours."""
+def _has_context(campaign: Campaign) -> bool | None:
+    """Whether raters saw a segment's document or its neighbours. `None` if they saw nothing."""
+    if not campaign.passages.exists():
+        return None
     if campaign.by_document or campaign.hides_original:
         return campaign.by_document
     passages = campaign.passages.values_list("shown", flat=True)[:200]

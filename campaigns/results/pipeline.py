@@ -6,7 +6,7 @@ from importlib import import_module
 
 from campaigns.protocols.base import check_analysable
 from campaigns.results import sections
-from campaigns.results.caveats import caveats
+from campaigns.results.caveats import caveats, on_coverage
 from campaigns.results.estimates.choice import estimate
 from campaigns.results.estimates.conventions import chosen_convention, conventions_for
 from campaigns.results.figures import Figures, Results
@@ -39,8 +39,15 @@ def analyze(whole: RatingSet, split: str = "", rank_by: str = "") -> Results:
         return _no_results(reason)
     chosen = one_group(whole, split) if split else whole
     results = _compare_systems(chosen, ranked_by)
+    results.on_scores = list(on_coverage(chosen))
+    results.caveats[:0] = results.on_scores
     if not results.figures.systems:
         return results
+    if ranked_by and chosen.counted.rating_round.nunique() > 1 and not whole.protocol.side_by_side:
+        results.on_scores.append(
+            "The ratings were given in several rounds, and this convention takes a change in the "
+            "raters’ harshness for a difference between systems."
+        )
     add_documents(results, chosen)
     if not split:  # The metrics' scores are those of the whole test set.
         add_metrics(results, chosen)

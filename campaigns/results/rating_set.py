@@ -37,6 +37,8 @@ class Design:
     is_simulated: bool = False
     is_standardised: bool = False  # The scores are z-scores already.
     is_running: bool = False
+    is_selection: bool = False  # The researcher chose the segments.
+    has_unmatched_raters: bool = False  # Of reused ratings: they may be others under another name.
     profiles: dict[str, Profile] = field(default_factory=dict)  # By rater.
     excluded: dict[str, str] = field(default_factory=dict)  # The reason, by rater.
     systems: list[str] = field(default_factory=list)  # Also those that nobody has rated yet.
@@ -73,7 +75,7 @@ class RatingSet:
 
     @cached_property
     def counted(self) -> pd.DataFrame:
-        return frame.counted(self.ratings)
+        return frame.in_proportion(frame.counted(self.ratings))
 
     @cached_property
     def last_ratings(self) -> pd.DataFrame:

@@ -21,7 +21,7 @@ from mtcore.metrics.differences import document_numbers
 from mtcore.metrics.measuring import Measurement, Translations, measure
 from mtcore.metrics.pairs import ComparedPair, compare_pairs
 from mtcore.metrics.ranking import adjusted_scores, on_same_segments
-from mtcore.scoring.file_scores import FileSet, ReadFiles, read_files
+from mtcore.scoring.file_scores import FileSet, ReadFiles, longer_name, read_files
 from mtcore.testsets.assemble import Layout, read_frame, unused_name
 from mtcore.testsets.canary import without_canary
 from mtcore.testsets.documents import read_documents
@@ -128,8 +128,13 @@ def _named(given: Any, kind: str) -> dict[str, Any]:
     if entries and are_texts and not (_is_path(given) or all(map(_is_file, entries))):
         entries = [entries]
     named: dict[str, Any] = {}
+    paths = [str(entry) for entry in entries if _is_path(entry)]
+    stems = [Path(path).stem for path in paths]
     for entry in entries:
-        named[unused_name(Path(entry).stem if _is_path(entry) else kind, named)] = entry
+        name = Path(entry).stem if _is_path(entry) else kind
+        if _is_path(entry) and stems.count(name) > 1:
+            name = longer_name(str(entry), paths)
+        named[unused_name(name, named)] = entry
     return named
 
 

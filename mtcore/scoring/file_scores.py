@@ -171,15 +171,15 @@ def _columns(frame: Frame, files: Sequence[InputFile], *, is_reference: bool) ->
     for file in files:
         for name, column in read_translations(frame, file, is_reference=is_reference).items():
             if name == file.stem and stems.count(name) > 1:
-                name = _longer_name(file, files)
+                name = longer_name(file.name, [each.name for each in files])
             columns[unused_name(name, columns)] = column
     return columns
 
 
-def _longer_name(file: InputFile, files: Sequence[InputFile]) -> str:
+def longer_name(path: str, paths: Sequence[str]) -> str:
     """For files with one stem: the folder tells `a/out.de` from `b/out.de`, or else the suffix."""
-    bare = [str(PurePath(other.name).with_suffix("")) for other in (file, *files)]
-    return bare[0] if bare.count(bare[0]) == 2 else file.name
+    bare = [str(PurePath(other).with_suffix("")) for other in (path, *paths)]
+    return bare[0] if bare.count(bare[0]) == 2 else path
 
 
 def _original(texts: Texts, origlang: str) -> list[bool]:

@@ -221,7 +221,7 @@ _CELLS: dict[str, Callable[[Row, str], Any]] = {
     "given_with_flag": Row.cell,
     "reused_from": Row.name,
     "rating_round": _round,
-    "identical_share": _share,
+    **dict.fromkeys(("identical_share", "counted_share"), _share),
     "score": Row.number,
     "kind": _kind,
     "criterion": lambda row, role: row.name(role).lower(),

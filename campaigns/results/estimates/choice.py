@@ -81,15 +81,16 @@ def _modelled(rating_set: RatingSet, ranked_by: str) -> Estimates:
 
 def _on_rounds(link: Link, sign: int, *, is_ranked_so: bool) -> str:
     text = f"The ratings were given in {len(link.rounds)} rounds."
-    if not link.anchors:
+    if not link.last_anchors:
         return (
-            f"{text} No text was rated in two of them, so a change in the raters’ harshness cannot "
-            "be told from a difference between systems, and the intervals are wide."
+            f"{text} No text of the last was rated earlier too, so a change in the raters’ "
+            "harshness cannot be told from a difference between systems, and the intervals of "
+            "systems from different rounds are wide."
         )
     change = sign * (link.shifts[-1] - link.shifts[0])
     then = "The order follows them." if is_ranked_so else "Go by them, and not by this ranking."
     return (
-        f"{text} Going by {count(link.anchors, 'text')} rated in more than one, the last round was "
+        f"{text} Going by {count(link.last_anchors, 'text')} that it rated again, the last was "
         f"{number(abs(change), 1)} points {'milder' if change > 0 else 'harsher'} than the first. "
         f"The adjusted scores allow for that, and plain means do not. {then}"
     )

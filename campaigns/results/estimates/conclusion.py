@@ -1,6 +1,7 @@
 """The verdicts in sentences: what holds, and how it was found."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from math import comb
 
 from campaigns.protocols.base import Protocol
@@ -54,7 +55,7 @@ def _two(pair: Pair, has_documents: bool) -> str:
 def _top(names: list[str], claims: list[Pair], others: str, has_documents: bool) -> str:
     first, where = names[0], " on this test set" if has_documents else ""
     losers = {pair.behind for pair in claims}
-    if len(leaders := [name for name in names if name not in losers]) > 1:
+    if len(leaders := list(takewhile(lambda name: name not in losers, names))) > 1:
         return f"{abridged(leaders)} lead{where}, and cannot be told apart."
     beaten = {pair.behind: pair for pair in claims if pair.ahead == first}
     if close := abridged(name for name in names[1:] if name not in beaten):

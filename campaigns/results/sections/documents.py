@@ -6,6 +6,7 @@ from dataclasses import astuple
 import scipy
 
 from campaigns.results.figures import DocumentScore, Results
+from campaigns.results.frame import in_proportion
 from campaigns.results.rating_set import RatingSet
 from campaigns.results.stats.rounds import error_of_level, link_rounds, unshifted
 from mtcore.display.sections import Section
@@ -20,7 +21,7 @@ _ROUNDS = (
 
 def add_documents(results: Results, rating_set: RatingSet) -> None:
     ratings, protocol = rating_set.ratings, rating_set.protocol
-    rows = ratings[(ratings.kind == "document") & ratings.score.notna()]
+    rows = in_proportion(ratings[(ratings.kind == "document") & ratings.score.notna()])
     if rows.empty:
         return
     scale = protocol.document_scale(rating_set.settings)

@@ -74,9 +74,10 @@ def self_consistency(ratings: pd.DataFrame) -> pd.DataFrame:
 
 
 def rated_twice(ratings: pd.DataFrame) -> pd.DataFrame:
-    """The `first` and `last` score, by rater, segment and system."""
-    real = ratings[ratings.kind.isin(_REAL)]
-    return real[real.duplicated(_OUTPUT, keep=False)].groupby(_OUTPUT).score.agg(["first", "last"])
+    """The `first` and `last` score, by rater, segment, system and round."""
+    real, keys = ratings[ratings.kind.isin(_REAL)], [*_OUTPUT, "rating_round"]
+    again = real[real.duplicated(keys, keep=False)]
+    return again.groupby(keys, dropna=False).score.agg(["first", "last"])
 
 
 def agreement_with_others(units: pd.DataFrame) -> pd.DataFrame:

@@ -27,6 +27,7 @@ class Link:
     rounds: np.ndarray
     shifts: np.ndarray
     anchors: int  # Texts that were rated in more than one round.
+    last_anchors: int  # Those of them that were rated in the last.
     # For each cluster of anchors: how the shifts move without it, and its part in their variance.
     moves: np.ndarray
     parts: np.ndarray
@@ -68,9 +69,8 @@ def link_rounds(ratings: pd.DataFrame) -> Link | None:
     without = np.einsum("gij,gj->gi", _inverse(product - by_cluster), total - sums)
     moves = (without - shifts) * np.sqrt(max(1 - 1 / max(len(sums), 1), 0.5))
     unknown = ratings.score.var() * (np.eye(size) - inverse @ product)
-    return Link(
-        np.array(rounds), shifts, len(means), moves, inverse @ by_cluster @ inverse, unknown
-    )
+    anchors = len(means), int(rated[:, -1].sum())
+    return Link(np.array(rounds), shifts, *anchors, moves, inverse @ by_cluster @ inverse, unknown)
 
 
 def _inverse(products: np.ndarray) -> np.ndarray:

@@ -16,7 +16,7 @@ from campaigns.models import Campaign, Evaluation, Participant
 from campaigns.planning.drafts import workload_of
 from campaigns.planning.workload import Workload
 from campaigns.protocols import protocols
-from campaigns.results.wording import count
+from campaigns.results.wording import abridged, count
 from campaigns.web.evaluations.campaign_form import CampaignsForm
 from campaigns.web.planning import review
 from evalsite.accounts.access import fetch
@@ -108,7 +108,11 @@ def new_campaigns(request: HttpRequest, pk: int) -> HttpResponse:
     form = CampaignsForm(request.POST or None, evaluation, protocol)
     if form.is_valid():
         with errors_on(form):
-            save_drafts(form.drafts(), reuse=form.cleaned_data.get("reuses", False))
+            drafts = form.drafts()
+            saved = save_drafts(drafts, reuse=form.cleaned_data.get("reuses", False))
+            changed = {campaign.testset_id for campaign in saved}
+            if same := abridged(d.testset for d in drafts if d.testset.pk not in changed):
+                messages.info(request, f"The systems have the same texts on {same}: no campaign.")
             return redirect("evaluation-campaigns", pk)
     return show(request, "campaigns/evaluations/new_campaigns.html", evaluation, form=form)
 

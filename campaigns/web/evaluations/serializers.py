@@ -115,6 +115,6 @@ NewCampaignsSerializer = serializer_of(
     systems=_names(required=False, min_length=1, help_text="By default, all but the references."),
     testsets=_ids(required=False, help_text="By default, all of the evaluation's."),
     people=_ids(required=False, help_text="Of the project's raters. By default, all who fit."),
-    reuse=serializers.BooleanField(default=False, help_text="From every campaign that fits."),
+    reuse=serializers.BooleanField(default=True, help_text="From every campaign that fits."),
     launch=serializers.BooleanField(default=False, help_text="Otherwise they stay drafts."),
 )

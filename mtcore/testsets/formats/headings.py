@@ -43,6 +43,7 @@ _KNOWN = {
 }
 _PREFIX = re.compile(r"(reference|output)\s*:\s*(.+)", re.I)
 _WITH_LABEL = re.compile(r"(\w+)\s*[(\[](.*)[)\]]|(source|src|target|tgt)[\W_]+(.+)", re.I)
+_LABEL_FIRST = re.compile(r"(?!is_)(.+?)[\W_]+(source|src|target|tgt)[)\]]?", re.I)
 _LANGUAGE = re.compile(
     r"(?:(?:sentence|text|translation)[\W_]+)?"
     r"([a-z]{2,3}(?:[-_][a-z]{2,4}){0,2}?|[a-z]{4,20})(?:[\W_](?:sentence|text))?",
@@ -93,7 +94,9 @@ def language_beside(heading: str) -> str:
 
 
 def _parts(heading: str) -> tuple[str, str]:
-    """“Source (EN)” and “source_en” are a role's name with a label."""
+    """“Source (EN)”, “source_en” and “English (source)” are a role's name with a label."""
+    if (found := _LABEL_FIRST.fullmatch(heading.strip()[:200])) and language_of(found[1]):
+        return found[2], found[1]
     found = _WITH_LABEL.fullmatch(heading.strip())
     if found and (found[1] or language_of(found[4])):
         return found[1] or found[3], found[2] or found[4] or ""

@@ -57,8 +57,14 @@ def parts_of_source(file: InputFile, source_lang: str, system: str) -> tuple[lis
     own = headings.pop(source, None)
     source_lang = source_lang or (own.language if own else language_beside(table.header[source]))
     shared = _shared_columns(table, headings) | {source: "source"}
+    rows = list(table)
+    empty = [n for n in headings if not any(row.text(n) for row in rows)]
+    if len(empty) == len(headings):  # The table is still to be translated.
+        empty = []
     by_language: dict[str, dict[int, str]] = defaultdict(dict)
     for index, (language, name) in headings.items():
+        if index in empty:
+            continue
         name = name or system
         is_reference = known_role(name) == "reference" or not name
         if "system" in table:  # A row for each system.
@@ -69,14 +75,17 @@ def parts_of_source(file: InputFile, source_lang: str, system: str) -> tuple[lis
     if source_lang in by_language:
         cause = f"{table.file.name} has translations into {source_lang}, which is its source too."
         raise InputError(f"{cause} Name the source language.", "source_lang")
-    rows = list(table)
     parts = [
         Part((source_lang, language), _columns(table, rows, shared | columns))
         for language, columns in by_language.items()
     ]
     unused = [h for n, h in enumerate(table.header) if h and n not in shared and n not in headings]
-    unnamed = f"These columns of {file.name} name no language, and were left out"
-    return parts, table.warnings + ([f"{unnamed}: {', '.join(unused[:20])}."] if unused else [])
+    warnings = list(table.warnings)
+    blank = [table.header[n] for n in empty]
+    for why, names in (("name no language", unused), ("are empty", blank)):
+        if listed := ", ".join(names[:20]):
+            warnings.append(f"These columns of {file.name} {why}, and were left out: {listed}.")
+    return parts, warnings
 
 
 def parts_of_outputs(file: InputFile, sources: Sequence[str]) -> list[Part]:
@@ -163,13 +172,22 @@ def _language_in(heading: str) -> str:
 
 def _readings(heading: str) -> Iterator[_Heading]:
     matches = filter(None, (pattern.fullmatch(heading) for pattern in _NAMED))
-    named = (_Heading(language_of(match["language"]), match["name"]) for match in matches)
-    return iter({each.language: each for each in reversed(list(named)) if each.language}.values())
+    named = [
+        _Heading(language_of(match["language"]), match["name"])
+        for match in matches
+        if known_role(match["name"]) in ("", *TEXT_ROLES)  # “de comment” is no system's.
+    ]
+    return iter({each.language: each for each in reversed(named) if each.language}.values())
 
 
 def _source_column(table: InputTable, headings: dict[int, _Heading], language: str) -> int | None:
     """The named language's, or else the one that is headed as the source, or else the first."""
     plain = {index: heading.language for index, heading in headings.items() if not heading.name}
+    if plain:
+        # A leading column such as “English master” is no system's, if no other has its language.
+        index, first = next(iter(headings.items()))
+        if [each.language for each in headings.values()].count(first.language) == 1:
+            plain = {index: first.language} | plain
     roles = list(map(known_role, table.header))
     if "source" in roles and not standing_for(language, list(plain.values())):
         return roles.index("source")

@@ -93,7 +93,17 @@ def test_campaigns_are_drafted_for_all_pairs_or_none(evaluation, api, editor):
     rate(teams[1][0])
     page = editor.get(f"/evaluations/{evaluation.pk}/campaigns/")
     assert "2 of 4 ratings are in, across 2 campaigns" in page.text
-    assert [campaign["planned"] for campaign in draft(launch=True, reuse=True).json()] == [2, 0]
+    assert [campaign["planned"] for campaign in draft(launch=True).json()] == [2, 0]
+
+
+def test_a_pair_without_changes_does_not_hold_up_the_others(evaluation, api):
+    evaluation.project.people.create(name="Rater A", languages=["fr", "de"])
+    texts = MINE | {"de": ["Neu.", "Auch neu."]}
+    files = [upload(f"en-{tag}.txt", lines(own)) for tag, own in texts.items()]
+    send(api, f"{evaluation.pk}/outputs/", file=files, system="v2")
+    body = {"name": "Week", "protocol": "da", "skip_identical": True}
+    reply = api.post(f"/api/v1/evaluations/{evaluation.pk}/campaigns/", body)
+    assert [campaign["name"] for campaign in reply.json()] == ["Week en-de"]
 
 
 def test_only_the_drafts_that_were_shown_are_launched(evaluation, editor):

@@ -155,6 +155,23 @@ def test_the_newest_ratings_are_shown_unless_others_are_chosen(evaluation, api):
     assert read(api, evaluation)["columns"][0]["campaign"] == second.pk
 
 
+def test_a_campaign_on_chosen_segments_is_the_last_resort(evaluation, api):
+    german = evaluation.testsets()[0]
+    whole, chosen = rated(german, Scale(0, 100)), make_campaign(german, selection=[1, 2])
+    rate(chosen.participants.first())
+    assert read(api, evaluation)["columns"][0]["campaign"] == whole.pk
+    deleting.delete(whole)
+    assert "German: The ratings are of 2 chosen segments" in str(read(api, evaluation)["warnings"])
+
+
+def test_an_opened_cell_keeps_its_order_when_it_is_shown_again(evaluation, editor):
+    outputs = evaluation.testsets()[0].outputs.filter(system__name__in=("v1", "v2"))
+    order = [str(output.pk) for output in outputs.order_by("-pk")]
+    page = editor.get(f"/testsets/{outputs[0].testset_id}/side-by-side/", {"outputs": order})
+    ticked = BeautifulSoup(page.text, "html.parser").select("[name=outputs][checked]")
+    assert [box["value"] for box in ticked] == order
+
+
 def test_a_narrower_campaign_says_whom_it_hides(evaluation, api):
     german = evaluation.testsets()[0]
     rated(german, Scale(0, 100))

@@ -22,7 +22,7 @@ NEW = [f"new {n}" if n % 3 == 0 else text for n, text in enumerate(OLD)]  # A th
 CHANGED = {text for text in NEW if text.startswith("new")}
 
 
-def rate_all(campaign, harshness=0, gain=0):
+def rate_all(campaign, harshness=0, gain=0, most=None):
     """Returns the texts of each screen. Nothing in a score is left to chance."""
 
     def score(text):
@@ -31,7 +31,7 @@ def rate_all(campaign, harshness=0, gain=0):
 
     campaign.refresh_from_db()
     team = campaign.participants.filter(revoked=False)
-    return [shown_texts(each) for rater in team for each in rate(rater, score)]
+    return [shown_texts(each) for rater in team for each in rate(rater, score, most)]
 
 
 def add_new(testset, texts=NEW, name="v2"):
@@ -84,6 +84,41 @@ def test_only_new_texts_are_rated_and_harsher_raters_change_nothing(first_week, 
     assert found["pairs"][0]["confirmed"] == bool(gain)
     assert found["ranked_by"] == "adjusted" and "15.0 points harsher" in found["caveats"][0]
     assert [system["segments"] for system in found["systems"]] == [SIZE, SIZE]
+
+
+@pytest.mark.parametrize("way", ["reuse", "adding"])
+def test_unrated_changes_do_not_make_a_version_look_unchanged(first_week, api, tmp_path, way):
+    campaign = second_week(first_week) if way == "reuse" else by_adding(first_week, api)
+    found = results(api, campaign)
+    assert [system["name"] for system in found["systems"]] == ["v1"]
+    assert found["caveats"][0].startswith("There is no score for v2")
+
+    new = [text for (text,) in rate_all(campaign, gain=9, most=6) if text in CHANGED]
+    set_state(campaign, Campaign.State.CLOSED)
+    found = results(api, campaign)
+    assert lead(found) == pytest.approx(3, abs=0.2) and 0 < len(new) < len(CHANGED)
+    assert found["caveats"][0].startswith(f"Only {len(new) / len(CHANGED):.0%} of the changed")
+    path = tmp_path / "ratings.csv"
+    path.write_bytes(api.get(f"/api/v1/campaigns/{campaign.pk}/ratings.csv").getvalue())
+    assert analyze_files(path, protocol="da")["pairs"] == found["pairs"]
+
+
+def test_an_exclusion_in_the_second_week_does_not_shrink_the_third_weeks_differences(
+    first_week, api
+):
+    second = second_week(first_week, dealing="shares")
+    rate_all(second, gain=9)
+    third = make_campaign(second.testset, reuse=[second.pk])
+    raters.exclude(second.participants.first(), "Careless")
+    found = results(api, third)
+    assert lead(found) == pytest.approx(3, abs=0.2) and found["pairs"][0]["n"] < SIZE
+
+
+def test_a_change_of_harshness_is_no_disagreement(first_week, api):
+    campaign = second_week(first_week)
+    rate_all(campaign, harshness=15)
+    agreement = results(api, campaign)["agreement"]
+    assert (agreement["pairable_items"], agreement["intra"]["n"]) == (0, 0)
 
 
 def test_the_plan_the_export_and_the_methods_say_what_is_reused(first_week, api, editor, tmp_path):

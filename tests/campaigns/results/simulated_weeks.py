@@ -8,9 +8,10 @@ from campaigns.models import Campaign
 from campaigns.planning.earlier import Earlier
 from campaigns.planning.saving import Wording, without_rated
 from campaigns.protocols import protocols
+from campaigns.ratings.lagging import counted_shares
 from campaigns.ratings.table import Rating
 from campaigns.results.estimates.modelled import model_of, verdicts_of
-from campaigns.results.frame import read_frame
+from campaigns.results.frame import in_proportion, read_frame
 from mtcore.models import Segment
 
 _NOISE, _TEXT, _HARSHNESS, _SEGMENT = 10, 8, 6, 12  # Standard deviations, in points.
@@ -29,6 +30,7 @@ class Weeks:
     by_document: bool = False
     anchor_share: float = 0.25
     counts_errors: bool = False  # Scores are penalties, and most are 0.
+    finished: float = 1  # The share of the second week's units that are rated.
 
 
 def ratings_of(weeks, random):
@@ -58,6 +60,16 @@ def ratings_of(weeks, random):
     campaign.seed = int(random.integers(10**6))
     left = without_rated(second_week, earlier, campaign).left
 
+    planned = {
+        (names[n], segment.number): 2
+        for unit, pages in left
+        for (wording,) in pages
+        for n in wording.outputs
+        for segment in unit
+    }
+    if weeks.finished < 1:
+        left = [work for work in left if random.random() < weeks.finished]
+
     rows = []
     for week, work in enumerate((first_week, left), 1):
         harshness = random.normal(weeks.harsher * (week - 1), _HARSHNESS, weeks.raters)
@@ -77,7 +89,10 @@ def ratings_of(weeks, random):
                         Rating(f"{week}-{rater}", segment.number, names[n], score, **shown)
                         for n in wording.outputs
                     ]
-    return read_frame(rows), screens
+    shares = counted_shares(rows, planned, excluded=())
+    for row in rows:
+        row.counted_share = shares.get((row.system, row.segment))
+    return in_proportion(read_frame(rows)), screens
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,11 @@ def test_a_true_gain_is_found_and_not_taken_for_mildness():
     assert found.estimate == pytest.approx(20 * 0.3, abs=0.8) and found.confirmed > 0.85
 
 
+def test_a_week_that_is_cut_short_finds_the_whole_gain():
+    found = rates(Weeks(gain=20, finished=0.5, old_systems=2), runs=30)
+    assert found.estimate == pytest.approx(20 * 0.3, abs=1)
+
+
 def test_without_anchors_a_shift_is_no_verdict():
     ratings, _ = ratings_of(Weeks(harsher=20), np.random.default_rng(0))
     ratings = ratings[(ratings.rating_round == 1) | (ratings.system == "new")]

@@ -34,6 +34,9 @@ def test_lists_frames_and_files_give_sacrebleus_scores(tmp_path):
         )
     assert list(found.systems) == ["bleu", "chrf", "ter"] and len(found.pairs) == 3
     assert found.segments.loc[("old", 3), "chrf"] == 0
+    twins = [new, write(tmp_path, "new.de", *OLD)]
+    names = evalsite.score(twins, reference, target_lang="de").systems.index
+    assert set(names) == set(map(str, twins))
 
 
 @pytest.mark.parametrize(

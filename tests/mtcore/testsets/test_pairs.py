@@ -129,6 +129,9 @@ def table(header, columns, separator=","):
             "Our strings\n\n",
         ),
         (["Source (EN)", "Target (DE)", "Target (FR)", "Mine-3.5_de", "Mine-3.5_fr"], "\t", ""),
+        (["English (source)", "de", "fr", "Mine-3.5_de", "Mine-3.5_fr"], ",", "Our strings\n"),
+        (["en source", "de target", "French (target)", "Mine-3.5_de", "Mine-3.5_fr"], ",", ""),
+        (["English master", "German", "French", "Mine-3.5_de", "Mine-3.5_fr"], ",", ""),
     ],
 )
 def test_a_table_with_a_column_for_each_language(header, separator, above):
@@ -153,6 +156,14 @@ def test_row_numbers_are_not_norwegian_and_a_country_is_no_system():
     text = table(["No", "English", "German (Austria)"], [["k1", "k2"], SOURCE, TEXTS["de"]])
     reading = read_testsets(files({"all.csv": text}), Options())
     assert found(reading) == {"de-AT": (SOURCE, {"reference": TEXTS["de"]}, {})}
+
+
+def test_comments_and_empty_columns_are_left_out_by_name():
+    columns = [SOURCE, TEXTS["de"], ["fine", "check"], ["", ""]]
+    text = table(["en", "de", "de comment", "French"], columns)
+    reading = read_testsets(files({"all.csv": text}), Options())
+    assert found(reading) == {"de": (SOURCE, {"reference": TEXTS["de"]}, {})}
+    assert [each.rpartition(": ")[2] for each in reading.warnings] == ["de comment.", "French."]
 
 
 def test_a_table_needs_no_references():

@@ -1,6 +1,7 @@
 """What the headings of a test set's table mean."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from mtcore.files.json_files import NESTED
@@ -95,9 +96,10 @@ def language_beside(heading: str) -> str:
 
 def _parts(heading: str) -> tuple[str, str]:
     """“Source (EN)”, “source_en” and “English (source)” are a role's name with a label."""
-    if (found := _LABEL_FIRST.fullmatch(heading.strip()[:200])) and language_of(found[1]):
+    heading = unicodedata.normalize("NFKC", heading.strip()[:200])  # Full-width brackets too.
+    if (found := _LABEL_FIRST.fullmatch(heading)) and language_of(found[1]):
         return found[2], found[1]
-    found = _WITH_LABEL.fullmatch(heading.strip())
+    found = _WITH_LABEL.fullmatch(heading)
     if found and (found[1] or language_of(found[4])):
         return found[1] or found[3], found[2] or found[4] or ""
     return heading, ""

@@ -130,7 +130,7 @@ def table(header, columns, separator=","):
         ),
         (["Source (EN)", "Target (DE)", "Target (FR)", "Mine-3.5_de", "Mine-3.5_fr"], "\t", ""),
         (["English (source)", "de", "fr", "Mine-3.5_de", "Mine-3.5_fr"], ",", "Our strings\n"),
-        (["en source", "de target", "French (target)", "Mine-3.5_de", "Mine-3.5_fr"], ",", ""),
+        (["en source", "de target", "French（target）", "Mine-3.5_de", "Mine-3.5_fr"], ",", ""),
         (["English master", "German", "French", "Mine-3.5_de", "Mine-3.5_fr"], ",", ""),
     ],
 )

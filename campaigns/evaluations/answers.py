@@ -138,10 +138,11 @@ def _overview(question: Question) -> tuple[Evaluation, Overview]:
     campaigns = Campaign.objects.filter(pk__in=[pk for _, pk in question.campaigns])
     rated = {campaign.testset_id: campaign for campaign in campaigns}
     columns = [_column(testset, question, rated.get(testset.pk)) for testset in testsets]
-    names = system_names(testsets, references=False)
     if question.metric == HUMAN:  # A system that no campaign here was to rate is not missing.
         entered = Output.objects.filter(entries__campaign__in=campaigns)
         names = list(entered.values_list("system__name", flat=True))
+    else:
+        names = system_names(testsets, references=False)
     return evaluation, overview_of(columns, names, question.baseline)
 
 

@@ -145,6 +145,10 @@ class Campaign(models.Model):
         """Those who get work, in the order of a plan's shares. A crowd's places follow them."""
         return self.participants.filter(revoked=False, excluded=False, is_crowd=False)
 
+    def origin_ids(self) -> list[int]:
+        """Of the campaigns whose ratings it reuses."""
+        return list(self.reuses.values_list("origin", flat=True))
+
     def check_rated_here(self) -> None:
         if self.is_imported:
             raise InputError("These ratings were imported, so nobody can rate them here.")

@@ -133,7 +133,7 @@ def _is_outdated(campaign: Campaign) -> bool:
 def _basis(campaign: Campaign) -> list[int]:
     """What can change a plan without an edit: see `Workload.basis`."""
     references = campaign.rated_testset.outputs.filter(is_reference=True)
-    ratings = reusable_ratings(list(campaign.reuses.values_list("origin", flat=True)))
+    ratings = reusable_ratings(campaign.origin_ids())
     return [campaign.places, *references.values_list("pk", flat=True), *ratings]
 
 

@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
+from django.db.models import QuerySet
+
 from campaigns.models import Campaign, Reuse
 from campaigns.protocols.base import Protocol
 from campaigns.protocols.screen_settings import ScreenSettings
@@ -56,7 +58,7 @@ def find_earlier(
     """`references` are given where raters compare with them, and must then be the same too."""
     earlier = Earlier()
     own = _by_source((segment.number, segment.source) for segment in segments)
-    for origin in _with_their_origins(origins):
+    for origin in with_their_origins(origins):
         theirs = _by_source(origin.rated_testset.segments.values_list("number", "source"))
         numbers = {number: own[source] for source, number in theirs.items() if source in own}
         ratings = [rating for rating in own_ratings(origin) if rating.segment in numbers]
@@ -80,7 +82,7 @@ def _by_source(segments: Iterable[tuple[int, str]]) -> dict[tuple[str, int], int
     return numbers
 
 
-def _with_their_origins(origins: Collection[int]) -> Iterable[Campaign]:
+def with_their_origins(origins: Collection[int]) -> QuerySet[Campaign]:
     """A launched campaign lists all that it draws on, so one step back reaches every rating."""
     further = Reuse.objects.filter(campaign__in=origins).values_list("origin", flat=True)
     return Campaign.objects.filter(pk__in=[*origins, *further]).order_by("launched", "pk")

@@ -59,7 +59,7 @@ class Material:
             Selection.objects.filter(campaign=campaign).values_list("numbers", flat=True).first(),
             Goal.objects.filter(campaign=campaign).first(),
             Memory.objects.filter(campaign=campaign).first(),
-            list(campaign.reuses.values_list("origin", flat=True)),
+            campaign.origin_ids(),
         )
 
     @cached_property

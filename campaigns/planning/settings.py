@@ -199,7 +199,7 @@ def stored_values(campaign: Campaign) -> dict[str, Any]:
         **{name: getattr(campaign, column) for name, column in COLUMNS.items()},
         **_screen_values(campaign.settings),
         "outputs": list(campaign.entries.values_list("output", flat=True)),
-        "reuse": list(campaign.reuses.values_list("origin", flat=True)),
+        "reuse": campaign.origin_ids(),
         "raters": list(raters.filter(person=None).values_list("name", flat=True)),
         "people": list(raters.filter(person__retired=False).values_list("person", flat=True)),
         "selection": campaign.selection.numbers if hasattr(campaign, "selection") else None,

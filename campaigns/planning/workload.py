@@ -4,12 +4,13 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from django.db.models import Q, Sum
+from django.db.models import Sum
 
-from campaigns.models import Campaign, Participant, Reuse
+from campaigns.models import Campaign, Participant
 from campaigns.planning.budget import first_picks
 from campaigns.planning.controls import FEWEST_FOR_VERDICT
 from campaigns.planning.dealing import CapTooLow, deal
+from campaigns.planning.earlier import with_their_origins
 from campaigns.planning.exchanges import FAIR
 from campaigns.planning.holdings import Holdings, Outline
 from campaigns.planning.planner import SECONDS_TO_DECIDE, Planner
@@ -101,8 +102,7 @@ def reusable_ratings(origins: list[int]) -> list[int]:
     """Their number, as an entry of `Workload.basis`. Without reuse there is no such entry."""
     if not origins:
         return []
-    further = Reuse.objects.filter(campaign__in=origins).values("origin")
-    raters = Participant.objects.filter(Q(campaign__in=origins) | Q(campaign__in=further))
+    raters = Participant.objects.filter(campaign__in=with_their_origins(origins))
     return [raters.filter(excluded=False).aggregate(done=Sum("done", default=0))["done"]]
 
 

@@ -10,7 +10,7 @@ from django.db.models import F, Q
 from campaigns.models import Campaign, Goal, Judgement
 from campaigns.protocols.unfinished import unfinished_as_column
 from campaigns.ratings.imported_blocks import imported_ratings
-from campaigns.ratings.lagging import Output, counted_shares
+from campaigns.ratings.lagging import OutputKey, counted_shares
 from campaigns.ratings.reuse import earlier_raters, excluded_raters, matching_screens
 from campaigns.ratings.table import Rating
 
@@ -62,12 +62,12 @@ def _round_starts(campaign: Campaign) -> list[int]:
     return sorted(set(campaign.entries.values_list("first_batch", flat=True)))
 
 
-def _planned(campaign: Campaign, starts: list[int]) -> dict[Output, int]:
+def _planned(campaign: Campaign, starts: list[int]) -> dict[OutputKey, int]:
     """The first of its own rounds in which each output has a screen."""
     names = dict(campaign.outputs().values_list("pk", "system__name"))
     items = campaign.items.filter(kind="system", is_whole=False).order_by("batch")
     rows = items.values_list("batch", "passage__segment__number", "candidates")
-    planned: dict[Output, int] = {}
+    planned: dict[OutputKey, int] = {}
     for batch, segment, candidates in rows.iterator():
         for output in (pk for candidate in candidates for pk in candidate["outputs"]):
             if output in names:

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from campaigns.ratings.table import Rating
 
-Output = tuple[str, int]
+OutputKey = tuple[str, int]
 """A system's name and a segment's number."""
 
 _EARLIEST = 0  # In place of a round, for outputs that were rated as early as any on their segment.
@@ -18,15 +18,15 @@ _TOLERATED = 0.05  # Of the outputs that set a system apart, these may be unrate
 
 
 def counted_shares(
-    ratings: Iterable[Rating], planned: Mapping[Output, int], excluded: Collection[str]
-) -> dict[Output, float]:
+    ratings: Iterable[Rating], planned: Mapping[OutputKey, int], excluded: Collection[str]
+) -> dict[OutputKey, float]:
     """For the rated outputs of which only a share may count.
 
     `planned` gives each output's round, counted from 1 after the reused ones.
     """
-    rated: dict[Output, int] = {}  # The first round with a rating that counts.
-    texts: dict[Output, int] = {}
-    due: dict[Output, int] = {}
+    rated: dict[OutputKey, int] = {}  # The first round with a rating that counts.
+    texts: dict[OutputKey, int] = {}
+    due: dict[OutputKey, int] = {}
     flagged, reused_rounds = set(), 0
     for rating in ratings:
         if rating.kind != "system":

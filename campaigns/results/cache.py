@@ -54,7 +54,7 @@ class Snapshot:
 
 def size_of(campaign: Campaign) -> int:
     """For the pool: about how much work it is to read and analyse the ratings."""
-    campaigns = [campaign.pk, *campaign.reuses.values_list("origin", flat=True)]
+    campaigns = [campaign.pk, *campaign.origin_ids()]
     raters = Participant.objects.filter(campaign__in=campaigns)
     screens = raters.aggregate(done=Sum("done", default=0))["done"]
     systems = campaign.entries.count()

@@ -17,7 +17,7 @@ from mtcore.scoring.scores import score_table
 
 def results_stamp(campaign: Campaign) -> str:
     """Changes with anything that the results depend on."""
-    campaigns = [campaign.pk, *campaign.reuses.values_list("origin", flat=True)]
+    campaigns = [campaign.pk, *campaign.origin_ids()]
     # Judgements are only ever added, and imported ratings never change.
     judgements = Judgement.objects.filter(assignment__campaign__in=campaigns)
     raters = Participant.objects.filter(campaign__in=campaigns)

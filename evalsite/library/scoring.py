@@ -22,7 +22,7 @@ from mtcore.metrics.measuring import Measurement, Translations, measure
 from mtcore.metrics.pairs import ComparedPair, compare_pairs
 from mtcore.metrics.ranking import adjusted_scores, on_same_segments
 from mtcore.scoring.file_scores import FileSet, ReadFiles, longer_name, read_files
-from mtcore.testsets.assemble import Layout, read_frame, unused_name
+from mtcore.testsets.assemble import Layout, as_reference, read_frame, unused_name
 from mtcore.testsets.canary import without_canary
 from mtcore.testsets.documents import read_documents
 from mtcore.testsets.formats.base import Choices, Texts
@@ -192,10 +192,9 @@ def _from_lists(
             )
         outputs[name] = [text or "" for text in column]
     humans = {
-        name: _column(name, given, replace(choices, is_reference=True))
+        name: as_reference(_column(name, given, replace(choices, is_reference=True)))
         for name, given in references.items()
     }
-    humans = {n: [text if text and text.strip() else None for text in c] for n, c in humans.items()}
     sources = None if source is None else [t or "" for t in _column("The source", source, choices)]
     first, size = next((name, len(column)) for name, column in outputs.items())
     names = [""] * size if documents is None else _document_names(documents)

@@ -50,7 +50,7 @@ def read_main_file(file: InputFile, choices: Choices, layout: Layout = AS_IT_STA
     """As `read_source`, but the file need not hold a source."""
     with _blaming("source"):
         texts = _laid_out(_read_in_languages(file, choices), file, layout)
-    references = {name: _as_reference(text) for name, text in texts.references.items()}
+    references = {name: as_reference(text) for name, text in texts.references.items()}
     texts.references = {name: column for name, column in references.items() if any(column)}
     source = texts.source or []
     texts.warnings.extend(_blanks("The source", source))
@@ -112,9 +112,7 @@ def read_translations(frame: Frame, file: InputFile, *, is_reference: bool) -> d
         columns = align(frame, file, is_reference=is_reference)
     for name, column in columns.items():
         frame.texts.warnings.extend(_doubts(name, column, frame.texts.source or []))
-    return {
-        name: _as_reference(texts) if is_reference else texts for name, texts in columns.items()
-    }
+    return {name: as_reference(texts) if is_reference else texts for name, texts in columns.items()}
 
 
 def unused_name(name: str, taken: Collection[str]) -> str:
@@ -122,7 +120,7 @@ def unused_name(name: str, taken: Collection[str]) -> str:
     return next(option for option in options if option not in taken)
 
 
-def _as_reference(column: Column) -> Column:
+def as_reference(column: Column) -> Column:
     """A blank line in a reference means that there is none for that segment."""
     return [text if text and text.strip() else None for text in column]
 

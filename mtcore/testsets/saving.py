@@ -136,9 +136,8 @@ def add_to_several(
             _write_outputs(stand_in, project, texts, provenance or {})
         with publishing(stage, project, *(testset for testset, _ in additions)):
             for stand_in, (testset, texts) in zip(stand_ins, additions, strict=True):
-                check_new_names(
-                    texts.references | texts.outputs, testset
-                )  # One may be taken by now.
+                # A name may be taken by now.
+                check_new_names(texts.references | texts.outputs, testset)
                 stand_in.outputs.update(testset=testset)
                 outputs_changed.send(
                     None, testset=testset, references_changed=bool(texts.references)

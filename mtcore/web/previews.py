@@ -66,6 +66,10 @@ class PreviewedForm(forms.Form):
         previewed = self.data.get("previewed")
         return "save" in self.data and previewed is not None and previewed != self.fingerprint
 
+    def new_names(self) -> dict[str, str]:
+        """What the preview calls each translation, by its name in the files."""
+        return {old: new.strip() for old, new in prefixed(self.data, "name:").items()}
+
     @property
     def saves(self) -> bool:
         return "save" in self.data and not self.is_outdated

@@ -28,7 +28,7 @@ _MISLEADING = (
 
 def estimate(rating_set: RatingSet, ranked_by: str = "") -> Estimates:
     """The ratings are those of one criterion, with z-scores. `ranked_by` is a convention's."""
-    share = float(max(rating_set.counted.identical_share.dropna(), default=0))
+    share = float(rating_set.counted.identical_share.fillna(0).max())
     if rating_set.goal and (rating_set.counted.kind == "system").any():
         found = goal_estimates(rating_set, share)
     else:

@@ -18,7 +18,7 @@ from mtcore.files.archives import is_clutter
 from mtcore.files.input_file import InputFile, check_encoding
 from mtcore.testsets.pairs.reading import Options
 from mtcore.testsets.saving import input_file
-from mtcore.web.previews import PreviewedForm, prefixed
+from mtcore.web.previews import PreviewedForm
 
 
 class _FilesForm(PreviewedForm):
@@ -79,13 +79,10 @@ class OutputsForm(_FilesForm):
             self.into,
             outputs,
             options=Options(system=data["system"]),
-            new_names=self._new_names(),
+            new_names=self.new_names(),
             baseline=self.chosen_baseline,
             follows=data["follows"],
         )
-
-    def _new_names(self) -> dict[str, str]:
-        return {old: new.strip() for old, new in prefixed(self.data, "name:").items()}
 
     def _folder(self) -> list[InputFile]:
         if not (packed := self.cleaned_data["folder"]):
@@ -137,7 +134,7 @@ class EvaluationForm(OutputsForm):
             sources,
             data["name"],
             Options(data["source_lang"], data["system"], data["paragraphs"]),
-            self._new_names(),
+            self.new_names(),
             self.chosen_baseline,
         )
 

@@ -13,7 +13,7 @@ from mtcore.files import limits
 from mtcore.files.archives import unpacked
 from mtcore.files.input_file import InputFile
 from mtcore.testsets.aligning import Frame
-from mtcore.testsets.assemble import Layout, read_source, read_translations
+from mtcore.testsets.assemble import Layout, as_reference, read_source, read_translations
 from mtcore.testsets.formats.base import Texts
 from mtcore.testsets.formats.language_pairs import UNNAMED, Pair
 from mtcore.testsets.pairs import paths
@@ -198,9 +198,7 @@ def _add_file(texts: Texts, file: InputFile, system: str, name: str, *, is_refer
     for name, column in columns.items():
         if not name:
             raise InputError(f"{file.name} does not say whose translation it is. Name the system.")
-        if texts.references.get(name) == [
-            text if text and text.strip() else None for text in column
-        ]:
+        if texts.references.get(name) == as_reference(column):
             continue  # mt-metrics-eval lists the references among the outputs too.
         if name in texts.references or name in texts.outputs:
             raise InputError(f"{file.name} is a second translation named {name}.")

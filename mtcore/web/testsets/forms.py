@@ -13,7 +13,7 @@ from mtcore.testsets.formats.base import Choices
 from mtcore.testsets.formats.roles import REPEATABLE
 from mtcore.testsets.saving import input_file
 from mtcore.web.forms import language_field
-from mtcore.web.previews import PreviewedForm, prefixed
+from mtcore.web.previews import PreviewedForm
 from mtcore.web.testsets.uploads import Upload
 
 
@@ -43,7 +43,7 @@ class OutputsForm(PreviewedForm):
             into,
             [input_file(file, data["encoding"]) for file in data["references"]],
             [input_file(file, data["encoding"]) for file in data["outputs"]],
-            new_names={old: new.strip() for old, new in prefixed(self.data, "name:").items()},
+            new_names=self.new_names(),
         )
 
 

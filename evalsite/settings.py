@@ -139,6 +139,7 @@ BROKER_URL = env.str("EVALSITE_BROKER_URL", "") or f"sqla+sqlite:///{_broker_fil
 # is gpu while a worker of that queue has a card, and otherwise cpu.
 JOB_KINDS = {
     "score": ("cpu", "mtcore.scoring.job.score_testset"),
+    "score-with-model": ("either", "mtcore.scoring.job.score_testset"),
     "clean-corpus": ("cpu", "mtcore.systems.corpora.cleaning_job.clean_corpus"),
     "find-overlaps": ("cpu", "mtcore.systems.corpora.overlaps.find_overlaps"),
     "derive-corpus": ("cpu", "mtcore.systems.corpora.synthetic_job.derive_corpus"),

@@ -12,7 +12,7 @@ from evalsite.common.errors import InputError
 from mtcore.metrics import metrics
 from mtcore.models import Job, MetricResult
 from mtcore.scoring.measurements import metrics_of
-from mtcore.scoring.scores import request_metrics
+from mtcore.scoring.scores import SCORING_KINDS, request_metrics
 
 _USUAL = "chrf"
 
@@ -98,7 +98,9 @@ class Offer:
 
 
 def _scoring(evaluation: Evaluation, testsets: list[int]) -> QuerySet[Job]:
-    jobs = Job.objects.filter(project=evaluation.project_id, kind="score", state__in=Job.ACTIVE)
+    jobs = Job.objects.filter(
+        project=evaluation.project_id, kind__in=SCORING_KINDS, state__in=Job.ACTIVE
+    )
     return jobs.filter(parameters__testset__in=testsets)
 
 

@@ -1,25 +1,26 @@
-"""Automatic metrics. A file in `lexical` or `style` defines one, or one with its variants."""
+"""Automatic metrics. A file in a family’s folder defines one, or one with its variants."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
+from typing import get_args
 
 from evalsite.common.errors import InputError
 from evalsite.common.registry import defined_in
-from mtcore.metrics.base import Metric
+from mtcore.metrics.base import Family, Metric
 
 DEFAULT_METRICS = ("bleu", "chrf", "ter")
 
 
 @cache
 def metrics() -> dict[str, Metric]:
-    """The metrics of quality, then those of style."""
+    """Family by family."""
     found = {}
-    for package in ("lexical", "style"):
-        modules = defined_in(f"{__name__}.{package}", "__dict__")  # Each one's global names.
+    for family in get_args(Family):
+        modules = defined_in(f"{__name__}.{family}", "__dict__")  # Each one's global names.
         defined = [each for names in modules for each in names.values() if isinstance(each, Metric)]
         for metric in sorted(defined, key=lambda metric: metric.order):
-            found[metric.key] = replace(metric, is_style=package == "style")
+            found[metric.key] = replace(metric, family=family)
     return found
 
 

@@ -1,9 +1,9 @@
 """What a metric is: statistics for each segment, and a score that follows from their sums."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NamedTuple, TypedDict, TypeVar
 
 import numpy as np
 
@@ -17,6 +17,39 @@ Tagged = tuple[str, str, str]
 Formula = Callable[[np.ndarray], np.ndarray]
 """From summed statistics (..., k) to scores (...), with NaN where a score is undefined."""
 
+Family = Literal["lexical", "learned", "checks", "style"]
+
+
+class Finding(TypedDict):
+    """Something wrong in a translation. Offsets count code points, and the end is excluded."""
+
+    side: str  # "target", or "source" for what a translation lacks.
+    start: int | None  # Both are None for an error without a place.
+    end: int | None
+    severity: str  # "minor" or "major".
+    category: str
+    note: str  # What is wrong, in words.
+
+
+Findings = list[list[Finding] | None]
+"""For each segment of an output. `None` if it was not examined, which is not "no errors"."""
+
+
+class Examined(NamedTuple):
+    """What a metric returns in place of bare statistics if it has more to say."""
+
+    statistics: np.ndarray  # (outputs, segments, k), with NaN where it could give no score.
+    findings: Sequence[Findings] = ()  # For each output.
+    warnings: Sequence[Sequence[str]] = ()  # For each output, as in "has 3 texts that were cut".
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What some metrics need beside the texts."""
+
+    models: Mapping[str, str] = field(default_factory=dict)  # By a metric's key.
+    progress: Callable[[float], None] = lambda share: None  # Of one call of `statistics`.
+
 
 @dataclass(frozen=True)
 class AlignedTexts:
@@ -29,6 +62,9 @@ class AlignedTexts:
     target_lang: str  # Languages are base tags, such as `pt`.
     tags: dict[str, dict[str, Tagged]] = field(default_factory=dict)  # By language, then by text.
     tokenize: str = ""  # A tokeniser's name, in place of the target language's own.
+    setup: Setup = field(default_factory=Setup)
+    numbers: Sequence[int] = ()  # Each segment's index in the whole test set.
+    covers: Sequence[Sequence[bool]] = ()  # Where each output has a text.
 
     @property
     def present(self) -> np.ndarray:
@@ -46,19 +82,32 @@ class Metric:
     key: str
     name: str
     about: str
-    statistics: Callable[[AlignedTexts], np.ndarray]  # (outputs, segments, k)
+    statistics: Callable[[AlignedTexts], np.ndarray | Examined]  # (outputs, segments, k)
     score: Formula
     signature: Callable[[AlignedTexts], str]
     order: int
     higher_is_better: bool = True  # For a style metric: only the order of a table's rows.
     against: Literal["reference", "source", "nothing"] = "reference"
-    is_style: bool = False  # A built-in metric gets this from its folder.
+    with_source: bool = False  # It reads the source as well as the reference.
+    family: Family = "lexical"  # A built-in metric gets this from its folder.
     digits: int = 2
     segment_score: Formula | None = None  # Where a single segment needs another formula.
     # Characters in a segment, for a metric whose cost grows faster than a segment's length.
     longest: int | None = None
     # From texts and their language to a score, for a metric not computed per segment.
     pooled: Callable[[Sequence[str], str], float] | None = None
+    missing: Callable[[], str] = lambda: ""  # What must be installed first, and how. It is quick.
+    takes_model: bool = False  # `Setup.models` can name one.
+    uses_device: bool = False  # It is faster on a GPU, so its job goes where there is one.
+    sends_texts: bool = False  # To an endpoint. So it runs only when a researcher starts it.
+
+    @property
+    def is_style(self) -> bool:
+        return self.family == "style"
+
+    @property
+    def is_check(self) -> bool:
+        return self.family == "checks"
 
 
 def divide(top: Any, bottom: Any, otherwise: Any = np.nan) -> np.ndarray:

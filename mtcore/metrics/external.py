@@ -28,7 +28,7 @@ def external_metric(
         order=1000,
         higher_is_better=higher_is_better,
         against="nothing",
-        is_style=is_style,
+        family="style" if is_style else "lexical",
         digits=3 if abs(typical or 0) < 2 else 2,
     )
 

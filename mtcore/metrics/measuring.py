@@ -8,7 +8,16 @@ import numpy as np
 
 from evalsite.common.errors import InputError
 from evalsite.common.languages import base_language
-from mtcore.metrics.base import AlignedTexts, Column, Metric, Tagged, with_segments
+from mtcore.metrics.base import (
+    AlignedTexts,
+    Column,
+    Examined,
+    Findings,
+    Metric,
+    Setup,
+    Tagged,
+    with_segments,
+)
 
 
 @dataclass(frozen=True)
@@ -22,6 +31,7 @@ class Translations:
     source_lang: str = ""
     tags: dict[str, dict[str, Tagged]] = field(default_factory=dict)  # Filled in by tagging.
     tokenize: str = ""  # A tokeniser's name, in place of the target language's own.
+    setup: Setup = field(default_factory=Setup)
 
     def aligned(self, kept: Sequence[int]) -> AlignedTexts:
         return AlignedTexts(
@@ -32,6 +42,9 @@ class Translations:
             base_language(self.target_lang),
             self.tags,
             self.tokenize,
+            self.setup,
+            kept,
+            [[column[i] is not None for i in kept] for column in self.outputs.values()],
         )
 
 
@@ -45,6 +58,8 @@ class Measurement:
     texts: Column = ()  # These two are for a pooled metric.
     language: str = ""
     given: float | None = None  # An imported score of the whole set that is not its segments' mean.
+    findings: Findings | None = None  # Of a check or a judge.
+    warnings: Sequence[str] = ()  # Each continues a sentence that begins with the system's name.
 
     @cached_property
     def covered(self) -> np.ndarray:
@@ -95,25 +110,38 @@ def measure(metric: Metric, texts: Translations) -> dict[str, Measurement]:
         kept = [i for i in kept if any(column[i] is not None for column in references)]
     corpus = texts.aligned(kept)
     found, signature = metric.statistics(corpus), metric.signature(corpus)
+    examined = found if isinstance(found, Examined) else Examined(found)
     measurements = {}
-    for (name, column), rows in zip(texts.outputs.items(), found, strict=True):
-        statistics = np.full((size, rows.shape[-1]), np.nan)
-        statistics[kept] = rows
+    for index, (name, column) in enumerate(texts.outputs.items()):
+        statistics = np.full((size, examined.statistics.shape[-1]), np.nan)
+        statistics[kept] = examined.statistics[index]
         statistics[[text is None for text in column]] = np.nan
-        measurements[name] = Measurement(metric, signature, statistics, column, corpus.target_lang)
+        findings = None
+        if examined.findings:
+            by_segment = dict(zip(kept, examined.findings[index], strict=True))
+            findings = [
+                None if text is None else by_segment.get(i) for i, text in enumerate(column)
+            ]
+        warnings = examined.warnings[index] if examined.warnings else ()
+        measurements[name] = Measurement(
+            metric, signature, statistics, column, corpus.target_lang, None, findings, warnings
+        )
     return measurements
 
 
 def check(metric: Metric, texts: Translations) -> None:
     """Refuse at once what the metric cannot score, or would take very long over."""
+    if missing := metric.missing():
+        raise InputError(missing, "metrics")
     used = list(texts.outputs.items())
     if metric.against == "reference":
         if not any(text is not None for column in texts.references.values() for text in column):
             raise InputError(f"{metric.name} needs a reference with some text in it.")
         used += texts.references.items()
-    elif metric.against == "source":
-        if not (texts.source and texts.source_lang):
-            raise InputError(f"{metric.name} needs the source and its language.")
+    if metric.against == "source" or metric.with_source:
+        if not texts.source or (metric.is_style and not texts.source_lang):
+            what = "the source and its language" if metric.is_style else "the source"
+            raise InputError(f"{metric.name} needs {what}.")
         used += [("the source", texts.source), *texts.references.items()]
     for name, column in used:
         if len(column) != len(used[0][1]):

@@ -1,7 +1,7 @@
 """Scoring plain files, with no database."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import NamedTuple, NotRequired, TypedDict
 
@@ -10,7 +10,7 @@ import numpy as np
 from evalsite.common.errors import InputError
 from evalsite.common.languages import base_language, language_tag
 from mtcore.files.input_file import InputFile
-from mtcore.metrics.base import Metric
+from mtcore.metrics.base import Metric, Setup
 from mtcore.metrics.differences import document_numbers
 from mtcore.metrics.measuring import Measurement, Translations, check, measure
 from mtcore.metrics.pairs import ComparedPair, compare_pairs, why_undefined
@@ -41,6 +41,7 @@ class FileSet:
     origlang: str = ""  # Score only the segments originally written in this language.
     tokenize: str = ""  # A tokeniser's name, in place of the target language's own.
     layout: Layout = AS_IT_STANDS
+    setup: Setup = field(default_factory=Setup)
 
 
 class Result(TypedDict):
@@ -92,7 +93,8 @@ def score_report(all_measured: Measured, read: ReadFiles, test: str | None) -> S
         bounds = intervals(measured) if test else {}
         for name, found in measured.items():
             result: Result = {"score": found.score(), "signature": found.signature_on(kept)}
-            if result["score"] is None:
+            warnings += [f"{metric.name}: {name} {warning}." for warning in found.warnings]
+            if result["score"] is None and not found.warnings:
                 warnings.append(f"{metric.name} is undefined for {name}: it has too few words.")
             if test:
                 result["low"], result["high"] = bounds.get(name, (None, None))
@@ -147,7 +149,13 @@ def read_files(files: FileSet) -> ReadFiles:
         warnings.append("To split Korean into morphemes for BLEU, install sacrebleu[ko].")
     source = base.source if files.source else None
     texts = Translations(
-        outputs, references, base.target_lang, source, base.source_lang, tokenize=files.tokenize
+        outputs,
+        references,
+        base.target_lang,
+        source,
+        base.source_lang,
+        tokenize=files.tokenize,
+        setup=files.setup,
     )
     documents = document_numbers(place.document for place in base.places)
     return ReadFiles(texts, np.array(kept), documents, warnings)

@@ -12,7 +12,7 @@ from mtcore.files.input_file import InputFile
 from mtcore.metrics.external import mean_statistics
 from mtcore.metrics.style.reordering import reordering_from
 from mtcore.models import MetricResult, Output, TestSet
-from mtcore.scoring.measurements import is_built_in, store_statistics
+from mtcore.scoring.measurements import is_taken, store_statistics
 from mtcore.scoring.score_files.base import ScoreChoices
 from mtcore.scoring.score_files.reading import ScoreReading, Scores
 from mtcore.scoring.score_files.summary import MetricSummary, summarise
@@ -75,7 +75,9 @@ def _receive(
     ).values_list("metric", flat=True)
     try:
         reading.read(files, {name.removesuffix(" (imported)") for name in parts})
-        found = {_stored_name(name, choices): each for name, each in reading.metrics.items()}
+        found = {
+            _stored_name(name, choices, testset): each for name, each in reading.metrics.items()
+        }
         chosen, earlier = choices.higher_is_better, _directions(testset)
         metrics = [
             summarise(name, by_system, chosen, earlier.get(name), reading.warnings)
@@ -88,11 +90,12 @@ def _receive(
     return ScoresOutcome(None, reading.columns, metrics, reading.warnings)
 
 
-def _stored_name(name: str, choices: ScoreChoices) -> str:
-    if is_built_in(name) and choices.name:
+def _stored_name(name: str, choices: ScoreChoices, testset: TestSet) -> str:
+    taken = is_taken(name, testset)
+    if taken and choices.name:
         raise InputError(f"{name} is a built-in metric. Choose another name.", "name")
     check_name(name, longest=200)
-    return f"{name} (imported)" if is_built_in(name) else name
+    return f"{name} (imported)" if taken else name
 
 
 def _directions(testset: TestSet) -> dict[str, bool]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from evalsite.common.errors import InputError
 from evalsite.common.languages import base_language
@@ -42,14 +43,19 @@ def score_testset(
         _load_tags(found, everything, texts)
     for done, (metric, batch) in enumerate(steps):
         attempt.report(done / len(steps), f"{metric.name} for {', '.join(map(str, batch))}")
+        setup = replace(texts.setup, progress=partial(_report, attempt, done, len(steps)))
         try:
-            _score(attempt, metric, batch, references, texts)
+            _score(attempt, metric, batch, references, replace(texts, setup=setup))
         except InputError as error:
             problems.append(str(error))
         if tagging:
             _save_tags(attempt, found, [*batch, *references], texts)
     if problems:
         raise InputError(" ".join(dict.fromkeys(problems)))
+
+
+def _report(attempt: Attempt, done: int, steps: int, share: float) -> None:
+    attempt.proceed(progress=(done + share) / steps)
 
 
 def _steps(

@@ -2,9 +2,11 @@
 
 They are one NumPy .npz archive for each result. It holds `version`, and for `all` references and
 for each single one's id an array with a row for each segment, beside `<name>.signature`.
+A check or a judge adds `findings`, and any metric may add `warnings`, both as JSON in UTF-8.
 """
 
 import io
+import json
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -16,10 +18,10 @@ from django.db import transaction
 from evalsite.common.errors import InputError
 from evalsite.common.languages import base_language
 from mtcore.metrics import metrics
-from mtcore.metrics.base import Metric
+from mtcore.metrics.base import Findings, Metric
 from mtcore.metrics.external import external_metric
 from mtcore.metrics.measuring import Measurement
-from mtcore.models import MetricResult, Output
+from mtcore.models import MetricResult, Output, TestSet
 from mtcore.testsets.saving import check_name
 
 _VERSION = 1
@@ -36,6 +38,9 @@ def as_result(
     arrays = {"version": np.array(_VERSION)}
     for name, each in [(_ALL, measured), *by_reference.items()]:
         arrays |= {str(name): each.statistics, f"{name}.signature": np.array(each.signature)}
+    for key, value in (("findings", measured.findings), ("warnings", measured.warnings)):
+        if value:
+            arrays[key] = np.frombuffer(json.dumps(value).encode(), np.uint8)
     archive = io.BytesIO()
     np.savez_compressed(archive, allow_pickle=False, **arrays)
     fields |= {"signature": measured.signature_on(), "statistics": archive.getvalue()}
@@ -67,7 +72,7 @@ def store_statistics(
     system-level figure that does not follow from them.
     """
     check_name(name, longest=200)
-    if is_built_in(name):
+    if is_taken(name, output.testset):
         raise InputError(f"{name} is a built-in metric. Choose another name.")
     rows = np.array(statistics, float)
     if rows.shape != (output.testset.size, 2):
@@ -79,9 +84,27 @@ def store_statistics(
     save_result(as_result(output, measured, {}, aggregation=aggregation, **traits))
 
 
-def is_built_in(name: str) -> bool:
-    """The comparison pages keep `human` for a campaign's ratings."""
-    return any(name.casefold() in (m.key, m.name.casefold(), "human") for m in metrics().values())
+def is_taken(name: str, testset: TestSet) -> bool:
+    """Whether scores from elsewhere cannot have this name.
+
+    COMET is often computed elsewhere, so such a name is free until it is computed here. The
+    comparison pages keep `human` for a campaign's ratings.
+    """
+    metric = next((m for m in metrics().values() if is_name_of(name, m)), None)
+    if metric is None:
+        return name.casefold() == "human"
+    computed = MetricResult.objects.filter(output__testset=testset, aggregation="")
+    return metric.family in ("lexical", "style") or computed.filter(metric=metric.key).exists()
+
+
+def is_name_of(name: str, metric: Metric) -> bool:
+    return name.casefold() in (metric.key, metric.name.casefold())
+
+
+def load_findings(result: MetricResult) -> Findings | None:
+    """Apart from the statistics, as few pages need them and they are much larger."""
+    with np.load(io.BytesIO(result.statistics)) as archive:
+        return json.loads(archive["findings"].tobytes()) if "findings" in archive else None
 
 
 def metrics_of(results: Iterable[MetricResult]) -> dict[str, Metric]:
@@ -102,6 +125,8 @@ def load_measurement(
     with np.load(io.BytesIO(result.statistics)) as archive:
         name = str(reference) if str(reference) in archive else _ALL
         measured = Measurement(metric, str(archive[f"{name}.signature"]), archive[name])
+        if "warnings" in archive:
+            measured = replace(measured, warnings=json.loads(archive["warnings"].tobytes()))
     if metric.pooled:
         language = base_language(output.testset.target_lang)
         return replace(measured, texts=output.texts, language=language)

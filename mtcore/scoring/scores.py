@@ -8,8 +8,11 @@ from django.db.models import QuerySet
 from evalsite.common.errors import InputError
 from mtcore.jobs import queue
 from mtcore.metrics import DEFAULT_METRICS, metrics_named
+from mtcore.metrics.base import Metric
 from mtcore.models import Job, MetricResult, Output, TestSet
-from mtcore.scoring.measurements import metrics_of
+from mtcore.scoring.measurements import is_name_of, metrics_of
+
+SCORING_KINDS = ("score", "score-with-model")
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,8 @@ class ScoreTable:
 
 
 def scoring_jobs(testset: TestSet) -> QuerySet[Job]:
-    return testset.project.jobs.filter(kind="score", parameters__testset=testset.pk).order_by("-pk")
+    jobs = testset.project.jobs.filter(kind__in=SCORING_KINDS)
+    return jobs.filter(parameters__testset=testset.pk).order_by("-pk")
 
 
 def active_scoring(testset: TestSet) -> Job | None:
@@ -46,13 +50,14 @@ def current_scoring(testset: TestSet) -> Job | None:
 def request_scores(testset: TestSet, references_changed: bool, **signal: object) -> None:
     """Queue the metrics of quality that an output lacks, or every metric if references changed."""
     computed = MetricResult.objects.filter(output__testset=testset, aggregation="")
-    known = metrics_of(computed.defer("statistics")).values()
+    known = [m for m in metrics_of(computed.defer("statistics")).values() if not m.sends_texts]
     keys = [*DEFAULT_METRICS, *(m.key for m in known if references_changed or not m.is_style)]
     if references_changed:
         for job in scoring_jobs(testset).filter(state__in=Job.ACTIVE):
             keys += job.parameters["metrics"]
             queue.cancel(job)
-        computed.delete()
+        stale = [m.key for m in known if m.against == "reference" or m.is_style]
+        computed.filter(metric__in=stale).delete()
     roles = set(testset.outputs.values_list("is_reference", flat=True))
     if roles != {True, False}:  # There is no reference, or no system to compare with one.
         keys = [metric.key for metric in metrics_named(keys) if metric.against != "reference"]
@@ -67,10 +72,30 @@ def request_metrics(
     chosen = metrics_named(keys)
     if unknown := set(outputs or ()) - set(testset.outputs.values_list("pk", flat=True)):
         raise InputError(f"Output {min(unknown)} does not belong to {testset}.", "outputs")
+    for metric in chosen:
+        check_computable(metric, testset)
+        if metric.sends_texts:
+            raise InputError(
+                f"{metric.name} sends texts to an endpoint, so it is started by itself.",
+                "metrics",
+            )
     needy = [metric.name for metric in chosen if metric.against == "reference"]
     if needy and not testset.outputs.filter(is_reference=True).exists():
         raise InputError(f"{needy[0]} needs a reference. Add one to the test set.", "metrics")
     return _submit(testset, [metric.key for metric in chosen], sorted(outputs or ()) or None)
+
+
+def check_computable(metric: Metric, testset: TestSet) -> None:
+    if missing := metric.missing():
+        raise InputError(missing, "metrics")
+    imported = MetricResult.objects.filter(output__testset=testset).exclude(aggregation="")
+    for name in imported.values_list("metric", flat=True).distinct():
+        if is_name_of(name, metric):
+            raise InputError(
+                f"{testset} has imported scores called {name}. To compute {metric.name} here, "
+                "delete them, or import them under another name.",
+                "metrics",
+            )
 
 
 def _submit(testset: TestSet, keys: list[str], outputs: list[int] | None) -> Job:
@@ -79,7 +104,8 @@ def _submit(testset: TestSet, keys: list[str], outputs: list[int] | None) -> Job
         if job.parameters == parameters:
             return job
     url = testset.get_absolute_url()
-    return queue.submit(testset.project, f"Score {testset}", "score", parameters, result_url=url)
+    kind = "score-with-model" if any(m.uses_device for m in metrics_named(keys)) else "score"
+    return queue.submit(testset.project, f"Score {testset}", kind, parameters, result_url=url)
 
 
 def score_table(outputs: Iterable[Output]) -> ScoreTable:

@@ -9,7 +9,7 @@ from mtcore.display.tables import Column, Table
 from mtcore.files.input_file import InputFile
 from mtcore.management.layout_options import add_layout_options, layout_from
 from mtcore.metrics import DEFAULT_METRICS, metrics, metrics_named
-from mtcore.metrics.base import Metric
+from mtcore.metrics.base import Metric, Setup
 from mtcore.metrics.pairs import paired_test_name
 from mtcore.metrics.significance import TESTS
 from mtcore.metrics.tokens import TOKENISERS
@@ -33,11 +33,13 @@ class Command(FileCommand):
         add("--ref", action="append", default=[], metavar="FILE", help="repeat it for several")
         gate = "test the outputs against it, write Markdown, and exit with 3 if one is worse"
         add("--baseline", metavar="FILE", help=gate)
-        add("--source", metavar="FILE", help="for the style metrics")
+        add("--source", metavar="FILE", help="for the metrics that read the source")
         add("--source-lang", default="", metavar="L")
         add("--target-lang", required=True, metavar="L", help="chooses the tokeniser")
         add("--tokenize", choices=TOKENISERS, help="in place of the target language's tokeniser")
         add("--metrics", default=",".join(DEFAULT_METRICS), help=f"of: {', '.join(metrics())}")
+        model = "the model of a learned metric; repeat it for each"
+        add("--model", action="append", default=[], metavar="METRIC=MODEL", help=model)
         add("--significance", action="store_true", help="add intervals, and test every pair")
         add("--test", choices=TESTS, help="implies --significance; by default randomisation")
         add("--origlang", default="", metavar="L", help="only segments originally written in L")
@@ -65,6 +67,7 @@ class Command(FileCommand):
             options["origlang"],
             tokenize=options["tokenize"] or "",
             layout=layout_from(options),
+            setup=Setup(_models(options["model"], chosen)),
         )
         test = options["test"] or ("randomisation" if options["significance"] else None)
         if options["baseline"]:
@@ -93,6 +96,21 @@ class Command(FileCommand):
         )
         if not found.passed:
             raise SystemExit(FAILED)
+
+
+def _models(given: Sequence[str], chosen: list[Metric]) -> dict[str, str]:
+    models = {}
+    for each in given:
+        key, _, name = each.partition("=")
+        if not name.strip():
+            raise InputError(f"--model takes METRIC=MODEL, such as judge={each[:60]}.")
+        (metric,) = metrics_named([key])
+        if not metric.takes_model:
+            raise InputError(f"{metric.name} takes no model.")
+        if metric not in chosen:
+            raise InputError(f"--model names {metric.key}, which is not among --metrics.")
+        models[metric.key] = name.strip()
+    return models
 
 
 def _paragraphs(report: ScoreReport, chosen: list[Metric], test: str | None) -> Iterator[str]:

@@ -1,0 +1,1 @@
+"""Checks, which a segment passes or fails."""

@@ -69,7 +69,8 @@ def _take_seat(rater: Participant, first: Assignment) -> bool:
         # The rotation counts on from a start of the rater's own, so their positions are balanced.
         start = Random(f"{campaign.seed} {rater.pk}").getrandbits(24)
         rotation = ROUND * start + rater.batches_taken
-        orders = [shown_order(n, rotation) for n in range(2, campaign.protocol.most_texts + 1)]
+        most = campaign.protocol.most_texts(campaign.settings)
+        orders = [shown_order(n, rotation) for n in range(2, most + 1)]
         first.order = shown_order(len(first.order), rotation)
     taken = lookups.take_seat(rater, first, orders)
     if not taken:

@@ -201,7 +201,7 @@ def new_practice(campaign: Campaign, number: int, item: PracticeSettings) -> Pra
         raise InputError(f"A tutorial has at most {_MOST_PRACTICE_ITEMS} items.", "tutorial")
     texts = [""] if protocol.edits_text and not item.texts else item.texts
     fewest = 2 if protocol.side_by_side else 1
-    most = protocol.most_texts
+    most = protocol.most_texts(campaign.settings)
     if not fewest <= len(texts) <= most:
         wanted = f"{fewest} to {most}" if fewest < most else most
         raise InputError(f"A practice item here has {wanted} translation(s).", "texts")

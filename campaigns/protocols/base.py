@@ -50,7 +50,7 @@ class Protocol:
     keys = "campaigns/rating/screens/scores_keys.html"  # Explains its keys, or on a phone its taps.
 
     # What a screen asks for.
-    side_by_side = False  # A screen can show several texts.
+    side_by_side = False  # Scores are given to compare a screen's texts, and are read so.
     in_pairs = False  # It shows two, so one system can be the baseline.
     answer_keys: tuple[str, ...] = ("scores",)  # All that its screen sends. The API refuses others.
     has_scale = True  # The researcher chooses the scale.
@@ -97,11 +97,9 @@ class Protocol:
         return not self.edits_text
 
     @property
-    def most_texts(self) -> int:
-        """On one screen."""
-        if self.in_pairs:
-            return 2
-        return 5 if self.side_by_side else 1
+    def can_show_several(self) -> bool:
+        """With the right options. `shows_several` tells whether a campaign does."""
+        return self.side_by_side
 
     @property
     def has_choice_of_text(self) -> bool:
@@ -127,6 +125,12 @@ class Protocol:
     def hides_original(self, options: Mapping[str, Any]) -> bool:
         """Whether raters give part of an answer before they see the source or the reference."""
         return False
+
+    def most_texts(self, settings: ScreenSettings) -> int:
+        """On one screen, also of a practice item."""
+        if self.in_pairs:
+            return 2
+        return 5 if self.side_by_side else 1
 
     def shows_several(self, settings: ScreenSettings) -> bool:
         """Whether different texts share a screen, with these settings."""

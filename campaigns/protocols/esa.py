@@ -4,14 +4,15 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from campaigns.locale import gettext_noop as _
-from campaigns.protocols.base import Answer, Protocol, one_for_each
+from campaigns.protocols.base import Answer, one_for_each
+from campaigns.protocols.marking import Marking
 from campaigns.protocols.screen_settings import Scale, ScreenSettings
 from campaigns.protocols.spans import as_column, checked_spans
 
 _SEVERITIES = ("minor", "major")
 
 
-class ErrorSpanAnnotation(Protocol):
+class ErrorSpanAnnotation(Marking):
     key = "esa"
     name = "Error span annotation"
     summary = "ESA: mark minor and major errors, then give a score. Quick, and needs no training."
@@ -29,17 +30,14 @@ class ErrorSpanAnnotation(Protocol):
         {0: _("No meaning kept"), 33: _("Some meaning"), 66: _("Most meaning"), 100: _("Perfect")},
     )
     screen = "esa"
-    stylesheets = ("rater/screens/spans.css",)
-    phrases = "campaigns/rating/screens/spans.html"
     keys = "campaigns/rating/screens/esa_keys.html"
     answer_keys = ("scores", "spans")
-    marks_errors = True
     rates_adequacy = True
     own_sections = ("marked_errors",)
     seconds_per_word = 0.6
 
     def options_for_rater(self, options: Mapping[str, Any]) -> dict[str, Any]:
-        return {"severities": _SEVERITIES}
+        return super().options_for_rater(options) | {"severities": _SEVERITIES}
 
     def read_answers(
         self, data: Mapping[str, Any], texts: list[str], settings: ScreenSettings, source: str = ""

@@ -8,8 +8,9 @@ from django.utils.translation import gettext
 
 from campaigns.locale import gettext_noop as _
 from campaigns.protocols import typology
-from campaigns.protocols.base import Answer, Options, Protocol, one_for_each
+from campaigns.protocols.base import Answer, one_for_each
 from campaigns.protocols.declaring import listed, setting
+from campaigns.protocols.marking import Marking, MarkingOptions
 from campaigns.protocols.screen_settings import Scale, ScreenSettings
 from campaigns.protocols.spans import as_column, checked_spans
 from campaigns.protocols.typology import TYPOLOGY, WEIGHTS, levels
@@ -47,7 +48,7 @@ def _write_weights(weights: typology.Weights) -> str:
 
 
 @dataclass(frozen=True)
-class _Options(Options):
+class _Options(MarkingOptions):
     typology: list[str] = setting(
         list(TYPOLOGY),
         "Error categories",
@@ -81,7 +82,7 @@ class _Options(Options):
                 raise InputError(cause, "weights")
 
 
-class Mqm(Protocol):
+class Mqm(Marking):
     key = "mqm"
     name = "MQM"
     summary = "Experts mark each error with its category and severity. Shows what goes wrong."
@@ -97,12 +98,9 @@ class Mqm(Protocol):
     scale = Scale(0, 25)  # Penalties have no upper end; 25 is that of a non-translation.
     against = ("source",)
     screen = "mqm"
-    stylesheets = ("rater/screens/spans.css",)
-    phrases = "campaigns/rating/screens/spans.html"
     keys = "campaigns/rating/screens/mqm_keys.html"
     answer_keys = ("spans",)
     has_scale = False
-    marks_errors = True
     score_name = "penalty"
     higher_is_better = False
     weighs_errors = True
@@ -113,7 +111,7 @@ class Mqm(Protocol):
     scoring_options = ("weights",)
 
     def options_for_rater(self, options: Mapping[str, Any]) -> dict[str, Any]:
-        return {
+        return super().options_for_rater(options) | {
             "categories": [[category, _label(category)] for category in options["typology"]],
             "severities": _severities(options["weights"]),
         }

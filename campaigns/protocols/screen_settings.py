@@ -94,7 +94,10 @@ class ScreenSettings:
     )
     context: bool = setting(True, "Show the neighbouring sentences", "Within its document.")
     highlight: bool = setting(
-        False, "Highlight differences by default", "Raters can switch this.", trait="side_by_side"
+        False,
+        "Highlight differences by default",
+        "Raters can switch this.",
+        trait="can_show_several",
     )
     baseline: int | None = setting(
         None,

@@ -18,11 +18,12 @@ class PracticeForm(forms.Form):
         super().__init__(*args, **options)
         if (against := campaign.settings.against) != "nothing":
             self.fields["source"] = _text_field(against.capitalize())
-        count = campaign.protocol.most_texts
+        count = campaign.protocol.most_texts(campaign.settings)
+        fewest = 2 if campaign.protocol.side_by_side else 1
         self._text_names = [f"text{index}" for index in range(count)]
         for index, name in enumerate(self._text_names):
             label = f"Translation {'ABCDE'[index]}" if count > 1 else "Translation"
-            is_needed = index < 2 and not campaign.protocol.edits_text
+            is_needed = index < fewest and not campaign.protocol.edits_text
             self.fields[name] = _text_field(label, required=is_needed)
         self.fields["explanation"] = _text_field(
             "Explanation", help_text="Raters read it after they have answered."

@@ -81,7 +81,7 @@ def test_a_late_answer_and_its_replacement_each_keep_the_order_that_was_shown(pr
 def test_no_screen_has_more_texts_than_a_seat_turns(protocol):
     texts = [Candidate(text=str(n), outputs=[n]) for n in range(12)]
     screens = protocol.dealer(protocol.default_settings(), Random(1))(texts)
-    assert max(map(len, screens)) <= protocol.most_texts
+    assert max(map(len, screens)) <= protocol.most_texts(protocol.default_settings())
 
 
 def test_the_migration_stores_what_version_1_showed(transactional_db, project):

@@ -48,9 +48,16 @@ EXAMPLES = {
     ),
     "ranking": ({"options": {"per_screen": 2, "screens_per_segment": 3}}, {}),
     "mqm": (
-        {"options": {"typology": ["Tone", "Sense"], "weights": {"Major": 4, "Minor/Tone": 0.5}}},
+        {
+            "options": {
+                "per_screen": 2,
+                "typology": ["Tone", "Sense"],
+                "weights": {"Major": 4, "Minor/Tone": 0.5},
+            }
+        },
         {"typology": "Tone\nSense", "weights": "Major 4\nMinor/Tone 0.5"},
     ),
+    "esa": ({"options": {"per_screen": 3}, "highlight": True}, {}),
     "postedit": ({"options": {"scratch": False, "lowest_match": 70}}, {}),
 }
 

@@ -9,20 +9,24 @@ from evalsite.common.errors import InputError
 from mtcore.files import limits
 from mtcore.files.input_file import InputFile
 
-_DAMAGE = (zipfile.BadZipFile, zlib.error, NotImplementedError, EOFError, OSError, ValueError)
+SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
+DAMAGE = (zipfile.BadZipFile, zlib.error, NotImplementedError, EOFError, OSError, ValueError)
 
 
 def unpacked(file: InputFile) -> list[InputFile]:
     """An archive's files, named by their paths in it. Any other file stands for itself."""
-    if not file.data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+    if not file.data.startswith(SIGNATURES):
         return [file]
     try:
         with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
             # Workbooks and other office files are archives too.
             if {"[Content_Types].xml", "mimetype"}.intersection(archive.namelist()):
                 return [file]
-            return [_member(file, archive, info) for info in _listed(file, archive)]
-    except _DAMAGE as error:
+            members = listed(file.name, archive)
+            size = sum(info.file_size for info in members)
+            limits.check_unpacked_size(file.name, len(file.data), size)
+            return [_member(file, archive, info) for info in members]
+    except DAMAGE as error:
         raise InputError(f"{file.name} is a damaged ZIP archive.") from error
 
 
@@ -33,33 +37,35 @@ def is_clutter(path: str) -> bool:
     return is_hidden or not parts or parts[-1].lower() in ("thumbs.db", "desktop.ini")
 
 
-def _listed(file: InputFile, archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+def listed(name: str, archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+    """Without folders and clutter. The caller checks the sizes that they state."""
     members = archive.infolist()
-    limits.check_count(file.name, len(members), limits.MOST_FILES, "files")
+    limits.check_count(name, len(members), limits.MOST_FILES, "files")
     for info in members:
-        path = PurePosixPath(_path(info))
+        path = PurePosixPath(path_of(info))
         if path.is_absolute() or ".." in path.parts:
-            raise InputError(f"{file.name} holds a path that leads outside it: {str(path)[:200]}.")
+            raise InputError(f"{name} holds a path that leads outside it: {str(path)[:200]}.")
         # bzip2 and LZMA are unpacked without a bound, whatever size the archive states.
         if info.flag_bits & 1 or info.compress_type not in (
             zipfile.ZIP_STORED,
             zipfile.ZIP_DEFLATED,
         ):
-            cause = f"{file.name} has a password, or an unusual compression."
+            cause = f"{name} has a password, or an unusual compression."
             raise InputError(f"{cause} Pack it again with the default settings.")
-    kept = [info for info in members if not (_path(info).endswith("/") or is_clutter(_path(info)))]
+    kept = [
+        info for info in members if not (path_of(info).endswith("/") or is_clutter(path_of(info)))
+    ]
     if not kept:
-        raise InputError(f"{file.name} holds no files.")
-    limits.check_unpacked_size(file.name, len(file.data), sum(info.file_size for info in kept))
+        raise InputError(f"{name} holds no files.")
     return kept
 
 
-def _path(info: zipfile.ZipInfo) -> str:
+def path_of(info: zipfile.ZipInfo) -> str:
     return info.filename.replace("\\", "/")
 
 
 def _member(file: InputFile, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> InputFile:
-    name = str(PurePosixPath(_path(info)))
+    name = str(PurePosixPath(path_of(info)))
     limits.check_size(name, info.file_size)
     with archive.open(info) as stream:
         return InputFile(name, stream.read(info.file_size + 1), file.encoding)

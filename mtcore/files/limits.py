@@ -12,6 +12,10 @@ MOST_CHARACTERS = 100_000  # In one segment.
 MOST_TRANSLATIONS = 500  # Of one test set, in one file.
 MOST_TEXTS = 20_000_000  # Segments times translations, which a sparse file can make huge.
 MOST_FILES = 20_000  # In a folder or an archive.
+MOST_PICTURE_BYTES = 20 * MEGABYTE
+MOST_CLIP_BYTES = 1000 * MEGABYTE  # Audio or video.
+MOST_MEDIA = 50  # Files that one segment shows.
+MOST_MEDIA_GROWTH = 10  # Media are compressed already, and a WAV file shrinks by less than that.
 MOST_PAIRS = 250  # Test sets in one evaluation.
 MOST_ROWS = 2_000_000
 MOST_COLUMNS = 1_000
@@ -33,6 +37,12 @@ def check_unpacked_size(name: str, packed: int, unpacked: int) -> None:
         raise InputError(
             f"{name} unpacks to more than the limit of {most // MEGABYTE:,} MB for its size."
         )
+
+
+def check_unpacked_media(packed: int, unpacked: int) -> None:
+    if unpacked > (most := max(ANY_GROWTH_BYTES, MOST_MEDIA_GROWTH * packed)):
+        limit = f"the limit of {most // MEGABYTE:,} MB for their size"
+        raise InputError(f"The media files unpack to more than {limit}.", "media")
 
 
 def check_count(name: str, count: int, most: int, things: str) -> None:

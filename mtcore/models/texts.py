@@ -24,6 +24,10 @@ class TestSet(models.Model):
     size = models.PositiveIntegerField()
     # Its source began with a canary line, which later files of one line a segment have too.
     had_canary = models.BooleanField(default=False)
+    # Its lines follow one another. Otherwise segments belong together only within a document.
+    is_running_text = models.BooleanField(default=False)
+    # Campaigns that are launched from then on show its notes to raters. If null, they are private.
+    notes_shown_since = models.DateTimeField(null=True)
     created = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
@@ -46,7 +50,7 @@ class Segment(models.Model):
     origlang = models.CharField(max_length=35, blank=True)
     domain = models.TextField(blank=True)
     note = models.TextField(blank=True, default="")  # Context or instructions for the rater.
-    media = models.TextField(blank=True, default="")  # A file's name. The file is not stored.
+    media = models.TextField(blank=True, default="")  # As the table names it. See `MediaUse`.
 
     class Meta:
         ordering = ("number",)

@@ -20,6 +20,7 @@ from evalsite.accounts.models import Project
 from evalsite.common.errors import InputError
 from evalsite.common.scratch import remove_abandoned, scratch_folder
 from evalsite.common.transactions import write_step
+from mtcore.models.media import MediaFile
 from mtcore.models.texts import HiddenProject, System, TestSet
 
 T = TypeVar("T")
@@ -89,10 +90,17 @@ def encoded(value: object) -> Cast:
     return Cast(models.Value(json.dumps(value)), models.JSONField())
 
 
+def remove_unused_media() -> None:
+    """A hidden project's files may be waiting for their uses to be written."""
+    unused = MediaFile.objects.filter(uses=None, project__hidden=None).values_list("pk", flat=True)
+    in_steps(list(unused), lambda some: MediaFile.objects.filter(pk__in=some).delete())
+
+
 def _remove(project: int) -> None:
     # The project goes last, so that a worker still finds its mark if this is cut short.
     _delete(TestSet, "project", project)
     System.objects.filter(outputs=None).delete()
+    remove_unused_media()
     _delete(Project, "pk", project)
 
 

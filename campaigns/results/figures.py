@@ -138,6 +138,47 @@ class Estimates:
 
 
 @dataclass
+class AssistedSystem:
+    name: str
+    estimate: float | None  # For the whole test set, on the raters' scale.
+    low: float | None  # Two of these intervals overlap unless the systems differ on this test set.
+    high: float | None
+    ratings_alone: float | None  # Its `adjusted` score.
+
+
+@dataclass
+class AssistedPair:
+    """These mean what they do in a `Pair`."""
+
+    a: str
+    b: str
+    difference: float | None
+    ahead: str | None
+    confirmed: bool
+    p_holm: float | None
+    low: float | None
+    high: float | None
+    on_this_test_set: bool
+    test_set_p: float | None
+    test_set_low: float | None
+    test_set_high: float | None
+
+
+@dataclass
+class WithMetrics:
+    """The estimates with metric scores as control variates."""
+
+    metrics: list[str]
+    segments: int  # That the sample was drawn from.
+    rated_segments: int
+    ratings: int
+    worth: int  # So many ratings alone would give the differences as precisely.
+    conclusion: str
+    systems: list[AssistedSystem]
+    pairs: list[AssistedPair]
+
+
+@dataclass
 class GivenRating:
     rater: str
     score: float | None
@@ -203,6 +244,7 @@ class Figures:
     excluded: list[Exclusion] | None = field(default=None, init=False)
     detectable: list[DetectableDifference] | None = field(default=None, init=False)
     documents: list[DocumentScore] | None = field(default=None, init=False)
+    with_metrics: WithMetrics | None = field(default=None, init=False)
     # From here on, the protocols' own sections. The first two are by system, then by kind.
     errors: dict[str, dict[str, float]] | None = field(default=None, init=False)
     categories: dict[str, dict[str, float]] | None = field(default=None, init=False)

@@ -1,6 +1,7 @@
 """Reads a campaign's ratings and design from the database."""
 
 import hashlib
+from functools import partial
 
 from django.db.models import Count, Max
 
@@ -12,6 +13,8 @@ from campaigns.ratings.judgements import ratings_of
 from campaigns.ratings.reuse import raters_of
 from campaigns.results.frame import read_frame
 from campaigns.results.rating_set import Design, Profile, RatingSet
+from campaigns.results.stored_scores import stored_segment_scores
+from mtcore.models import MetricResult
 from mtcore.scoring.scores import score_table
 
 
@@ -22,6 +25,8 @@ def results_stamp(campaign: Campaign) -> str:
     judgements = Judgement.objects.filter(assignment__campaign__in=campaigns)
     raters = Participant.objects.filter(campaign__in=campaigns)
     goal = Goal.objects.filter(campaign=campaign).first()
+    # A score that is computed or imported again gets a new row.
+    scores = MetricResult.objects.filter(output__entries__campaign=campaign)
     state = (
         (campaign.created, campaign.state, campaign.settings_json),
         judgements.aggregate(Count("pk"), Max("pk")),
@@ -29,6 +34,7 @@ def results_stamp(campaign: Campaign) -> str:
         campaign.entries.filter(is_planned=False).count(),
         (goal.budget, goal.is_stopped) if goal else None,
         score_table(campaign.outputs()),
+        scores.aggregate(Max("pk")),
     )
     return hashlib.sha256(repr(state).encode()).hexdigest()
 
@@ -57,6 +63,7 @@ def _design(campaign: Campaign, toggled: int | None) -> Design:
         is_simulated=campaign.is_simulated,
         is_running=campaign.state != Campaign.State.CLOSED and progress(campaign).missing > 0,
         is_selection=hasattr(campaign, "selection"),
+        is_balanced=campaign.balance_domains,
         has_unmatched_raters=any(
             rater.campaign_id != campaign.pk and not rater.person_id for rater in raters
         ),
@@ -66,6 +73,7 @@ def _design(campaign: Campaign, toggled: int | None) -> Design:
         budget=goal.budget if goal else None,
         stopped_early=goal is not None and goal.is_stopped,
         metrics=score_table(outputs),
+        segment_scores=partial(stored_segment_scores, campaign) if testset else None,
     )
 
 

@@ -7,10 +7,19 @@ from campaigns.results.figures import Results
 from campaigns.results.frame import read_frame
 from campaigns.results.pipeline import analyze
 from campaigns.results.rating_set import Design, RatingSet
+from campaigns.results.segment_scores import SegmentScores
 from evalsite.common.errors import InputError
 
 
-def analyze_reading(reading: Reading, split: str, rank_by: str, exclude: Sequence[str]) -> Results:
+def analyze_reading(
+    reading: Reading,
+    split: str,
+    rank_by: str,
+    exclude: Sequence[str],
+    scores: SegmentScores | None = None,
+) -> Results:
+    if scores and split:
+        raise InputError("Metric scores sharpen the results of all the ratings, not of one group.")
     ratings = read_frame(reading.ratings)
     reading.ratings.clear()  # The frame holds them in far less memory.
     if unknown := sorted(set(exclude) - set(ratings.rater.unique())):
@@ -20,6 +29,7 @@ def analyze_reading(reading: Reading, split: str, rank_by: str, exclude: Sequenc
         reading.target_lang,
         excluded=dict.fromkeys([*reading.excluded, *exclude], ""),
         is_standardised=reading.is_standardised,
+        segment_scores=(lambda: scores) if scores else None,
     )
     results = analyze(
         RatingSet(ratings, reading.protocol, reading.settings, design), split, rank_by

@@ -24,6 +24,7 @@ from campaigns.results.sections.pairs import add_pairs
 from campaigns.results.sections.raters import add_raters
 from campaigns.results.sections.splits import add_splits, one_group, scope_of
 from campaigns.results.sections.systems import add_systems
+from campaigns.results.sections.with_metrics import add_with_metrics
 from campaigns.results.stats.agreement import Agreement, PreferenceAgreement
 from campaigns.results.wording import abridged, capitalised
 
@@ -51,6 +52,7 @@ def analyze(whole: RatingSet, split: str = "", rank_by: str = "") -> Results:
     add_documents(results, chosen)
     if not split:  # The metrics' scores are those of the whole test set.
         add_metrics(results, chosen)
+        add_with_metrics(results, chosen)
     add_splits(results, whole, with_tables=not split)
     if chosen.excluded:
         everyone = replace(chosen, design=replace(chosen.design, excluded={}))

@@ -1,5 +1,6 @@
 """What an analysis takes: a ratings table, and what is known of how it was collected."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -9,6 +10,7 @@ import pandas as pd
 from campaigns.protocols.base import Protocol
 from campaigns.protocols.screen_settings import ScreenSettings
 from campaigns.results import frame
+from campaigns.results.segment_scores import SegmentScores
 from campaigns.results.stats import spans
 from campaigns.results.stats.scores import z_scores
 
@@ -38,6 +40,7 @@ class Design:
     is_standardised: bool = False  # The scores are z-scores already.
     is_running: bool = False
     is_selection: bool = False  # The researcher chose the segments.
+    is_balanced: bool = False  # Domains were drawn alike, and not by their sizes.
     has_unmatched_raters: bool = False  # Of reused ratings: they may be others under another name.
     profiles: dict[str, Profile] = field(default_factory=dict)  # By rater.
     excluded: dict[str, str] = field(default_factory=dict)  # The reason, by rater.
@@ -45,6 +48,8 @@ class Design:
     budget: int | None = None  # A goal's, in screens.
     stopped_early: bool = False  # The goal's question was decided.
     metrics: "ScoreTable | None" = None  # The systems' automatic scores on the test set.
+    # Reads those of each segment, which few analyses need.
+    segment_scores: Callable[[], SegmentScores | None] | None = None
 
 
 @dataclass(frozen=True)

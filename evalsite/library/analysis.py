@@ -9,6 +9,7 @@ import pandas as pd
 from campaigns.ratings.readers import read_ratings
 from campaigns.ratings.readers.placing import add_documents
 from campaigns.results.of_files import analyze_reading
+from campaigns.results.score_files import scores_beside
 from evalsite.library.shown import Shown
 from mtcore.files.input_file import InputFile
 
@@ -53,6 +54,7 @@ def analyze(
     only: str = "",
     rank_by: str = "",
     exclude: Iterable[str] = (),
+    scores: File | Iterable[File] = (),
 ) -> Analysis:
     """As `evalsite analyze`, whose options these are. `columns` gives roles by heading."""
     reading = read_ratings(
@@ -67,7 +69,10 @@ def analyze(
     if documents:
         add_documents(reading, InputFile.open(os.fspath(documents)))
     excluded = [exclude] if isinstance(exclude, str) else list(exclude)
-    return Analysis(analyze_reading(reading, only, rank_by, excluded).to_json())
+    paths = [scores] if isinstance(scores, str | os.PathLike) else scores
+    listed = os.fspath(documents) if documents else None
+    by_metrics = scores_beside(reading, [os.fspath(path) for path in paths], listed)
+    return Analysis(analyze_reading(reading, only, rank_by, excluded, by_metrics).to_json())
 
 
 def _files(ratings: Any) -> list[InputFile]:

@@ -11,6 +11,7 @@ from campaigns.results.estimates.conventions import CONVENTIONS
 from campaigns.results.figures import Results
 from campaigns.results.of_files import analyze_reading
 from campaigns.results.report import report
+from campaigns.results.score_files import scores_beside
 from evalsite.common.commands import FileCommand
 from evalsite.common.errors import file_errors
 from mtcore.display.tables import Table
@@ -28,12 +29,19 @@ class Command(FileCommand):
         ways = "; ".join(f"{way.key}: {way.title}" for way in CONVENTIONS)
         add("--rank-by", default="", metavar="KEY", help=f"the order and clusters. {ways}")
         add("--exclude", action="append", default=[], metavar="RATER", help="can be repeated")
+        helps = "metric scores of all segments, to sharpen a rated sample; can be repeated"
+        add("--scores", action="append", default=[], metavar="FILE", help=helps)
         add("--report", metavar="FILE", help="also write a self-contained HTML report")
         add("--json", action="store_true")
 
     def handle(self, *args: Any, **options: Any) -> None:
         reading = read_files(options, keep_excluded=True)
-        results = analyze_reading(reading, options["only"], options["rank_by"], options["exclude"])
+        scores = scores_beside(
+            reading, options["scores"], options["documents"], options["encoding"]
+        )
+        results = analyze_reading(
+            reading, options["only"], options["rank_by"], options["exclude"], scores
+        )
         if path := options["report"]:
             title = ", ".join(Path(name).name for name in options["ratings"])
             with file_errors(path):

@@ -106,13 +106,22 @@ class Placer:
         return [
             system
             for system, column in self.systems.items()
-            if given and all((column[index] or "").split() == words for words, index in given)
+            if any(self._knows(column[index]) for _, index in given)
+            and all(
+                (column[index] or "").split() == words
+                for words, index in given
+                if self._knows(column[index])
+            )
         ]
+
+    def _knows(self, text: str | None) -> bool:
+        """Beside ratings there is no source, and only the rated translations are known."""
+        return text is not None or self.texts.source is not None
 
     def check_translations(self, series: Series, indices: Indices, system: str) -> None:
         column = self.systems[system]
         for row, index in zip(series.rows, indices, strict=True):
-            if index is None or not row.translation:
+            if index is None or not row.translation or not self._knows(column[index]):
                 continue
             if not same_words(row.translation, ours := column[index] or ""):
                 scored, held = differing_parts(row.translation, ours)

@@ -39,6 +39,8 @@ def read_source(
 def check_source(file: InputFile, texts: Texts) -> None:
     if any(text.strip() for text in texts.source or []):
         return
+    if texts.source and any(place.media for place in texts.places):
+        return
     hint = " Give it as a reference or an output." if texts.places else ""
     if texts.source is None and texts.columns:
         headings = ", ".join(column.heading[:30] for column in texts.columns[:20])
@@ -53,7 +55,8 @@ def read_main_file(file: InputFile, choices: Choices, layout: Layout = AS_IT_STA
     references = {name: as_reference(text) for name, text in texts.references.items()}
     texts.references = {name: column for name, column in references.items() if any(column)}
     source = texts.source or []
-    texts.warnings.extend(_blanks("The source", source))
+    sources = zip(texts.places, source, strict=False)
+    texts.warnings.extend(_blanks("The source", [place.media or text for place, text in sources]))
     if texts.columns:
         for name, column in (references | texts.outputs).items():
             texts.warnings.extend(_doubts(name, [text or "" for text in column], source))

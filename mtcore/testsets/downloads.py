@@ -33,9 +33,10 @@ def _write(testset: TestSet, ending: str) -> Iterator[bytes]:
     if ending == "jsonl":
         return in_chunks(_json_lines(texts))
     columns: dict[str, Sequence[str | None]] = {"segment": _ids(texts.places)}
+    headings = {"note": "context"} if testset.notes_shown_since else {}
     for name in ("document", "origlang", "domain", "note", "media"):
         if any(labels := [getattr(place, name) for place in texts.places]):
-            columns[name] = labels
+            columns[headings.get(name, name)] = labels
     columns["source"] = texts.source or []
     for role, translations in (("reference", texts.references), ("output", texts.outputs)):
         for name, column in translations.items():

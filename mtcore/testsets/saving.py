@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import connection, transaction
 from django.db.models import RestrictedError
 from django.dispatch import Signal
+from django.utils import timezone
 
 from evalsite.accounts.models import Project
 from evalsite.common.answer_cache import forget_answers
@@ -16,6 +17,8 @@ from mtcore.files import limits
 from mtcore.files.input_file import InputFile, check_encoding
 from mtcore.models import Output, Segment, System, TestSet
 from mtcore.testsets.formats.base import Place, Texts
+from mtcore.testsets.media.delivery import Delivery
+from mtcore.testsets.media.storing import publish_media, stage_media
 from mtcore.testsets.staging import encoded, in_steps, publishing, staging
 
 _PLACE_FIELDS = ("document", "id_in_document", "origlang", "domain", "note", "media")  # As `Place`.
@@ -48,11 +51,16 @@ def check_languages(texts: Texts) -> None:
             raise InputError(f"Name the {side} language: the files do not say.", f"{side}_lang")
 
 
-def create_testset(project: Project, name: str, texts: Texts) -> TestSet:
+def create_testset(
+    project: Project, name: str, texts: Texts, media: Delivery | None = None
+) -> TestSet:
     with staging() as stage:
         testset = stage_testset(stage, project, name, texts)
+        if media:
+            stage_media(stage, [testset], media)
         with publishing(stage, project):
             publish_testset(testset, project)
+            publish_media(stage, project)
     return testset
 
 
@@ -66,6 +74,8 @@ def stage_testset(stage: Project, project: Project, name: str, texts: Texts) -> 
         target_lang=texts.target_lang,
         size=len(texts.places),
         had_canary=texts.had_canary,
+        is_running_text=texts.is_running_text,
+        notes_shown_since=None if texts.has_private_notes else timezone.now(),
     )
     # Without model instances, which would hold the write lock many times as long.
     fields = ("testset_id", "number", "source", *_PLACE_FIELDS)
@@ -88,6 +98,12 @@ def publish_testset(testset: TestSet, project: Project) -> None:
     testset.project = project
     testset.save(update_fields=["project"])
     outputs_changed.send(None, testset=testset, references_changed=False)
+
+
+def show_notes(testset: TestSet, is_shown: bool) -> None:
+    """To the raters of campaigns that are launched from now on."""
+    testset.notes_shown_since = (testset.notes_shown_since or timezone.now()) if is_shown else None
+    testset.save(update_fields=["notes_shown_since"])
 
 
 def all_texts(testset: TestSet) -> Texts:

@@ -70,6 +70,8 @@ class Texts:
     warnings: list[str] = field(default_factory=list)
     format_name: str = ""
     had_canary: bool = False  # Its files start with a line that is no segment.
+    is_running_text: bool = False  # Each line follows the last, even where no document is named.
+    has_private_notes: bool = False  # They may be colleagues' remarks, so raters do not get them.
     # How a table was read, for the preview.
     columns: list[TableColumn] = field(default_factory=list)
     has_header: bool = False

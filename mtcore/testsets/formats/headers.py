@@ -1,5 +1,6 @@
 """Finds where a test set's table starts, whether or not it has a header."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
@@ -12,6 +13,7 @@ from mtcore.files.tables import InputTable, best_row, grids, table_at
 from mtcore.testsets.formats.base import Choices
 from mtcore.testsets.formats.headings import TEXT_ROLES, known_role, language_of
 
+_FILE_NAME = re.compile(r".+\.\w{3,4}|.+[/\\].+")
 _MOST_HEADINGS = 50  # Looked at in one row.
 
 
@@ -56,7 +58,7 @@ def _headers_in(grid: Grid) -> Iterator[Line]:
         if not roles.isdisjoint(TEXT_ROLES):
             if is_widest or len(roles) > 1:
                 yield line, cells
-        elif is_widest and widest > 1 and _names_languages(cells, below):
+        elif is_widest and widest > 1 and _names_other_columns(cells, below):
             yield line, cells
 
 
@@ -68,10 +70,23 @@ def _roles_in(cells: list[str]) -> set[str]:
     return set(map(known_role, cells[:_MOST_HEADINGS])) - {""}
 
 
+def _names_other_columns(cells: list[str], below: list[str]) -> bool:
+    return _names_languages(cells, below) or _names_media(cells, below)
+
+
 def _names_languages(cells: list[str], below: list[str]) -> bool:
     """Two languages, or one beside the ids. Tatoeba has two in every row, and no header."""
     languages = set(map(language_of, set(cells[:_MOST_HEADINGS]).difference(below))) - {""}
     return len(languages) + ("id" in _roles_in(cells)) > 1
+
+
+def _names_media(cells: list[str], below: list[str]) -> bool:
+    """Where recordings or pictures are the source, no heading need name a text."""
+    columns = zip(cells[:_MOST_HEADINGS], below, strict=False)
+    return any(
+        known_role(heading) == "media" and _FILE_NAME.fullmatch(cell.strip()[:500])
+        for heading, cell in columns
+    )
 
 
 def _likeliest_grid(file: InputFile) -> Grid:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 from mtcore.files.json_files import NESTED
@@ -15,7 +16,7 @@ TEXT_ROLES = frozenset({"source", "reference", "output", "target", "text"})
 # Where two columns claim a role that only one can have, the earlier heading here wins.
 _HEADINGS = {
     "source": "source src sourcetext srctext sourcesentence sourcesegment sourcedoc original "
-    "sourcestring originaltext",
+    "sourcestring originaltext transcript",
     "target": "target tgt trg targettext tgttext targetsentence targetsegment translation "
     "targetstring translatedtext",
     "text": "text sentence",
@@ -26,8 +27,9 @@ _HEADINGS = {
     "domain": "domain genre",
     "id": "globalsegid segmentid segid segment id sentenceid stringid itemid line number key "
     "idx index lineid linenumber",
-    "note": "evaluationinstruction context note instruction instructions",
-    "media": "media video videopath screenshot screenshotpath image audio multimodalinputpath",
+    "note": "evaluationinstruction evaluationinstructions context instructions instruction note",
+    "media": "media video videopath screenshot screenshotpath image audio multimodalinputpath "
+    "mediafile mediapath videofile audiofile audiopath imagefile imagepath picture",
     "system": "system systemname systemid",
     "pair": "lp langpair languagepair direction",
     "source-lang": "sourcelang srclang sourcelanguage",
@@ -69,6 +71,20 @@ def _known_role(heading: str) -> str:
 
 def rank_of(heading: str) -> int:
     return _KNOWN.get(column_key(heading), ("", 0))[1]
+
+
+def is_private_note(heading: str) -> bool:
+    """`note` may head remarks among colleagues, as `notes` does. `context` is meant for raters."""
+    return column_key(_parts(heading)[0]) == "note"
+
+
+def notes_among(header: Sequence[str], columns: Sequence[int]) -> list[int]:
+    """Of the columns with notes, those that are read. WMT's `instruction` is for the systems."""
+    for_raters = [index for index in columns if not is_private_note(header[index])]
+    of_wmt = [i for i in columns if column_key(header[i]).startswith("evaluationinstruction")]
+    if of_wmt:
+        return [index for index in for_raters if column_key(header[index]) != "instruction"]
+    return for_raters or list(columns)
 
 
 def states_its_role(heading: str) -> bool:

@@ -15,7 +15,7 @@ def _read(file: InputFile, choices: Choices) -> Texts:
             f"{file.name} has a tab in every line. If it is a table, add a first line that names "
             "its columns, such as source and reference, or refA and refB."
         )
-    return Texts([Place()] * len(file.lines), source=file.lines)
+    return Texts([Place()] * len(file.lines), source=file.lines, is_running_text=True)
 
 
 FORMAT = Format("plain", "Plain text", lambda file: True, _read, order=100)

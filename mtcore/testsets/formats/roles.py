@@ -14,6 +14,7 @@ from mtcore.testsets.formats.headings import (
     language_beside,
     language_of,
     name_of,
+    notes_among,
     rank_of,
     states_its_role,
 )
@@ -37,7 +38,7 @@ ROLES = {
     "exclude": "Rows to leave out, where true",
     "ignore": "Leave out",
 }
-REPEATABLE = ("reference", "output", "media", "ignore")
+REPEATABLE = ("reference", "output", "note", "media", "ignore")
 SAMPLE_ROWS = 1000
 """Roles are suggested from so many rows."""
 
@@ -72,6 +73,9 @@ def assign_roles(
         roles = ["" if role == "source" else role for role in roles]
     for role in set(roles) - {_OPEN, "target", *REPEATABLE}:
         _keep_the_best(roles, header, _having(roles, role))
+    notes = _having(roles, "note")
+    for index in set(notes).difference(notes_among(header, notes)):
+        roles[index] = ""
     source = samples[roles.index("source")] if "source" in roles else []
     for index, (role, heading, cells) in enumerate(zip(roles, header, samples, strict=True)):
         is_suggested = role in (_OPEN, *TEXT_ROLES) and not states_its_role(heading)

@@ -22,7 +22,7 @@ from mtcore.testsets.formats.base import (
 )
 from mtcore.testsets.formats.collector import Collector, names_a_reference
 from mtcore.testsets.formats.headers import find_table, is_table
-from mtcore.testsets.formats.headings import language_of, name_of
+from mtcore.testsets.formats.headings import is_private_note, language_of, name_of
 from mtcore.testsets.formats.language_pairs import UNNAMED, Pair, choose_pair, pair_of
 from mtcore.testsets.formats.roles import SAMPLE_ROWS, assign_roles
 from mtcore.testsets.formats.table_doubts import check_order, check_repeats, doubts, is_true
@@ -42,6 +42,9 @@ def _read(file: InputFile, choices: Choices) -> Texts:
             columns = assign_columns(table, _rows(table, only), choices)
         texts = _texts(table, _rows(table, only), columns)
         texts.columns, texts.has_header = columns, table.has_header
+        if texts.source is None and "media" in table and not choices.is_translation:
+            texts.source = [""] * len(texts.places)
+            texts.warnings.append(f"No column of {file.name} is a source text, only its media.")
         check_repeats(table, texts, _rows(table, only), choices)
         if choices.is_translation:
             check_order(table, texts, _rows(table, only))
@@ -74,6 +77,7 @@ def _texts(table: InputTable, rows: Iterable[Row], columns: list[TableColumn]) -
     keys = [column_key(column.heading) for column in columns]
     kind = keys.index("kind") if "kind" in keys and "system" in table else None
     media = [index for index, column in enumerate(columns) if column.role == "media"]
+    notes = [index for index, column in enumerate(columns) if column.role == "note"]
     collection = keys.index("collectionid") if "collectionid" in keys else None
     marks: dict[int, list[Mark]] = {}
     seen: Counter[object] = Counter()
@@ -82,9 +86,10 @@ def _texts(table: InputTable, rows: Iterable[Row], columns: list[TableColumn]) -
         if kind is not None and row.text(kind) not in ("", "system"):
             continue  # A ratings table's controls are no system's output.
         marked = _unmark(row, keys) if has_target else []
-        place = _place(row, media, collection)
+        place = _place(row, notes, media, collection)
         system = row.filled("system") if has_systems else ""
-        key: Hashable = (place.document, place.id or row.cell("source")) if system else len(found)
+        known_by = place.id or (row.cell("source"), place.media)
+        key: Hashable = (place.document, known_by) if system else len(found)
         if system and not place.id and "rater" not in keys:
             # A source that comes again for a system is another segment, unless it was rated.
             seen[system, key] += 1
@@ -99,6 +104,7 @@ def _texts(table: InputTable, rows: Iterable[Row], columns: list[TableColumn]) -
             found.translation(key, name, row.cell(index), is_reference=is_reference)
     texts = found.texts()
     texts.marks = marks
+    texts.has_private_notes = any(is_private_note(columns[index].heading) for index in notes)
     if "source" not in table:
         texts.source = None
     if "id" not in table and "docid" in keys:
@@ -106,7 +112,7 @@ def _texts(table: InputTable, rows: Iterable[Row], columns: list[TableColumn]) -
     return texts
 
 
-def _place(row: Row, media: list[int], collection: int | None) -> Place:
+def _place(row: Row, notes: list[int], media: list[int], collection: int | None) -> Place:
     domain = row.text("domain")
     if collection is not None and row.text(collection) == "testsuites":  # As WMT25 has them.
         domain = TEST_SUITE + domain
@@ -115,9 +121,18 @@ def _place(row: Row, media: list[int], collection: int | None) -> Place:
         row.text("id"),
         row.text("origlang"),
         domain,
-        row.text("note"),
-        next(filter(None, map(row.text, media)), ""),
+        note_in(row, notes),
+        media_in(row, media),
     )
+
+
+def note_in(row: Row, columns: list[int]) -> str:
+    return "\n".join(dict.fromkeys(filter(None, map(row.text, columns))))
+
+
+def media_in(row: Row, columns: list[int]) -> str:
+    """WMT has one column for videos and another for screenshots."""
+    return next(filter(None, map(row.text, columns)), "")
 
 
 def _with_document_ids(places: list[Place]) -> list[Place]:

@@ -20,14 +20,17 @@ def check_repeats(table: InputTable, texts: Texts, rows: Iterable[Row], choices:
     """Stop where sources come back: the rows are then no segments, or the sources are labels."""
     if not texts.source or "system" in table:
         return
-    counts = Counter(zip((place.document for place in texts.places), texts.source, strict=True))
+    # A segment without a transcript is known by its media file.
+    sources = zip(texts.places, texts.source, strict=True)
+    counts = Counter((place.document, source or place.media) for place, source in sources)
     if 2 * len(counts) > len(texts.source):
         return
     unused = [index for index, column in enumerate(texts.columns) if not column.role]
     cells: dict[int, list[tuple[str, str, str]]] = {index: [] for index in unused}
     for row in rows if unused else ():
         for index in unused:
-            cells[index].append((row.text("document"), row.cell("source"), row.text(index)))
+            source = row.cell("source") or row.text("media")
+            cells[index].append((row.text("document"), source, row.text(index)))
     for index, found in cells.items():
         is_label = len({label for _, _, label in found}) <= max(counts.values()) < len(found)
         if is_label and len(set(found)) == len(found):

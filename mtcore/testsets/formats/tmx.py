@@ -50,6 +50,7 @@ def _read(file: InputFile, choices: Choices) -> Texts:
             text = "" if target is None else _text(target, codes)
             found.translation(number, "reference", text, is_reference=True)
     texts = found.texts(sources[0], next(iter(targets), ""))
+    texts.has_private_notes = True  # In a memory they are mostly remarks on the translation.
     if skipped:
         texts.warnings.append(f"Units of {file.name} with no {sources[0]} text: {skipped:,}.")
     return texts

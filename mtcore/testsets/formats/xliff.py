@@ -11,6 +11,7 @@ from mtcore.testsets.formats.language_choice import choose_target
 from mtcore.testsets.formats.xliff_units import add_alternatives, segments_of
 
 _UNITS = ("{*}trans-unit", "{*}unit")
+_FOR_TRANSLATORS = ("", "developer", "description", "meaning", "context", "instruction")
 _LOCKED = "Units of {} that are marked as not to be translated, and were left out"
 _UNTRANSLATED = "Targets in {} that are marked as not yet translated, and were left out"
 _MATCHES = "Alternatives in {} that are fuzzy matches or no proposals, and were left out"
@@ -39,6 +40,7 @@ def _read(file: InputFile, choices: Choices) -> Texts:
     elif choices.is_output:
         texts.outputs = {}  # The targets are the output, whatever was proposed beside them.
         del left_out[_MATCHES]
+    texts.has_private_notes = any(map(_may_be_a_review, root.iter("{*}note")))
     texts.warnings += [f"{what.format(file.name)}: {n:,}." for what, n in left_out.items() if n]
     return texts
 
@@ -76,13 +78,18 @@ def _add_unit(
 
 def _note(unit: Element) -> str:
     """The notes on the source. One on the target could give a system or its faults away."""
-    notes = (
-        text_of(note).strip()
-        for note in (*unit.iterfind("{*}note"), *unit.iterfind("{*}notes/{*}note"))
-        if "target" not in (note.get("annotates"), note.get("appliesTo"))
-        and note.get("category") != "location"
-    )
-    return "\n".join(filter(None, notes))
+    notes = (*unit.iterfind("{*}note"), *unit.iterfind("{*}notes/{*}note"))
+    return "\n".join(filter(None, (text_of(note).strip() for note in notes if _is_kept(note))))
+
+
+def _is_kept(note: Element) -> bool:
+    is_on_target = "target" in (note.get("annotates"), note.get("appliesTo"))
+    return not is_on_target and note.get("category") != "location"
+
+
+def _may_be_a_review(note: Element) -> bool:
+    kind = note.get("from") or note.get("category") or ""
+    return _is_kept(note) and kind.lower().removesuffix("s") not in _FOR_TRANSLATORS
 
 
 FORMAT = Format("xliff", "XLIFF", lambda file: root_name(file) == "xliff", _read)

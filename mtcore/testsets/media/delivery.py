@@ -12,6 +12,7 @@ from mtcore.testsets.media.matching import files_of_segments, match_names
 from mtcore.testsets.media.uploads import KNOWN_FORMATS, MediaUpload, OfferedFile, offered_files
 
 _LISTED = 5
+_BYTES_PER_ROW = 1000  # Copying so many takes no longer than reading a row of text.
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,9 @@ class MediaReport:
         )  # fmt: skip
         return [f"{what}: {_abridged(names)}." for what, names in kinds if names]
 
+    def to_json(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "examples"}
+
 
 @dataclass(frozen=True)
 class Delivery:
@@ -44,6 +48,11 @@ class Delivery:
     content_types: dict[str, str]
     shown: list[list[list[str]]]  # For each test set and segment, the names of its files.
     report: MediaReport
+
+
+def rows_in_media(uploads: Sequence[MediaUpload]) -> int:
+    """The pool's `size` for these."""
+    return sum(upload.size for upload in uploads) // _BYTES_PER_ROW
 
 
 @contextmanager

@@ -8,9 +8,12 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from evalsite.accounts.models import Project
+from evalsite.common.errors import InputError
 from mtcore.models import MediaFile, MediaUse, Segment, TestSet
-from mtcore.testsets.media.delivery import Delivery
-from mtcore.testsets.staging import in_steps
+from mtcore.testsets.formats.base import Place
+from mtcore.testsets.media.delivery import Delivery, MediaReport, delivery_of
+from mtcore.testsets.media.uploads import MediaUpload
+from mtcore.testsets.staging import in_steps, publishing, staging
 
 
 def stage_media(stage: Project, testsets: Sequence[TestSet], delivery: Delivery) -> None:
@@ -41,9 +44,40 @@ def publish_media(stage: Project, project: Project) -> None:
     stage.media_files.update(project=project, added=timezone.now())
 
 
+def add_media(
+    testsets: Sequence[TestSet], uploads: Sequence[MediaUpload], save: bool
+) -> MediaReport:
+    """Match files with saved test sets of one project. They replace a segment's earlier ones."""
+    places = [_places(testset) for testset in testsets]
+    held = {n for t in testsets for n in uses_in(t).values_list("segment__media", flat=True)}
+    with delivery_of(uploads, places, held) as delivery:
+        if not delivery.files:
+            raise InputError(" ".join(["None of the files fits.", *delivery.report.warnings]))
+        if save:
+            project = testsets[0].project
+            with staging() as stage:
+                stage_media(stage, testsets, delivery)
+                with publishing(stage, project, *testsets):
+                    publish_media(stage, project)
+                for testset in testsets:
+                    _forget_replaced(testset)  # The end of the block removes the unused files.
+        return delivery.report
+
+
+def _places(testset: TestSet) -> list[Place]:
+    rows = testset.segments.values_list("document", "media")
+    return [Place(document, media=media) for document, media in rows]
+
+
 def uses_in(testset: TestSet) -> QuerySet[MediaUse]:
     """Without those of an upload that is still being written."""
     return MediaUse.objects.filter(segment__testset=testset, file__project=testset.project_id)
+
+
+def count_missing(testset: TestSet) -> int:
+    """The segments that name a file, and have none."""
+    named = testset.segments.exclude(media="")
+    return named.exclude(pk__in=uses_in(testset).values("segment")).count()
 
 
 def media_of(
@@ -62,7 +96,7 @@ def media_of(
     return shown
 
 
-def forget_replaced(testset: TestSet) -> None:
+def _forget_replaced(testset: TestSet) -> None:
     """Drop what later uploads have replaced, unless a campaign was launched while it was shown."""
     uses = list(uses_in(testset).values_list("pk", "segment", "file"))
     launches = testset.campaigns.exclude(launched=None).values_list("launched", flat=True)

@@ -17,7 +17,8 @@ from mtcore.models import Output, TestSet
 from mtcore.testsets.assemble import Layout
 from mtcore.testsets.downloads import testset_table
 from mtcore.testsets.formats.base import Choices
-from mtcore.testsets.saving import input_file
+from mtcore.testsets.saving import input_file, show_notes
+from mtcore.web.media.forms import media_uploads
 from mtcore.web.testsets.uploads import Upload, UploadOutcome, receive
 
 
@@ -69,6 +70,11 @@ class NewTestSetSerializer(serializers.Serializer):
     documents = serializers.FileField(
         required=False, help_text="WMT's .docs file or metadata JSON Lines, beside plain text."
     )
+    media = serializers.ListField(
+        child=serializers.FileField(),
+        default=list,
+        help_text="The pictures, audio and video that segments name: a zip, or each file.",
+    )
     paragraphs = serializers.BooleanField(
         default=False, help_text="Split rows that are whole documents into their paragraphs."
     )
@@ -84,6 +90,10 @@ class NewOutputSerializer(serializers.Serializer):
     file = serializers.FileField()
     is_reference = serializers.BooleanField(default=False)
     encoding = serializers.CharField(max_length=30, default="")
+
+
+class NotesSerializer(serializers.Serializer):
+    shown = serializers.BooleanField(help_text="Whether raters see the segments' notes.")
 
 
 class UploadView(APIView):
@@ -126,10 +136,15 @@ class TestSets(UploadView):
             name=data["name"],
             choices=Choices(data["source_lang"], data["target_lang"], roles, has_header),
             layout=Layout(documents, data["paragraphs"]),
+            media=media_uploads(data["media"]),
         )
         done = _saved(upload)
         columns = [column.to_json() for column in done.columns]
         reply = {**TestSetSerializer(done.saved).data, "columns": columns}
+        if done.media:
+            reply["media"] = done.media.to_json()
+        if done.notes:
+            reply["notes"] = {"segments": done.notes.segments, "shown": done.notes.are_shown}
         return Response(reply | {"warnings": done.warnings}, 201)
 
 
@@ -153,6 +168,20 @@ class Outputs(UploadView):
         outcome = _saved(Upload(testset, references, outputs, name=data["system"]))
         output = testset.listed_outputs().get(system__name=data["system"])
         return Response({**OutputSerializer(output).data, "warnings": outcome.warnings}, 201)
+
+
+class Notes(APIView):
+    @extend_schema(responses=NotesSerializer)
+    def get(self, request: Request, pk: int) -> Response:
+        return Response({"shown": bool(fetch(request.user, TestSet, pk).notes_shown_since)})
+
+    @extend_schema(request=NotesSerializer, responses=NotesSerializer)
+    def put(self, request: Request, pk: int) -> Response:
+        """Holds for the campaigns that are launched from now on."""
+        testset = fetch(request.user, TestSet, pk, edit=True)
+        data = validated(request, NotesSerializer)
+        show_notes(testset, data["shown"])
+        return Response(data)
 
 
 class TestSetCsv(APIView):

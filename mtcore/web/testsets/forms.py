@@ -13,6 +13,7 @@ from mtcore.testsets.formats.base import Choices
 from mtcore.testsets.formats.roles import REPEATABLE
 from mtcore.testsets.saving import input_file
 from mtcore.web.forms import language_field
+from mtcore.web.media.forms import media_field, media_uploads
 from mtcore.web.previews import PreviewedForm
 from mtcore.web.testsets.uploads import Upload
 
@@ -65,6 +66,7 @@ class TestSetForm(OutputsForm):
         help_text="For plain text: a file with each line’s document, such as WMT’s .docs or "
         "metadata.",
     )
+    media = media_field(required=False)
     paragraphs = forms.BooleanField(
         label="Split into paragraphs",
         required=False,
@@ -88,4 +90,5 @@ class TestSetForm(OutputsForm):
             name=data["name"],
             choices=choices,
             layout=Layout(documents, data["paragraphs"]),
+            media=media_uploads(data["media"]),
         )

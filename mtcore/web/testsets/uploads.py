@@ -20,6 +20,9 @@ from mtcore.testsets.assemble import (
     read_main_file,
 )
 from mtcore.testsets.formats.base import Choices, TableError, Texts
+from mtcore.testsets.media.delivery import Delivery, MediaReport, delivery_of, rows_in_media
+from mtcore.testsets.media.uploads import MediaUpload
+from mtcore.testsets.notes import NotesPreview, notes_preview
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Upload:
     choices: Choices = field(default_factory=Choices)
     layout: Layout = AS_IT_STANDS
     new_names: Mapping[str, str] = field(default_factory=dict)  # By the name in the files.
+    media: Sequence[MediaUpload] = ()  # Only beside a `source`.
 
 
 @dataclass
@@ -46,6 +50,8 @@ class UploadOutcome:
     columns: list[TableColumn] = field(default_factory=list)  # Of a source that is a table.
     has_header: bool = False
     preview: "Preview | None" = None
+    media: MediaReport | None = None
+    notes: NotesPreview | None = None
 
 
 @dataclass(frozen=True)
@@ -61,7 +67,7 @@ class Preview:
 
 def receive(upload: Upload, *, save: bool) -> UploadOutcome:
     files = [upload.source, upload.layout.documents, *upload.references, *upload.outputs]
-    size = saving.rows_in(filter(None, files))
+    size = saving.rows_in(filter(None, files)) + rows_in_media(upload.media)
     if isinstance(upload.into, TestSet):
         size += upload.into.size
     return pool.run(_receive, upload, save, size=size)
@@ -73,9 +79,13 @@ def _receive(upload: Upload, save: bool) -> UploadOutcome:
         texts = _read(upload, outcome)
         old_names = _rename(texts, upload)
         outcome.warnings = texts.warnings
-        outcome.preview = _preview(texts, old_names)
-        if save:
-            outcome.saved = _save(upload, texts)
+        with delivery_of(upload.media, [texts.places] if upload.source else []) as media:
+            outcome.preview = _preview(texts, old_names)
+            outcome.warnings += media.report.warnings
+            outcome.media = media.report if upload.media else None
+            outcome.notes = notes_preview([texts]) if upload.source else None
+            if save:
+                outcome.saved = _save(upload, texts, media)
     except InputError as error:
         outcome.error = error
     return outcome
@@ -133,10 +143,10 @@ def _preview(texts: Texts, old_names: dict[str, str]) -> Preview:
     )
 
 
-def _save(upload: Upload, texts: Texts) -> TestSet:
+def _save(upload: Upload, texts: Texts, media: Delivery) -> TestSet:
     if isinstance(upload.into, TestSet):
         saving.add_outputs(upload.into, texts)
         return upload.into
     saving.check_outputs(texts)  # A refused upload must not even make the user's own project.
     project = own_project(upload.into) if isinstance(upload.into, User) else upload.into
-    return saving.create_testset(project, upload.name, texts)
+    return saving.create_testset(project, upload.name, texts, media)

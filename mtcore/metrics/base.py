@@ -7,6 +7,8 @@ from typing import Any, Literal, NamedTuple, TypedDict, TypeVar
 
 import numpy as np
 
+from mtcore.metrics.terms.glossary import Glossary
+
 T = TypeVar("T")
 Column = Sequence[str | None]
 """One text for each segment, with `None` where there is none."""
@@ -49,6 +51,7 @@ class Setup:
 
     models: Mapping[str, str] = field(default_factory=dict)  # By a metric's key.
     progress: Callable[[float], None] = lambda share: None  # Of one call of `statistics`.
+    glossary: Glossary | None = None
 
 
 @dataclass(frozen=True)

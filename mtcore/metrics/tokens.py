@@ -8,6 +8,8 @@ from importlib.util import find_spec
 from itertools import chain
 from typing import Any
 
+from Stemmer import Stemmer
+
 from evalsite.common import scripts
 from evalsite.common.errors import InputError
 
@@ -97,3 +99,12 @@ def _tokens_13a(word: str) -> Sequence[str]:
     if _ODD_IN_13A.search(word):
         return _sacrebleus("13a")(word).split()
     return [token for token in _APART_IN_13A.split(word) if token]
+
+
+@cache
+def stemmer_for(language: str) -> Any:
+    """Snowball's stemmer, or `None` for a language that has none."""
+    try:
+        return Stemmer({"nb": "no", "nn": "no"}.get(language, language))
+    except KeyError:
+        return None

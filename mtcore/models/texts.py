@@ -24,6 +24,7 @@ class TestSet(models.Model):
     size = models.PositiveIntegerField()
     # Its source began with a canary line, which later files of one line a segment have too.
     had_canary = models.BooleanField(default=False)
+    has_placeholders = models.BooleanField(null=True)  # In its source. Null until that is read.
     # Its lines follow one another. Otherwise segments belong together only within a document.
     is_running_text = models.BooleanField(default=False)
     # Campaigns that are launched from then on show its notes to raters. If null, they are private.

@@ -5,11 +5,10 @@ from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from Stemmer import Stemmer
 
 from evalsite.common.errors import InputError
 from mtcore.metrics.base import AlignedTexts, Metric, against_best_reference, divide, own_signature
-from mtcore.metrics.tokens import word_tokeniser
+from mtcore.metrics.tokens import stemmer_for, word_tokeniser
 from mtcore.metrics.wordnet import Sense, WordNet, installed_wordnet
 
 _ALPHA, _BETA, _GAMMA = 0.9, 3, 0.5
@@ -21,15 +20,6 @@ class Words(NamedTuple):
     senses: list[set[Sense]]  # Empty without synonyms.
 
 
-@cache
-def _stemmer(language: str) -> Any:
-    """Snowball's stemmer, or `None` for a language that has none."""
-    try:
-        return Stemmer({"nb": "no", "nn": "no"}.get(language, language))
-    except KeyError:
-        return None
-
-
 def _wordnet(language: str) -> WordNet:
     if language != "en":
         raise InputError("METEOR has synonyms only for translations into English.")
@@ -39,7 +29,7 @@ def _wordnet(language: str) -> WordNet:
 def _statistics(corpus: AlignedTexts, synonyms: bool = False) -> np.ndarray:
     """Matched words, chunks, and the lengths of the output and the reference."""
     tokeniser = word_tokeniser(corpus.target_lang, corpus.tokenize)
-    stemmer = _stemmer(corpus.target_lang)
+    stemmer = stemmer_for(corpus.target_lang)
     senses = cache(_wordnet(corpus.target_lang).senses) if synonyms else None
 
     def words(text: str) -> Words:
@@ -96,7 +86,7 @@ def _score(totals: np.ndarray) -> np.ndarray:
 
 def _signature(corpus: AlignedTexts, synonyms: bool = False) -> str:
     language = corpus.target_lang
-    match = f"exact+stem|stem:snowball-{language}" if _stemmer(language) else "exact"
+    match = f"exact+stem|stem:snowball-{language}" if stemmer_for(language) else "exact"
     if synonyms:
         match = f"exact+stem+synonym|stem:snowball-en|wordnet:{_wordnet(language).version}"
     return own_signature(

@@ -1,0 +1,1 @@
+"""Reading glossaries, and keeping a test set's."""

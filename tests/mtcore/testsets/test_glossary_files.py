@@ -1,0 +1,167 @@
+import io
+
+import pytest
+from openpyxl import Workbook
+
+from evalsite.common.errors import InputError
+from mtcore.files.input_file import InputFile
+from mtcore.metrics.terms.glossary import Term
+from mtcore.testsets.glossaries.reading import read_glossary
+
+PLAIN = [Term("file", ("Datei",)), Term("key", ("Schlüssel",))]
+
+
+def read(text, name="terms.csv", source="en", target="de"):
+    data = text.encode() if isinstance(text, str) else text
+    return read_glossary(InputFile(name, data), source, target)
+
+
+def terms(*arguments, **options):
+    return read(*arguments, **options).glossary.terms
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "en,de",
+        "EN-US,de_DE",
+        "English,German",
+        "Englisch,Deutsch",
+        "English (United States),German (Germany)",
+        "source,target",
+        "Source term,Target term",
+        "SourceTerm,TargetTerm",
+        "Term,Translation",
+        "Term,German",
+        "English,Translation",
+        "term_en,term_de",
+        "Term [en],Term [de]",
+        "English term,Approved translation",
+        "Source (EN),Target (DE)",
+        "Our glossary, version 2\n\nen,de",
+        "",
+    ],
+)
+def test_columns_are_named_as_people_name_them(header):
+    assert terms(f"{header}\nfile,Datei\n\nkey,Schlüssel\n") == PLAIN
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_the_two_languages_are_picked_from_several_however_the_table_was_saved(separator, encoding):
+    text = "ID,de,fr,en,Part of speech\r\n1,Datei,fichier,file,noun\r\n2, Schlüssel ,clé,key,\r\n"
+    assert terms(text.replace(",", separator).encode(encoding)) == PLAIN
+
+
+def test_a_workbook_is_read_from_the_sheet_with_the_terms():
+    book = Workbook()
+    book.active.append(["Read me first"])
+    sheet = book.create_sheet("Terms")
+    for row in (["Glossary"], [], ["German", "English"], ["Datei", "file"], ["Schlüssel", "key"]):
+        sheet.append(row)
+    book.save(saved := io.BytesIO())
+    assert terms(saved.getvalue(), "terms.xlsx") == PLAIN
+
+
+def test_a_list_without_a_header_keeps_terms_that_look_like_headings():
+    found = terms(
+        "source\tQuelle\ntarget\tZiel\nGerman\tDeutsch\nno\tnein\nit\tes\nor\tod\n", "a.tsv"
+    )
+    assert [term.source for term in found] == ["source", "target", "German", "no", "it", "or"]
+
+
+def test_alternatives_forbidden_words_and_notes():
+    text = (
+        "en,de,Synonyms,Do not use,Status,Do not translate,Comment\n"
+        "folder|dir,Ordner; Mappe,Ablage,Folder / Verzeichnis,,,On a disk\n"
+        "file (noun),Datei,,,approved,,\n"
+        "file,Akte,,,Deprecated,,\n"
+        "Evalsite,,,,,yes,\n"
+        "I/O,E/A,,,,no,\n"
+        "later,,,,,,\n"
+    )
+    found = read(text)
+    folder = (("Ordner", "Mappe", "Ablage"), ("Folder", "Verzeichnis"), "On a disk")
+    assert found.glossary.terms == [
+        Term("folder", *folder),
+        Term("dir", *folder),
+        Term("file", ("Datei",), ("Akte",)),
+        Term("Evalsite", ("Evalsite",)),
+        Term("I/O", ("E/A",)),
+    ]
+    assert found.warnings[0].endswith("were left out: 1.")
+
+
+def test_a_status_belongs_to_the_column_of_terms_before_it():
+    text = "en,Status,de,Status,de,Status,fr,Status\n"
+    text += "file,deprecated,Datei,preferred,Akte,forbidden,fichier,deprecated\n"
+    assert terms(text) == [Term("file", ("Datei",), ("Akte",))]
+
+
+def test_a_forbidden_column_belongs_to_its_language():
+    named = "en,de,fr,Forbidden (de),Forbidden (fr)\nfile,Datei,fichier,Akte,dossier\n"
+    assert terms(named) == [Term("file", ("Datei",), ("Akte",))]
+    unnamed = "en,fr,Forbidden,de\nfile,fichier,dossier,Datei\n"
+    assert terms(unnamed) == [Term("file", ("Datei",))]
+
+
+def test_the_variety_is_chosen_and_the_source_language_may_come_from_the_file():
+    assert terms("en,zh-CN,zh-TW\nfile,文件,檔案\n", target="zh-Hant")[0].targets == ("檔案",)
+    assert read("fr,de\nfichier,Datei\n", source="").glossary.source_lang == "fr"
+
+
+TBX_2008 = """<?xml version="1.0"?>
+<!DOCTYPE martif SYSTEM "TBXcoreStructV02.dtd">
+<martif type="TBX" xml:lang="en"><martifHeader/><text><body>
+<termEntry><descripGrp><descrip type="definition">Holds files.</descrip></descripGrp>
+ <langSet xml:lang="en-US"><tig><term>folder</term></tig></langSet>
+ <langSet xml:lang="fr"><tig><term>dossier</term></tig></langSet>
+ <langSet xml:lang="DE">
+  <tig><term>Mappe</term>
+   <termNote type="administrativeStatus">admittedTerm-admn-sts</termNote></tig>
+  <ntig><termGrp><term><hi>Ord</hi>ner</term>
+   <termNote type="normativeAuthorization">preferredTerm</termNote></termGrp></ntig>
+  <ntig><termGrp><term>Folder</term><termNoteGrp>
+   <termNote type="administrativeStatus">deprecatedTerm-admn-sts</termNote>
+  </termNoteGrp></termGrp></ntig>
+ </langSet></termEntry>
+</body></text></martif>"""
+TBX_2019 = """<tbx xmlns="urn:iso:std:iso:30042:ed-2" xmlns:min="http://www.tbxinfo.net/ns/min"
+ xmlns:basic="http://www.tbxinfo.net/ns/basic" type="TBX-Basic" style="dct"><text><body>
+<conceptEntry id="1">
+ <langSec xml:lang="en"><basic:definition>Holds files.</basic:definition>
+  <termSec><term>folder</term></termSec></langSec>
+ <langSec xml:lang="de"><termSec><term>Ordner</term></termSec><termSec><term>Mappe</term></termSec>
+  <termSec><term>Folder</term>
+   <min:administrativeStatus>supersededTerm-admn-sts</min:administrativeStatus></termSec>
+ </langSec></conceptEntry>
+</body></text></tbx>"""
+
+
+@pytest.mark.parametrize("text", [TBX_2008, TBX_2019])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_both_editions_of_tbx(text, encoding):
+    expected = [Term("folder", ("Ordner", "Mappe"), ("Folder",), "Holds files.")]
+    assert terms(text.encode(encoding), "terms.tbx") == expected
+
+
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        ("en,fr\nfile,fichier\n", "has no terms in de, only in en, fr"),
+        ("Term,French\nfile,fichier\n", "has no terms in de, only in fr"),
+        ("Source (FR),Target (IT)\na,b\n", "has no terms in de, only in fr, it"),
+        ("English,Translation (FR)\na,b\n", "has no terms in de"),
+        ("en,de\n", "has no term with a translation into de"),
+        ("file\nkey\n", "has no header that names its columns"),
+        ("file,Datei,noun\nkey,Taste,noun\n", "has no header that names its columns"),
+        (f"en,de\nfile,Datei\n{'a' * 201},b\n", "line 3: a term has more than 200 characters"),
+        ("<tmx><body/></tmx>", "is XML, but not TBX"),
+        ("<martif/>", "has no term with a translation"),
+        (TBX_2019[:-30], "is not well-formed XML"),
+        (TBX_2019.replace('"de"', '"cs"'), "has no terms in de, only in en, cs"),
+    ],
+)
+def test_a_file_that_cannot_be_used_is_refused_with_its_cause(text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text)

@@ -29,6 +29,8 @@ class TestSet(models.Model):
     is_running_text = models.BooleanField(default=False)
     # Campaigns that are launched from then on show its notes to raters. If null, they are private.
     notes_shown_since = models.DateTimeField(null=True)
+    # By a learned metric's key, the model that its scores here come from.
+    metric_models = models.JSONField(default=dict)
     created = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

@@ -1,6 +1,6 @@
-"""Chooses which systems are rated on each of the segments that are still to come.
+"""Chooses which systems are rated on each of the units that are still to come.
 
-The segments have one fixed order and each is dealt once, with all its systems together. A plan
+The units have one fixed order and each is dealt once, with all its systems together. A plan
 covers the whole remaining budget, so raters can go on with it until the next one is made.
 """
 
@@ -15,22 +15,24 @@ from campaigns.results.stats.standing import Standing
 
 @dataclass(frozen=True)
 class Plan:
-    chosen: np.ndarray  # (segment, system), from the first segment that has not been dealt.
+    chosen: np.ndarray  # (unit, system), from the first unit that has not been dealt.
     weights: np.ndarray
 
 
 def plan(problem: Problem, standing: Standing | None, dealt: int, spent: float) -> Plan:
     """Each system's total of segments is in proportion to its doubt, as far as the budget goes."""
-    segments, systems = problem.texts.shape
-    weights = doubt(problem.goal, standing, segments) if standing else np.ones(systems)
+    starts = problem.starts
+    weights = np.ones(problem.texts.shape[1])
+    if standing:
+        weights = doubt(problem.goal, standing, int(starts[-1]), problem.guess)
     # A ranking lets a system that was set aside catch up. For the best system, late segments
     # belong to the few that can still win.
-    had = np.diag(standing.shared) if standing and problem.goal == "ranking" else dealt
-    steps = np.arange(segments - dealt)[:, None]
+    had = np.diag(standing.shared) if standing and problem.goal == "ranking" else starts[dealt]
+    steps = starts[dealt:-1] - starts[dealt]
 
     def chosen_at(scale: float) -> np.ndarray:
         more = np.floor(scale * weights) - had
-        return steps[: int(min(max(np.sort(more)[-2], 0), len(steps)))] < more
+        return steps[: np.searchsorted(steps, np.sort(more)[-2]), None] < more
 
     # The scale has no upper end, since a system in little doubt may use what others cannot.
     low, high = 0.5, 1e16

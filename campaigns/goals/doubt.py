@@ -7,16 +7,20 @@ nothing as it is rated on all of it.
 import numpy as np
 import scipy
 
+from campaigns.goals.first_guess import shrunk
 from campaigns.results.stats.standing import Standing
 
 # Tempers the chance of being best, so that an unlucky start is not final. From 0.5 to 1 makes
 # little difference on synthetic campaigns.
 _TEMPER = 0.75
 _LEAST = 1e-9  # An open system, however hopeless, gets what the others cannot use.
+_LEAST_KEPT = 0.5  # Of the weight that ratings alone give a system, whatever the metrics say.
 _NODES = np.linspace(-5, 5, 41)
 
 
-def doubt(goal: str, standing: Standing, segments: int) -> np.ndarray:
+def doubt(
+    goal: str, standing: Standing, segments: int, guess: np.ndarray | None = None
+) -> np.ndarray:
     """A weight for each system: 1 for the two most in doubt, and 0 for a settled one."""
     levels, here = standing.levels, standing.on_this_test_set
     is_answered = standing.is_decided(goal)
@@ -27,14 +31,24 @@ def doubt(goal: str, standing: Standing, segments: int) -> np.ndarray:
         return in_play.astype(float)
     unseen = np.maximum(1 / np.maximum(standing.shared, 1) - 1 / segments, 1 / segments**2)
     variances = standing.variance * unseen
-    if goal == "ranking":
-        pairs = ~np.eye(len(levels), dtype=bool) if is_answered else here.open_pairs
-        logs = _log_density_of_ties(levels, 2 * variances, pairs)
-    else:
-        logs = _TEMPER * _log_chance_of_best(levels, np.sqrt(np.diag(variances)))
-    # A system is only ever rated beside another, so the first needs no more than the second.
-    second = np.sort(logs[in_play])[-2]
-    return np.where(in_play, np.exp(np.clip(logs - second, np.log(_LEAST), 0)), 0)
+    pairs = ~np.eye(len(levels), dtype=bool) if is_answered else here.open_pairs
+
+    def weights_at(levels: np.ndarray) -> np.ndarray:
+        if goal == "ranking":
+            logs = _log_density_of_ties(levels, 2 * variances, pairs)
+        else:
+            logs = _TEMPER * _log_chance_of_best(levels, np.sqrt(np.diag(variances)))
+        # A system is only ever rated beside another, so the first needs no more than the second.
+        second = np.sort(logs[in_play])[-2]
+        return np.where(in_play, np.exp(np.clip(logs - second, np.log(_LEAST), 0)), 0)
+
+    by_ratings = weights_at(levels)
+    if guess is None:
+        return by_ratings
+    guided = weights_at(shrunk(levels, np.diag(variances), guess))
+    # Metrics can bring a system in, but never displace the one that leads in the ratings.
+    kept = np.where(levels == levels[in_play].max(), 1, _LEAST_KEPT)
+    return np.maximum(guided, kept * by_ratings)
 
 
 def _log_chance_of_best(levels: np.ndarray, errors: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from campaigns.results.stats.new_documents import between_documents
+from campaigns.results.stats.pages import Pages
 from campaigns.results.stats.sequences import ALPHA, Claim, look, on_this_test_set
 from campaigns.results.stats.significance import strict_clusters
 from mtcore.metrics.differences import document_numbers
@@ -43,7 +44,9 @@ class Standing:
     """Square arrays compare the row's system with the column's, on the segments they share."""
 
     levels: np.ndarray  # As if every system had been rated on every segment. NaN if unrated.
-    variance: float  # Of one score, once its segment and its system are accounted for.
+    # Of one score, once its segment and its system are accounted for. It is larger where the
+    # scores of a page go together, so that a mean's variance is still this over its segments.
+    variance: float
     shared: np.ndarray  # The diagonal counts each system's own segments.
     difference: np.ndarray
     test_set: Claim  # The p-values are corrected for the number of pairs.
@@ -100,18 +103,22 @@ class Standing:
         return strict_clusters(self.confirmed.beats[np.ix_(self.order, self.order)])
 
 
-def assess(scores: np.ndarray, span: float, documents: Sequence[Hashable] = ()) -> Standing:
+def assess(
+    scores: np.ndarray, span: float, documents: Sequence[Hashable] = (), pages: Pages | None = None
+) -> Standing:
     """`documents` names each row's. A row whose name is blank stands for itself."""
     size = scores.shape[1]
     if not len(scores):
-        scores, documents = np.full((1, size), np.nan), ()
+        scores, documents, pages = np.full((1, size), np.nan), (), None
     numbers = _numbers(documents)
+    if pages and numbers is not None:
+        numbers = numbers[pages.first_rows]
     first, second = np.triu_indices(size, 1)
     alpha, step = ALPHA / len(first), max(_CELLS_AT_ONCE // len(scores), 1)
     chunks = []
     for start in range(0, len(first), step):
         pairs = slice(start, start + step)
-        looks = look(scores[:, first[pairs]] - scores[:, second[pairs]], alpha, span)
+        looks = look(scores[:, first[pairs]] - scores[:, second[pairs]], alpha, span, pages)
         here = on_this_test_set(looks)
         new = between_documents(looks, here, numbers, alpha)
         mean = np.where(looks.count[-1] > 0, looks.mean[-1], np.nan)
@@ -129,7 +136,7 @@ def assess(scores: np.ndarray, span: float, documents: Sequence[Hashable] = ()) 
 
     rated = (~np.isnan(scores)).astype(float)
     return Standing(
-        *levels_and_variance(scores),
+        *levels_and_variance(scores, pages),
         shared=(rated.T @ rated).astype(int),
         difference=square(mean, -mean),
         test_set=claim(*claims[:3]),
@@ -146,13 +153,14 @@ def _numbers(documents: Sequence[Hashable]) -> np.ndarray | None:
     return numbers if len(np.unique(numbers)) < len(documents) else None
 
 
-def levels_and_variance(scores: np.ndarray) -> tuple[np.ndarray, float]:
+def levels_and_variance(scores: np.ndarray, pages: Pages | None = None) -> tuple[np.ndarray, float]:
     """Least squares for score = segment + system.
 
     A segment's term takes up its difficulty and its rater's harshness, so systems are compared
     only within segments. With nothing missing, the levels are the plain means.
     """
-    scores = scores[~np.isnan(scores).all(axis=1)]
+    is_rated = ~np.isnan(scores).all(axis=1)
+    scores = scores[is_rated]
     if not len(scores):
         return np.full(scores.shape[1], np.nan), 0.0
     rated = ~np.isnan(scores)
@@ -162,8 +170,13 @@ def levels_and_variance(scores: np.ndarray) -> tuple[np.ndarray, float]:
     totals = centred.sum(axis=0)
     normal = np.diag(rated.sum(axis=0)) - weights.T @ rated
     effects = np.linalg.lstsq(normal, totals, rcond=1e-10)[0]
-    freedom = max(int(rated.sum()) - len(scores) - len(totals) + 1, 1)
-    variance = max(float((centred**2).sum() - effects @ totals) / freedom, 0.0)
+    residuals = np.where(rated, centred - effects + (weights @ effects)[:, None], 0)
+    draws = rated
+    if pages:
+        pages = Pages.of(pages.numbers[is_rated].tolist(), pages.longest)
+        residuals, draws = pages.totals(residuals), pages.totals(rated) > 0
+    freedom = max(int(draws.sum()) - len(draws) - len(totals) + 1, 1)
+    variance = float((residuals.round(9) ** 2).sum() / freedom * draws.sum() / rated.sum())
     # Rounded, so that systems with the same scores tie exactly.
     levels = (effects + (row_means - weights @ effects).mean()).round(9)
     return np.where(rated.any(axis=0), levels, np.nan), variance

@@ -111,7 +111,8 @@ def progress_for_rater(rater: Participant) -> RaterProgress:
     if rater.has_share:
         expected = rater.share_screens
     else:
-        expected = campaign.share if rater.cap is None else min(rater.cap, campaign.share)
+        share = rater.quota or campaign.share
+        expected = share if rater.cap is None else min(rater.cap, share)
     return RaterProgress(
         done=rater.done, expected=expected, fixed=rater.has_share, state=campaign.state
     )

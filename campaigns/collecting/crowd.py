@@ -7,9 +7,9 @@ from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from campaigns.collecting import answers, reserving
-from campaigns.collecting.seats import absent_raters
+from campaigns.collecting.seats import absent_raters, next_assignment
 from campaigns.collecting.vacancies import free_seats
-from campaigns.models import Assignment, Campaign, Participant
+from campaigns.models import Assignment, Campaign, Goal, Participant
 from campaigns.planning.shares import MOST_RATERS
 from evalsite.accounts.models import new_secret
 from evalsite.common.errors import InputError
@@ -47,12 +47,23 @@ def join(campaign: Campaign, worker_id: str) -> Participant:
     worker = campaign.participants.create(
         name=worker_id, is_crowd=True, cap=campaign.cap, last_seen=timezone.now()
     )
+    if Goal.objects.filter(campaign=campaign).exists():
+        _begin_quota(worker)
+        return worker
     absent = _absent_with_work(campaign).iterator()
     while not _give_work(worker):
         if not (dropout := next(absent, None)):
             raise Full
         reserving.take_back(dropout)
     return worker
+
+
+def _begin_quota(worker: Participant) -> None:
+    """A goal's plan changes, so only the first batch is set aside. The rest comes from the pool."""
+    worker.quota = worker.campaign.share
+    if not next_assignment(worker):
+        raise Full
+    worker.save()
 
 
 def _give_work(worker: Participant) -> bool:

@@ -60,7 +60,7 @@ def note_loss(rater: Participant, batches: list[int]) -> None:
 
 def place_left_by(rater: Participant) -> int:
     """Whose the rest of this rater's work becomes. A crowd worker's waits for another worker."""
-    return -MOST_RATERS - rater.pk if rater.is_crowd else 0
+    return -MOST_RATERS - rater.pk if rater.is_crowd and rater.has_share else 0
 
 
 def take_back(

@@ -21,6 +21,8 @@ def next_assignment(rater: Participant) -> Assignment | None:
         return None
     if rater.at_cap:
         return _finish_document(rater)
+    if rater.quota is not None and (rater.code or rater.done >= rater.quota):
+        return lookups.pending(rater)  # A goal compares only what one rater has rated.
     while True:
         first = lookups.pending_or_free(rater)
         if first is None:
@@ -116,7 +118,7 @@ def _free_more(rater: Participant) -> bool:
         holder = campaign.participants.get(pk=pk)
         if holder == rater:
             reserving.resume(rater)
-        elif holder.is_crowd:
+        elif holder.is_crowd and holder.has_share:
             reserving.take_back(holder)
         else:
             reserving.release(abandoned.filter(participant=holder), holder, rater)

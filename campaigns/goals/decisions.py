@@ -2,9 +2,11 @@
 
 from typing import Any
 
+import numpy as np
 from django.utils import timezone
 
 from campaigns.goals import replanning
+from campaigns.goals.spending import ratings_given
 from campaigns.models import Decision, Goal
 from campaigns.results.estimates.standing_figures import VERSION
 from campaigns.results.wording import listed
@@ -18,13 +20,15 @@ def log_launch(goal: Goal) -> None:
         created=goal.campaign.launched or timezone.now(),
         spent=0,
         summary="All systems are rated alike until the first estimates are in.",
-        evidence={"version": VERSION, "seed": goal.campaign.seed, "budget": goal.budget},
+        evidence={"version": VERSION, "seed": goal.campaign.seed} | _budget(goal),
     )
 
 
 def log_plan(goal: Goal, swap: replanning.Swap) -> None:
-    plan = swap.plan
-    counts = dict(zip(map(str, swap.deck.outputs), plan.chosen.sum(axis=0).tolist(), strict=True))
+    plan, deck = swap.plan, swap.deck
+    units = deck.units[swap.first : swap.first + len(plan.chosen)]
+    segments = np.array([len(unit) for unit in units], dtype=int) @ plan.chosen
+    counts = dict(zip(map(str, deck.outputs), segments.tolist(), strict=True))
     planned = [
         {"name": name, "weight": float(weight), "segments": counts[name]}
         for name, weight in zip(counts, plan.weights, strict=True)
@@ -35,7 +39,9 @@ def log_plan(goal: Goal, swap: replanning.Swap) -> None:
         summary = f"Further segments: {', '.join(f'{n} {counts[n]:,}' for n in active)}."
         if resting := [name for name in counts if not counts[name]]:
             summary += f" None for {listed(resting)}."
-    evidence = {"standing": goal.standing, "plan": planned, "first_segment": swap.first_segment}
+    first = units[0][0].number if units else None
+    evidence = {"standing": goal.standing, "plan": planned, "first_segment": first}
+    evidence["metrics"] = swap.metrics
     _log(goal, Decision.Kind.PLAN, [(summary, evidence)])
 
 
@@ -67,10 +73,14 @@ def log_stop(goal: Goal) -> None:
 
 def log_change(goal: Goal) -> None:
     summary = (
-        f"A researcher set the budget to {goal.budget:,} ratings, "
+        f"A researcher set the budget to {goal.budget_in_words}, "
         f"{'with' if goal.stops else 'without'} the automatic stop."
     )
-    _log(goal, Decision.Kind.CHANGE, [(summary, {"budget": goal.budget, "stops": goal.stops})])
+    _log(goal, Decision.Kind.CHANGE, [(summary, _budget(goal) | {"stops": goal.stops})])
+
+
+def _budget(goal: Goal) -> dict[str, Any]:
+    return {"hours": goal.hours} if goal.budget is None else {"budget": goal.budget}
 
 
 def _verdicts(figures: dict[str, Any]) -> dict[tuple[str, str], dict[str, Any]]:
@@ -84,7 +94,7 @@ def _verdicts(figures: dict[str, Any]) -> dict[tuple[str, str], dict[str, Any]]:
 
 def _log(goal: Goal, kind: str, entries: list[tuple[str, dict[str, Any]]]) -> None:
     """Each entry is a summary and its evidence."""
-    common = {"goal": goal, "kind": kind, "spent": replanning.spent(goal.campaign)}
+    common = {"goal": goal, "kind": kind, "spent": ratings_given(goal.campaign)}
     Decision.objects.bulk_create(
         Decision(**common, summary=summary, evidence={"version": VERSION} | evidence)
         for summary, evidence in entries

@@ -12,7 +12,8 @@ import pandas as pd
 from campaigns.models import Campaign
 from campaigns.planning.budget import screens_for
 from campaigns.planning.material import Material, texts_of
-from campaigns.planning.planner import SCREENS_TIMED, seconds_for
+from campaigns.planning.planner import SCREENS_TIMED
+from campaigns.planning.timing import seconds_for
 from campaigns.protocols.base import MOST_SYSTEMS
 from campaigns.ratings.judgements import ratings_of
 from campaigns.ratings.reuse import excluded_raters
@@ -58,7 +59,7 @@ def eligible_for(campaign: Campaign, outputs: list[int], selection: list[int] | 
     ).eligible()
     sizes = sorted(Counter(segment.document or segment.number for segment in eligible).values())
     # Each translation is taken to be as long as its source.
-    texts = 2 if campaign.protocol.side_by_side else 1
+    texts = round(fmean(screens_for(campaign, max(len(outputs), 2))))
     if campaign.settings.against != "nothing":
         texts += 1
     timed = eligible[:: math.ceil(len(eligible) / SCREENS_TIMED)]
@@ -69,7 +70,7 @@ def eligible_for(campaign: Campaign, outputs: list[int], selection: list[int] | 
 def ratings_for(campaign: Campaign, segments: int, systems: int) -> int:
     """With the further raters of a screen, and the controls."""
     has_baseline = campaign.settings.baseline is not None
-    screens = systems - 1 if has_baseline else screens_for(campaign.protocol, systems)
+    screens = systems - 1 if has_baseline else len(screens_for(campaign, systems))
     seats = segments * campaign.raters_per_item + math.ceil(
         round(segments * campaign.double_share, 9)
     )

@@ -3,13 +3,15 @@
 Those are the batches that no rater has touched yet.
 """
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from django.db import connection
-from django.db.models import Count, F, Max, OuterRef, Subquery, Sum
+from django.db.models import Count, F, Max, OuterRef, Subquery
 
 from campaigns.goals.allocation import Plan, plan
+from campaigns.goals.spending import account_of, last_taken, ratings_given
+from campaigns.goals.stored_guess import stored_guess
 from campaigns.models import Campaign, Goal
 from campaigns.planning import budget
 from campaigns.planning.batches import Batch, remove_batches, store_batches
@@ -24,6 +26,8 @@ _SCREENS_AHEAD = 1500
 _BATCHES_AHEAD = 4  # For each rater.
 _BLOCK = 60  # The screens of a batch that has controls.
 _SEATS_PER_STEP = 1000
+_LEFTOVER = 0.05  # Of a budget in hours. Raters who are done are not called back for less.
+_FEWEST_TIMED = 10  # Ratings, before a plan in hours is first made again.
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,8 @@ class Swap:
     unwritten: int
     deck: budget.Deck
     plan: Plan
-    first_segment: int | None
+    first: int  # The deck's first unit in the plan.
+    metrics: list[str]  # Those that guided it.
 
 
 def swaps(goal: Goal, standing: Standing, rated: int, *, is_due: bool) -> Iterator[Swap]:
@@ -41,38 +46,55 @@ def swaps(goal: Goal, standing: Standing, rated: int, *, is_due: bool) -> Iterat
 
     `is_due` is for a new budget or a decision that fell: it plans whatever the stage.
     """
-    campaign = goal.campaign
+    campaign, in_hours = goal.campaign, goal.budget is None
     planner = Planner(campaign)
-    deck = budget.deck(goal, planner.segments, planner.outputs)
-    problem = deck.problem
-    is_opening = rated < problem.next_round(0) and not standing.on_this_test_set.beats.any()
-    next_round = problem.next_round(0 if is_opening else rated)
+    planner.material.goal = goal  # Its budget may be newer than the stored one.
+    deck = budget.deck(goal, planner.units, planner.material)
+    guess, metrics = stored_guess(planner.outputs)
+    account = account_of(goal, rated)
+    problem = replace(deck.problem, budget=account.total, guess=guess)
+    is_opening = account.done < problem.next_round(0) and not standing.on_this_test_set.beats.any()
+    next_round = problem.next_round(0 if is_opening else account.done)
+    if in_hours:
+        # The pace is a guess at first, so the plan is also made again whenever the ratings double.
+        step = (next_round - account.done) * deck.in_ratings.even_cost() / problem.even_cost()
+        next_round = rated + min(step, max(rated, _FEWEST_TIMED))
     goal.next_round = next_round
     kept = taken_at_first = last_taken(campaign)
     # Once nothing waits, raters have been told that they are done. A few leftover ratings are not
     # worth calling them back for.
     is_waiting = campaign.items.filter(batch__gt=kept).exists()
-    if not (is_due or goal.unwritten) and (is_opening or not is_waiting):
+    is_needed = is_waiting and not is_opening
+    if in_hours:
+        is_needed = is_waiting or account.used(kept) < (1 - _LEFTOVER) * account.total
+    if not (is_due or goal.unwritten or is_needed):
         return
     ahead = _screens_ahead(campaign)
     while True:
-        items = campaign.items.filter(kind="system", batch__lte=kept)
-        assigned = set(items.values_list("passage__segment", flat=True))
-        used = spent(campaign, kept)
-        first = max((n for n, row in enumerate(deck.segments, 1) if row.pk in assigned), default=0)
-        made = plan(problem, None if is_opening else standing, first, used)
-        costs = problem.costs(first, made.chosen)
-        count = int((costs.cumsum() <= ahead * campaign.raters_per_item).sum())
+        first, given = _units_dealt(campaign, deck, kept), ratings_given(campaign, kept)
+        made = plan(problem, None if is_opening else standing, first, account.used(kept))
+        if not (len(made.chosen) or is_due or is_waiting or goal.unwritten):
+            return
+        costs = deck.in_ratings.costs(first, made.chosen)
+        count = max(int((costs.cumsum() <= ahead * campaign.raters_per_item).sum()), 1)
         picks = deck.picks(first, made.chosen[:count])
         unwritten = int(costs[count:].sum())
-        batches = list(_within(goal.budget - used, planner.batches(picks))) if picks else []
+        batches = list(planner.batches(picks, given)) if picks else []
         goal.next_round = min(next_round, rated + ahead / 2) if unwritten else next_round
-        yield Swap(kept, batches, unwritten, deck, made, picks[0][0].number if picks else None)
+        if in_hours:  # So that the plan's end comes close to the budget's.
+            goal.next_round = min(goal.next_round, float(rated + given + costs.sum()) / 2)
+        yield Swap(kept, batches, unwritten, deck, made, first, [] if is_opening else metrics)
         # Leave the raters as many batches as they have taken meanwhile, if the budget allows.
         taken = last_taken(campaign)
         kept = taken + (taken - taken_at_first)
-        if spent(campaign, kept) > goal.budget:
+        if account.used(kept) > account.total:
             kept = taken
+
+
+def _units_dealt(campaign: Campaign, deck: budget.Deck, kept: int) -> int:
+    items = campaign.items.filter(kind="system", batch__lte=kept)
+    assigned = set(items.values_list("passage__segment", flat=True))
+    return max((n for n, unit in enumerate(deck.units, 1) if unit[0].pk in assigned), default=0)
 
 
 def shorten(goal: Goal, kept: int) -> None:
@@ -117,14 +139,9 @@ def withdraw(goal: Goal, kept: int, unwritten: int = 0) -> None:
 
 
 def _screens_ahead(campaign: Campaign) -> int:
-    batch = max(budget.screens_for(campaign.protocol, campaign.entries.count()), _BLOCK)
-    return max(_SCREENS_AHEAD, _BATCHES_AHEAD * batch * campaign.places)
-
-
-def last_taken(campaign: Campaign) -> int:
-    """Raters take batches in order, so all later ones are untouched."""
-    taken = campaign.assignments.exclude(participant=None)
-    return taken.aggregate(last=Max("batch", default=-1))["last"]
+    batch = len(budget.screens_for(campaign, campaign.entries.count()))
+    batch *= campaign.goal.longest_page or 1
+    return max(_SCREENS_AHEAD, _BATCHES_AHEAD * max(batch, _BLOCK) * campaign.places)
 
 
 def hold_seats(campaign: Campaign, after: int = -1) -> None:
@@ -141,22 +158,6 @@ def withdraw_further_seats(campaign: Campaign) -> None:
     items = campaign.items.filter(pk__in=free.values("item"))
     items.update(seats=F("seats") - Subquery(counts.values("count")))
     _change_planned(campaign, -free.delete()[0])
-
-
-def spent(campaign: Campaign, last: int | None = None) -> int:
-    """Of the budget: the ratings in the batches up to `last`, by default those that were taken."""
-    last = last_taken(campaign) if last is None else last
-    items = campaign.items.filter(kind="system", batch__lte=last)
-    return items.aggregate(seats=Sum("seats", default=0))["seats"]
-
-
-def _within(budget: int, batches: Iterable[Batch]) -> Iterator[Batch]:
-    """The planner prices doubly rated segments by their average. This holds it to the budget."""
-    for batch in batches:
-        budget -= batch.seats * sum(screen.kind == "system" for screen in batch.screens)
-        if budget < 0:
-            return
-        yield batch
 
 
 def _change_planned(campaign: Campaign, change: int) -> None:

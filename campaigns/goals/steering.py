@@ -15,11 +15,14 @@ from django.db.models import Max, Q, QuerySet, Sum
 from django.utils import timezone
 
 from campaigns.goals import decisions, replanning
+from campaigns.goals.spending import hours_worked, last_taken, ratings_given
 from campaigns.models import Campaign, Goal
+from campaigns.planning.budget import check_one_budget
 from campaigns.planning.planner import Planner
 from campaigns.ratings.judgements import ratings_of
 from campaigns.ratings.reuse import excluded_raters
 from campaigns.results.estimates.standing_figures import VERSION, describe
+from campaigns.results.stats.pages import Pages
 from campaigns.results.stats.score_matrix import same_rater_scores
 from campaigns.results.stats.standing import Standing, assess
 from evalsite.common import pool
@@ -54,20 +57,21 @@ def has_news(goal: Goal) -> bool:
     return any(seen != stamp for _, seen, stamp in _stamps(Goal.objects.filter(pk=goal.pk)))
 
 
-def change_goal(goal: Goal, budget: int, stops: bool) -> None:
-    """The intervals hold whenever rating ends, so these two may change after a look at them."""
+def change_goal(goal: Goal, budget: int | None, stops: bool, hours: float | None = None) -> None:
+    """The intervals hold whenever rating ends, so these may change after a look at them."""
     campaign = goal.campaign
     if campaign.state == Campaign.State.DRAFT:
         raise InputError("This campaign is a draft. Change its goal with its other settings.")
-    pool.run(_change, goal.pk, budget, stops, size=campaign.count_texts())
-    goal.budget, goal.stops = budget, stops
+    check_one_budget(budget, hours)
+    pool.run(_change, goal.pk, budget, stops, hours, size=campaign.count_texts())
+    goal.budget, goal.stops, goal.hours = budget, stops, hours
 
 
-def _change(pk: int, budget: int, stops: bool) -> None:
+def _change(pk: int, budget: int | None, stops: bool, hours: float | None) -> None:
     """If the worker steers the goal meanwhile, this begins again from what it has stored."""
     goals = Goal.objects.select_related("campaign").filter(pk=pk)
-    while goal := goals.exclude(budget=budget, stops=stops).first():
-        goal.budget, goal.stops = budget, stops
+    while goal := goals.exclude(budget=budget, stops=stops, hours=hours).first():
+        goal.budget, goal.stops, goal.hours = budget, stops, hours
         _check_budget(goal)
         if _steer(goal, is_changed=True):
             return
@@ -97,13 +101,13 @@ def _steer(goal: Goal, *, is_changed: bool = False) -> bool:
     while True:
         swap = next(swaps, None)
         if swap or is_stopping:
-            replanning.shorten(goal, swap.kept if swap else replanning.last_taken(goal.campaign))
+            replanning.shorten(goal, swap.kept if swap else last_taken(goal.campaign))
         with transaction.atomic():
             if not (stored := replanning.lock_unchanged(goal)):
                 return False
             if swap or is_changed or is_stopping:
                 replanning.hold_seats(goal.campaign)
-            if swap is None or replanning.last_taken(goal.campaign) <= swap.kept:
+            if swap is None or last_taken(goal.campaign) <= swap.kept:
                 decisions.log_launch(stored)
                 if is_changed:
                     _check_budget(goal)
@@ -113,8 +117,10 @@ def _steer(goal: Goal, *, is_changed: bool = False) -> bool:
 
 
 def _check_budget(goal: Goal) -> None:
-    if goal.budget < (spent := replanning.spent(goal.campaign)):
-        raise InputError(f"Raters have been given {spent:,} ratings already.", "budget")
+    if goal.budget is not None and goal.budget < (given := ratings_given(goal.campaign)):
+        raise InputError(f"Raters have been given {given:,} ratings already.", "budget")
+    if goal.hours is not None and goal.hours < (worked := hours_worked(goal.campaign)):
+        raise InputError(f"Raters have worked {worked:,.2f} hours already.", "hours")
 
 
 def _is_resting(goal: Goal) -> bool:
@@ -130,15 +136,19 @@ def _look(goal: Goal, is_changed: bool) -> _Look:
     sign = campaign.protocol.sign
     screens, met, rows = set(), set(), []
     documents: dict[int | str, str] = {}  # By segment, in the order of the scores' rows.
+    starts: dict[int | str, int | None] = {}  # Likewise.
     for rating in ratings_of(campaign):
-        if rating.kind == "system":
+        if rating.kind in ("system", "document"):
             screens.add((rating.rater, rating.item))
+        if rating.kind == "system":
             met.add(rating.document)
             if rating.score is not None and rating.rater not in excluded:
                 rows.append((rating.rater, rating.segment, rating.system, sign * rating.score))
                 documents[rating.segment] = rating.document
+                starts[rating.segment] = rating.page_start
     scores, span = same_rater_scores(rows, names), campaign.settings.scale.span
-    standing = assess(scores, span, list(documents.values()))
+    pages = Pages.of(starts.values(), goal.longest_page) if goal.longest_page else None
+    standing = assess(scores, span, list(documents.values()), pages)
     is_given_up = standing.is_decided(goal.kind) and not standing.confirmed.answers(goal.kind)
     if is_given_up and {segment.document for segment in Planner(campaign).segments} - met:
         standing = standing.with_documents_to_come()
@@ -168,7 +178,7 @@ def _follow(goal: Goal, look: _Look, swap: replanning.Swap | None) -> None:
         replanning.apply(goal, swap)
         decisions.log_plan(goal, swap)
     elif look.is_over and not goal.is_stopped:
-        replanning.withdraw(goal, replanning.last_taken(goal.campaign))
+        replanning.withdraw(goal, last_taken(goal.campaign))
         replanning.withdraw_further_seats(goal.campaign)
         decisions.log_stop(goal)
     goal.is_stopped = look.is_over

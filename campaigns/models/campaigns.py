@@ -238,6 +238,8 @@ class Participant(Profiled):
     revoked = models.BooleanField(default=False)
     cap = models.PositiveIntegerField(null=True)
     is_crowd = models.BooleanField(default=False)  # Came by the crowd link, named by worker id.
+    # Of a crowd worker under a goal, who has no fixed share: they take work until this is done.
+    quota = models.PositiveIntegerField(null=True)
     code = models.CharField(max_length=64, blank=True)  # The completion code, once it is earned.
     practised = models.PositiveSmallIntegerField(default=0)  # Practice items behind them.
     practice_misses = models.PositiveIntegerField(default=0)
@@ -285,6 +287,8 @@ class Participant(Profiled):
     @property
     def has_share(self) -> bool:
         """Whether they do a fixed amount, and take nothing from a pool."""
+        if self.quota is not None:
+            return False
         return self.is_crowd or self.campaign.dealing == Campaign.Dealing.SHARES
 
     @property

@@ -15,7 +15,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from filelock import FileLock
 
-from campaigns.models import Campaign, Reuse, Unrated
+from campaigns.models import Campaign, Goal, Reuse, Unrated
 from campaigns.planning.batches import Batch, Step, remove_batches, store_batches
 from campaigns.planning.holdings import Holdings
 from campaigns.planning.planner import Planner
@@ -72,6 +72,9 @@ def _launch(pk: int, version: int | None = None) -> None:
             _replace_reuses(campaign, reuses)
             if unrated:
                 Unrated.objects.create(campaign=campaign, units=unrated)
+            if campaign.by_document and planner.material.goal:
+                longest = max(map(len, planner.units))
+                Goal.objects.filter(campaign=campaign).update(longest_page=longest)
             if holdings:
                 _give_shares(campaign, holdings, raters)
             draft_row(pk).update(

@@ -14,16 +14,16 @@ from statistics import fmean
 
 from campaigns.models import Campaign
 from campaigns.planning.batches import Batch, Page, Screen
-from campaigns.planning.budget import Picks, first_picks
+from campaigns.planning.budget import Picks, first_picks, within
 from campaigns.planning.controls import Controls
 from campaigns.planning.material import Material
 from campaigns.planning.saving import Saving, Wording, Work, without_rated
-from campaigns.protocols.base import Candidate, Dealer, Protocol
+from campaigns.planning.timing import seconds_for
+from campaigns.protocols.base import Candidate, Dealer
 from campaigns.protocols.postedit import MEMORY, MOST_CONDITIONS, MOST_TRANSLATORS, SCRATCH, Offer
 from evalsite.common.errors import InputError
 from mtcore.models import Output, Segment
 
-SECONDS_TO_DECIDE = 4
 SCREENS_TIMED = 2000  # The plan is in random order, so its first screens stand for all.
 
 
@@ -38,11 +38,11 @@ class Planner:
         self.material = material or Material.of(campaign)
         self.outputs = self.material.outputs
         self.sample = self.material.sample()
-        self._units = [unit for unit in self.sample if not self._is_skipped(unit)]
-        if not self._units and not self.material.added:
+        self.units = [unit for unit in self.sample if not self._is_skipped(unit)]
+        if not self.units and not self.material.added:
             cause = "The systems have the same text on every segment, so there is nothing to rate."
             raise NothingToRate(cause, "outputs")
-        self.segments = [segment for unit in self._units for segment in unit]
+        self.segments = [segment for unit in self.units for segment in unit]
         self.identical = sum(map(len, self.sample)) - len(self.segments)
 
     @property
@@ -60,25 +60,34 @@ class Planner:
         if not (earlier := self.material.earlier):
             return None
         deal = self.campaign.protocol.dealer(self.campaign.settings, Random(self.campaign.seed))
-        work = [(unit, _grouped(unit, self.outputs, deal)) for unit in self._units]
+        work = [(unit, _grouped(unit, self.outputs, deal)) for unit in self.units]
         return without_rated(work, earlier, self.campaign, self.material.added)
 
     def unrated_units(self) -> list[list[int]]:
         """The numbers of the sampled segments that get no screen."""
-        rated = [unit for unit, _ in self.saving.left] if self.saving else self._units
+        rated = [unit for unit, _ in self.saving.left] if self.saving else self.units
         firsts = {unit[0].number for unit in rated}
         return [[s.number for s in unit] for unit in self.sample if unit[0].number not in firsts]
 
-    def batches(self, picks: Picks | None = None, *, blank: bool = False) -> Iterator[Batch]:
-        """The whole plan, or just these picks. `blank` is the same plan without its texts."""
+    def batches(
+        self, picks: Picks | None = None, given: int = 0, *, blank: bool = False
+    ) -> Iterator[Batch]:
+        """The whole plan, or a goal's picks after so many ratings were `given` to raters.
+
+        `blank` is the same plan without its texts.
+        """
         batches, random = self._real_batches(picks, blank)
+        goal = self.material.goal
+        if goal and goal.budget is not None:
+            batches = within(goal.budget - given, batches, self.campaign.raters_per_item)
         if not self.campaign.controls or (self.saving and not self.saving.left):
             return batches
         outputs = [] if blank else self.outputs
         reference = None if blank else self.material.hidden_reference()
         controls = Controls(self.campaign.controls, outputs, reference, random)
         raters = max(self.material.raters, 1)
-        return controls.hide_in(list(batches), raters, evenly=self.campaign.has_shares)
+        evenly = self.campaign.has_shares and not goal  # A goal's units must keep their order.
+        return controls.hide_in(list(batches), raters, evenly=evenly)
 
     def seconds_per_screen(self) -> float:
         """A guess from the length of the texts."""
@@ -92,17 +101,17 @@ class Planner:
         if self.campaign.protocol.edits_text:
             return self._latin_square(random), random
         if picks is None and self.material.goal:
-            picks = first_picks(self.material.goal, self.segments, self.outputs)
+            picks = first_picks(self.material.goal, self.units, self.material)
         if picks:
             # Picks come a few at a time, and one seed would start each round with the same system.
-            random = Random(f"{self.campaign.seed} {picks[0][0].number}")
+            random = Random(f"{self.campaign.seed} {picks[0][0][0].number}")
         return self._dealt(picks, random, blank), random
 
     def _dealt(self, picks: Picks | None, random: Random, blank: bool) -> Iterator[Batch]:
         deal = self.campaign.protocol.dealer(self.campaign.settings, random)
-        chosen = [(unit, self.outputs) for unit in self._units]
+        chosen = [(unit, self.outputs) for unit in self.units]
         if picks is not None:
-            chosen = [([s], [o for o in self.outputs if o.pk in ids]) for s, ids in picks]
+            chosen = [(unit, [o for o in self.outputs if o.pk in ids]) for unit, ids in picks]
         work: Iterable[Work] = ((unit, _grouped(unit, outputs, deal)) for unit, outputs in chosen)
         sizes = [len(unit) for unit, _ in chosen]
         if self.saving:
@@ -145,9 +154,9 @@ class Planner:
             if found > most:
                 limit = f"Results can be computed for at most {most:,} {things}"
                 raise InputError(f"{limit}, but this plan has {found:,}.", field)
-        groups = [self._units[first : first + count] for first in range(0, len(self._units), count)]
+        groups = [self.units[first : first + count] for first in range(0, len(self.units), count)]
         all_seats = self._seats([sum(map(len, units)) for units in groups])
-        if len(self._units) + all_seats[0] - 1 < count:
+        if len(self.units) + all_seats[0] - 1 < count:
             raise InputError(
                 f"This sample is too small to use all {count} conditions. Raise its size, or the "
                 "raters per screen.",
@@ -233,10 +242,3 @@ def _rated_twice(sizes: list[int], share: float) -> set[int]:
         chosen.add(best)
         held += sizes[best]
     return chosen
-
-
-def seconds_for(protocol: Protocol, texts: list[str]) -> float:
-    """A guess at how long a screen with these texts takes."""
-    # Bytes stand in for words in scripts without spaces.
-    words = sum(max(len(text.split()), len(text.encode()) / 8) for text in texts)
-    return SECONDS_TO_DECIDE + words * protocol.seconds_per_word

@@ -42,8 +42,19 @@ class GoalSettings:
         choices=dict(Goal.Kind.choices),
         rows=3,
     )
-    budget: int = _required(
-        "Budget (ratings)", "A rating is one answer to a screen. Controls come on top.", 1, LARGEST
+    budget: int | None = setting(
+        None,
+        "Budget (ratings)",
+        "A rating is one answer to a screen. Controls come on top.",
+        1,
+        LARGEST,
+    )
+    hours: float | None = setting(
+        None,
+        "Budget (hours)",
+        "In place of ratings: all raters’ active time, controls included.",
+        0.01,
+        1_000_000,
     )
     stops: bool = setting(True, "Stop once the question is decided", "")
 

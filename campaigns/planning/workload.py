@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from django.db.models import Sum
 
 from campaigns.models import Campaign, Participant
-from campaigns.planning.budget import first_picks
+from campaigns.planning.budget import HOUR, first_picks
 from campaigns.planning.controls import FEWEST_FOR_VERDICT
 from campaigns.planning.dealing import CapTooLow, deal
 from campaigns.planning.earlier import with_their_origins
 from campaigns.planning.exchanges import FAIR
 from campaigns.planning.holdings import Holdings, Outline
-from campaigns.planning.planner import SECONDS_TO_DECIDE, Planner
+from campaigns.planning.planner import Planner
+from campaigns.planning.timing import SECONDS_TO_DECIDE
 from evalsite.common.errors import InputError
 
 VERSION = 2
@@ -191,10 +192,12 @@ def _check_pool_cap(planner: Planner, load: Workload) -> None:
     ratings, screens = load.assignments, load.items
     if cap is None:
         return
-    if goal and len(first_picks(goal, planner.segments, planner.outputs)) < load.segments:
+    if goal and len(first_picks(goal, planner.units, planner.material)) < len(planner.units):
         # The first plan stops short of the budget, and later ones can spend all of it.
-        real = load.assignments - load.controls
-        ratings, screens = (math.ceil(n * goal.budget / real) for n in (ratings, screens))
+        whole, planned = HOUR * (goal.hours or 0), load.seconds
+        if goal.budget is not None:
+            whole, planned = goal.budget, load.assignments - load.controls
+        ratings, screens = (math.ceil(n * whole / planned) for n in (ratings, screens))
     enough = min(screens, (ratings - seats) // (load.raters - seats + 1) + 1)
     if cap < enough:
         raise _low_cap(planner, ratings, enough)

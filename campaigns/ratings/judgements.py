@@ -92,6 +92,7 @@ def _reused(campaign: Campaign) -> Iterator[Rating]:
             for rating in screen:
                 index = int(rating.segment) - 1
                 rating = replace(rating, rater=rater.name, adaptive_goal="", **places[index])
+                rating.page_start = rating.longest_page = None
                 rating.rating_round = before + (rating.rating_round or 1)
                 rating.reused_from, last = origin.name, max(last, rating.rating_round)
                 for output in outputs:
@@ -105,7 +106,9 @@ def own_ratings(campaign: Campaign) -> Iterator[Rating]:
         yield from imported_ratings(campaign)
         return
     names = dict(campaign.outputs().values_list("pk", "system__name"))
-    goal = Goal.objects.filter(campaign=campaign).values_list("kind", flat=True).first() or ""
+    goals = Goal.objects.filter(campaign=campaign)
+    goal, longest_page = goals.values_list("kind", "longest_page").first() or ("", None)
+    page_starts = _page_starts(campaign) if longest_page else {}
     newest = Judgement.objects.filter(
         assignment__campaign=campaign, revision=F("assignment__revision")
     )
@@ -116,7 +119,16 @@ def own_ratings(campaign: Campaign) -> Iterator[Rating]:
     for found in rows.iterator(chunk_size=200):
         row: dict[str, Any] = dict(found)
         row["rating_round"] = bisect_right(starts, row["batch"]) if len(starts) > 1 else None
+        row["longest_page"] = longest_page
+        row["page_start"] = longest_page and page_starts.get(row["segment"], row["segment"])
         yield from _ratings(campaign, row, names, goal)
+
+
+def _page_starts(campaign: Campaign) -> dict[int, int]:
+    """For each segment, the first one of its page."""
+    items = campaign.items.order_by("pk").values_list("batch", "page", "passage__segment__number")
+    firsts: dict[tuple[int, int], int] = {}
+    return {number: firsts.setdefault((batch, page), number) for batch, page, number in items}
 
 
 def _ratings(
@@ -124,6 +136,8 @@ def _ratings(
 ) -> Iterator[Rating]:
     common: dict[str, Any] = {name: row[name] for name in _COPIED} | {
         "adaptive_goal": goal,
+        "page_start": row["page_start"],
+        "longest_page": row["longest_page"],
         "identical_share": campaign.identical_share or None,
         "seconds": round(row["active"], 1) or None,
         "reference": row["shown"]["reference"] or "",

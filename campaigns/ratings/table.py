@@ -48,6 +48,10 @@ class Rating:
     identical_share: float | None = None
     # While a system's new texts are not all rated: the share of its rows like this that count.
     counted_share: float | None = None
+    # Where a goal dealt documents: the first segment of this rating's page, and the number of
+    # segments on the campaign's longest page. Its test needs both.
+    page_start: int | None = None
+    longest_page: int | None = None
 
 
 COLUMNS = tuple(field.name for field in fields(Rating))

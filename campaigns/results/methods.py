@@ -52,9 +52,10 @@ def design_sentences(rating_set: RatingSet, excluded: dict[str, str], split: str
     if split:
         key, group = parse_split(split)
         yield f"These figures cover one group of the ratings ({SPLITS[key].lower()}: {group})."
-    if design.budget:
+    if design.budget or design.hours:
         stop = ", and rating stopped once the question was decided" if design.stopped_early else ""
-        yield f"The budget was {design.budget:,} screens{stop}."
+        budget = f"{design.budget:,} screens" if design.budget else f"{design.hours:,g} rater-hours"
+        yield f"The budget was {budget}{stop}."
 
 
 def _counts(rating_set: RatingSet) -> str:

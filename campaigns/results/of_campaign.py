@@ -32,7 +32,7 @@ def results_stamp(campaign: Campaign) -> str:
         judgements.aggregate(Count("pk"), Max("pk")),
         list(raters.values_list("name", "person", "excluded", "exclusion_reason", *PROFILE)),
         campaign.entries.filter(is_planned=False).count(),
-        (goal.budget, goal.is_stopped) if goal else None,
+        (goal.budget, goal.hours, goal.is_stopped) if goal else None,
         score_table(campaign.outputs()),
         scores.aggregate(Max("pk")),
     )
@@ -71,6 +71,7 @@ def _design(campaign: Campaign, toggled: int | None) -> Design:
         excluded={r.name: r.exclusion_reason for r in raters if r.excluded != (r.pk == toggled)},
         systems=list(outputs.values_list("system__name", flat=True)) if goal else [],
         budget=goal.budget if goal else None,
+        hours=goal.hours if goal else None,
         stopped_early=goal is not None and goal.is_stopped,
         metrics=score_table(outputs),
         segment_scores=partial(stored_segment_scores, campaign) if testset else None,

@@ -46,6 +46,7 @@ class Design:
     excluded: dict[str, str] = field(default_factory=dict)  # The reason, by rater.
     systems: list[str] = field(default_factory=list)  # Also those that nobody has rated yet.
     budget: int | None = None  # A goal's, in screens.
+    hours: float | None = None  # Or in raters' time.
     stopped_early: bool = False  # The goal's question was decided.
     metrics: "ScoreTable | None" = None  # The systems' automatic scores on the test set.
     # Reads those of each segment, which few analyses need.

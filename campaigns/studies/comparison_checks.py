@@ -15,7 +15,7 @@ from evalsite.common.misspelling import hint
 from mtcore.metrics.style.tagging import pipeline_name
 from mtcore.models import Output, Segment, System, TestSet
 
-_RECIPE_KEYS = RENAMED | {"goal_kind": "goal", "goal_budget": "goal"}
+_RECIPE_KEYS = RENAMED | dict.fromkeys(("goal_kind", "goal_budget", "goal_hours"), "goal")
 
 
 def score(step: Step, expected: Expected) -> None:

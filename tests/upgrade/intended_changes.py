@@ -12,6 +12,7 @@ _OF_SYSTEMS = {"low", "high", "z_low", "z_high"}
 _OF_PAIRS = {"difference", "low", "high", "paired", "p_paired", "p_holm", "confirmed"}
 _SMALLEST_RESAMPLED_P = 0.001
 _NEW_COLUMNS = {"source_lang", "target_lang", "given_with_flag"}
+_NEW_COLUMNS |= {"page_start", "longest_page"}
 _NEW_COLUMNS |= {"rating_round", "reused_from", "identical_share", "counted_share"}
 
 

@@ -39,6 +39,7 @@ _SCORES = (("score",), CRITERIA, *((role,) for role in WIDE))
 _SCORE_ROLES = tuple(role for roles in _SCORES for role in roles)
 _KEY = (*IDENTITY, "kind", "criterion", "document", "item")
 _PENALTIES = ("mqm", "mqmavgscore", "penalty")
+_LONGEST_PAGE = 1_000_000
 
 
 def _read(file: InputFile, reading: Reading) -> None:
@@ -171,6 +172,13 @@ def _kind(row: Row, role: str) -> str:
     return KIND_WORDS[column_key(word)] if word else "system"
 
 
+def _page_length(row: Row, role: str) -> int | None:
+    length = row.whole(role)
+    if length is not None and not 1 <= length <= _LONGEST_PAGE:
+        raise row.error(f"{role} is a number of segments from 1 to {_LONGEST_PAGE:,}.")
+    return length
+
+
 def _goal(row: Row, role: str) -> str:
     goal = row.name(role).lower()
     if goal and goal not in GOALS:
@@ -226,6 +234,8 @@ _CELLS: dict[str, Callable[[Row, str], Any]] = {
     "kind": _kind,
     "criterion": lambda row, role: row.name(role).lower(),
     "adaptive_goal": _goal,
+    "page_start": _not_negative(Row.whole),
+    "longest_page": _page_length,
 }
 """How the cell of each role is read."""
 

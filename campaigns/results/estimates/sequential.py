@@ -4,16 +4,18 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from campaigns.results.estimates.modelled import give_verdict
 from campaigns.results.estimates.standing_figures import describe
 from campaigns.results.figures import Estimates, Pair, RatedSystem, plain
 from campaigns.results.rating_set import RatingSet
 from campaigns.results.stats.new_documents import PRICE_OF_LOOKING
+from campaigns.results.stats.pages import Pages
 from campaigns.results.stats.preferences import tally
 from campaigns.results.stats.score_matrix import same_rater_scores
 from campaigns.results.stats.scores import document_numbers
-from campaigns.results.stats.sequences import ALPHA, radius
+from campaigns.results.stats.sequences import ALPHA, look
 from campaigns.results.stats.standing import assess
 from mtcore.metrics.verdict import Verdict
 
@@ -32,19 +34,20 @@ def goal_estimates(rating_set: RatingSet, identical_share: float) -> Estimates:
     rows = zip(real.rater, real.segment, real.system, sign * real.score, strict=True)
     scores = same_rater_scores(rows, names)
     documents = document_numbers(real)[~real.segment.duplicated()]
-    standing = assess(scores, span, documents.tolist()).with_ties(identical_share)
+    pages = _pages(real.drop_duplicates("segment"))
+    standing = assess(scores, span, documents.tolist(), pages).with_ties(identical_share)
     sizes = real.system.value_counts()
     described = describe(standing, names, goal, sign)
     systems, pairs = [], []
+    # As wide as the intervals of the plain means. No decision rests on them.
+    halves = look(scores, ALPHA, span, pages).radius[-1] * (1 - identical_share)
     for index, row in zip(standing.order, described["systems"], strict=True):
         if row["segments"]:
             name = names[index]
             system = RatedSystem(name, int(sizes[name]), row["segments"], cluster=row["cluster"])
             for key in ("mean", "settled", "adjusted", "adjusted_low", "adjusted_high"):
                 setattr(system, key, row[key])
-            # As wide as the interval of the plain mean. No decision rests on it.
-            half = radius(np.array(system.segments), np.nanstd(scores[:, index]), ALPHA, span)
-            half *= 1 - identical_share
+            half = halves[index]
             system.low, system.high = plain([row["mean"] - half, row["mean"] + half])
             systems.append(system)
     for (a, b), row in zip(combinations(standing.order, 2), described["pairs"], strict=True):
@@ -53,13 +56,22 @@ def goal_estimates(rating_set: RatingSet, identical_share: float) -> Estimates:
             pair = Pair(**counts, a=row["a"], b=row["b"], n=row["segments"], winner=row["winner"])
             give_verdict(pair, _verdict(row, plain(standing.detectable[a, b]), sign), sign)
             pairs.append(pair)
-    methods = _methods(goal, standing.documents)
+    methods = _methods(goal, standing.documents, by_page=pages is not None)
     found = Estimates(systems, pairs, described["conclusion"], methods)
     found.interval, found.advice = "95% confidence sequence", described["advice"]
     if standing.documents == 1:
         found.interval += " on this test set"
         found.warnings.append("One document gives no interval and no p-value for new documents.")
     return found
+
+
+def _pages(segments: pd.DataFrame) -> Pages | None:
+    """From one rating of each segment. One whose page is not named stands for itself."""
+    if segments.page_start.isna().all():
+        return None
+    names = segments[["document", "page_start"]].itertuples(index=False)
+    pages = ("" if np.isnan(name.page_start) else tuple(name) for name in names)
+    return Pages.of(pages, int(segments.longest_page.fillna(1).max()))
 
 
 def _verdict(row: dict[str, Any], detectable: float | None, sign: int) -> Verdict:
@@ -73,7 +85,7 @@ def _verdict(row: dict[str, Any], detectable: float | None, sign: int) -> Verdic
     return Verdict(sign * row["lead"], *new, row["on_this_test_set"], row["test_set_p"], *here)
 
 
-def _methods(goal: str, documents: int) -> str:
+def _methods(goal: str, documents: int, *, by_page: bool) -> str:
     text = (
         f"Ratings were allocated adaptively to {_AIMS[goal]}: each rater rated all systems still "
         "active on a segment, identical outputs were rated once, and systems were dropped as "
@@ -83,6 +95,11 @@ def _methods(goal: str, documents: int) -> str:
         "confidence sequence (Wang and Ramdas 2023), Bonferroni-corrected over all pairs, so "
         "the 95% level holds under continuous monitoring and optional stopping."
     )
+    if by_page:
+        text += (
+            " Documents, or stretches of them, were dealt and rated whole, so each counted as one "
+            "draw, with a cluster-robust variance and Kish’s effective sample size."
+        )
     if not documents:
         return text
     return (

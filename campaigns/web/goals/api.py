@@ -12,7 +12,8 @@ from campaigns.web.planning.fields import serializer_of
 from evalsite.accounts.access import fetch
 from evalsite.common.api import validated
 
-GoalChangeSerializer = serializer_of("GoalChange", {n: GOAL[n] for n in ("budget", "stops")})
+_CHANGEABLE = ("budget", "hours", "stops")
+GoalChangeSerializer = serializer_of("GoalChange", {name: GOAL[name] for name in _CHANGEABLE})
 
 
 class DecisionSerializer(serializers.ModelSerializer):
@@ -29,7 +30,7 @@ class GoalStateSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Goal
-        fields = ("kind", "budget", "stops", "stopped", "looked", "standing", "decisions")
+        fields = ("kind", "budget", "hours", "stops", "stopped", "looked", "standing", "decisions")
 
 
 class GoalDetail(APIView):
@@ -44,6 +45,9 @@ class GoalDetail(APIView):
         """Change the budget or the automatic stop of a launched campaign."""
         goal = get_object_or_404(Goal, campaign=fetch(request.user, Campaign, pk, edit=True))
         data = validated(request, GoalChangeSerializer, partial=True)
-        change_goal(goal, data.get("budget", goal.budget), data.get("stops", goal.stops))
+        budget, hours = goal.budget, goal.hours
+        if "budget" in data or "hours" in data:  # Either takes the place of both.
+            budget, hours = data.get("budget"), data.get("hours")
+        change_goal(goal, budget, data.get("stops", goal.stops), hours)
         goal.refresh_from_db()
         return Response(GoalStateSerializer(goal).data)

@@ -7,4 +7,5 @@ class ChangeGoalForm(EditForm):
     """What can be changed about a goal after the launch."""
 
     budget = form_field(GOAL["budget"])
+    hours = form_field(GOAL["hours"])
     stops = form_field(GOAL["stops"])

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from campaigns.collecting.progress import filled_in
 from campaigns.goals import steering
+from campaigns.goals.spending import hours_worked
 from campaigns.models import Campaign, Decision, Goal, Judgement
 from campaigns.web.goals.api import GoalStateSerializer
 from campaigns.web.goals.forms import ChangeGoalForm
@@ -28,7 +29,7 @@ def goal_page(request: HttpRequest, pk: int) -> HttpResponse:
     if campaign.state == Campaign.State.DRAFT:
         return redirect(campaign)
 
-    current = {"budget": goal.budget, "stops": goal.stops}
+    current = {"budget": goal.budget, "hours": goal.hours, "stops": goal.stops}
     form = ChangeGoalForm(request.POST or None, initial=current)
     if form.is_valid():
         with errors_on(form):
@@ -65,6 +66,8 @@ def _standing(goal: Goal) -> dict[str, Any]:
         "goal": goal,
         "standing": standing,
         "collected": _collected(campaign),
+        "worked": hours_worked(campaign),
+        "metrics": plan.evidence.get("metrics") if plan else None,
         "systems": systems,
         "main_pairs": [pairs[key] for key in main],
         "decided_pairs": sum(bool(pair["winner"]) for pair in pairs.values()),

@@ -12,7 +12,6 @@ from campaigns.protocols.screen_settings import Scale
 from campaigns.web.people.fields import PeopleField, RatersField
 from campaigns.web.planning import suggestions
 from campaigns.web.planning.fields import form_field, form_value
-from evalsite.common.errors import InputError
 from evalsite.common.stale_forms import EditForm, as_sent
 from mtcore.models import TestSet
 
@@ -132,7 +131,7 @@ class CampaignForm(EditForm):
             fields[name].help_text += f" {_NOTES[name]}"
         if "goal_kind" in fields:
             fields["goal_kind"].choices = _NO_GOAL | dict(GOAL["kind"].choices)
-            fields["goal_kind"].required = fields["goal_budget"].required = False
+            fields["goal_kind"].required = False
 
     def folds(self) -> dict[str, Fold]:
         """By card. A fold is open if it holds an error, or a value that it did not start with."""
@@ -169,8 +168,6 @@ class CampaignForm(EditForm):
             values["labels"] = suggestions.labels_for(scale, labels, self.protocol)
         values["options"] = {name: values[name] for name in declared(self.protocol.options)}
         if values.get("goal_kind"):
-            if values["goal_budget"] is None:
-                raise InputError("A goal needs a budget.", "goal_budget")
             values["goal"] = {name: values[f"goal_{name}"] for name in GOAL}
         suggested = suggestions.suggested(testset, self.protocol, values)
         for name in self._following:

@@ -205,7 +205,10 @@ def test_the_api_takes_a_goal_and_raises_its_budget(project, api):
         ({"kind": "pair"}, {}, "about two systems, but 4 are chosen"),
         ({"budget": 39}, {}, "takes 40 ratings"),
         ({}, {"protocol": "ranking"}, "takes no goal"),
-        ({}, {"by_document": True}, "whole documents"),
+        ({"budget": 30}, {"by_document": True}, "the first 4 pages, which have 11 segments,"),
+        ({"budget": None}, {}, "needs a budget, in ratings or in hours"),
+        ({"hours": 2}, {}, "not in both"),
+        ({"budget": None, "hours": 0.01}, {}, "takes about 0.08 hours"),
     ],
 )
 def test_a_goal_that_cannot_be_met_is_refused(project, goal, plan, message):

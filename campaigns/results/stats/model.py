@@ -68,7 +68,9 @@ def _with_documents(equations: Equations) -> Model:
     new = _differences(fit.systems, between, own_between, fit)
     # Where most documents are a single segment, too little is known of the noise within them.
     if within_freedom < between_freedom:
-        here = _differences(fit.systems_here, between, own_between, fit)
+        # `between` is what is left beside the working luck, which may well be noise too.
+        at_most = between / np.mean(1 / (1 + working_luck * equations.luck_weights))
+        here = _differences(fit.systems_here, at_most, own_between, fit)
     else:
         here = _differences(fit.systems_here, noise, own, fit)
     return _model(equations, fit, here, new, noise, luck)

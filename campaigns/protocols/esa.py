@@ -1,15 +1,25 @@
 """Error span annotation (Kocmi et al. 2024): mark the errors, then give a score."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from campaigns.locale import gettext_noop as _
 from campaigns.protocols.base import Answer, one_for_each
-from campaigns.protocols.marking import Marking
+from campaigns.protocols.marking import Marking, MarkingOptions
+from campaigns.protocols.own_marks import marks_in
 from campaigns.protocols.screen_settings import Scale, ScreenSettings
 from campaigns.protocols.spans import as_column, checked_spans
+from evalsite.common.errors import InputError
 
 _SEVERITIES = ("minor", "major")
+
+
+@dataclass(frozen=True)
+class _Options(MarkingOptions):
+    def __post_init__(self) -> None:
+        if any(mark.casefold() == "missing" for mark in self.marks):
+            raise InputError("“Missing” is always offered. List only the other marks.", "marks")
 
 
 class ErrorSpanAnnotation(Marking):
@@ -35,6 +45,7 @@ class ErrorSpanAnnotation(Marking):
     rates_adequacy = True
     own_sections = ("marked_errors",)
     seconds_per_word = 0.6
+    options = _Options
 
     def options_for_rater(self, options: Mapping[str, Any]) -> dict[str, Any]:
         return super().options_for_rater(options) | {"severities": _SEVERITIES}
@@ -46,8 +57,9 @@ class ErrorSpanAnnotation(Marking):
         if data.get("spans") is None:  # Not the same as finding no errors.
             return [answer | {"spans": None} for answer in answers]
         marked = one_for_each(texts, data, "spans", "list of errors")
+        marks = marks_in(settings.options)
         return [
-            answer | {"spans": checked_spans(spans, {"target": text}, _SEVERITIES, ())}
+            answer | {"spans": checked_spans(spans, {"target": text}, _SEVERITIES, (), marks)}
             for answer, spans, text in zip(answers, marked, texts, strict=True)
         ]
 

@@ -8,6 +8,7 @@ from typing import Any
 from campaigns.protocols.base import Dealer, Options, Protocol
 from campaigns.protocols.declaring import setting
 from campaigns.protocols.meetings import EvenScreens
+from campaigns.protocols.own_marks import MOST_MARKS, marks_in, read_marks
 from campaigns.protocols.screen_settings import ScreenSettings
 
 
@@ -21,6 +22,15 @@ class MarkingOptions(Options):
         1,
         4,
     )
+    marks: list[str] = setting(
+        [],
+        "Your own marks",
+        f"Up to {MOST_MARKS}, one per line, such as “Ignores the instructions”. Raters give one to "
+        "a whole translation, with a severity.",
+        rows=2,
+        parse=read_marks,
+        write="\n".join,
+    )
 
 
 class Marking(Protocol):
@@ -28,6 +38,7 @@ class Marking(Protocol):
     stylesheets = ("rater/screens/spans.css",)
     phrases = "campaigns/rating/screens/spans.html"
     marks_errors = True
+    scoring_options: tuple[str, ...] = ("marks",)
 
     @property
     def can_show_several(self) -> bool:
@@ -40,7 +51,7 @@ class Marking(Protocol):
         return self.most_texts(settings) > 1
 
     def options_for_rater(self, options: Mapping[str, Any]) -> dict[str, Any]:
-        return {"per_screen": _per_screen(options)}
+        return {"per_screen": _per_screen(options), "marks": marks_in(options)}
 
     def dealer(self, settings: ScreenSettings, random: Random) -> Dealer:
         if not self.shows_several(settings):

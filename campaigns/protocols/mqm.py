@@ -11,6 +11,7 @@ from campaigns.protocols import typology
 from campaigns.protocols.base import Answer, one_for_each
 from campaigns.protocols.declaring import listed, setting
 from campaigns.protocols.marking import Marking, MarkingOptions
+from campaigns.protocols.own_marks import marks_in
 from campaigns.protocols.screen_settings import Scale, ScreenSettings
 from campaigns.protocols.spans import as_column, checked_spans
 from campaigns.protocols.typology import TYPOLOGY, WEIGHTS, levels
@@ -61,7 +62,8 @@ class _Options(MarkingOptions):
         dict(WEIGHTS),
         "Weights",
         "One per line: a severity, a category or both, then its penalty. The most specific rule "
-        "counts. Add Neutral or Critical to offer that severity.",
+        "counts. Add Neutral or Critical to offer that severity. Your own marks count as "
+        "categories.",
         rows=6,
         parse=_read_weights,
         write=_write_weights,
@@ -70,9 +72,14 @@ class _Options(MarkingOptions):
     def __post_init__(self) -> None:
         if not _severities(self.weights):
             raise InputError("Give at least one severity a weight, like “Major 5”.", "weights")
+        paths = [levels(category) for category in self.typology]
+        for mark in self.marks:
+            # A rule for the one would weigh the other too.
+            if any(levels(mark)[0] in path for path in paths):
+                raise InputError(f"“{mark}” is an error category already.", "marks")
+        paths += [levels(mark) for mark in self.marks]
         # Default rules may stay when their categories go. Any other such rule is a typing error.
         usual = {levels(rule) for rule in WEIGHTS}
-        paths = [levels(category) for category in self.typology]
         for rule in self.weights:
             wanted = typology.split_rule(rule)[1]
             fits = any(typology.depth_in(path, wanted) is not None for path in paths)
@@ -108,7 +115,7 @@ class Mqm(Marking):
     seconds_per_word = 1.0
     usual_spread = 0.16
     options = _Options
-    scoring_options = ("weights",)
+    scoring_options = ("weights", "marks")
 
     def options_for_rater(self, options: Mapping[str, Any]) -> dict[str, Any]:
         return super().options_for_rater(options) | {
@@ -127,11 +134,11 @@ class Mqm(Marking):
             )
         marked = one_for_each(texts, data, "spans", "list of errors")
         severities = _severities(settings.options["weights"])
-        categories = settings.options["typology"]
+        categories, marks = settings.options["typology"], marks_in(settings.options)
         return [
             {
                 "spans": checked_spans(
-                    spans, {"target": text, "source": source}, severities, categories
+                    spans, {"target": text, "source": source}, severities, categories, marks
                 )
             }
             for spans, text in zip(marked, texts, strict=True)

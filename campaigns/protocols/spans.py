@@ -18,11 +18,16 @@ class Span(TypedDict):
 
 
 def checked_spans(
-    given: Any, texts: Mapping[str, str], severities: Collection[str], categories: Collection[str]
+    given: Any,
+    texts: Mapping[str, str],
+    severities: Collection[str],
+    categories: Collection[str],
+    marks: Collection[str] = (),
 ) -> list[Span]:
     """The errors in reading order. `texts` holds each side that may be marked.
 
-    Errors may overlap, since one word can be wrong in two ways.
+    Errors may overlap, since one word can be wrong in two ways. `marks` are the campaign's
+    own, which a text has at most once each, and without a place.
     """
     if not isinstance(given, list) or not all(isinstance(span, dict) for span in given):
         raise InputError("Give each text's errors as a list of objects, or [] for none.", "spans")
@@ -31,9 +36,11 @@ def checked_spans(
     spans: list[Span] = []
     for number, raw in enumerate(given, 1):
         try:
-            span = _checked(raw, texts, severities, categories)
+            span = _checked(raw, texts, severities, categories, marks)
             if span["start"] is not None and span in spans:
                 raise InputError(f"it repeats error {spans.index(span) + 1}")
+            if span["category"] in marks:
+                _check_own_mark(span, spans)
         except InputError as error:
             raise InputError(f"Error {number} cannot be stored: {error}.", "spans") from None
         spans.append(span)
@@ -49,6 +56,7 @@ def _checked(
     texts: Mapping[str, str],
     severities: Collection[str],
     categories: Collection[str],
+    marks: Collection[str],
 ) -> Span:
     # A misspelt offset would otherwise be stored as an error without a place.
     if unknown := sorted(raw.keys() - Span.__annotations__.keys()):
@@ -63,15 +71,25 @@ def _checked(
             raise InputError("it is empty. The end is excluded, so it must be after the start")
         if start < 0 or end > length:
             raise InputError(f"it lies outside the {side}, which has {length} code points")
-    if raw.get("category") and not categories:
+    category = raw.get("category")
+    if category and not (categories or marks):
         raise InputError("this campaign has no categories")
+    is_named = bool(category or categories)
     return {
         "side": side,
         "start": start,
         "end": end,
         "severity": _chosen(raw.get("severity"), severities, "severity"),
-        "category": _chosen(raw.get("category"), categories, "category") if categories else "",
+        "category": _chosen(category, [*categories, *marks], "category") if is_named else "",
     }
+
+
+def _check_own_mark(span: Span, earlier: list[Span]) -> None:
+    name = span["category"]
+    if span["start"] is not None or span["side"] != "target":
+        raise InputError(f"“{name}” holds for the whole translation, so it has no place")
+    if any(other["category"] == name for other in earlier):
+        raise InputError(f"“{name}” is marked already")
 
 
 def _chosen(value: Any, choices: Collection[str], name: str) -> str:

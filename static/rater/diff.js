@@ -1,4 +1,4 @@
-// Marks the words in which texts differ, by their longest common subsequence.
+// Finds the words that texts share and those in which they differ, by their longest common subsequence.
 import { element } from "./page.js";
 import { wordsOf } from "./words.js";
 
@@ -36,20 +36,57 @@ function align(a, b, found, i = 0, j = 0) {
   align(a.slice(half), b.slice(cut), found, i + half, j + cut);
 }
 
-/** For each text, a fragment that shows it. A word is marked if most of the others lack it. */
-export function withDifferences(texts, language) {
-  const places = texts.map((text) => wordsOf(text, language));
-  const words = places.map((own, side) => own.map(({ start, end }) => texts[side].slice(start, end)));
-  const lacking = words.map((own) => own.map(() => texts.length - 1));
-  for (let a = 0; a < texts.length; a++) {
-    for (let b = a + 1; b < texts.length; b++) {
-      align(words[a], words[b], (i, j) => {
-        lacking[a][i]--;
-        lacking[b][j]--;
-      });
+/** Several translations of one source, aligned word by word. */
+export class Comparison {
+  constructor(texts, language) {
+    this.texts = texts;
+    this.places = texts.map((text) => wordsOf(text, language));
+    this.words = this.places.map((own, side) => own.map(({ start, end }) => texts[side].slice(start, end)));
+    // partners[a][b] leads from a word's index in text a to the same word's in text b.
+    this.partners = texts.map(() => texts.map(() => new Map()));
+    for (let a = 0; a < texts.length; a++) {
+      for (let b = a + 1; b < texts.length; b++) {
+        align(this.words[a], this.words[b], (i, j) => {
+          this.partners[a][b].set(i, j);
+          this.partners[b][a].set(j, i);
+        });
+      }
     }
   }
-  return texts.map((text, side) => marked(text, places[side].filter((_, i) => lacking[side][i] >= texts.length / 2)));
+
+  /** The places of a text's words that most of the others lack. */
+  differences(side) {
+    const count = this.texts.length;
+    const lacking = (index) => count - 1 - this.partners[side].filter((partners) => partners.has(index)).length;
+    return this.places[side].filter((_, index) => lacking(index) >= count / 2);
+  }
+
+  /** Where the words at a place of one text stand in another, or null if it does not have them. */
+  twin(from, { start, end }, to) {
+    if (this.texts[from] === this.texts[to]) return { start, end };
+    const first = this.places[from].findIndex((word) => word.end > start);
+    const last = this.places[from].findLastIndex((word) => word.start < end);
+    if (first < 0 || last < first) return null;
+    const phrase = this.words[from].slice(first, last + 1);
+    const [own, others] = [from, to].map((side) => occurrences(phrase, this.words[side]));
+    const aligned = this.partners[from][to].get(first);
+    // Words that have moved are not aligned, but there is no doubt if each text has them once.
+    const found = others.includes(aligned) ? aligned : own.length === 1 && others.length === 1 ? others[0] : null;
+    if (found === null) return null;
+    const shift = this.places[to][found].start - this.places[from][first].start;
+    const twin = { start: start + shift, end: end + shift };
+    return this.texts[to].slice(twin.start, twin.end) === this.texts[from].slice(start, end) ? twin : null;
+  }
+}
+
+function occurrences(phrase, words) {
+  return [...words.keys()].filter((at) => phrase.every((word, index) => words[at + index] === word));
+}
+
+/** For each text, a fragment that shows it with its differences marked. */
+export function withDifferences(texts, language) {
+  const comparison = new Comparison(texts, language);
+  return texts.map((text, side) => marked(text, comparison.differences(side)));
 }
 
 function marked(text, places) {

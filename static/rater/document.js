@@ -4,7 +4,7 @@ import { byId, config, element, say } from "./page.js";
 import { scaleControl } from "./scale.js";
 import { candidateName, inLanguage } from "./texts.js";
 
-const { hidesSource } = await import(config.screen);
+const { closedRow, hidesSource } = await import(config.screen);
 
 let items = [];
 let rows = [];
@@ -23,22 +23,22 @@ function cells(item, answer) {
   return [above == null ? null : text(item.source == null ? "target" : "source", above), ...targets];
 }
 
-function status({ answer }) {
+function status({ answer }, withScores) {
   if (!answer) return "";
   if (answer.flagged) return say("flagged");
-  const plain = answer.scores?.every((score) => typeof score === "number");
+  const plain = withScores && answer.scores?.every((score) => typeof score === "number");
   return `✓ ${plain ? answer.scores.join(" · ") : ""}`;
 }
 
 function row(item, index) {
   const entry = entryOf(item.assignment);
-  const button = element(
-    "button",
-    { class: "segment" },
-    element("span", { class: "soft" }, item.whole ? "" : `${index + 1}`),
-    element("span", { class: "sides" }, ...cells(item, entry?.answer ?? item.answer)),
-    element("span", { class: entry ? "status unsaved" : "status" }, entry ? say(entry.state) : status(item)),
-  );
+  const answer = entry?.answer ?? item.answer;
+  const inColumns = closedRow && item.candidates.length > 1;
+  const number = element("span", { class: "soft" }, item.whole ? "" : `${index + 1}`);
+  const state = element("span", { class: entry ? "status unsaved" : "status" }, entry ? say(entry.state) : status(item, !inColumns));
+  const button = element("button", { class: "segment" });
+  if (inColumns) button.append(closedRow(item, answer, number, state));
+  else button.append(number, element("span", { class: "sides" }, ...cells(item, answer)), state);
   button.addEventListener("click", () => dispatchEvent(new CustomEvent("chosen", { detail: item.assignment })));
   return button;
 }
@@ -103,10 +103,12 @@ export function drawWhole(item) {
     element("section", { class: "card candidate" }, element("h2", {}, name), controls[index].node),
   );
   const question = element("p", { class: "whole" }, say("whole-question", config.documentScale));
+  const candidates = element("div", { class: "candidates" }, ...cards);
+  candidates.style.setProperty("--columns", cards.length);
   const firstUnscored = () => controls.findIndex(({ value }) => value === null);
   const focus = () => controls[Math.max(0, firstUnscored())].focus({ preventScroll: true });
   return {
-    nodes: [question, element("div", { class: "candidates" }, ...cards)],
+    nodes: [question, candidates],
     read: () => ({ scores: controls.map(({ value }) => value) }),
     write: ({ scores }) => controls.forEach((control, index) => (control.value = scores?.[index] ?? null)),
     focus,

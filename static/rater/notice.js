@@ -16,7 +16,8 @@ function scoreInWords(score) {
 
 function errorInWords(item, index, { side, start, end, severity, category }) {
   const text = side === "source" ? item.source : item.candidates[index].text;
-  const place = start === null ? say("omission") : element("q", {}, quoted("span", side, [...text].slice(start, end).join("")));
+  const unplaced = config.options.marks?.includes(category) ? element("bdi", {}, category) : say("omission");
+  const place = start === null ? unplaced : element("q", {}, quoted("span", side, [...text].slice(start, end).join("")));
   const facts = [CATEGORIES.get(category), say(severity ?? "unclassified")].filter(Boolean);
   return [place, ` · ${facts.join(" · ")}`];
 }
@@ -28,8 +29,8 @@ function inWords(item, { flagged, scores, spans, edited, comment }) {
     const name = item.candidates.length > 1 ? `${candidateName(item, index)}: ` : "";
     if (scores) lines.push([name, element("b", {}, scoreInWords(scores[index]))]);
     if (!spans?.[index] || !config.options.severities) return;
-    lines.push(...spans[index].map((span) => errorInWords(item, index, span)));
-    if (!spans[index].length) lines.push([say("flawless")]);
+    lines.push(...spans[index].map((span) => [scores ? "" : name, ...errorInWords(item, index, span)]));
+    if (!spans[index].length) lines.push([scores ? "" : name, say("flawless")]);
   });
   if (edited) lines.push([quoted("p", "target", edited)]);
   if (comment) lines.push([say("commented"), " ", element("bdi", { class: "text" }, comment)]);

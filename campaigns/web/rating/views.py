@@ -67,6 +67,7 @@ def rater_page(
         context |= {
             "config": blinding.screen_for_rater(campaign) | config | {"screen": screen},
             "protocol": protocol,
+            "shows_several": protocol.shows_several(campaign.settings),
             "question": gettext(protocol.question),
             "instructions": blinding.instructions_for_rater(campaign),
         }

@@ -2,80 +2,103 @@
 import { digitOf, letterOf } from "../keys.js";
 import { config, element, say } from "../page.js";
 import { scaleControl } from "../scale.js";
-import { beside, candidateName, passage } from "../texts.js";
-import { button, Errors, isDeletion, severityFor } from "./spans/errors.js";
-import { Markable } from "./spans/markable.js";
+import { Board } from "./spans/board.js";
+import { button, commandOf, hint, isDeletion, ownMarkButtons, ownMarkFor, severityFor } from "./spans/controls.js";
+import { NOWHERE } from "./spans/errors.js";
 
-const NOWHERE = { side: "target", start: null, end: null };
+export { closedRow } from "./spans/closed.js";
 
 export function draw(item) {
-  const name = candidateName(item, 0);
-  const target = new Markable("target", item.candidates[0].text, say("markable", { name }));
-  const errors = new Errors({ target }, (error) => mark(error, error, error.severity === "minor" ? "major" : "minor"));
-  const control = scaleControl(config.scale, name, () => {});
-  const omission = button({ class: "small" }, cycleOmission, say("add-omission"), " ", element("kbd", {}, "O"));
-  const card = element(
-    "section",
-    { class: "card candidate marking" },
-    element("h2", {}, name),
-    target.node,
-    element("div", { class: "found" }, omission, errors.node, hint()),
-    control.node,
-  );
+  const board = new Board(item, {
+    choose: (error) => mark(error, error.severity === "minor" ? "major" : "minor"),
+    isAnswered: (column) => controls[column].value !== null,
+    value: (column) => controls[column].value,
+    setValue: (column, score) => (controls[column].value = score),
+  });
+  const { errors, columns } = board;
+  const controls = columns.map(({ name }) => scaleControl(config.scale, name, () => board.moveOn()));
+  const help = hint("esa", board.isSeveral);
 
-  function mark(place, error, severity) {
-    if (!severity) errors.remove(error);
-    else if (error) error.severity = severity;
-    else errors.add(place, { severity });
-    errors.changed();
-    target.focus();
+  /** Gives the error a severity, or takes it away. */
+  function mark(error, severity) {
+    const linked = errors.linked(error);
+    if (severity) for (const each of linked) each.severity = severity;
+    else errors.remove(...linked);
+    board.latest = severity ? error : null;
+    board.changed();
+    board.target.focus();
   }
 
-  function cycle(place, error = errors.at(place)) {
-    mark(place, error, error ? { minor: "major" }[error.severity] : "minor");
+  function cycle(error, create) {
+    mark(error ?? create(), error ? { minor: "major" }[error.severity] : "minor");
   }
 
-  function cycleOmission() {
-    cycle(NOWHERE, errors.all.find(({ start }) => start === null));
+  const at = (place) => errors.at(board.current, place);
+  const cycleAt = (place) => cycle(at(place), () => board.add(place));
+  const cycleUnplaced = (category) => cycle(errors.unplaced(board.current, category), () => board.add(NOWHERE, { category }));
+
+  function markInAll(place, error = at(place)) {
+    error ??= board.add(place, { severity: "minor" });
+    errors.share(error);
+    mark(error, error.severity);
   }
 
-  target.node.addEventListener("pick", ({ detail }) => cycle(detail));
-  target.node.addEventListener("keydown", (event) => {
-    const { place } = target;
+  function pick(place) {
+    const error = at(place);
+    const isInAll = error && errors.offers(error).length === 0;
+    if (place.inAll && !isInAll) markInAll(place);
+    else cycleAt(place);
+  }
+
+  function onKeyInText(event) {
+    const { place } = board.target;
     const severity = severityFor(letterOf(event));
     if (digitOf(event)) {
       event.preventDefault();
-      control.type(digitOf(event));
+      controls[board.current].type(digitOf(event));
     } else if (event.key === " " || severity || isDeletion(event)) {
       event.preventDefault();
       if (!place || event.repeat) return;
-      if (event.key === " ") cycle(place);
-      else mark(place, errors.at(place), severity);
+      if (event.key === " ") cycleAt(place);
+      else mark(at(place) ?? board.add(place), severity);
     }
-  });
-  card.addEventListener("keydown", (event) => {
-    if (letterOf(event) !== "o") return;
+  }
+
+  function onKeyInCard(event) {
+    const command = commandOf(event);
+    const { place } = board.target;
+    if (letterOf(event) === "o") cycleUnplaced();
+    else if (ownMarkFor(command)) cycleUnplaced(ownMarkFor(command));
+    else if (command !== "a" || !board.isSeveral) return;
+    else if (errors.all.includes(board.latest)) markInAll(place, board.latest);
+    else if (place) markInAll(place);
     event.preventDefault();
-    cycleOmission();
+  }
+
+  columns.forEach(({ card, target, list }, column) => {
+    const omission = button({ class: "small" }, () => cycleUnplaced(), say("add-omission"), " ", element("kbd", {}, "O"));
+    const found = element("div", { class: "found" }, omission, ...ownMarkButtons(cycleUnplaced), list, board.isSeveral ? null : help);
+    card.append(found, controls[column].node);
+    card.addEventListener("keydown", onKeyInCard);
+    target.node.addEventListener("keydown", onKeyInText);
+    target.node.addEventListener("pick", ({ detail }) => pick(detail));
   });
-  errors.show();
+  if (board.isSeveral) board.node.append(help);
+  board.write();
   return {
-    nodes: [beside(passage(item), card)],
-    read: () => ({ scores: [control.value], spans: [errors.read()] }),
+    nodes: [board.node],
+    read: () => ({ scores: controls.map(({ value }) => value), spans: columns.map((_, column) => errors.read(column)) }),
     write({ scores, spans }) {
-      control.value = scores?.[0] ?? null;
-      errors.write(spans?.[0] ?? []);
+      controls.forEach((control, column) => (control.value = scores?.[column] ?? null));
+      board.write(spans);
     },
-    focus: () => target.focus(),
+    focus: () => board.target.focus(),
     missing() {
-      if (control.value !== null) return null;
-      control.node.scrollIntoView({ block: "nearest" });
-      control.focus();
-      return say("missing-score", { name, ...config.scale });
+      const column = board.unanswered();
+      if (column === undefined) return null;
+      controls[column].node.scrollIntoView({ block: "nearest" });
+      controls[column].focus();
+      return say("missing-score", { name: columns[column].name, ...config.scale });
     },
   };
-}
-
-function hint() {
-  return element("p", { class: "help" }, say(matchMedia("(pointer: coarse)").matches ? "esa-touch" : "esa-mouse"));
 }

@@ -3,25 +3,30 @@ import { config, element } from "../../page.js";
 import { follow } from "../../pointer.js";
 import { sentence } from "../../texts.js";
 import { unitsOf, wordsOf } from "../../words.js";
+import { errorMark, maskOf } from "./painting.js";
 import { between, hull, overlap, selectionIn, tidied } from "./units.js";
 
-const GRAVEST_LAST = ["neutral", "minor", "major", "critical"];
 const STEADY = 4; // Pixels that a mouse may slip during a click.
 const bounds = (places) => places.flatMap(({ start, end }) => [start, end]);
 
-/** Reports with a bubbling `pick` event, whose detail is what `place` gives, and with `leave`. */
+/**
+ * Reports with bubbling events: `moved`, `leave` and `pick`. The detail of `pick` is what `place` gives,
+ * and `inAll` if Shift was held.
+ */
 export class Markable {
   #errors = [];
+  #twin = null; // The words of an error that was just marked in another translation.
   #anchor = null; // The cursor reaches from the anchor to the head.
   #head = null;
   #showsCursor = false;
 
-  constructor(side, text, label) {
+  constructor(side, text, label, differences = []) {
     const { lang } = config.languages[side];
     Object.assign(this, { side, text });
     this.graphemes = unitsOf(text, lang, "grapheme");
     this.words = wordsOf(text, lang);
     this.placeholders = this.words.filter(({ isPlaceholder }) => isPlaceholder);
+    this.differs = maskOf(text, differences);
     this.paragraph = sentence(side);
     this.voice = element("span", { class: "unseen", "aria-live": "polite", lang });
     // As an application, it gets the arrow keys that a screen reader would otherwise keep.
@@ -51,15 +56,23 @@ export class Markable {
     this.#anchor = this.#head = { start, end };
   }
 
-  show(errors, active) {
+  /** `active` holds those of the errors that are being classified. */
+  show(errors, active, twin = null) {
+    this.#twin = twin;
     const own = errors.filter(({ side, start }) => side === this.side && start !== null);
     // A span from a script may end inside a placeholder, which is still painted in one piece.
     this.#errors = own.map((error) => ({
       ...this.placeholders.filter((placeholder) => overlap(placeholder, error)).reduce(hull, error),
       severity: error.severity,
-      isActive: error === active,
+      isActive: active.includes(error),
     }));
     this.#paint();
+  }
+
+  /** Without painting anew, which would take the word from under a pointer. */
+  hideTwin() {
+    this.#twin = null;
+    for (const piece of this.paragraph.querySelectorAll(".twin")) piece.classList.remove("twin");
   }
 
   #paint() {
@@ -72,23 +85,17 @@ export class Markable {
       node.classList.toggle("word", starts.has(place.start));
       node.classList.toggle("placeholder", isolated.has(place.start));
       node.classList.toggle("cursor", overlap(place, cursor));
+      node.classList.toggle("differs", Boolean(this.differs[place.start]));
+      node.classList.toggle("twin", this.#twin !== null && overlap(place, this.#twin));
       return Object.assign(node, { place });
     };
     this.paragraph.replaceChildren();
     for (const run of between([0, this.text.length, ...bounds(this.#errors)])) {
       const errors = this.#errors.filter((error) => overlap(error, run));
-      const parent = errors.length ? this.paragraph.appendChild(this.#mark(errors)) : this.paragraph;
+      const parent = errors.length ? this.paragraph.appendChild(errorMark(errors)) : this.paragraph;
       const inside = cuts.filter((at) => at > run.start && at < run.end);
       for (const place of between([run.start, run.end, ...inside])) parent.append(piece(place));
     }
-  }
-
-  #mark(errors) {
-    const gravest = GRAVEST_LAST.findLast((severity) => errors.some((error) => error.severity === severity));
-    const mark = element("mark", { class: gravest ?? "unclassified" });
-    mark.classList.toggle("several", errors.length > 1);
-    mark.classList.toggle("active", errors.some(({ isActive }) => isActive));
-    return mark;
   }
 
   #report(type, detail) {
@@ -108,13 +115,14 @@ export class Markable {
     const piece = this.#pieceAt(down);
     // The text is painted anew during a sweep, and the finger's events would go with the old word.
     if (down.pointerType !== "mouse") this.paragraph.setPointerCapture(down.pointerId);
+    if (down.shiftKey) getSelection().removeAllRanges(); // The browser would select from the last click to here.
     this.#showsCursor = false;
     this.#anchor = this.#head = this.#wordAt(piece);
     follow(down, {
       sweep: (event) => this.#sweep(event),
       release: (up) => {
         if (Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) < STEADY) getSelection().removeAllRanges();
-        this.#release(piece);
+        this.#release(piece, up.shiftKey);
       },
       cancel: () => {
         this.#anchor = this.#head = null;
@@ -134,7 +142,7 @@ export class Markable {
     this.#paint();
   }
 
-  #release(piece) {
+  #release(piece, inAll) {
     let { place } = this;
     if (!place?.drawn && piece && this.#errors.some((error) => overlap(error, piece))) {
       place = { side: this.side, ...piece, drawn: false };
@@ -142,7 +150,7 @@ export class Markable {
     this.#showsCursor = false;
     getSelection().removeAllRanges();
     this.focus();
-    if (place) this.#report("pick", place);
+    if (place) this.#report("pick", { ...place, inAll });
     else this.#paint();
   }
 

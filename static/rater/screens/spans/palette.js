@@ -1,6 +1,6 @@
 // The categories and severities to choose from for one error. Each category has a number to type.
 import { config, element, say } from "../../page.js";
-import { button, keyOf } from "./errors.js";
+import { button, isOwnMark, keyOf } from "./controls.js";
 
 /** Numbers of equal length, so that none is the start of another. */
 const numbered = (list) => list.map((entry, index) => [`${(list.length > 9 ? 100 : 1) + index}`, entry]);
@@ -18,8 +18,8 @@ function groupsOf(categories) {
   }));
 }
 
-/** `set` gets `{category}` or `{severity}`. */
-export function palette(set, remove) {
+/** `set` gets `{category}` or `{severity}`. `sharing` is a node to stand beside the severities. */
+export function palette(set, remove, sharing) {
   const groups = groupsOf(config.options.categories);
   const members = groups.flatMap((group) => group.members);
   const choices = new Map();
@@ -47,11 +47,12 @@ export function palette(set, remove) {
   const subject = element("p");
   const severities = config.options.severities.map((name) => choice("severity", name, keyOf(name), say(name)));
   const drop = button({}, remove, element("kbd", {}, say("delete-key")), say("remove"));
+  const categories = element("div", { class: "groups" }, ...groups.map(group));
   const node = element(
     "div",
     { class: "palette", role: "group", "aria-label": say("classify"), hidden: "" },
-    element("div", { class: "row" }, subject, ...severities, drop),
-    element("div", { class: "groups" }, ...groups.map(group)),
+    element("div", { class: "row" }, subject, sharing, ...severities, drop),
+    categories,
   );
   return {
     node,
@@ -60,6 +61,7 @@ export function palette(set, remove) {
       node.hidden = !error;
       narrow("");
       if (!error) return;
+      categories.hidden = isOwnMark(error);
       subject.replaceChildren(quote);
       for (const [button, { field, value }] of choices) button.setAttribute("aria-pressed", error[field] === value);
     },

@@ -150,6 +150,9 @@ JOB_KINDS = {
     "fetch-model": ("cpu", "mtcore.systems.training_jobs.fetch_model"),
     "translate": ("either", "mtcore.systems.translating_jobs.translate_testset"),
     "perplexity": ("either", "mtcore.systems.translating_jobs.measure_perplexity"),
+    # These need no card, but can take hours too.
+    "llm-translate": ("gpu", "mtcore.systems.endpoints.translating.translate_testset"),
+    "llm-judge": ("gpu", "mtcore.systems.endpoints.judging.judge_testset"),
     "trial": ("cpu", "mtcore.systems.translating_jobs.try_text"),
     "study-score": ("cpu", "campaigns.studies.jobs.score"),
     "study-testset": ("cpu", "campaigns.studies.saving_jobs.save_testset"),

@@ -56,6 +56,11 @@ def fetch(
     return row
 
 
+def require_administrator(user: Any) -> None:
+    if not user.is_superuser:
+        raise PermissionDenied("Only the site’s administrators can see this.")
+
+
 def role_in(user: Any, project: Project) -> str | None:
     memberships = Membership.objects.filter(user=user, user__is_active=True, project=project)
     return memberships.values_list("role", flat=True).first()

@@ -4,7 +4,6 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
-from django.core.exceptions import PermissionDenied
 from django.db import connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -12,10 +11,12 @@ from django.template.defaultfilters import pluralize
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from evalsite.accounts.access import require_administrator
 from evalsite.accounts.models import User
 from evalsite.accounts.projects import disable
 from evalsite.accounts.users import make_administrator, reset_path
 from evalsite.operations import status
+from mtcore.models import Endpoint
 
 
 @login_not_required
@@ -33,14 +34,14 @@ def health(request: HttpRequest) -> HttpResponse:
 
 
 def site(request: HttpRequest) -> HttpResponse:
-    _require_administrator(request)
+    require_administrator(request.user)
     return _page(request)
 
 
 @require_POST
 @never_cache
 def change_researcher(request: HttpRequest, pk: int) -> HttpResponse:
-    _require_administrator(request)
+    require_administrator(request.user)
     researcher = get_object_or_404(User, pk=pk)
     action = request.POST.get("action")
     if action == "reset":
@@ -63,11 +64,7 @@ def change_researcher(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect("site")
 
 
-def _require_administrator(request: HttpRequest) -> None:
-    if not request.user.is_superuser:
-        raise PermissionDenied("Only the site’s administrators can see this.")
-
-
 def _page(request: HttpRequest, **context: Any) -> HttpResponse:
     context |= {"status": status, "researchers": User.objects.order_by("username")}
+    context["endpoints"] = Endpoint.objects.prefetch_related("projects")
     return render(request, "evalsite/operations/site.html", context)

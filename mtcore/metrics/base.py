@@ -3,11 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
-from typing import Any, Literal, NamedTuple, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, TypeVar
 
 import numpy as np
 
 from mtcore.metrics.terms.glossary import Glossary
+
+if TYPE_CHECKING:
+    from mtcore.llm.chat import Chat
 
 T = TypeVar("T")
 Column = Sequence[str | None]
@@ -52,6 +55,7 @@ class Setup:
     models: Mapping[str, str] = field(default_factory=dict)  # By a metric's key.
     progress: Callable[[float], None] = lambda share: None  # Of one call of `statistics`.
     glossary: Glossary | None = None
+    chat: "Chat | None" = None  # For a metric that sends texts.
 
 
 @dataclass(frozen=True)

@@ -133,6 +133,8 @@ def check(metric: Metric, texts: Translations) -> None:
     """Refuse at once what the metric cannot score, or would take very long over."""
     if missing := metric.missing():
         raise InputError(missing, "metrics")
+    if metric.sends_texts and not texts.setup.chat:
+        raise InputError(f"{metric.name} needs an endpoint, and a model of that endpoint.")
     used = list(texts.outputs.items())
     if metric.against == "reference":
         if not any(text is not None for column in texts.references.values() for text in column):

@@ -1,5 +1,6 @@
 # ruff: noqa: F401  Django finds the models here, and so does the other code.
 from mtcore.models.discarded import DiscardedPath
+from mtcore.models.endpoints import CachedReply, Endpoint
 from mtcore.models.glossaries import StoredGlossary
 from mtcore.models.jobs import Job
 from mtcore.models.media import MediaFile, MediaUse

@@ -80,8 +80,8 @@ def request_trial(
 
 
 def coming_jobs(testset: TestSet) -> list[Job]:
-    """The active jobs that will translate it, measure its perplexity or find it in corpora."""
-    kinds = ("train", "translate", "perplexity", "find-overlaps")
+    """The active jobs that will translate it, measure it with a model or find it in corpora."""
+    kinds = ("train", "translate", "llm-translate", "llm-judge", "perplexity", "find-overlaps")
     jobs = testset.project.jobs.filter(kind__in=kinds, state__in=Job.ACTIVE).order_by("pk")
     return [job for job in jobs if testset.pk in job.testset_ids]
 

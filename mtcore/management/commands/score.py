@@ -7,6 +7,7 @@ from evalsite.common.commands import FileCommand
 from evalsite.common.errors import InputError
 from mtcore.display.tables import Column, Table
 from mtcore.files.input_file import InputFile
+from mtcore.management.endpoint_options import add_endpoint_options, chat_from
 from mtcore.management.layout_options import add_layout_options, layout_from
 from mtcore.metrics import DEFAULT_METRICS, metrics, metrics_named
 from mtcore.metrics.base import Metric, Setup
@@ -48,6 +49,7 @@ class Command(FileCommand):
         add_layout_options(parser)
         add("--encoding", default="", help="of all the files, if they are not Unicode")
         add("--json", action="store_true")
+        add_endpoint_options(parser, has_sampling=False)
 
     def handle(self, *args: Any, **options: Any) -> None:
         keys = options["metrics"].replace(",", " ").split()
@@ -67,7 +69,7 @@ class Command(FileCommand):
             options["origlang"],
             tokenize=options["tokenize"] or "",
             layout=layout_from(options),
-            setup=Setup(_models(options["model"], chosen)),
+            setup=_setup(options, chosen),
         )
         test = options["test"] or ("randomisation" if options["significance"] else None)
         if options["baseline"]:
@@ -96,6 +98,17 @@ class Command(FileCommand):
         )
         if not found.passed:
             raise SystemExit(FAILED)
+
+
+def _setup(options: dict[str, Any], chosen: list[Metric]) -> Setup:
+    models = _models(options["model"], chosen)
+    if not options["endpoint"]:
+        return Setup(models)
+    if not (asking := next((metric for metric in chosen if metric.sends_texts), None)):
+        raise InputError("None of these metrics uses an endpoint. Add judge to --metrics.")
+    if asking.key not in models:
+        raise InputError(f"Name the endpoint’s model with --model {asking.key}=MODEL.")
+    return Setup(models, chat=chat_from(options, models[asking.key]))
 
 
 def _models(given: Sequence[str], chosen: list[Metric]) -> dict[str, str]:

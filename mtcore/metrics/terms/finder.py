@@ -22,7 +22,9 @@ _TOKEN = regex.compile(
 _IGNORED = regex.compile(r"[&_\p{Cf}\u0307\u0591-\u05c7\u064b-\u0652\u0640]")
 _ALIKE = str.maketrans("ёıأإآ", "еiااا")
 _KATAKANA = regex.compile(r"[\p{Katakana}ー]{2}")
-_JAPANESE_ENDING = regex.compile(r"(?<=[\p{Han}\p{Katakana}ー]{2})する$|(?<=[\p{Katakana}ー]{3})ー$")
+_JAPANESE_ENDING = regex.compile(
+    r"(?<=[\p{Han}\p{Katakana}ー]{2})する$|(?<=[\p{Katakana}ー]{3})ー$"
+)
 _JAPANESE_VERB = regex.compile(r"(?<=\p{Han}\p{Hiragana}*)[うくぐすつぬぶむるい]$")
 _KANA_ROWS = "うわいえおっ くかきけこい ぐがぎげごい すさしせそ つたちてとっ ぬなにねのん "
 _KANA_ROWS += "ぶばびべぼん むまみめもん るらりれろっまたてなよ いくかけさ"

@@ -22,7 +22,10 @@ _CHUNK = 5000  # Lines that are sorted by length together.
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("model", help="A folder from `train`, or a Hugging Face name or folder.")
+    add(
+        "model",
+        help="A folder from `train`, a Hugging Face name or folder, or an endpoint’s model.",
+    )
     add_shared(parser)
     add("--prompt", default="", help="Text that a pretrained model gets before each sentence.")
     fused = "A language model with the same vocabulary, for shallow fusion."
@@ -54,13 +57,13 @@ def run(options: dict[str, Any]) -> None:
         rows = [{"log_probability": s.log_probability, "pieces": s.tokens} for s in scores]
         report |= {"scores": rows, "warnings": []}
         if not as_json:
-            _write("".join(f"{s.log_probability:.4f}\t{s.tokens}\n" for s in scores))
+            write("".join(f"{s.log_probability:.4f}\t{s.tokens}\n" for s in scores))
     else:
         translations, warnings = _translate(system, lines, decoding, collect=as_json)
         report["decoding"] = decoding.record(fused=bool(fused))
         report |= {"translations": [asdict(each) for each in translations], "warnings": warnings}
     if as_json:
-        _write(json.dumps(report, ensure_ascii=False, indent=1) + "\n")
+        write(json.dumps(report, ensure_ascii=False, indent=1) + "\n")
 
 
 def _translate(
@@ -79,7 +82,7 @@ def _translate(
         if collect:
             collected += results
         else:
-            _write("".join(f"{result.text}\n" for result in results))
+            write("".join(f"{result.text}\n" for result in results))
     faults = {
         "were truncated at the length limit": truncated,
         "may lack characters that the model cannot read or write": unknown,
@@ -94,7 +97,7 @@ def _translate(
     return collected, warnings
 
 
-def _write(text: str) -> None:
+def write(text: str) -> None:
     """In UTF-8, whatever the terminal's locale."""
     sys.stdout.buffer.write(text.encode())
     sys.stdout.flush()

@@ -11,6 +11,7 @@ from evalsite.accounts.access import fetch
 from evalsite.accounts.models import Project
 from evalsite.accounts.pages import action_view, show, show_form, to_list
 from evalsite.common.errors import InputError
+from mtcore.llm.translating import FLAGS
 from mtcore.models import Job, Output, TestSet, TrainedModel
 from mtcore.nmt import missing_extra
 from mtcore.nmt.folder import Description
@@ -155,4 +156,8 @@ def provenance(request: HttpRequest, pk: int) -> HttpResponse:
     decoding = sorted(_labelled(record.get("decoding", {})))
     model = output.testset.project.trained_models.filter(key=record.get("model_key")).first()
     context = {"record": record, "decoding": decoding, "model": model}
+    context["flags"] = [
+        (FLAGS[flag], numbers, record["causes"].get(flag, ""))
+        for flag, numbers in record.get("flags", {}).items()
+    ]
     return show(request, "mtcore/systems/provenance.html", output, **context)

@@ -1,0 +1,1 @@
+"""Language models behind endpoints, as translators and as judges."""

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from itertools import islice
 from typing import Any, NotRequired, TypedDict
 
+from django.urls import reverse
 from django.utils.translation import gettext
 
 from campaigns.models import Assignment, Campaign, Judgement, Participant, Practice
@@ -26,6 +27,8 @@ class RaterItem(TypedDict):
     before: str | None
     after: str | None
     candidates: list[dict[str, Any]]  # Each has its `text`, and from a memory its `match`.
+    note: NotRequired[str]
+    media: NotRequired[list[dict[str, Any]]]  # Each has its `kind` and its `url`, and no name.
     whole: NotRequired[bool]
     answer: NotRequired[dict[str, Any]]
     number: NotRequired[int | None]
@@ -59,7 +62,8 @@ class RaterProgress(TypedDict):
 def item_for_rater(campaign: Campaign, assignment: Assignment) -> RaterItem:
     item = assignment.item
     candidates = [item.candidates[index] for index in assignment.order]
-    shown = _item(campaign, assignment.pk, item.passage.shown, candidates, item.is_whole)
+    rater = assignment.participant_id
+    shown = _item(campaign, assignment.pk, item.passage.shown, candidates, item.is_whole, rater)
     return shown | {"revision": assignment.revision}
 
 
@@ -192,9 +196,10 @@ def _excerpt(campaign: Campaign, assignment: Assignment) -> str:
 def _item(
     campaign: Campaign,
     assignment: int,
-    shown: Mapping[str, str | None],
+    shown: Mapping[str, Any],
     candidates: Sequence[Mapping[str, Any]],
     is_whole: bool = False,
+    rater: int | None = None,
 ) -> RaterItem:
     passage = {} if is_whole else shown
     # A neighbour may be a later item, whose original must stay unseen until then.
@@ -210,7 +215,17 @@ def _item(
             {key: one[key] for key in ("text", "match") if key in one} for one in candidates
         ],
     )
+    if "note" in passage:
+        item["note"] = passage["note"]
+    if "media" in passage:
+        item["media"] = [_media(each["file"], each["kind"], rater) for each in passage["media"]]
     return item | {"whole": True} if is_whole else item
+
+
+def _media(file: int, kind: str, rater: int | None) -> dict[str, Any]:
+    """Without a rater it is a preview, for one of the project's members."""
+    url = reverse("rate-media", args=[rater, file]) if rater else reverse("media-file", args=[file])
+    return {"kind": kind, "url": url}
 
 
 def storage_prefix(rater: Participant) -> str:

@@ -23,6 +23,7 @@ from evalsite.common import pool
 from evalsite.common.errors import InputError
 from mtcore.models import Output, Segment
 from mtcore.models.texts import HiddenProject
+from mtcore.testsets.media.storing import uses_in
 
 _PATIENCE = 20  # Seconds that the draft's page waits for a workload.
 _MOST_PRACTICE_ITEMS = 50
@@ -134,7 +135,8 @@ def _basis(campaign: Campaign) -> list[int]:
     """What can change a plan without an edit: see `Workload.basis`."""
     references = campaign.rated_testset.outputs.filter(is_reference=True)
     ratings = reusable_ratings(campaign.origin_ids())
-    return [campaign.places, *references.values_list("pk", flat=True), *ratings]
+    media = uses_in(campaign.rated_testset).order_by("-file").values_list("file", flat=True)[:1]
+    return [campaign.places, *references.values_list("pk", flat=True), *ratings, *media]
 
 
 def _renew(pk: int) -> None:

@@ -57,9 +57,9 @@ def find_earlier(
 ) -> Earlier:
     """`references` are given where raters compare with them, and must then be the same too."""
     earlier = Earlier()
-    own = _by_source((segment.number, segment.source) for segment in segments)
+    own = _by_source((s.number, s.source, s.media) for s in segments)
     for origin in with_their_origins(origins):
-        theirs = _by_source(origin.rated_testset.segments.values_list("number", "source"))
+        theirs = _by_source(origin.rated_testset.segments.values_list("number", "source", "media"))
         numbers = {number: own[source] for source, number in theirs.items() if source in own}
         ratings = [rating for rating in own_ratings(origin) if rating.segment in numbers]
         if references is not None:
@@ -72,11 +72,12 @@ def find_earlier(
     return earlier
 
 
-def _by_source(segments: Iterable[tuple[int, str]]) -> dict[tuple[str, int], int]:
+def _by_source(segments: Iterable[tuple[int, str, str]]) -> dict[tuple[str, int], int]:
     """A source that recurs is matched in order, so that no rating counts for two segments."""
     seen: Counter[str] = Counter()
     numbers = {}
-    for number, source in segments:
+    for number, text, media in segments:
+        source = text if text.strip() else media
         seen[source] += 1
         numbers[source, seen[source]] = number
     return numbers
@@ -123,6 +124,8 @@ def why_not_reusable(
         return f"its scale is {theirs.scale}, not {settings.scale}"
     if theirs.against != settings.against:
         return f"its raters compared with: {theirs.against}"
+    if theirs.transcript != settings.transcript:
+        return f"its raters {'saw' if theirs.transcript else 'did not see'} the transcripts"
     for option in protocol.scoring_options:
         if theirs.options.get(option) != settings.options.get(option):
             return f"it has other {option}"

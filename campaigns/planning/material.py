@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, pairwise
 from random import Random
+from typing import Any
 
 from campaigns.models import Campaign, Goal, Memory, Selection
 from campaigns.planning.earlier import Earlier, find_earlier
 from evalsite.common.errors import InputError
 from evalsite.common.languages import base_language
-from mtcore.models import Output, Segment, TestSet
+from mtcore.models import MediaFile, Output, Segment, TestSet
+from mtcore.testsets.media.storing import media_of
 
 
 @dataclass
@@ -32,7 +34,7 @@ class Material:
     # sample's segments, what raters saw beside each of them, and the screens that it has.
     added: list[int] = field(default_factory=list)
     units: list[list[int]] | None = None
-    passages: dict[int, dict[str, str | None]] = field(default_factory=dict)
+    passages: dict[int, dict[str, Any]] = field(default_factory=dict)
     known: Earlier | None = None
 
     def __post_init__(self) -> None:
@@ -43,7 +45,7 @@ class Material:
         # What raters see of each segment. If they compare with nothing, it is only their context.
         self._texts: list[str | None] = [None] * len(self.segments)
         if self.campaign.settings.against == "source":
-            self._texts = [segment.source for segment in self.segments]
+            self._texts = list(map(self._source_text, self.segments))
         elif self._references:
             self._texts = self._references[0].texts
         elif self.campaign.settings.against == "reference":
@@ -68,6 +70,24 @@ class Material:
             return self.known
         references = self._texts if self.campaign.settings.against == "reference" else None
         return find_earlier(self.campaign, self.origins, self.segments, self.outputs, references)
+
+    # A launched campaign may plan more screens, which go by the test set as it was at the launch.
+
+    @cached_property
+    def media(self) -> dict[int, list[MediaFile]]:
+        """By a segment's id."""
+        if not any(segment.media for segment in self.segments):
+            return {}
+        return media_of(self.campaign.rated_testset, at=self.campaign.launched)
+
+    @cached_property
+    def shows_notes(self) -> bool:
+        since = self.campaign.rated_testset.notes_shown_since
+        return since is not None and since <= (self.campaign.launched or since)
+
+    def _source_text(self, segment: Segment) -> str:
+        is_hidden = not self.campaign.settings.transcript and segment.pk in self.media
+        return "" if is_hidden else segment.source
 
     def eligible(self) -> list[Segment]:
         if not (segments := self._complete(self._selected())):
@@ -125,17 +145,22 @@ class Material:
         numbers = set(self.selection)
         return [s for s in self.segments if s.document in documents or s.number in numbers]
 
-    def shown(self, segment: Segment) -> dict[str, str | None]:
+    def shown(self, segment: Segment) -> dict[str, Any]:
         if segment.number in self.passages:
             return self.passages[segment.number]
         against = self.campaign.settings.against
         text = self._texts[segment.number - 1]
-        return {
+        shown: dict[str, Any] = {
             "source": text if against == "source" else None,
             "reference": text if against == "reference" else None,
             "before": self._neighbour(segment, -1),
             "after": self._neighbour(segment, +1),
         }
+        if segment.note and self.shows_notes:
+            shown["note"] = segment.note
+        if against == "source" and segment.pk in self.media:
+            shown["media"] = [{"file": f.pk, "kind": f.kind} for f in self.media[segment.pk]]
+        return shown
 
     def _of_right_origin(self) -> list[Segment]:
         language = base_language(self.campaign.rated_testset.source_lang)
@@ -147,7 +172,7 @@ class Material:
         return original
 
     def _complete(self, segments: list[Segment]) -> list[Segment]:
-        segments = [segment for segment in segments if segment.source.strip()]
+        segments = [s for s in segments if s.source.strip() or s.pk in self.media]
         if self.campaign.settings.against == "reference":
             segments = [segment for segment in segments if self._texts[segment.number - 1]]
         for output in self.outputs:
@@ -160,7 +185,10 @@ class Material:
         shows_context = self.campaign.settings.context and not self.campaign.by_document
         if not shows_context or not 0 <= index < len(self.segments):
             return None
-        return self._texts[index] if self.segments[index].document == segment.document else None
+        belongs_to_a_text = segment.document or self.campaign.rated_testset.is_running_text
+        if not belongs_to_a_text or self.segments[index].document != segment.document:
+            return None
+        return self._texts[index] or None
 
 
 def even_stretches(length: int, longest: int) -> list[tuple[int, int]]:

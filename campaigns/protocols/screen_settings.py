@@ -93,6 +93,12 @@ class ScreenSettings:
         trait="has_choice_of_text",
     )
     context: bool = setting(True, "Show the neighbouring sentences", "Within its document.")
+    transcript: bool = setting(
+        True,
+        "Show the source text beside its picture, audio or video",
+        "Without it, raters judge by what they see and hear.",
+        needs="media",
+    )
     highlight: bool = setting(
         False,
         "Highlight differences by default",

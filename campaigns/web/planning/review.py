@@ -1,8 +1,11 @@
 """What the draft's page showed, so that its Launch button launches nothing else."""
 
+from django.db.models import Max
+
 from campaigns.models import Campaign, Memory
 from campaigns.planning.settings import SETTINGS, stored_values
 from evalsite.common.stale_forms import changed_since, fingerprint
+from mtcore.testsets.media.storing import uses_in
 
 _OTHERS = {
     "options": "The protocol’s options",
@@ -10,6 +13,8 @@ _OTHERS = {
     "tutorial_required": "Tutorial",
     "memory": "Translation memory",
     "references": "The test set’s references",
+    "media": "The test set’s media files",
+    "notes": "Whether raters see the notes",
 }
 
 
@@ -33,4 +38,6 @@ def _plan(draft: Campaign) -> dict[str, object]:
         "tutorial": list(draft.tutorial.values_list("source", "texts", "expected", "explanation")),
         "memory": list(Memory.objects.filter(campaign=draft).values_list("pk", "name", "size")),
         "references": list(references.values_list("pk", flat=True)),
+        "media": uses_in(draft.rated_testset).aggregate(latest=Max("file"))["latest"],
+        "notes": bool(draft.rated_testset.notes_shown_since),
     }

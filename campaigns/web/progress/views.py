@@ -23,6 +23,7 @@ from evalsite.common.errors import InputError
 from evalsite.common.forms import errors_on
 from mtcore.files.spreadsheet import CSV_TYPE, write_csv
 from mtcore.testsets.downloads import attachment
+from mtcore.testsets.media.storing import count_missing
 
 
 def overview(request: HttpRequest, pk: int) -> HttpResponse:
@@ -76,6 +77,8 @@ def _without_progress(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     shares = shares_of(campaign, load)
     page = Paginator(shares.named, rater_lists.PAGE).get_page(request.GET.get("page"))
     context = {"load": load, "problem": problem, "shares": shares, "page": page, "seen": seen}
+    if campaign.settings.against == "source":
+        context["missing_media"] = count_missing(campaign.rated_testset)
     return show(request, "campaigns/planning/plan.html", campaign, **context)
 
 

@@ -43,6 +43,11 @@ class CandidateSerializer(serializers.Serializer):
     )
 
 
+class ShownMediaSerializer(serializers.Serializer):
+    kind = serializers.CharField(help_text="`image`, `audio` or `video`.")
+    url = serializers.CharField(help_text="A path on this site, which your token opens.")
+
+
 class ItemSerializer(serializers.Serializer):
     assignment = serializers.IntegerField()
     revision = serializers.IntegerField(help_text="Of your answer that counts, or 0.")
@@ -51,6 +56,8 @@ class ItemSerializer(serializers.Serializer):
     before = serializers.CharField(allow_null=True)
     after = serializers.CharField(allow_null=True)
     candidates = CandidateSerializer(many=True)
+    note = serializers.CharField(required=False, help_text="Context or instructions.")
+    media = ShownMediaSerializer(many=True, required=False, help_text="`source` may then be empty.")
     whole = serializers.BooleanField(
         required=False, help_text="Asks for `scores` for the whole document on this page."
     )

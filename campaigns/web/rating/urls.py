@@ -1,6 +1,6 @@
 from django.urls import path
 
-from campaigns.web.rating import api, views
+from campaigns.web.rating import api, media, views
 
 PAGES = [
     path("campaigns/<int:pk>/preview/", views.preview, name="preview"),
@@ -11,6 +11,7 @@ API = [
     path("rate/progress/", api.OwnProgress.as_view()),
     path("rate/answered/", api.AnsweredList.as_view()),
     path("rate/answered/<int:number>/", api.Answered.as_view()),
+    path("rate/media/<int:rater>/<int:file>/", media.OwnMedia.as_view(), name="rate-media"),
     path("rate/<int:assignment>/", api.OwnItem.as_view()),
     path("rate/<int:assignment>/page/", api.DocumentPage.as_view()),
 ]

@@ -13,6 +13,7 @@ from django.views.decorators.cache import never_cache
 from campaigns.collecting import blinding, lookups
 from campaigns.models import Campaign, Participant
 from campaigns.web.rating.languages import raters_language, render_for_rater
+from campaigns.web.rating.media import admit_to_media
 from evalsite.accounts.access import fetch
 from evalsite.common import pool
 from evalsite.common.errors import InputError
@@ -39,7 +40,9 @@ def work_page(
         "tutorial": rater.practised < campaign.practice_items and campaign.state == "open",
         "crowd": rater.is_crowd,
     }
-    return rater_page(request, campaign, config, rater=rater, tasks=tasks)
+    response = rater_page(request, campaign, config, rater=rater, tasks=tasks)
+    admit_to_media(response, rater, token)
+    return response
 
 
 def gone(request: HttpRequest) -> HttpResponse:

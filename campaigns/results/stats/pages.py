@@ -28,4 +28,4 @@ class Pages:
         """The sum of each page's rows."""
         order = np.argsort(self.numbers, kind="stable")
         starts = np.searchsorted(self.numbers[order], np.arange(len(self.first_rows)))
-        return np.add.reduceat(values[order].astype(float), starts, axis=0)
+        return np.add.reduceat(values[order], starts, axis=0, dtype=np.result_type(values, int))

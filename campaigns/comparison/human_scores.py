@@ -81,7 +81,8 @@ def _read(campaign: Campaign, stamp: str) -> HumanScores | None:
     criteria = list(rows.criterion.unique())
     criterion = next((name for name in criteria if name.lower() == "adequacy"), criteria[0])
     rows = rows[rows.criterion == criterion]
-    link = None if protocol.shows_several(campaign.settings) else link_rounds(rows)
+    is_relative = protocol.side_by_side and protocol.shows_several(campaign.settings)
+    link = None if is_relative else link_rounds(rows)
     if link:
         rows = levelled(rows, link)
     means = rows.groupby(["segment", "system"])[["score", "z"]].mean()

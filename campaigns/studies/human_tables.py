@@ -56,7 +56,8 @@ def _systems(step: StudyStep, titles: dict[str, str], figures: Figures) -> Table
 
 
 def _pairs(step: StudyStep, titles: dict[str, str], figures: Figures, baseline: str) -> Table:
-    has_shares = step.made.protocol.side_by_side
+    protocol = step.made.protocol
+    has_shares = protocol.side_by_side or protocol.shows_several(step.made.settings)
     cells = {}
     for pair in figures.pairs:
         shares = pair.shares if has_shares and isinstance(pair, Pair) else []

@@ -9,6 +9,11 @@ from campaigns.results.estimates.preferences import judgements, preference_estim
 from campaigns.results.estimates.reranking import is_misled, rerank
 from campaigns.results.estimates.scores import draw_clusters, score_estimates
 from campaigns.results.estimates.sequential import goal_estimates
+from campaigns.results.estimates.shared_screens import (
+    add_preferences,
+    is_contrastive,
+    rank_within_screens,
+)
 from campaigns.results.estimates.ties import count_ties, scale_by_ties
 from campaigns.results.figures import Estimates
 from campaigns.results.rating_set import RatingSet
@@ -35,6 +40,8 @@ def estimate(rating_set: RatingSet, ranked_by: str = "") -> Estimates:
         found = _modelled(rating_set, ranked_by)
         if share:
             scale_by_ties(found, share)
+    if not ranked_by and is_contrastive(rating_set):
+        add_preferences(found, rating_set)
     if share:
         count_ties(found, share)
     return found
@@ -52,13 +59,16 @@ def _modelled(rating_set: RatingSet, ranked_by: str) -> Estimates:
         found.warnings.append(_NO_PREFERENCES)
     names = [system.name for system in found.systems]
     model = model_of(ratings, protocol, names, by_screen=not judged.empty)
-    link = link_rounds(ratings) if judged.empty else None
+    within_screens = is_contrastive(rating_set)
+    link = link_rounds(ratings) if judged.empty and not within_screens else None
     add_verdicts(found, model, protocol.sign)
     found.advice = advice(found.systems, found.pairs, model)
     if by_preference:
         # A sign test knows only the screens on which its two systems met.
         wins = {pair.claimed or pair.won for pair in found.pairs}
         draw_clusters(found.systems, {won for won in wins if won})
+    elif within_screens:
+        rank_within_screens(found, rating_set, ranked_by)
     elif link:
         if not ranked_by:
             rerank(found, protocol.sign)
@@ -73,7 +83,7 @@ def _modelled(rating_set: RatingSet, ranked_by: str) -> Estimates:
     found.conclusion = conclusion(found.systems, found.pairs, protocol.sign, model.documents > 0)
     if link:
         found.methods = f"{_round_methods(link)} {found.methods}"
-    found.methods = f"{model_methods(model, protocol, len(names))} {found.methods}"
+    found.methods = f"{model_methods(model, protocol, len(names), within_screens)} {found.methods}"
     if any(pair.low is None for pair in found.pairs):
         found.warnings.append(_NO_INTERVAL)
     return found

@@ -83,12 +83,10 @@ def _rest(names: list[str], claims: list[Pair], has_documents: bool) -> str:
     return f"{text} on this test set, and {some} confirmed for new documents."
 
 
-def model_methods(model: Model, protocol: Protocol, systems: int) -> str:
+def model_methods(model: Model, protocol: Protocol, systems: int, is_contrastive: bool) -> str:
     scores = "the ranks within each screen" if protocol.gives_ranks else "the raw scores"
-    text = (
-        f"Verdicts come from a linear model of {scores}, with fixed terms for system, segment and "
-        "rater"
-    )
+    terms = "system and screen" if is_contrastive else "system, segment and rater"
+    text = f"Verdicts come from a linear model of {scores}, with fixed terms for {terms}"
     if model.documents > 1:
         text += (
             ", and a random term for each system on each document. A difference holds on this "
@@ -98,4 +96,10 @@ def model_methods(model: Model, protocol: Protocol, systems: int) -> str:
         )
     else:
         text += ". Differences were tested by two-sided t-tests that take segments as independent"
-    return f"{text}, at p < 0.05{' with Holm’s correction' if systems > 2 else ''}."
+    text += f", at p < 0.05{' with Holm’s correction' if systems > 2 else ''}."
+    if is_contrastive:
+        text += (
+            " A screen’s term takes up its segment, its rater and the contrast with its other "
+            "translations, so systems were compared only within screens."
+        )
+    return text

@@ -12,13 +12,15 @@ from campaigns.results.stats.model import Model, fit_model
 from campaigns.results.stats.preferences import SCREEN
 from campaigns.results.stats.rounds import levelled, link_rounds, with_link_error
 from campaigns.results.stats.scores import document_numbers
+from campaigns.results.stats.shared_screens import screen_numbers, shares_screens, within_screens
 from campaigns.results.stats.significance import comparison_reaches
 from mtcore.metrics.verdict import Differences, Verdict, verdicts
 
 
 def model_of(ratings: pd.DataFrame, protocol: Protocol, names: list[str], by_screen: bool) -> Model:
     """The model's systems are in the order of `names`."""
-    if link := None if by_screen else link_rounds(ratings):
+    is_contrastive = not protocol.side_by_side and shares_screens(ratings)
+    if link := None if by_screen or is_contrastive else link_rounds(ratings):
         ratings = levelled(ratings, link)
     segment = pd.factorize(ratings.segment, sort=True)[0]
     observed = Observations(
@@ -28,6 +30,8 @@ def model_of(ratings: pd.DataFrame, protocol: Protocol, names: list[str], by_scr
         document=document_numbers(ratings),
         rater=pd.factorize(ratings.rater, sort=True)[0],
     )
+    if is_contrastive:
+        return fit_model(within_screens(observed, screen_numbers(ratings)))
     if link:
         return with_link_error(fit_model(observed), ratings, link, names)
     if not by_screen:

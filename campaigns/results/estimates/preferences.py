@@ -35,7 +35,7 @@ def preference_estimates(rating_set: RatingSet, judged: pd.DataFrame) -> Estimat
     votes = by_segment(judged)
     systems = _by_strength(rating_set, judged, votes)
     names = [system.name for system in systems]
-    pairs = _compare(names, judged, votes)
+    pairs = compare(names, judged, votes)
     estimates = Estimates(systems, pairs, "", _methods(len(names), protocol), _NOTE)
     if protocol.gives_ranks or len(names) > 2:
         estimates.ranked_by = "strength"
@@ -57,16 +57,24 @@ def _by_strength(
         systems = [RatedSystem(str(name), len(own), own.nunique()) for name, own in segments]
     else:
         systems = mean_scores(rating_set, with_value(segment_means(ratings), "score"))
+    add_strengths(systems, judged, votes, with_ranks=True)
+    if protocol.gives_ranks:
+        for system in systems:
+            system.low, system.high = system.strength_low, system.strength_high
+    return sorted(systems, key=lambda s: np.inf if s.strength is None else -round(s.strength, 6))
+
+
+def add_strengths(
+    systems: list[RatedSystem], judged: pd.DataFrame, votes: pd.DataFrame, *, with_ranks: bool
+) -> None:
     table = bradley_terry.ranking(votes, sorted({*votes.a.unique(), *votes.b.unique()}))
     table["expected_wins"] = bradley_terry.expected_wins(judged)
     rows = plain(table.reindex([system.name for system in systems]).to_dict("records"))
     for system, row in zip(systems, rows, strict=True):
         system.strength, system.expected_wins = row["strength"], row["expected_wins"]
         system.strength_low, system.strength_high = row["strength_low"], row["strength_high"]
-        system.rank_low, system.rank_high = row["rank_low"], row["rank_high"]
-        if protocol.gives_ranks:
-            system.low, system.high = system.strength_low, system.strength_high
-    return sorted(systems, key=lambda s: np.inf if s.strength is None else -round(s.strength, 6))
+        if with_ranks:
+            system.rank_low, system.rank_high = row["rank_low"], row["rank_high"]
 
 
 def _without_chance_meetings(pairs: pd.DataFrame, ratings: pd.DataFrame) -> pd.DataFrame:
@@ -82,7 +90,7 @@ def _without_chance_meetings(pairs: pd.DataFrame, ratings: pd.DataFrame) -> pd.D
     return pairs[pairs.a.isin(baselines) | pairs.b.isin(baselines)] if len(baselines) else pairs
 
 
-def _compare(names: list[str], judged: pd.DataFrame, votes: pd.DataFrame) -> list[Pair]:
+def compare(names: list[str], judged: pd.DataFrame, votes: pd.DataFrame) -> list[Pair]:
     by_pair, segments = judged.groupby(["a", "b"]).indices, votes.groupby(["a", "b"]).indices
     labels, majorities = judged.label.to_numpy(), votes.label.to_numpy()
     pairs = []

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from campaigns.results.estimates.shared_screens import as_compared, is_contrastive
 from campaigns.results.figures import Results
 from campaigns.results.rating_set import RatingSet
 from campaigns.results.sections import agreement_charts
@@ -32,7 +33,7 @@ def add_agreement(results: Results, rating_set: RatingSet) -> None:
     section, rows = Section("agreement", "Agreement"), []
     if not rating_set.protocol.gives_ranks:
         rows += _on_scores(results, rating_set, found, section)
-    if rating_set.protocol.side_by_side:
+    if rating_set.protocol.side_by_side or is_contrastive(rating_set):
         rows += _on_preferences(results, rating_set, found, section)
     answer = section.text.strip() or "Agreement needs outputs that two raters have rated."
     results.sections.append(Section(section.key, section.title, answer))
@@ -116,7 +117,7 @@ def _why_undefined(found: Agreement, shared: pd.DataFrame, raters: int) -> Itera
 def _on_preferences(
     results: Results, rating_set: RatingSet, found: Agreement, section: Section
 ) -> list[_Coefficient]:
-    pairs = preferences(as_shown(rating_set.counted), rating_set.protocol.sign)
+    pairs = preferences(as_shown(as_compared(rating_set)), rating_set.protocol.sign)
     # Numbers are grouped several times as fast as names.
     numbered = pairs.assign(**{key: pairs[key].factorize()[0] for key in ("a", "b", "rater")})
     found.preference = free = _preference_agreement(numbered, ordered=False)

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from campaigns.results.estimates.shared_screens import as_compared, is_contrastive
 from campaigns.results.figures import Estimates, Pair, Results
 from campaigns.results.rating_set import RatingSet
 from campaigns.results.sections import drawings
@@ -29,8 +30,9 @@ def add_pairs(results: Results, rating_set: RatingSet, estimates: Estimates) -> 
         section.parts += _matrix(estimates, rating_set)
     section.parts += _outcomes(pairs)
     # In a file, a position is only the order of its columns.
-    if protocol.side_by_side and rating_set.design.collected_here:
-        real = rating_set.counted[rating_set.counted.kind == "system"]
+    if rating_set.design.collected_here and (protocol.side_by_side or is_contrastive(rating_set)):
+        compared = as_compared(rating_set)
+        real = compared[compared.kind == "system"]
         results.figures.position = position_preference(preferences(real, protocol.sign))
         section.text = _position_sentence(results.figures.position)
     results.sections.append(section)

@@ -1,16 +1,16 @@
 """What a plan is made from: which segments are rated, and what raters see beside the outputs."""
 
-import math
 from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from random import Random
 from typing import Any
 
 from campaigns.models import Campaign, Goal, Memory, Selection
 from campaigns.planning.earlier import Earlier, find_earlier
+from campaigns.planning.stretches import even_stretches
 from evalsite.common.errors import InputError
 from evalsite.common.languages import base_language
 from mtcore.models import MediaFile, Output, Segment, TestSet
@@ -189,12 +189,6 @@ class Material:
         if not belongs_to_a_text or self.segments[index].document != segment.document:
             return None
         return self._texts[index] or None
-
-
-def even_stretches(length: int, longest: int) -> list[tuple[int, int]]:
-    """Where each begins and ends. With at most 10, a document of 21 is cut into three of 7."""
-    count = math.ceil(length / longest)
-    return list(pairwise(n * length // count for n in range(count + 1)))
 
 
 def _domains_in_turn(units: list[list[Segment]]) -> list[list[Segment]]:

@@ -13,6 +13,7 @@ from campaigns.models import Campaign, Participant, Practice
 from campaigns.planning.drafts import new_practice
 from campaigns.planning.launch import draft_row
 from campaigns.planning.settings import PracticeSettings
+from campaigns.protocols.own_marks import marks_in
 from evalsite.common.errors import InputError
 
 _TOLERANCE = 0.2  # Of the scale's length, and at least one point.
@@ -105,18 +106,21 @@ def _agrees(campaign: Campaign, given: list[Observation], expected: list[Observa
         should_be_higher = is_comparable and wanted_a["score"] > wanted_b["score"]
         if should_be_higher and found_a["score"] <= found_b["score"]:
             return False
-    return all(_finds_errors(found, wanted) for found, wanted in pairs)
+    marks = marks_in(campaign.settings.options)
+    return all(_finds_errors(found, wanted, marks) for found, wanted in pairs)
 
 
-def _finds_errors(given: Observation, expected: Observation) -> bool:
+def _finds_errors(given: Observation, expected: Observation, marks: list[str]) -> bool:
     marked = json.loads(given.get("spans") or "[]")
     errors = json.loads(expected.get("spans") or "[]")
     if not errors:
         return all(span["severity"] in ("minor", "neutral") for span in marked)
-    return all(any(_overlap(span, error) for span in marked) for error in errors)
+    return all(any(_overlap(span, error, marks) for span in marked) for error in errors)
 
 
-def _overlap(a: dict[str, Any], b: dict[str, Any]) -> bool:
+def _overlap(a: dict[str, Any], b: dict[str, Any], marks: list[str]) -> bool:
+    if a["category"] in marks or b["category"] in marks:
+        return a["category"] == b["category"]
     if a["start"] is None or b["start"] is None:
         return a["start"] is b["start"]
     return a["side"] == b["side"] and a["start"] < b["end"] and b["start"] < a["end"]

@@ -127,7 +127,8 @@ def why_not_reusable(
     if theirs.transcript != settings.transcript:
         return f"its raters {'saw' if theirs.transcript else 'did not see'} the transcripts"
     for option in protocol.scoring_options:
-        if theirs.options.get(option) != settings.options.get(option):
+        # An option that older settings or an import lack is the same as an empty one.
+        if (theirs.options.get(option) or None) != (settings.options.get(option) or None):
             return f"it has other {option}"
     return _unfit(origin, testset)
 

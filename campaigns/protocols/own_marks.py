@@ -14,7 +14,7 @@ from evalsite.common.errors import InputError
 MOST_MARKS = 6  # The rater's screen has a key for each.
 _LONGEST_NAME = 40
 # A weight's rule would read these as a severity, and a table of errors as no error at all.
-_RESERVED = (*SEVERITIES, "no-error", "no error", "no errors", "hotw-test")
+_RESERVED = (*SEVERITIES, "noerror", "noerrors")
 
 
 def read_marks(given: Any) -> list[str]:
@@ -41,6 +41,6 @@ def _read_name(line: Any) -> str:
         raise InputError(f"A mark is a name of 1 to {_LONGEST_NAME} letters.", "marks")
     if "/" in name or ";" in name:  # They divide a category's levels, and the rules of weights.
         raise InputError(f"Write “{name}” without a slash or semicolon, one mark a line.", "marks")
-    if levels(name)[0] in _RESERVED:
+    if "".join(filter(str.isalnum, name.casefold())) in _RESERVED:
         raise InputError(f"“{name}” already means something else. Choose another name.", "marks")
     return name

@@ -245,8 +245,9 @@ class Figures:
     detectable: list[DetectableDifference] | None = field(default=None, init=False)
     documents: list[DocumentScore] | None = field(default=None, init=False)
     with_metrics: WithMetrics | None = field(default=None, init=False)
-    # From here on, the protocols' own sections. The first two are by system, then by kind.
+    # From here on, the protocols' own sections. The first three are by system, then by kind.
     errors: dict[str, dict[str, float]] | None = field(default=None, init=False)
+    marks: dict[str, dict[str, float]] | None = field(default=None, init=False)
     categories: dict[str, dict[str, float]] | None = field(default=None, init=False)
     span_overlap: Overlap | None = field(default=None, init=False)
     mixed_model: TimeModel | None = field(default=None, init=False)

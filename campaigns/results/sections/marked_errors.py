@@ -2,14 +2,15 @@
 
 import pandas as pd
 
+from campaigns.protocols.own_marks import marks_in
 from campaigns.protocols.typology import SEVERITIES
 from campaigns.results.figures import Results
 from campaigns.results.rating_set import RatingSet
 from campaigns.results.sections.tables import by_system, table_of
 from campaigns.results.stats import spans
 from campaigns.results.wording import count
-from mtcore.display.sections import Section
-from mtcore.display.tables import Column
+from mtcore.display.sections import Part, Section
+from mtcore.display.tables import Column, Table
 
 _OVERLAP = {
     "raters": Column("Raters"),
@@ -29,26 +30,53 @@ def add_section(results: Results, rating_set: RatingSet) -> None:
             "the scores, but not in the figures on errors."
         )
     if len(marked):
-        _add_severities(results, spans.errors(marked), set(marked.system))
+        errors, known = spans.errors(marked), set(marked.system)
+        systems = [name for name in results.figures.order if name in known]
+        _add_severities(results, errors, systems, _own_marks(rating_set, errors))
         _add_overlap(results, spans.overlap(marked))
 
 
-def _add_severities(results: Results, errors: pd.DataFrame, known: set[str]) -> None:
+def _own_marks(rating_set: RatingSet, errors: pd.DataFrame) -> list[str]:
+    """Imported ratings name none. In ESA they are the only categories, and have no position."""
+    named = errors[errors.category != ""]
+    are_marks = not rating_set.protocol.weighs_errors and not named.placed.any()
+    return marks_in(rating_set.settings.options) or sorted(set(named.category) if are_marks else [])
+
+
+def _add_severities(
+    results: Results, errors: pd.DataFrame, systems: list[str], marks: list[str]
+) -> None:
     occurring = {"minor", "major", *errors.severity}
     kinds = [name for name in reversed(SEVERITIES) if name in occurring]
     kinds += sorted(occurring - set(SEVERITIES))
     rates = errors.groupby(["system", "severity"]).share.sum().unstack()
-    rates = rates.reindex([name for name in results.figures.order if name in known], columns=kinds)
-    unplaced = errors[errors.placed.eq(False)].groupby("system").share.sum()
+    rates = rates.reindex(systems, columns=kinds)
+    others = errors[~errors.category.isin(marks)]
+    unplaced = others[others.placed.eq(False)].groupby("system").share.sum()
     rates = rates.assign(unplaced=unplaced).astype(float).fillna(0)
     results.figures.errors = rates.to_dict("index")
     shown = rates[kinds].rename(columns=str.capitalize)
-    if errors.category.eq("").all():  # ESA marks an omission as an error without a position.
+    if others.category.eq("").all():  # ESA marks an omission as an error without a position.
         shown["Of these, omissions"] = rates.unplaced
-    table = by_system("errors", "Errors per segment", shown)
+    parts: list[Part] = [by_system("errors", "Errors per segment", shown)]
+    if marks:
+        parts.append(_marks_table(results, errors, systems, marks))
     text = f"Raters marked {count(len(errors), 'error')}."
     link = ("See them on the text", "../errors/")
-    results.sections.append(Section("errors", "Errors", text, [table], link))
+    results.sections.append(Section("errors", "Errors", text, parts, link))
+
+
+def _marks_table(
+    results: Results, errors: pd.DataFrame, systems: list[str], marks: list[str]
+) -> Table:
+    """A rating has each mark at most once, so its rate is a share of the translations."""
+    rates = errors.groupby(["system", "category"]).share.sum().unstack()
+    rates = rates.reindex(systems, columns=marks).astype(float).fillna(0)
+    results.figures.marks = rates.to_dict("index")
+    columns = [Column("System"), *(Column(mark, "percent", 1) for mark in marks)]
+    rows = [list(row) for row in rates.itertuples()]
+    note = "The errors per segment include these marks."
+    return Table("marks", "Translations with the campaign’s own marks", columns, rows, note)
 
 
 def _add_overlap(results: Results, overlap: spans.Overlap) -> None:

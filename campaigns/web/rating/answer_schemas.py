@@ -17,7 +17,11 @@ class SpanSerializer(serializers.Serializer):
         min_value=1, allow_null=True, default=None, help_text="Excluded."
     )
     severity = serializers.ChoiceField(SEVERITIES, help_text="Minor or major, unless MQM has more.")
-    category = serializers.CharField(required=False, help_text="MQM: one of the typology's.")
+    category = serializers.CharField(
+        required=False,
+        help_text="In MQM one of the typology's. In ESA and MQM, with null offsets, one of the "
+        "campaign's own marks.",
+    )
 
 
 class ScoresAnswer(serializers.Serializer):

@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from campaigns.collecting import lookups, reserving
+from campaigns.collecting.columns import arrange_columns
 from campaigns.collecting.vacancies import free_seats, update_vacancies
 from campaigns.models import Assignment, Campaign, Item, Participant
 from campaigns.planning.orders import ROUND, shown_order
@@ -77,6 +78,8 @@ def _take_seat(rater: Participant, first: Assignment) -> bool:
     taken = lookups.take_seat(rater, first, orders)
     if not taken:
         return False
+    if campaign.protocol.is_contrastive(campaign.settings):
+        first.order = arrange_columns(rater, taken, first.batch).get(first.pk, first.order)
     rater.batches_taken += 1
     if first.reserved != rater.pk:
         rater.next_batch = first.batch

@@ -258,6 +258,7 @@ class Participant(Profiled):
     last_seen = models.DateTimeField(null=True)
     next_batch = models.PositiveIntegerField(default=0)  # Where their search of the pool goes on.
     batches_taken = models.PositiveIntegerField(default=0)
+    columns = models.JSONField(null=True)  # How often they were shown each output in each column.
 
     class Meta:
         ordering = ("pk",)

@@ -43,13 +43,18 @@ class Controls:
         self._random = random
         self._for_texts = Random(random.getrandbits(64))
 
-    def hide_in(self, batches: list[Batch], raters: int, *, evenly: bool) -> Iterator[Batch]:
-        """`evenly` makes blocks that can be dealt as equal shares, out of the batches' order."""
+    def hide_in(
+        self, batches: list[Batch], raters: int, *, evenly: bool, has_columns: bool = False
+    ) -> Iterator[Batch]:
+        """`evenly` makes blocks that can be dealt as equal shares, out of the batches' order.
+
+        With `has_columns` the texts of each screen are in a balanced order already.
+        """
         owed = 0.0  # Controls that the share calls for, and that no block has got yet.
         seats = 0
         kinds = cycle(_KINDS)
         for block in _blocks(batches, raters, evenly):
-            pages = self._mixed(block)
+            pages = self._mixed(block, has_columns)
             # However small the share, a rater's first block has a degraded item.
             is_first = seats < raters
             owed += len(pages) * self._per_page
@@ -59,11 +64,13 @@ class Controls:
             chosen = list(islice(cycle(_KINDS) if is_first else kinds, count))
             yield Batch(self._with_controls(pages, chosen), block[0].seats)
 
-    def _mixed(self, block: list[Batch]) -> list[Page]:
+    def _mixed(self, block: list[Batch], has_columns: bool) -> list[Page]:
         """A seat shows all its items in one order, so the sides are balanced here, and shuffled."""
         first = ROUND * self._random.getrandbits(20)
         pages = [
-            _turned(page, first + turn) for turn, batch in enumerate(block) for page in batch.pages
+            page if has_columns else _turned(page, first + turn)
+            for turn, batch in enumerate(block)
+            for page in batch.pages
         ]
         self._random.shuffle(pages)
         return pages

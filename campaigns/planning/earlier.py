@@ -126,6 +126,9 @@ def why_not_reusable(
         return f"its raters compared with: {theirs.against}"
     if theirs.transcript != settings.transcript:
         return f"its raters {'saw' if theirs.transcript else 'did not see'} the transcripts"
+    if protocol.is_contrastive(theirs) != protocol.is_contrastive(settings):
+        shown = "several translations" if protocol.is_contrastive(theirs) else "one translation"
+        return f"its raters saw {shown} at a time, and a score depends on what stands beside it"
     for option in protocol.scoring_options:
         # An option that older settings or an import lack is the same as an empty one.
         if (theirs.options.get(option) or None) != (settings.options.get(option) or None):

@@ -17,7 +17,7 @@ from campaigns.planning.batches import Batch, Page, Screen
 from campaigns.planning.budget import Picks, first_picks, within
 from campaigns.planning.controls import Controls
 from campaigns.planning.material import Material
-from campaigns.planning.saving import Saving, Wording, Work, without_rated
+from campaigns.planning.saving import Saving, Wording, Work, dealt, without_rated
 from campaigns.planning.timing import seconds_for
 from campaigns.protocols.base import Candidate, Dealer
 from campaigns.protocols.postedit import MEMORY, MOST_CONDITIONS, MOST_TRANSLATORS, SCRATCH, Offer
@@ -87,7 +87,8 @@ class Planner:
         controls = Controls(self.campaign.controls, outputs, reference, random)
         raters = max(self.material.raters, 1)
         evenly = self.campaign.has_shares and not goal  # A goal's units must keep their order.
-        return controls.hide_in(list(batches), raters, evenly=evenly)
+        has_columns = self.campaign.protocol.is_contrastive(self.campaign.settings)
+        return controls.hide_in(list(batches), raters, evenly=evenly, has_columns=has_columns)
 
     def seconds_per_screen(self) -> float:
         """A guess from the length of the texts."""
@@ -217,9 +218,7 @@ def _wordings(unit: list[Segment], outputs: list[Output]) -> list[Wording]:
 
 def _grouped(unit: list[Segment], outputs: list[Output], deal: Dealer) -> list[list[Wording]]:
     """What is shown together, on each of the unit's pages."""
-    wordings = {each.outputs[0]: each for each in _wordings(unit, outputs)}
-    texts = [Candidate(text="\n".join(w.texts), outputs=w.outputs) for w in wordings.values()]
-    return [[wordings[text["outputs"][0]] for text in group] for group in deal(texts)]
+    return dealt(_wordings(unit, outputs), deal)
 
 
 def _rated_twice(sizes: list[int], share: float) -> set[int]:

@@ -6,13 +6,15 @@ harshness cancels there.
 """
 
 import math
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple
 
 from campaigns.models import Campaign
 from campaigns.planning.earlier import Earlier
+from campaigns.protocols.base import Candidate, Dealer
 from mtcore.models import Segment
 
 # With fewer anchors little can be concluded, so a small plan gets up to a third, and not its share.
@@ -52,6 +54,8 @@ def without_rated(
             for n, segment in enumerate(unit)
         )
 
+    if campaign.protocol.is_contrastive(campaign.settings):
+        return _beside_old_texts(work, is_known, campaign)
     known = [[is_known(unit, page) for page in pages] for unit, pages in work]
     anchors = (
         set() if campaign.protocol.shows_several(campaign.settings) else _draw(known, campaign)
@@ -65,6 +69,40 @@ def without_rated(
         if kept:
             left.append((unit, kept))
     return Saving(left, spared, sum(len(work[index][0]) for index, _ in anchors))
+
+
+def _beside_old_texts(
+    work: list[Work], is_known: Callable[[list[Segment], list[Wording]], bool], campaign: Campaign
+) -> Saving:
+    """Deal only the new texts, and fill their screens with the old ones that were used least.
+
+    Systems are compared within screens, so a new text needs an old one beside it, and no anchors.
+    """
+    random = Random(f"{campaign.seed} neighbours")
+    deal = campaign.protocol.dealer(campaign.settings, random)
+    size = campaign.protocol.most_texts(campaign.settings)
+    used: Counter[int] = Counter()
+    left, spared = [], 0
+    for unit, pages in work:
+        wordings = [wording for page in pages for wording in page]
+        new = [wording for wording in wordings if not is_known(unit, [wording])]
+        old = [wording for wording in wordings if wording not in new] if new else []
+        old.sort(key=lambda wording: (min(used[pk] for pk in wording.outputs), random.random()))
+        # Full screens leave no room, so one more is opened. By two, nobody should be left alone.
+        neighbours = old[: -len(new) % size or (2 if size == 2 else 1)]
+        used.update(pk for wording in neighbours for pk in wording.outputs)
+        kept = [page for page in dealt([*new, *neighbours], deal) if any(w in new for w in page)]
+        spared += len(unit) * (len(pages) - len(kept))
+        if kept:
+            left.append((unit, kept))
+    return Saving(left, spared, anchors=0)
+
+
+def dealt(wordings: list[Wording], deal: Dealer) -> list[list[Wording]]:
+    """What is shown together, on each page."""
+    by_output = {wording.outputs[0]: wording for wording in wordings}
+    texts = [Candidate(text="\n".join(each.texts), outputs=each.outputs) for each in wordings]
+    return [[by_output[text["outputs"][0]] for text in group] for group in deal(texts)]
 
 
 def _draw(known: list[list[bool]], campaign: Campaign) -> set[tuple[int, int]]:

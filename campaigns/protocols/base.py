@@ -136,6 +136,10 @@ class Protocol:
         """Whether different texts share a screen, with these settings."""
         return self.side_by_side and settings.options.get("per_screen") != 1
 
+    def is_contrastive(self, settings: ScreenSettings) -> bool:
+        """Whether texts that are each scored alone share a screen, in the dealer's columns."""
+        return self.shows_several(settings) and not self.side_by_side
+
     def check_systems(self, count: int, options: Mapping[str, Any]) -> None:
         """Refuse a number of systems that cannot be rated with these options, or analysed."""
         if count < self.fewest_outputs:

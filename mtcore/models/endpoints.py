@@ -6,7 +6,7 @@ from mtcore.models.texts import TestSet
 
 
 class Endpoint(models.Model):
-    """An OpenAI-compatible server. Its key is no column, so that no backup or export can hold it."""
+    """An OpenAI-compatible server. Its key is no column, so no backup or export can hold it."""
 
     name = models.CharField(max_length=120, unique=True)
     url = models.CharField(max_length=500)

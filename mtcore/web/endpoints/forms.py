@@ -21,8 +21,8 @@ HELP = {
     "reasoning_effort": "Such as low or high, for a model that takes it.",
     "ask_again": "Such as those that were cut off or empty. Otherwise the cached ones are used.",
     "name": "By default, the model’s.",
-    "prompt": "{source}, {source_lang}, {target_lang}, {document}, {glossary} and {note} are filled "
-    "in. A paragraph is left out where its document, glossary or note is empty.",
+    "prompt": "{source}, {source_lang}, {target_lang}, {document}, {glossary} and {note} are "
+    "filled in. A paragraph is left out where its document, glossary or note is empty.",
     "with_document": "Each segment is still a request of its own, so this takes more tokens.",
 }
 

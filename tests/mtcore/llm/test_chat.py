@@ -53,7 +53,19 @@ def test_faulty_answers_are_flagged_and_shift_no_line(mock_endpoint):
         reasoned=["<think>a\nb</think>\n\nGut\0"],
         parts=[completion([{"type": "thinking"}, {"type": "text", "text": "Stück"}])],
     )
-    sources = ["first", "cut", "thought", "empty", "null", "refusal", "filtered", "blocked", "long", "broken", "chatty"]
+    sources = [
+        "first",
+        "cut",
+        "thought",
+        "empty",
+        "null",
+        "refusal",
+        "filtered",
+        "blocked",
+        "long",
+        "broken",
+        "chatty",
+    ]
     given = segments(*sources, "", "reasoned", "parts", "two\nlines", "last")
     result = translate(chat_with(mock_endpoint), WORDING, given)
     assert result.texts == [

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import django
 
-from campaigns.goals.finished_campaign import finished_campaign
-from campaigns.goals.replay import Finished
+from campaigns.goals.finished_campaign import Finished, finished_campaign
 from campaigns.ratings.table import Rating
 
 DATA = Path(

@@ -1,20 +1,38 @@
 """Makes a campaign that can be replayed out of a ratings table."""
 
 import re
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 import numpy as np
 
-from campaigns.goals.replay import Finished
 from campaigns.planning.prices import MOST_SYSTEMS, number_texts
 from campaigns.ratings.table import Rating
+from campaigns.results.segment_scores import SegmentScores
 from campaigns.results.wording import listed
 from evalsite.common.errors import InputError
+from evalsite.common.scripts import words
+from mtcore.scoring.score_files.reading import Scores
+from mtcore.scoring.score_files.summary import summarise
 
 _FEWEST_SEGMENTS = 10
 
-_Cells = dict[Hashable, dict[str, list[Rating]]]  # By segment, then system.
+_Cells = dict[int | str, dict[str, list[Rating]]]  # By segment, then system.
+
+
+@dataclass(frozen=True)
+class Finished:
+    """A campaign in which every system was rated on every segment."""
+
+    systems: Sequence[str]
+    scores: np.ndarray
+    texts: np.ndarray  # As in a `Problem`: systems with one number are rated once, together.
+    documents: Sequence[Hashable]
+    span: float
+    segments: Sequence[int | str] = ()  # As the ratings name them.
+    words: np.ndarray | None = None  # Of each segment's source, if all are known.
+    metrics: np.ndarray | None = None  # (segment, system, metric). Higher is better, or NaN.
 
 
 def finished_campaign(
@@ -42,7 +60,30 @@ def finished_campaign(
     warnings = []
     if lacking := len(cells) - len(rows):
         warnings.append(f"{lacking:,} of {len(cells):,} segments lack a system, and are left out.")
-    return Finished(systems, sign * np.array(scores), texts, documents, span), warnings
+    segments = [row[0][0].segment for row in rows]
+    finished = Finished(systems, sign * np.array(scores), texts, documents, span, segments)
+    sources = {r.segment: r.source for row in rows for cell in row for r in cell if r.source}
+    return with_sources(finished, sources), warnings
+
+
+def with_sources(finished: Finished, sources: Mapping[int | str, str]) -> Finished:
+    if not sources.keys() >= set(finished.segments):
+        return finished
+    counts = [max(len(words(sources[segment])), 1) for segment in finished.segments]
+    return replace(finished, words=np.array(counts))
+
+
+def with_metrics(finished: Finished, scored: SegmentScores, warnings: list[str]) -> Finished:
+    """A metric's direction is told from its name and its scores, as in an import."""
+    rows = scored.rows_of(finished.segments)
+    metrics = np.where(rows[:, None, None] < 0, np.nan, scored.of(finished.systems)[rows])
+    if not np.isfinite(metrics).any():
+        raise InputError("The files of scores have none for the replayed systems and segments.")
+    for index, name in enumerate(scored.metrics):
+        total = {"all": Scores(overall=float(np.nansum(metrics[:, :, index])))}
+        if summarise(name, total, None, None, warnings).lower_is_better:
+            metrics[:, :, index] *= -1
+    return replace(finished, metrics=metrics)
 
 
 def _cells(ratings: Iterable[Rating]) -> _Cells:

@@ -13,6 +13,7 @@ from campaigns.models.campaigns import LONGEST_STRETCH
 from campaigns.planning.selections import read_numbers
 from campaigns.planning.settings import SETTINGS
 from campaigns.protocols.base import Protocol
+from campaigns.protocols.declaring import declared
 from campaigns.protocols.screen_settings import Scale
 from campaigns.results.stats.power import MOST_SEGMENTS
 from campaigns.web.people.fields import RatersField
@@ -88,6 +89,8 @@ class PlanForm(forms.Form):
         self.testset, self.protocol = testset, protocol
         for name in PLAN_SETTINGS:
             self.fields[name] = form_field(SETTINGS[name])
+        if per_screen := declared(protocol.options).get("per_screen"):
+            self.fields["per_screen"] = form_field(per_screen)
         self._raters = _count_raters(data, testset)
         self.outputs = [int(pk) for pk in data.getlist("outputs") if re.fullmatch(r"\d{1,18}", pk)]
 
@@ -97,11 +100,13 @@ class PlanForm(forms.Form):
     def campaign(self) -> Campaign:
         """It is not stored."""
         data, usual = self.cleaned_data, self.protocol.default_settings()
+        options = {"per_screen": data["per_screen"]} if "per_screen" in data else {}
         settings = replace(
             usual,
             scale=Scale.parse(data["scale"]) if data["scale"] else usual.scale,
             against=data["against"] or usual.against,
             baseline=data["baseline"],
+            options=self.protocol.read_options(options),
         )
         seats = data["raters_per_item"] or 1
         can_double = seats == 1 and self._raters != 1

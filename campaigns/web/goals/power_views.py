@@ -92,10 +92,11 @@ def _answer(form: PowerForm, plan: PlanForm) -> dict[str, Any]:
         "seconds": seconds,
         "total_seconds": ratings * seconds,
         "money": None if data["rate"] is None else ratings * seconds / 3600 * data["rate"],
-        "with_goal": outlook.segments_with_goal(difference, chance, scale.span),
         "part": power_planner.curve(outlook, difference, chance),
         "query": urlencode(curve | {"sizes": written_sizes(sizes)}),
     }
+    if not campaign.by_document:  # The figure is that of the test on single segments.
+        answer["with_goal"] = outlook.segments_with_goal(difference, chance, scale.span)
     if sizes:
         short = replace(outlook, sizes=(_SHORT_DOCUMENT,))
         answer |= {

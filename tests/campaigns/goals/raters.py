@@ -17,14 +17,14 @@ class Raters:
         self._campaign, self._quality, self._noise = campaign, quality, noise
         self._random = Random(1)
 
-    def work(self, steer_every=None, most=None):
+    def work(self, steer_every=None, most=None, who=None):
         """Take turns until all are told that they are done. Returns the number of answers."""
-        raters = dict(enumerate(self._campaign.participants.select_related("campaign")))
+        raters = dict(enumerate(who or self._campaign.participants.select_related("campaign")))
         held = {place: rating.next_item(rater) for place, rater in raters.items()}
         answers = 0
         while busy := [place for place in held if held[place]]:
             for place in busy:
-                held[place] = self._answer(raters[place], held[place], harshness=15 * place)
+                held[place] = self._answer(raters[place], held[place], harshness=15 * (place % 3))
                 answers += 1
                 if steer_every and answers % steer_every == 0:
                     steer_all()

@@ -159,6 +159,8 @@ JOB_KINDS = {
     "study-output": ("cpu", "campaigns.studies.saving_jobs.save_output"),
     "study-campaign": ("cpu", "campaigns.studies.saving_jobs.save_campaign"),
 }
+# The models that editors may use for learned metrics, each as METRIC=MODEL.
+METRIC_MODELS = env.list("EVALSITE_METRIC_MODELS", default=[])
 # Functions that each cpu worker calls every few seconds, also while it runs a job.
 PERIODIC = [
     "campaigns.goals.steering.steer_all",

@@ -5,6 +5,7 @@ SUMMARIES = {
     "backup": "Copy the database and the stored files into one file. Raters can go on working.",
     "demo": "Add the demo project, also if it was deleted.",
     "inspect": "Show how a test set file is read, or scores for it.",
+    "install": "Set up what cannot share Evalsite's own libraries: `evalsite install comet`.",
     "password": "Print a link at which a researcher can choose a new password.",
     "replay": "Replay a fully rated campaign on a part of its ratings, with a goal and without.",
     "restore": "Replace this site's database and files by a backup, on SQLite or PostgreSQL.",
@@ -18,5 +19,5 @@ SUMMARIES = {
     "worker": "Run jobs from one queue: cpu for scoring and imports, gpu for training.",
 }
 
-WITHOUT_A_SITE = ("inspect", "score", "train", "translate")
+WITHOUT_A_SITE = ("inspect", "install", "score", "train", "translate")
 """The commands of `mtcore` that need no settings, models or data folder."""

@@ -8,9 +8,14 @@ from filelock import FileLock
 from platformdirs import user_data_path
 
 
-def data_folder() -> Path:
+def data_folder_path() -> Path:
+    """Without making it, for the commands that need no site."""
     folder = Path(os.environ.get("EVALSITE_HOME") or user_data_path("evalsite"))
-    folder = folder.expanduser().resolve()
+    return folder.expanduser().resolve()
+
+
+def data_folder() -> Path:
+    folder = data_folder_path()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
 

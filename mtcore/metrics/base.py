@@ -1,5 +1,6 @@
 """What a metric is: statistics for each segment, and a score that follows from their sums."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, TypeVar
 
 import numpy as np
 
+from evalsite.common.errors import InputError
 from mtcore.metrics.terms.glossary import Glossary
 
 if TYPE_CHECKING:
@@ -55,6 +57,15 @@ class Setup:
     models: Mapping[str, str] = field(default_factory=dict)  # By a metric's key.
     progress: Callable[[float], None] = lambda share: None  # Of one call of `statistics`.
     glossary: Glossary | None = None
+    device: Callable[[str], object] = lambda words: None  # Is told what a model runs on, and why.
+    kept: dict[str, Any] = field(default_factory=dict, repr=False)
+
+    def once(self, key: str, make: Callable[[], T]) -> T:
+        """What a metric needs in several of its calls in one run, such as a model's revision."""
+        if key not in self.kept:
+            self.kept[key] = make()
+        return self.kept[key]
+
     chat: "Chat | None" = None  # For a metric that sends texts.
 
 
@@ -72,6 +83,7 @@ class AlignedTexts:
     setup: Setup = field(default_factory=Setup)
     numbers: Sequence[int] = ()  # Each segment's index in the whole test set.
     covers: Sequence[Sequence[bool]] = ()  # Where each output has a text.
+    names: Sequence[str] = ()  # Of the outputs, for messages.
 
     @property
     def present(self) -> np.ndarray:
@@ -96,6 +108,7 @@ class Metric:
     higher_is_better: bool = True  # For a style metric: only the order of a table's rows.
     against: Literal["reference", "source", "nothing"] = "reference"
     with_source: bool = False  # It reads the source as well as the reference.
+    needs_reference: bool = True  # If not, the metric itself says whether it can do without.
     family: Family = "lexical"  # A built-in metric gets this from its folder.
     digits: int = 2
     segment_score: Formula | None = None  # Where a single segment needs another formula.
@@ -105,6 +118,9 @@ class Metric:
     pooled: Callable[[Sequence[str], str], float] | None = None
     missing: Callable[[], str] = lambda: ""  # What must be installed first, and how. It is quick.
     takes_model: bool = False  # `Setup.models` can name one.
+    default_model: str = ""
+    # A name that always finds the model of this run. Its scores never meet another model's.
+    pinned_model: Callable[[Setup], str] | None = None
     uses_device: bool = False  # It is faster on a GPU, so its job goes where there is one.
     sends_texts: bool = False  # To an endpoint. So it runs only when a researcher starts it.
 
@@ -115,6 +131,20 @@ class Metric:
     @property
     def is_check(self) -> bool:
         return self.family == "checks"
+
+    @property
+    def requires_reference(self) -> bool:
+        return self.against == "reference" and self.needs_reference
+
+    @property
+    def has_own_form(self) -> bool:
+        """On the site, a researcher chooses its endpoint or language model each time."""
+        return self.sends_texts or (self.takes_model and not self.default_model)
+
+    def model_in(self, setup: Setup) -> str:
+        if model := setup.models.get(self.key, self.default_model):
+            return model
+        raise InputError(f"{self.name} needs a model. Name one, as in --model {self.key}=MODEL.")
 
 
 def divide(top: Any, bottom: Any, otherwise: Any = np.nan) -> np.ndarray:
@@ -132,6 +162,11 @@ def like_sacrebleu(corpus: AlignedTexts, settings: str) -> str:
 
 def own_signature(*settings: str) -> str:
     return "|".join([*settings, f"version:evalsite-{version('evalsite')}"])
+
+
+def signed_model(signature: str) -> str:
+    """The part of a signature that says which model gave the score, or nothing."""
+    return "|".join(re.findall(r"(?:^|\|)((?:model|revision|layer):[^|]*)", signature))
 
 
 def with_segments(signature: str, scored: int, segments: int) -> str:

@@ -2,12 +2,7 @@
 
 import numpy as np
 
-from mtcore.metrics.base import AlignedTexts, Formula, Metric, ratio
-
-AGGREGATIONS: dict[str, Formula] = {
-    "mean": ratio,  # A score, and 1.
-    "perplexity": lambda totals: np.exp(ratio(totals)),  # A loss in nats, and its tokens.
-}
+from mtcore.metrics.base import AlignedTexts, Metric, ratio
 
 
 def external_metric(
@@ -23,7 +18,7 @@ def external_metric(
         name,
         "",
         refuse,
-        AGGREGATIONS[aggregation],
+        ratio,
         lambda corpus: "",
         order=1000,
         higher_is_better=higher_is_better,

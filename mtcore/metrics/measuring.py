@@ -45,6 +45,7 @@ class Translations:
             self.setup,
             kept,
             [[column[i] is not None for i in kept] for column in self.outputs.values()],
+            list(self.outputs),
         )
 
 
@@ -105,7 +106,7 @@ def measure(metric: Metric, texts: Translations) -> dict[str, Measurement]:
     check(metric, texts)
     size = len(next(iter(texts.outputs.values())))
     kept = list(range(size))
-    if metric.against == "reference":
+    if metric.against == "reference" and texts.references:
         references = texts.references.values()
         kept = [i for i in kept if any(column[i] is not None for column in references)]
     corpus = texts.aligned(kept)
@@ -136,7 +137,7 @@ def check(metric: Metric, texts: Translations) -> None:
     if metric.sends_texts and not texts.setup.chat:
         raise InputError(f"{metric.name} needs an endpoint, and a model of that endpoint.")
     used = list(texts.outputs.items())
-    if metric.against == "reference":
+    if metric.requires_reference or (metric.against == "reference" and texts.references):
         if not any(text is not None for column in texts.references.values() for text in column):
             raise InputError(f"{metric.name} needs a reference with some text in it.")
         used += texts.references.items()

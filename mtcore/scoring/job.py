@@ -1,27 +1,33 @@
 """The job that computes a test set's automatic metrics."""
 
 import re
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 
 from evalsite.common.errors import InputError
 from evalsite.common.languages import base_language
 from mtcore.jobs.attempt import Attempt
 from mtcore.metrics import metrics_named
-from mtcore.metrics.base import Column, Metric
+from mtcore.metrics.base import Column, Metric, Setup
 from mtcore.metrics.measuring import Translations, check, measure
 from mtcore.metrics.style.tagging import pipeline_version
 from mtcore.models import MetricResult, Output, Tagging, TestSet
 from mtcore.scoring.measurements import as_result, save_result
+from mtcore.scoring.metric_models import keep_model, models_of, unscored
 from mtcore.testsets.staging import encoded
 
 _OUTPUTS_AT_A_TIME = 8  # Enough to share the work on the references, and few enough for progress.
+_SECONDS_BETWEEN_REPORTS = 1
 _TOKENISATION = re.compile(r"\|(?:tok|asian):[^|]*")
 
 
 def score_testset(
-    attempt: Attempt, testset: int, metrics: Sequence[str], outputs: Sequence[int] | None
+    attempt: Attempt,
+    testset: int,
+    metrics: Sequence[str],
+    outputs: Sequence[int] | None,
+    models: Mapping[str, str] | None = None,
 ) -> None:
     """What cannot be scored fails the job, but only once everything else is saved."""
     if not (found := TestSet.objects.filter(pk=testset).first()):
@@ -35,6 +41,10 @@ def score_testset(
         found.target_lang,
         list(found.segments.values_list("source", flat=True)),
         found.source_lang,
+        setup=Setup(
+            models_of(found) | dict(models or {}),
+            device=lambda words: attempt.proceed(device=words),
+        ),
     )
     problems: list[str] = []
     steps = _steps(metrics_named(metrics), chosen, texts, problems)
@@ -43,9 +53,11 @@ def score_testset(
         _load_tags(found, everything, texts)
     for done, (metric, batch) in enumerate(steps):
         attempt.report(done / len(steps), f"{metric.name} for {', '.join(map(str, batch))}")
-        setup = replace(texts.setup, progress=partial(_report, attempt, done, len(steps)))
+        setup = replace(texts.setup, progress=_Progress(attempt, done, len(steps)))
         try:
-            _score(attempt, metric, batch, references, replace(texts, setup=setup))
+            if metric.pinned_model:
+                batch = unscored(metric, batch, everything, texts)
+            _score(attempt, found, metric, batch, references, replace(texts, setup=setup))
         except InputError as error:
             problems.append(str(error))
         if tagging:
@@ -54,8 +66,17 @@ def score_testset(
         raise InputError(" ".join(dict.fromkeys(problems)))
 
 
-def _report(attempt: Attempt, done: int, steps: int, share: float) -> None:
-    attempt.proceed(progress=(done + share) / steps)
+class _Progress:
+    """Within one step. A metric may call it for every text, and each report is a write."""
+
+    def __init__(self, attempt: Attempt, done: int, steps: int) -> None:
+        self._attempt, self._done, self._steps = attempt, done, steps
+        self._due = 0.0
+
+    def __call__(self, share: float) -> None:
+        if time.monotonic() >= self._due:
+            self._attempt.proceed(progress=(self._done + share) / self._steps)
+            self._due = time.monotonic() + _SECONDS_BETWEEN_REPORTS
 
 
 def _steps(
@@ -66,7 +87,9 @@ def _steps(
     signed = list(results.values_list("output", "metric", "signature"))
     steps = []
     for metric in metrics:
-        scored = _up_to_date(metric, {pk: s for pk, key, s in signed if key == metric.key}, texts)
+        own = {pk: signature for pk, key, signature in signed if key == metric.key}
+        # Which scores are from this model shows only once it is found, which can take minutes.
+        scored = set() if metric.pinned_model else _up_to_date(metric, own, texts)
         missing = []
         for output in outputs:
             # A reference has a style too, but is not compared with itself.
@@ -78,7 +101,8 @@ def _steps(
                 missing.append(output)
             except InputError as error:
                 problems.append(str(error))
-        size = _OUTPUTS_AT_A_TIME
+        # With all outputs at once, a model is loaded once and reads each text once.
+        size = max(1, len(missing)) if metric.pinned_model else _OUTPUTS_AT_A_TIME
         steps += [(metric, missing[i : i + size]) for i in range(0, len(missing), size)]
     return steps
 
@@ -96,19 +120,29 @@ def _up_to_date(metric: Metric, signatures: dict[int, str], texts: Translations)
 
 
 def _score(
-    attempt: Attempt, metric: Metric, batch: list[Output], refs: list[Output], texts: Translations
+    attempt: Attempt,
+    testset: TestSet,
+    metric: Metric,
+    batch: list[Output],
+    refs: list[Output],
+    texts: Translations,
 ) -> None:
     texts = replace(texts, outputs={str(output): output.texts for output in batch})
-    against_all = measure(metric, texts)
+    against_all = measure(metric, texts) if batch else {}
     against_one = {
         reference.pk: measure(metric, replace(texts, references={str(reference): reference.texts}))
         for reference in refs
-        if metric.against == "reference" and len(refs) > 1
+        if batch and metric.against == "reference" and len(refs) > 1
     }
+    if metric.pinned_model and not batch:  # The same model may be in a new place.
+        with attempt.saving():
+            keep_model(testset, metric, texts)
     for output in batch:
         by_reference = {pk: measured[str(output)] for pk, measured in against_one.items()}
         result = as_result(output, against_all[str(output)], by_reference)
         with attempt.saving():
+            if metric.pinned_model:
+                keep_model(testset, metric, texts)
             if Output.objects.filter(pk=output.pk).exists():  # It may have been deleted meanwhile.
                 save_result(result)
 

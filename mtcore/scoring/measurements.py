@@ -67,9 +67,8 @@ def store_statistics(
 ) -> None:
     """Save a metric that was computed elsewhere. It replaces the output's one of that name.
 
-    `statistics` has a row for each segment, with NaN where it is unscored: a score and 1 for the
-    aggregation "mean", or a loss in nats and its tokens for "perplexity". `score` is for a
-    system-level figure that does not follow from them.
+    `statistics` has a row for each segment, with NaN where it is unscored: a score and 1.
+    `score` is for a system-level figure that does not follow from them.
     """
     check_name(name, longest=200)
     if is_taken(name, output.testset):
@@ -94,7 +93,8 @@ def is_taken(name: str, testset: TestSet) -> bool:
     if metric is None:
         return name.casefold() == "human"
     computed = MetricResult.objects.filter(output__testset=testset, aggregation="")
-    return metric.family in ("lexical", "style") or computed.filter(metric=metric.key).exists()
+    is_always_ours = metric.family in ("lexical", "style") and not metric.takes_model
+    return is_always_ours or computed.filter(metric=metric.key).exists()
 
 
 def is_name_of(name: str, metric: Metric) -> bool:
@@ -110,12 +110,16 @@ def load_findings(result: MetricResult) -> Findings | None:
 def metrics_of(results: Iterable[MetricResult]) -> dict[str, Metric]:
     """The metrics that have results: built-in ones in their order, then the others by name."""
     by_key = {result.metric: result for result in results}
-    outside = {
-        key: external_metric(key, r.aggregation, r.higher_is_better, r.is_style, r.score)
-        for key, r in sorted(by_key.items())
-        if r.aggregation
-    }
-    return {key: metric for key, metric in metrics().items() if key in by_key} | outside
+    named = {key: _named(result) for key, result in sorted(by_key.items()) if result.aggregation}
+    return {key: metric for key, metric in metrics().items() if key in by_key} | named
+
+
+def _named(result: MetricResult) -> Metric:
+    """An imported metric, or a built-in one under the name of its model, as perplexity is."""
+    name = result.metric
+    if built_in := metrics().get(result.aggregation):
+        return replace(built_in, key=name, name=name)
+    return external_metric(name, "mean", result.higher_is_better, result.is_style, result.score)
 
 
 def load_measurement(

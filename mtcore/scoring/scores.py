@@ -1,6 +1,6 @@
 """Asking for automatic scores, and reading them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from django.db.models import QuerySet
@@ -11,6 +11,7 @@ from mtcore.metrics import DEFAULT_METRICS, metrics_named
 from mtcore.metrics.base import Metric
 from mtcore.models import Job, MetricResult, Output, TestSet
 from mtcore.scoring.measurements import is_name_of, metrics_of
+from mtcore.scoring.metric_models import checked_models
 
 SCORING_KINDS = ("score", "score-with-model")
 
@@ -52,21 +53,31 @@ def request_scores(testset: TestSet, references_changed: bool, **signal: object)
     computed = MetricResult.objects.filter(output__testset=testset, aggregation="")
     known = [m for m in metrics_of(computed.defer("statistics")).values() if not m.sends_texts]
     keys = [*DEFAULT_METRICS, *(m.key for m in known if references_changed or not m.is_style)]
+    models: dict[str, str] = {}
     if references_changed:
         for job in scoring_jobs(testset).filter(state__in=Job.ACTIVE):
             keys += job.parameters["metrics"]
+            models = job.parameters.get("models", {}) | models
             queue.cancel(job)
         stale = [m.key for m in known if m.against == "reference" or m.is_style]
         computed.filter(metric__in=stale).delete()
     roles = set(testset.outputs.values_list("is_reference", flat=True))
     if roles != {True, False}:  # There is no reference, or no system to compare with one.
-        keys = [metric.key for metric in metrics_named(keys) if metric.against != "reference"]
-    if keys and roles:
-        _submit(testset, list(dict.fromkeys(keys)), None)
+        keys = [metric.key for metric in metrics_named(keys) if not metric.requires_reference]
+    wanted = metrics_named(keys) if keys and roles else []
+    # Apart, so that the quick metrics wait neither for a model nor in the queue for a card.
+    if quick := [metric.key for metric in wanted if not metric.uses_device]:
+        _submit(testset, quick, None, {})
+    if slow := [metric.key for metric in wanted if metric.uses_device]:
+        _submit(testset, slow, None, models)
 
 
 def request_metrics(
-    testset: TestSet, keys: Iterable[str], outputs: Sequence[int] | None = None
+    testset: TestSet,
+    keys: Iterable[str],
+    outputs: Sequence[int] | None = None,
+    models: Mapping[str, str] | None = None,
+    by_administrator: bool = False,
 ) -> Job:
     """Queue these metrics for some outputs, or for all. What is already scored is kept."""
     chosen = metrics_named(keys)
@@ -79,10 +90,14 @@ def request_metrics(
                 f"{metric.name} sends texts to an endpoint, so it is started by itself.",
                 "metrics",
             )
-    needy = [metric.name for metric in chosen if metric.against == "reference"]
+        if metric.has_own_form:
+            raise InputError(f"{metric.name} is started by choosing its model.", "metrics")
+    needy = [metric.name for metric in chosen if metric.requires_reference]
     if needy and not testset.outputs.filter(is_reference=True).exists():
         raise InputError(f"{needy[0]} needs a reference. Add one to the test set.", "metrics")
-    return _submit(testset, [metric.key for metric in chosen], sorted(outputs or ()) or None)
+    keys = [metric.key for metric in chosen]
+    models = checked_models(models or {}, keys, by_administrator)
+    return _submit(testset, keys, sorted(outputs or ()) or None, models)
 
 
 def check_computable(metric: Metric, testset: TestSet) -> None:
@@ -98,8 +113,12 @@ def check_computable(metric: Metric, testset: TestSet) -> None:
             )
 
 
-def _submit(testset: TestSet, keys: list[str], outputs: list[int] | None) -> Job:
-    parameters = {"testset": testset.pk, "metrics": keys, "outputs": outputs}
+def _submit(
+    testset: TestSet, keys: list[str], outputs: list[int] | None, models: dict[str, str]
+) -> Job:
+    parameters: dict[str, object] = {"testset": testset.pk, "metrics": keys, "outputs": outputs}
+    if models:
+        parameters["models"] = models
     for job in scoring_jobs(testset).filter(state=Job.State.QUEUED):
         if job.parameters == parameters:
             return job

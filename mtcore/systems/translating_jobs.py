@@ -2,19 +2,20 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
 
 from evalsite.common.errors import InputError
 from mtcore.jobs.attempt import Attempt
+from mtcore.metrics import metrics
+from mtcore.metrics.base import Setup
+from mtcore.metrics.measuring import Translations, measure
 from mtcore.models import TestSet, TrainedModel
 from mtcore.nmt import require_extra
 from mtcore.nmt.loading import open_translator
-from mtcore.nmt.results import TooLong, Translation, Translator, translate_in_chunks
+from mtcore.nmt.results import Translation, Translator, translate_in_chunks
 from mtcore.nmt.settings import Decoding
-from mtcore.scoring.measurements import store_statistics
+from mtcore.scoring.measurements import as_result, save_result
 from mtcore.systems.corpora.overlaps import check_overlaps, overlap_warnings
 from mtcore.systems.translating import check_suits, free_name
 from mtcore.testsets.formats.base import Texts
@@ -83,31 +84,27 @@ def try_text(
 
 
 def measure_perplexity(attempt: Attempt, model: int, testset: int) -> None:
-    found = TrainedModel.objects.get(pk=model)
-    outputs = _testset(testset).outputs.select_related("system")
-    system = _language_model(found)
-    attempt.proceed(device=system.device)
-    signature = f"weights:{system.provenance['weights']}|vocab:{system.vocabulary.digest}|per:piece"
-    for done, output in enumerate(outputs):
-        attempt.report(done / len(outputs), f"Measuring the perplexity of {output}")
-        covered = [n for n, text in enumerate(output.texts) if text is not None]
-        try:
-            scores = system.score(None, [output.texts[n] for n in covered])
-        except TooLong as error:
-            number = covered[error.index] + 1
-            raise InputError(f"{output}, segment {number:,}: {error.cause}") from None
-        statistics = np.full((len(output.texts), 2), np.nan)
-        statistics[covered] = [(-score.log_probability, score.tokens) for score in scores]
-        with attempt.saving():
-            store_statistics(
-                output,
-                f"Perplexity ({found})",
-                statistics,
-                aggregation="perplexity",
-                signature=signature,
-                higher_is_better=False,
-                is_style=True,
-            )
+    """Under the language model's name, so that a test set can have several side by side."""
+    found, test = TrainedModel.objects.get(pk=model), _testset(testset)
+    outputs = list(test.outputs.select_related("system"))
+    if not outputs:
+        return
+    metric, name = metrics()["perplexity"], f"Perplexity ({found})"
+    attempt.report(0, f"Measuring perplexity on {test}")
+    setup = Setup(
+        {metric.key: str(found.path)},
+        progress=lambda share: attempt.proceed(progress=share),
+        device=lambda words: attempt.proceed(device=words),
+    )
+    columns = {str(output): output.texts for output in outputs}
+    texts = Translations(columns, {}, test.target_lang, setup=setup)
+    measured = measure(replace(metric, key=name, name=name), texts)
+    traits = {"aggregation": metric.key, "higher_is_better": False, "is_style": True}
+    results = [as_result(output, measured[str(output)], {}, **traits) for output in outputs]
+    with attempt.saving():  # All at once, as the earlier ones may be from other weights.
+        for result in results:
+            if test.outputs.filter(pk=result.output_id).exists():
+                save_result(result)
 
 
 def _testset(pk: int) -> TestSet:

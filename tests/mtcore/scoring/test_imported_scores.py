@@ -5,8 +5,10 @@ import pytest
 
 from evalsite.common.errors import InputError
 from mtcore.files.input_file import InputFile
+from mtcore.metrics import metrics
+from mtcore.metrics.measuring import Measurement
 from mtcore.scoring.imported_scores import import_scores
-from mtcore.scoring.measurements import store_statistics
+from mtcore.scoring.measurements import as_result
 from mtcore.scoring.scores import score_table
 from mtcore.testsets.formats.base import Texts
 from mtcore.testsets.saving import add_outputs
@@ -81,10 +83,12 @@ def test_imports_leave_built_in_scores_alone_and_outlive_a_new_reference(testset
 
 def test_perplexity_is_of_the_total_loss_over_the_total_tokens(testset, api):
     output = testset.outputs.get(system__name="alpha")
-    options = {"aggregation": "perplexity", "signature": "lm", "is_style": True}
-    store_statistics(output, "Perplexity", np.array([[2, 1], [4, 3]]), **options)
+    measured = Measurement(metrics()["perplexity"], "lm", np.array([[2.0, 1], [4, 3]]))
+    result = as_result(output, measured, {}, aggregation="perplexity", is_style=True)
+    result.metric = "Perplexity (LM)"
+    result.save()
     found = api.get(f"/api/v1/testsets/{testset.pk}/comparison/").json()
-    assert found["systems"]["alpha"]["Perplexity"]["score"] == pytest.approx(math.exp(1.5))
+    assert found["systems"]["alpha"]["Perplexity (LM)"]["score"] == pytest.approx(math.exp(1.5))
 
 
 def test_the_page_imports_and_deletes(testset, editor):

@@ -60,7 +60,9 @@ def test_every_metric_survives_blank_and_wordless_segments(tmp_path):
     reference = write(tmp_path, "reference.txt", "Die Katze schläft .", "", "…", "12")
     outputs = [write(tmp_path, "a.txt", "Katze Katze", "x", "", "!"), write(tmp_path, "b", *"!! !")]
     options = ["--source", source, "--source-lang=en", "--target-lang=German", "--significance"]
-    keys = [key for key in metrics() if key != "meteor-synonyms"]  # That is only for English.
+    keys = [key for key, metric in metrics().items() if not metric.takes_model]
+    keys.remove("meteor-synonyms")  # That is only for English.
+    keys.remove("terminology")  # That needs a glossary.
     report = run_score(*outputs, "--ref", reference, *options, "--metrics", ",".join(keys))
     undefined = {key for key, found in report["systems"]["b"].items() if found["score"] is None}
     assert undefined == {"reordering", "ttr", "mtld", "copy-rate"}

@@ -52,6 +52,7 @@ def fill_project(user, name, text):
     add_selection(project, name, text)
     project.studies.create(name=name, recipe=text).steps.create(kind="mix", name=name, values={})
     invite(project, "editor")
+    project.endpoints.create(name=name, url="http://127.0.0.1:9/v1", allowed_models=[name])
     create_evaluation(project, name, [testset], systems[0])
     first.participants.filter(name="rater3").update(person=project.people.create(name=name))
     project.testsets.update(name=name)

@@ -1,5 +1,6 @@
 // Document mode: the other segments of the document stand above and below the one being rated.
 import { entryOf, hasRevealed, learn } from "./entries.js";
+import { standIn } from "./media.js";
 import { byId, config, element, say } from "./page.js";
 import { scaleControl } from "./scale.js";
 import { candidateName, inLanguage } from "./texts.js";
@@ -39,6 +40,7 @@ function row(item, index) {
   const button = element("button", { class: "segment" });
   if (inColumns) button.append(closedRow(item, answer, number, state));
   else button.append(number, element("span", { class: "sides" }, ...cells(item, answer)), state);
+  if (item.media && !item.source.trim()) button.querySelector(".text.source")?.append(standIn(item, items));
   button.addEventListener("click", () => dispatchEvent(new CustomEvent("chosen", { detail: item.assignment })));
   return button;
 }

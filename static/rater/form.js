@@ -1,5 +1,6 @@
 // The controls on the screen: an item's own, the comment and the flag. It keeps nothing itself.
 import { fit } from "./fit.js";
+import { showMedia } from "./media.js";
 import { byId, config, say } from "./page.js";
 
 const { draw } = await import(config.screen);
@@ -53,6 +54,7 @@ export const form = {
     byId("stage").replaceChildren(...screen.nodes.filter(Boolean));
     byId("stage").dataset.assignment = item.assignment;
     setLocked(false);
+    showMedia(item);
     form.write(item.answer ?? {});
     showWork(true);
   },
@@ -82,6 +84,7 @@ export const form = {
 
   clear() {
     screen = null;
+    showMedia(null);
     delete byId("stage").dataset.assignment;
     showWork(false);
     byId("ending").focus();

@@ -1,5 +1,6 @@
 // How a source, its context and a translation are shown, on every screen.
 import { isolatePlaceholders } from "../placeholders.js";
+import { mediaPlace } from "./media.js";
 import { config, element, say } from "./page.js";
 
 /** An element for a text of the "source" or the "target" side. */
@@ -22,9 +23,10 @@ export function passage(item) {
   const side = kind === "source" ? "source" : "target";
   return element(
     "section",
-    { class: "card passage" },
+    { class: item.media && !item.source.trim() ? "card passage without-text" : "card passage" },
     element("h2", {}, say(kind ?? "context")),
     context(side, item.before),
+    mediaPlace(item),
     sentence(side, kind ? item[kind] : "[…]"),
     context(side, item.after),
   );

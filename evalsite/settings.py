@@ -155,6 +155,7 @@ JOB_KINDS = {
     "llm-judge": ("gpu", "mtcore.systems.endpoints.judging.judge_testset"),
     "trial": ("cpu", "mtcore.systems.translating_jobs.try_text"),
     "study-score": ("cpu", "campaigns.studies.jobs.score"),
+    "study-score-with-model": ("either", "campaigns.studies.jobs.score"),
     "study-testset": ("cpu", "campaigns.studies.saving_jobs.save_testset"),
     "study-output": ("cpu", "campaigns.studies.saving_jobs.save_output"),
     "study-campaign": ("cpu", "campaigns.studies.saving_jobs.save_campaign"),

@@ -104,12 +104,17 @@ def _scoring(evaluation: Evaluation, testsets: list[int]) -> QuerySet[Job]:
     return jobs.filter(parameters__testset__in=testsets)
 
 
-def request_for_all(evaluation: Evaluation, keys: list[str]) -> tuple[list[Job], list[str]]:
+def request_for_all(
+    evaluation: Evaluation,
+    keys: list[str],
+    models: dict[str, str] | None = None,
+    by_administrator: bool = False,
+) -> tuple[list[Job], list[str]]:
     """The jobs, and why some test sets cannot be scored. If none can, that is refused."""
     jobs, refusals = [], []
     for testset in evaluation.testsets():
         try:
-            jobs.append(request_metrics(testset, keys))
+            jobs.append(request_metrics(testset, keys, None, models, by_administrator))
         except InputError as error:
             refusals.append((testset, str(error)))
     if refusals and not jobs:

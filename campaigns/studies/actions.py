@@ -17,9 +17,12 @@ from campaigns.studies.recipes.recipe import Step
 from evalsite.accounts.models import Project
 from evalsite.common.errors import InputError
 from mtcore.jobs import queue
+from mtcore.metrics import metrics_named
 from mtcore.models import Corpus, TrainedModel
 from mtcore.nmt.folder import ModelFolder
 from mtcore.nmt.settings import CleaningRules, Decoding, TrainingSettings, settings_from
+from mtcore.scoring.metric_models import checked_models
+from mtcore.scoring.scores import check_computable
 from mtcore.systems.corpora import synthetic
 from mtcore.systems.corpora.saving import Side, add_corpus
 from mtcore.systems.training import Training, Use, add_pretrained, start_training
@@ -131,14 +134,19 @@ def _score(project: Project, step: Step, given: Values) -> Product:
     testset = given["testset"]
     if not (reference := testset.listed_outputs().filter(is_reference=True).first()):
         raise InputError(f"{testset} has no reference any more. Add one to it.")
+    chosen = metrics_named(keys := metrics_for(given))
+    for metric in chosen:
+        check_computable(metric, testset)
     parameters = {
         "testset": testset.pk,
-        "metrics": metrics_for(given),
+        "metrics": keys,
+        "models": checked_models(given.get("models", {}), keys, by_administrator=True),
         "outputs": [output.pk for output in given["systems"]],
         "language_models": [model.pk for model in _pick(given, *LANGUAGE_MODELS).values()],
     }
     title, url = f"Score {testset}: {step.title}", testset.get_absolute_url()
-    job = queue.submit(project, title, "study-score", parameters, result_url=url)
+    kind = "study-score-with-model" if any(m.uses_device for m in chosen) else "study-score"
+    job = queue.submit(project, title, kind, parameters, result_url=url)
     return Product(testset=testset, reference=reference, job=job)
 
 

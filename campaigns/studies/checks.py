@@ -17,6 +17,7 @@ from campaigns.studies.inputs import (
     read_output,
     read_testset,
 )
+from campaigns.studies.metric_checks import check_metrics
 from campaigns.studies.recipes.keys import Mistakes, Values, blaming, mistake, noting
 from campaigns.studies.recipes.kinds import KINDS
 from campaigns.studies.recipes.recipe import Recipe, Step
@@ -43,6 +44,8 @@ def check_recipe(recipe: Recipe, project: Project, may_name_paths: bool) -> None
         if all(name in expected for name in step.inputs):
             with noting(lines), blaming(step.key, KINDS[step.kind].keys):
                 check_paths(step, may_name_paths)
+                if step.kind == "score":
+                    check_metrics(step, recipe, may_name_paths)
                 expected[step.name] = _CHECKS[step.kind](step, expected)
     if lines:
         raise Mistakes(*dict.fromkeys(lines))

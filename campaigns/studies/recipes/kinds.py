@@ -146,7 +146,10 @@ KINDS = {
         _SYSTEMS,
         defaults={"tables": ["bleu"]},
         tables=Key(shape="list", choices=TABLES),
-        metrics=Key(shape="list", choices=tuple(metrics())),
+        metrics=Key(
+            shape="list", choices=tuple(k for k, m in metrics().items() if not m.has_own_form)
+        ),
+        models=Key(shape="table"),
         natural_lm=_MODEL,
         translated_lm=_MODEL,
         adequacy=Key(role="campaign"),

@@ -154,8 +154,10 @@ class EvaluationMetrics(APIView):
     def post(self, request: Request, pk: int) -> Response:
         """Compute more metrics on every test set."""
         evaluation = fetch(request.user, Evaluation, pk, edit=True)
-        keys = validated(request, serializers.EvaluationMetricsSerializer)["metrics"]
-        jobs, refusals = request_for_all(evaluation, keys)
+        data = validated(request, serializers.EvaluationMetricsSerializer)
+        is_administrator = getattr(request.user, "is_superuser", False)
+        asked = data["metrics"], data["models"]
+        jobs, refusals = request_for_all(evaluation, *asked, is_administrator)
         return Response({"jobs": [job.pk for job in jobs], "warnings": refusals}, 202)
 
 

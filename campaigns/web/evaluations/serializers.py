@@ -11,6 +11,7 @@ from campaigns.protocols import protocols
 from campaigns.protocols.declaring import LARGEST
 from campaigns.web.planning.fields import serializer_of
 from mtcore.files.limits import MOST_PAIRS
+from mtcore.web.scoring.api import ModelsField
 
 
 def _ids(**options: Any) -> serializers.ListField:
@@ -106,6 +107,7 @@ class EvaluationImportSerializer(serializers.Serializer):
 
 class EvaluationMetricsSerializer(serializers.Serializer):
     metrics = _names(min_length=1)
+    models = ModelsField()
 
 
 NewCampaignsSerializer = serializer_of(

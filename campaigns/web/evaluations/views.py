@@ -41,7 +41,8 @@ def ready_question(request: HttpRequest, offer: Offer) -> Question:
 
 def results(request: HttpRequest, pk: int) -> HttpResponse:
     offer = Offer(fetch(request.user, Evaluation, pk))
-    others = [m for m in metrics().values() if not m.is_style and m.key not in offer.metrics]
+    of_quality = [m for m in metrics().values() if not m.is_style and not m.has_own_form]
+    others = [metric for metric in of_quality if metric.key not in offer.metrics]
     context: dict[str, Any] = {"offer": offer, "conventions": CONVENTIONS, "other_metrics": others}
     try:
         question = context["question"] = question_in(request, offer)

@@ -18,11 +18,18 @@ from mtcore.testsets.saving import input_file
 from mtcore.web.testsets.api import NameMapping, UploadView
 
 
+class ModelsField(serializers.DictField):
+    def __init__(self) -> None:
+        about = "By a learned metric's key. Only an administrator can name one that is not offered."
+        super().__init__(child=serializers.CharField(max_length=500), default=dict, help_text=about)
+
+
 class MetricRequestSerializer(serializers.Serializer):
     metrics = serializers.ListField(child=serializers.CharField(max_length=40), max_length=100)
     outputs = serializers.ListField(
         child=serializers.IntegerField(), default=list, help_text="By default, all."
     )
+    models = ModelsField()
 
 
 class ScoreFilesSerializer(serializers.Serializer):
@@ -57,7 +64,9 @@ class Metrics(APIView):
         """Have more quality or style metrics computed."""
         testset = fetch(request.user, TestSet, pk, edit=True)
         data = validated(request, MetricRequestSerializer)
-        job = request_metrics(testset, data["metrics"], data["outputs"])
+        is_administrator = getattr(request.user, "is_superuser", False)
+        asked = data["metrics"], data["outputs"], data["models"]
+        job = request_metrics(testset, *asked, is_administrator)
         return Response({"job": job.pk}, 202)
 
 

@@ -17,8 +17,9 @@ class ComputeForm(forms.Form):
     def __init__(self, testset: TestSet, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         ticks: dict[str, Any] = {"widget": forms.CheckboxSelectMultiple, "required": False}
+        offered = [metric for metric in metrics().values() if not metric.has_own_form]
         for name, is_style in (("quality", False), ("style", True)):
-            choices = [(m.key, m.name) for m in metrics().values() if m.is_style == is_style]
+            choices = [(m.key, m.name) for m in offered if m.is_style == is_style]
             self.fields[name] = forms.MultipleChoiceField(choices=choices, **ticks)
         systems = testset.outputs.filter(is_reference=False).values_list("pk", "system__name")
         self.fields["outputs"] = forms.TypedMultipleChoiceField(

@@ -18,6 +18,7 @@ from mtcore.scoring.score_files.table import ROLES
 from mtcore.scoring.scores import active_scoring, request_metrics
 from mtcore.testsets.saving import input_file
 from mtcore.web.scoring.forms import AlignmentsForm, ComputeForm, ImportScoresForm
+from mtcore.web.scoring.model_choice import ModelsForm, missing_installations
 from mtcore.web.testsets.upload_views import go_to
 
 
@@ -33,27 +34,29 @@ def add_scores(request: HttpRequest, pk: int) -> HttpResponse:
         "compute": ComputeForm(testset, *sent("compute"), initial={"style": style}),
         "align": AlignmentsForm(testset, *sent("align")),
     }
-    if action in forms and forms[action].is_valid():
+    is_administrator = getattr(request.user, "is_superuser", False)
+    models = ModelsForm(testset, is_administrator, *sent("compute"))
+    if action in forms and forms[action].is_valid() and not models.errors:
         with errors_on(forms[action]):
-            return _carry_out(request, testset, action, forms[action].cleaned_data)
+            data = forms[action].cleaned_data
+            if action == "align":
+                return _align(request, testset, data)
+            keys = data["quality"] + data["style"]
+            request_metrics(testset, keys, data["outputs"], models.chosen, is_administrator)
+            return redirect("compare" if data["quality"] else "style", testset.pk)
     imported = imported_scores.imported_names(testset)
     context = {"form": forms.get(action), "forms": forms, "imported": imported}
+    context |= {"models": models, "missing": missing_installations()}
     return show(request, "mtcore/scoring/add_scores.html", testset, **context)
 
 
 def _possible_style(testset: TestSet) -> list[str]:
     has_reference = testset.outputs.filter(is_reference=True).exists()
-    style = (metric for metric in metrics().values() if metric.is_style)
+    style = (metric for metric in metrics().values() if metric.is_style and not metric.has_own_form)
     return [metric.key for metric in style if has_reference or metric.against != "reference"]
 
 
-def _carry_out(
-    request: HttpRequest, testset: TestSet, action: str, data: dict[str, Any]
-) -> HttpResponse:
-    """Does what a valid form asks for, and goes to the page that shows the scores."""
-    if action == "compute":
-        request_metrics(testset, data["quality"] + data["style"], data["outputs"])
-        return redirect("compare" if data["quality"] else "style", testset.pk)
+def _align(request: HttpRequest, testset: TestSet, data: dict[str, Any]) -> HttpResponse:
     _announce(request, imported_scores.import_alignments(data["output"], input_file(data["file"])))
     return redirect("style", testset.pk)
 

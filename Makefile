@@ -16,7 +16,7 @@ run: .venv/product .venv/pipelines
 
 # One worker more than CI has cores, since browser tests and servers spend much time waiting.
 test: install
-	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

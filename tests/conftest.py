@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from tests.builders import ApiClient
 
 SHARED = Path(os.environ.get("EVALSITE_SHARED", Path(__file__).resolve().parents[2] / "shared"))
 
-pytest_plugins = ["tests.browser.fixtures", "tests.mock_endpoint"]
+pytest_plugins = ["tests.browser.fixtures", "tests.scheduling", "tests.mock_endpoint"]
 
 # Hypothesis draws on the literals of whichever modules are loaded, so even a seeded test's examples
 # would depend on the tests before it. No setting turns that off.
@@ -23,6 +24,11 @@ def pytest_configure():
     """A site's large work has the lowest priority, and so gets 1% of a core that a test wants."""
     if hasattr(os, "nice"):
         os.nice(19)
+
+
+def pytest_collection_finish():
+    """The imported libraries stay, so neither a collection nor a fork need walk through them."""
+    gc.freeze()
 
 
 def pytest_make_parametrize_id(val, argname):

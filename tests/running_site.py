@@ -12,6 +12,9 @@ from contextlib import suppress
 import httpx
 import psutil
 
+# httpx would otherwise read every root certificate for each client, also for plain HTTP.
+TLS = httpx.create_ssl_context()
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -71,7 +74,7 @@ class RunningSite:
         deadline = time.monotonic() + 180
         while self.process.poll() is None and time.monotonic() < deadline:
             try:
-                httpx.get(f"{self.url}/healthz", timeout=60).raise_for_status()
+                self.get("/healthz").raise_for_status()
                 return self
             except httpx.TransportError:
                 time.sleep(0.2)
@@ -94,9 +97,13 @@ class RunningSite:
             ]
         )
 
+    def get(self, path):
+        return httpx.get(f"{self.url}{path}", timeout=60, verify=TLS)
+
     def printed_link(self, path):
         return re.search(rf"{self.url}/{path}/\S+", self.log.read_text())[0]
 
     def api(self, token):
         headers = {"Authorization": f"Token {token}"}
-        return httpx.Client(base_url=f"{self.url}/api/v1/", headers=headers, timeout=120)
+        address = f"{self.url}/api/v1/"
+        return httpx.Client(base_url=address, headers=headers, timeout=120, verify=TLS)

@@ -9,13 +9,16 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 _AXE = files("axe_playwright_python").joinpath("axe.min.js").read_text()
+# Every rule runs, but the elements that pass are not described.
+_VIOLATIONS = "axe.run({ resultTypes: ['violations'] }).then((found) => found.violations)"
 LAYOUT_FAULTS = Path(__file__).with_name("layout_faults.js").read_text("utf-8")
 
 
 def assert_accessible(page):
     page.wait_for_load_state()  # A click returns before the next page has its styles.
-    page.evaluate(_AXE)  # The CSP forbids a script tag.
-    violations = page.evaluate("axe.run()")["violations"]
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(_AXE)  # The CSP forbids a script tag.
+    violations = page.evaluate(_VIOLATIONS)
     assert not violations, [(v["id"], [node["html"] for node in v["nodes"]]) for v in violations]
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 

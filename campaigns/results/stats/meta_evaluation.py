@@ -9,11 +9,8 @@ import scipy
 _PERMUTATIONS = 2_000
 _SIGNS_AT_A_TIME = 2_000_000
 _OUTLIER_DEVIATIONS = 2.5
-_CORRELATIONS = {
-    "pearson": scipy.stats.pearsonr,
-    "spearman": scipy.stats.spearmanr,
-    "kendall": scipy.stats.kendalltau,
-}
+# By name, or every process of a site would wait at its start for the import of scipy.stats.
+_CORRELATIONS = {"pearson": "pearsonr", "spearman": "spearmanr", "kendall": "kendalltau"}
 
 Coefficients = dict[str, float | None]
 
@@ -107,4 +104,4 @@ def _correlation(name: str, x: np.ndarray, y: np.ndarray) -> float | None:
     # Two points always lie on a line, and equal scores have no direction.
     if len(x) < 3 or any(np.ptp(side) <= 1e-12 * np.abs(side).max() for side in (x, y)):
         return None
-    return float(_CORRELATIONS[name](x, y).statistic)
+    return float(getattr(scipy.stats, _CORRELATIONS[name])(x, y).statistic)

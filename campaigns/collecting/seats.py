@@ -79,7 +79,7 @@ def _take_seat(rater: Participant, first: Assignment) -> bool:
     if not taken:
         return False
     if campaign.protocol.is_contrastive(campaign.settings):
-        first.order = arrange_columns(rater, taken, first.batch).get(first.pk, first.order)
+        first.order = arrange_columns(rater, first)
     rater.batches_taken += 1
     if first.reserved != rater.pk:
         rater.next_batch = first.batch

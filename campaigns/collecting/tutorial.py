@@ -1,6 +1,7 @@
 """Practice items: written on a draft, answered before the real work, and never counted."""
 
 import json
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import permutations
@@ -101,13 +102,25 @@ def _agrees(campaign: Campaign, given: list[Observation], expected: list[Observa
     furthest = max(abs(found["score"] - wanted["score"]) for found, wanted in pairs)
     if campaign.protocol.has_scale and furthest > max(1, _TOLERANCE * campaign.settings.scale.span):
         return False
+    least_gap = _least_preference(campaign)
     for (found_a, wanted_a), (found_b, wanted_b) in permutations(pairs, 2):
         is_comparable = wanted_a.get("criterion") == wanted_b.get("criterion")
-        should_be_higher = is_comparable and wanted_a["score"] > wanted_b["score"]
+        should_be_higher = is_comparable and wanted_a["score"] - wanted_b["score"] > least_gap
         if should_be_higher and found_a["score"] <= found_b["score"]:
             return False
     marks = marks_in(campaign.settings.options)
     return all(_finds_errors(found, wanted, marks) for found, wanted in pairs)
+
+
+def _least_preference(campaign: Campaign) -> float:
+    """Texts that are each scored alone need be in order only where their scores lie far apart.
+
+    Penalties never need to be, as they follow from severities, on which raters may differ.
+    """
+    protocol, settings = campaign.protocol, campaign.settings
+    if not protocol.is_contrastive(settings):
+        return 0
+    return _TOLERANCE * settings.scale.span if protocol.has_scale else math.inf
 
 
 def _finds_errors(given: Observation, expected: Observation, marks: list[str]) -> bool:

@@ -164,7 +164,11 @@ def draft_row(pk: int, version: int | None = None) -> QuerySet[Campaign]:
 def count_practice_items(campaign: Campaign) -> int:
     """The number of practice items. Each must have an answer that fits the present settings."""
     items = list(campaign.tutorial.all())
+    most = campaign.protocol.most_texts(campaign.settings)
     for number, practice in enumerate(items, 1):
+        if len(practice.texts) > most:
+            cause = f"Practice item {number} has {len(practice.texts)} translations"
+            raise InputError(f"{cause}, but a screen now shows {most}. Remove it.")
         try:
             practice.read_answer(practice.expected or {})
         except InputError:

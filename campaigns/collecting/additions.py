@@ -19,6 +19,7 @@ from campaigns.planning.batches import Batch, store_batches
 from campaigns.planning.earlier import Earlier
 from campaigns.planning.material import Material
 from campaigns.planning.planner import Planner
+from campaigns.planning.prefill_origins import check_addition
 from campaigns.planning.shares import update_share
 from campaigns.ratings.judgements import own_ratings
 from evalsite.common import pool
@@ -93,6 +94,7 @@ def _check(campaign: Campaign, outputs: set[int]) -> None:
             raise InputError(f"Raters may have seen {output} as the reference.", "output")
         if all(None in [output.texts[number - 1] for number in unit] for unit in units):
             raise InputError(f"{output} translates none of the rated segments.", "output")
+    check_addition(campaign, [known[pk] for pk in sorted(outputs)])
     campaign.protocol.check_systems(len(present | outputs), campaign.settings.options)
 
 

@@ -26,7 +26,7 @@ class RaterItem(TypedDict):
     reference: str | None
     before: str | None
     after: str | None
-    candidates: list[dict[str, Any]]  # Each has its `text`, and from a memory its `match`.
+    candidates: list[dict[str, Any]]  # Each has its `text`, and may have a `match` or `spans`.
     note: NotRequired[str]
     media: NotRequired[list[dict[str, Any]]]  # Each has its `kind` and its `url`, and no name.
     whole: NotRequired[bool]
@@ -156,7 +156,16 @@ def instructions_for_rater(campaign: Campaign) -> list[str]:
     own, protocol = campaign.settings.instructions, campaign.protocol
     defaults = (protocol.instructions, *protocol.earlier_instructions)
     text = next((gettext(default) for default in defaults if own.split() == default.split()), own)
-    return re.split(r"\n\s*\n", text)
+    paragraphs = re.split(r"\n\s*\n", text)
+    if campaign.prefill:
+        paragraphs.append(
+            gettext(
+                "Some errors are marked already. They are only suggestions, and some of them are "
+                "wrong. Remove those that are no errors, correct the others where needed, and add "
+                "what was missed."
+            )
+        )
+    return paragraphs
 
 
 def preview_items(campaign: Campaign) -> list[RaterItem]:
@@ -212,7 +221,8 @@ def _item(
         before=context.get("before"),
         after=context.get("after"),
         candidates=[
-            {key: one[key] for key in ("text", "match") if key in one} for one in candidates
+            {key: one[key] for key in ("text", "match", "spans") if key in one}
+            for one in candidates
         ],
     )
     if "note" in passage:

@@ -21,6 +21,9 @@ SHORT_STRETCH = 10
 ANCHOR_SHARE = 0.25
 """Old texts that are rated again, for each new one. docs/measurements.md compares the shares."""
 
+PLANTED_SHARE = 0.1
+"""A rater of 50 translations meets five planted spans, which their check needs."""
+
 PARTLY_DELETED = "Partly deleted: "
 
 
@@ -63,6 +66,10 @@ class Campaign(models.Model):
     double_share = models.FloatField(default=0)  # With one rater per item: the share with two.
     cap = models.PositiveIntegerField(null=True)  # For raters who are added later, too.
     controls = models.FloatField(default=0)  # The share of a rater's items that are controls.
+    prefill = models.CharField(
+        max_length=18, blank=True, default=""
+    )  # "judge", or a campaign's id.
+    planted = models.FloatField(default=PLANTED_SHARE)  # Of pre-filled texts, with a false span.
     by_document = models.BooleanField(default=False)
     stretch = models.PositiveSmallIntegerField(null=True)  # Segments on a page, if it was chosen.
     scores_document = models.BooleanField(default=False)  # As a whole, after its segments.

@@ -11,6 +11,7 @@ from campaigns.models import Campaign, Memory, Participant, Practice
 from campaigns.models.campaigns import PARTLY_DELETED
 from campaigns.models.people import PROFILE
 from campaigns.planning.drafts import plan_draft, store_draft
+from campaigns.planning.prefill_origins import origins_for
 from campaigns.planning.settings import SETTINGS, Draft, read_draft, stored_values
 from evalsite.accounts.models import Project
 from evalsite.common import pool
@@ -97,6 +98,9 @@ def _fit_to_texts(source: Campaign, testset: TestSet, proposal: Proposal) -> Non
         if is_chosen and not testset.segments.exclude(**{setting.needs: ""}).exists():
             values[name] = setting.default
             warn(f"“{setting.label}” does not apply to {testset}.")
+    if values["prefill"] and values["prefill"] not in origins_for(testset):
+        values["prefill"] = ""
+        warn(f"Spans are not pre-filled, as their origin has not examined {testset}.")
     if memory := source.listed_memory():
         warn(f"Only its matches for {own} were kept of {memory.name}. Add it to the draft again.")
     pairs = ((own.source_lang, testset.source_lang), (own.target_lang, testset.target_lang))

@@ -3,7 +3,7 @@
 A draft is planned from its unsaved settings, outside any transaction. Only then is it stored.
 """
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from django.db import transaction
 from django.db.models import F
@@ -14,6 +14,7 @@ from campaigns.planning.earlier import check_origins
 from campaigns.planning.launch import clear_leftovers, draft_row
 from campaigns.planning.material import Material, texts_of
 from campaigns.planning.planner import Planner
+from campaigns.planning.prefill_origins import basis_of
 from campaigns.planning.selections import checked_numbers
 from campaigns.planning.settings import COLUMNS, SETTINGS, Draft, PracticeSettings
 from campaigns.planning.shares import add_raters, checked_names
@@ -136,14 +137,20 @@ def _basis(campaign: Campaign) -> list[int]:
     references = campaign.rated_testset.outputs.filter(is_reference=True)
     ratings = reusable_ratings(campaign.origin_ids())
     media = uses_in(campaign.rated_testset).order_by("-file").values_list("file", flat=True)[:1]
-    return [campaign.places, *references.values_list("pk", flat=True), *ratings, *media]
+    return [
+        campaign.places,
+        *references.values_list("pk", flat=True),
+        *ratings,
+        *basis_of(campaign),
+        *media,
+    ]
 
 
 def _renew(pk: int) -> None:
     campaign = Campaign.objects.get(pk=pk)
     basis = _basis(campaign)
     try:
-        workload = count_workload(Planner(campaign))
+        workload = replace(count_workload(Planner(campaign)), basis=basis)
     except InputError as error:
         workload = Workload(basis, raters=0, segments=0, problem=str(error))
     unedited = Campaign.objects.filter(pk=pk, draft_version=campaign.draft_version)
@@ -246,6 +253,10 @@ def _check_settings(draft: Draft) -> None:
         raise InputError("In post-editing, identical texts are no tie.", "skip_identical")
     if draft.scores_document and not protocol.gives_scores:
         raise InputError(f"{protocol.name} gives no scores.", "scores_document")
+    if draft.prefill and not protocol.marks_errors:
+        raise InputError(f"{protocol.name} marks no errors, so none can be pre-filled.", "prefill")
+    if draft.prefill in map(str, draft.reuse):
+        raise InputError("A review cannot reuse the ratings that it is to check.", "prefill")
     if draft.double_share and draft.raters_per_item > 1:
         choice = "Choose either several raters for each screen, or a share to be rated twice."
         raise InputError(choice, "double_share")

@@ -15,7 +15,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from filelock import FileLock
 
-from campaigns.models import Campaign, Goal, Reuse, Unrated
+from campaigns.models import Campaign, Goal, Prefill, Reuse, Unrated
 from campaigns.planning.batches import Batch, Step, remove_batches, store_batches
 from campaigns.planning.holdings import Holdings
 from campaigns.planning.planner import Planner
@@ -24,6 +24,7 @@ from campaigns.planning.workload import dealt
 from evalsite.common import pool
 from evalsite.common.errors import InputError
 from evalsite.common.transactions import write_step
+from mtcore.testsets.staging import encoded
 
 
 class _DraftChanged(Exception):
@@ -68,8 +69,11 @@ def _launch(pk: int, version: int | None = None) -> None:
             batches = _reserved(batches, holdings, raters, campaign.crowd_size)
         planned = store_batches(pk, batches, step=step)
         unrated, reuses = planner.unrated_units(), _reuses(planner)
+        prefill = _prefill(planner)
         with step():
             _replace_reuses(campaign, reuses)
+            if prefill:
+                prefill.save()
             if unrated:
                 Unrated.objects.create(campaign=campaign, units=unrated)
             if campaign.by_document and planner.material.goal:
@@ -103,6 +107,14 @@ def _reuses(planner: Planner) -> list[Reuse]:
     for reuse in reuses:
         reuse.segments = [(theirs, own) for theirs, own in reuse.segments if own in numbers]
     return reuses
+
+
+def _prefill(planner: Planner) -> Prefill | None:
+    if not planner.campaign.prefill:
+        return None
+    planner.prefiller.summary()  # The origin may have lost its spans since the draft was saved.
+    found = planner.prefiller.suggestions
+    return Prefill(campaign=planner.campaign, origin=found.origin, spans=encoded(found.spans))
 
 
 def _replace_reuses(campaign: Campaign, reuses: list[Reuse]) -> None:

@@ -17,6 +17,7 @@ from campaigns.planning.batches import Batch, Page, Screen
 from campaigns.planning.budget import Picks, first_picks, within
 from campaigns.planning.controls import Controls
 from campaigns.planning.material import Material
+from campaigns.planning.prefilling import Prefiller
 from campaigns.planning.saving import Saving, Wording, Work, dealt, without_rated
 from campaigns.planning.timing import seconds_for
 from campaigns.protocols.base import Candidate, Dealer
@@ -76,6 +77,14 @@ class Planner:
 
         `blank` is the same plan without its texts.
         """
+        batches = self._with_controls(picks, given, blank)
+        return self.prefiller.fill(batches) if self.campaign.prefill and not blank else batches
+
+    @cached_property
+    def prefiller(self) -> Prefiller:
+        return Prefiller(self.material, self.segments)
+
+    def _with_controls(self, picks: Picks | None, given: int, blank: bool) -> Iterator[Batch]:
         batches, random = self._real_batches(picks, blank)
         goal = self.material.goal
         if goal and goal.budget is not None:

@@ -12,7 +12,7 @@ from typing import Any
 
 from campaigns.locale import LANGUAGES
 from campaigns.models import Campaign, Goal
-from campaigns.models.campaigns import ANCHOR_SHARE, LONGEST_STRETCH, SHORT_STRETCH
+from campaigns.models.campaigns import ANCHOR_SHARE, LONGEST_STRETCH, PLANTED_SHARE, SHORT_STRETCH
 from campaigns.planning.controls import MOST_CONTROLS
 from campaigns.planning.selections import write_numbers
 from campaigns.planning.shares import MOST_RATERS
@@ -168,6 +168,25 @@ class Draft:
         0,
         MOST_CONTROLS,
         trait="gives_scores",
+    )
+    prefill: str = setting(
+        "",
+        "Pre-filled spans",
+        "Raters check and correct errors that are marked already: those of the LLM judge, or those "
+        "of an earlier campaign, which makes this one a review.",
+        0,
+        18,
+        trait="marks_errors",
+    )
+    planted: float = setting(
+        PLANTED_SHARE,
+        "Planted false spans (%)",
+        "With pre-filled spans, the share of translations that get a false one. It shows who "
+        "accepts everything, and never counts against a system.",
+        0,
+        0.5,
+        is_share=True,
+        trait="marks_errors",
     )
     language: str = setting("", "Interface language", "Of the rater's page.", choices=_LANGUAGES)
     goal: GoalSettings | None = setting(

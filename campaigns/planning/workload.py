@@ -14,6 +14,7 @@ from campaigns.planning.earlier import with_their_origins
 from campaigns.planning.exchanges import FAIR
 from campaigns.planning.holdings import Holdings, Outline
 from campaigns.planning.planner import Planner
+from campaigns.planning.prefill_origins import basis_of
 from campaigns.planning.timing import SECONDS_TO_DECIDE
 from evalsite.common.errors import InputError
 
@@ -59,7 +60,7 @@ class Shares:
 @dataclass
 class Workload:
     # What can change without an edit: the number of raters, the ids of the references, and the
-    # count of the ratings that can be reused.
+    # count of the ratings that can be reused, and what spans are pre-filled from.
     basis: list[int]
     raters: int
     segments: int
@@ -76,6 +77,7 @@ class Workload:
     spared: int = 0  # Screens that earlier campaigns have rated.
     anchors: int = 0  # Screens that are rated although they have.
     offered_matches: int = 0  # Segments for which the translation memory has an offer.
+    prefilled: dict[str, int | str] = field(default_factory=dict)  # See `Prefiller.summary`.
     problem: str = ""  # Why a stored draft can no longer be met.
     version: int = VERSION
 
@@ -118,8 +120,11 @@ def count_workload(planner: Planner) -> Workload:
     campaign, material = planner.campaign, planner.material
     _check_raters(planner)
     references = [output.pk for output in material.translations if output.is_reference]
-    basis = [material.raters, *references, *reusable_ratings(material.origins)]
+    basis = [material.raters, *references, *reusable_ratings(material.origins), *basis_of(campaign)]
     load = Workload(basis, material.raters, len(planner.segments), identical=planner.identical)
+    # A recipe is checked before its test set is stored, let alone judged.
+    if campaign.prefill and campaign.testset_id:
+        load.prefilled = planner.prefiller.summary()
     if saving := planner.saving:
         load.spared, load.anchors = saving.spared, saving.anchors
         if not saving.left:

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from itertools import combinations
 from random import Random
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from campaigns.protocols.declaring import declared, read_settings
 from campaigns.protocols.screen_settings import Scale, ScreenSettings
+from campaigns.protocols.spans import Span
 from evalsite.common.errors import InputError
 from evalsite.common.misspelling import refuse_unknown
 
@@ -20,6 +21,9 @@ class Candidate(TypedDict):
 
     text: str
     outputs: list[int]
+    # Only where spans are pre-filled: those shown, or None if nobody had examined the text.
+    spans: NotRequired[list[Span] | None]
+    planted: NotRequired[Span]  # The one among them that is false.
 
 
 Answer = dict[str, Any]

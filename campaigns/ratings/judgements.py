@@ -7,7 +7,8 @@ from typing import Any
 
 from django.db.models import F, Q
 
-from campaigns.models import Campaign, Goal, Judgement
+from campaigns.models import Campaign, Goal, Judgement, Prefill
+from campaigns.protocols.prefilled import review, without_planted
 from campaigns.protocols.unfinished import unfinished_as_column
 from campaigns.ratings.imported_blocks import imported_ratings
 from campaigns.ratings.lagging import OutputKey, counted_shares
@@ -116,11 +117,14 @@ def own_ratings(campaign: Campaign) -> Iterator[Rating]:
     newest = newest.filter(Q(assignment__item__is_whole=False) | Q(assignment__item__kind="system"))
     rows = newest.order_by("pk").values("answers", "flagged", "comment", "created", **_FIELDS)
     starts = _round_starts(campaign)
+    prefills = Prefill.objects.filter(campaign=campaign).values_list("origin", flat=True)
+    prefilled_by = (campaign.prefill and prefills.first()) or ""
     for found in rows.iterator(chunk_size=200):
         row: dict[str, Any] = dict(found)
         row["rating_round"] = bisect_right(starts, row["batch"]) if len(starts) > 1 else None
         row["longest_page"] = longest_page
         row["page_start"] = longest_page and page_starts.get(row["segment"], row["segment"])
+        row["prefilled_by"] = "" if row["is_whole"] else prefilled_by
         yield from _ratings(campaign, row, names, goal)
 
 
@@ -136,6 +140,7 @@ def _ratings(
 ) -> Iterator[Rating]:
     common: dict[str, Any] = {name: row[name] for name in _COPIED} | {
         "adaptive_goal": goal,
+        "prefilled_by": row["prefilled_by"],
         "page_start": row["page_start"],
         "longest_page": row["longest_page"],
         "identical_share": campaign.identical_share or None,
@@ -159,11 +164,14 @@ def _ratings(
         systems = [names[pk] for pk in candidate["outputs"] if pk in names]
         systems = systems or [candidate["condition"]]
         answer = row["answers"][answered] if row["answers"] else {}
+        real = without_planted(answer, candidate)
         observed: list[dict[str, Any]]
         if row["flagged"]:
-            observed = [{"given_with_flag": unfinished_as_column(answer, candidate["text"])}]
+            observed = [{"given_with_flag": unfinished_as_column(real, candidate["text"])}]
         else:
-            observed = list(protocol.observe(answer, settings))
+            observed = [
+                each | review(answer, candidate) for each in protocol.observe(real, settings)
+            ]
         for observation in observed:
             for system in systems:
                 yield Rating(system=system, **common | shown | observation)

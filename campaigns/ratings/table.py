@@ -48,6 +48,12 @@ class Rating:
     identical_share: float | None = None
     # While a system's new texts are not all rated: the share of its rows like this that count.
     counted_share: float | None = None
+    prefilled_by: str = ""  # `BY_MODEL` or `BY_CAMPAIGN` and a name, if spans were pre-filled.
+    # JSON like `spans`: those that the rater started from, each with its `outcome` (kept, changed
+    # or removed) and a false one with `planted`. Blank if nobody had examined the text.
+    prefilled_spans: str = ""
+    added_spans: str = ""  # JSON: those of `spans` that stem from none of these.
+    withheld_score: float | None = None  # In place of `score`, if a planted span was left standing.
     # Where a goal dealt documents: the first segment of this rating's page, and the number of
     # segments on the campaign's longest page. Its test needs both.
     page_start: int | None = None
@@ -58,6 +64,19 @@ COLUMNS = tuple(field.name for field in fields(Rating))
 KINDS = ("system", "repeat", "degraded", "reference", "document")
 MOST_ROUNDS = 200  # In a file. Linking them costs the cube of this.
 GOALS = ("best", "ranking", "pair")
+SPAN_COLUMNS = ("spans", "prefilled_spans", "added_spans")
+BY_MODEL, BY_CAMPAIGN = "model: ", "campaign: "
+AFTER = "; pre-filled by "  # Between a reviewed campaign and the origin of its own spans.
+
+
+def origin_in_words(prefilled_by: str) -> str:
+    words = []
+    for origin in prefilled_by.split(AFTER):
+        if origin.startswith(BY_MODEL):
+            words.append(f"a language model ({origin.removeprefix(BY_MODEL)})")
+        else:
+            words.append(f"the raters of “{origin.removeprefix(BY_CAMPAIGN)}”")
+    return ", who had started from those of ".join(words)
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from campaigns.results.stats.agreement import Agreement
 from campaigns.results.stats.bins import Bins
 from campaigns.results.stats.effort import Condition, MatchBand, TimeModel, TimePair, Translator
 from campaigns.results.stats.preferences import Position, Tally
+from campaigns.results.stats.prefilled import Prefilled
 from campaigns.results.stats.quality import Rater
 from campaigns.results.stats.spans import Overlap
 from mtcore.display.sections import Section
@@ -249,6 +250,7 @@ class Figures:
     errors: dict[str, dict[str, float]] | None = field(default=None, init=False)
     marks: dict[str, dict[str, float]] | None = field(default=None, init=False)
     categories: dict[str, dict[str, float]] | None = field(default=None, init=False)
+    prefilled: Prefilled | None = field(default=None, init=False)
     span_overlap: Overlap | None = field(default=None, init=False)
     mixed_model: TimeModel | None = field(default=None, init=False)
     matches: list[MatchBand] | None = field(default=None, init=False)

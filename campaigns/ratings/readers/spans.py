@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from campaigns.protocols.prefilled import OUTCOMES
 from campaigns.protocols.spans import Span, as_column
 from campaigns.protocols.typology import penalty, weight
 from campaigns.ratings.readers.base import Fail, Reading
@@ -55,6 +56,18 @@ def own_spans(cell: str, rating: Rating, reading: Reading, fail: Fail) -> list[S
         span = Span(side=side, start=start, end=end, severity=severity, category=category)
         spans.append(checked_span(span, texts, reading, fail))
     return spans
+
+
+def reviewed_spans(cell: str, rating: Rating, reading: Reading, fail: Fail) -> str:
+    """The columns `prefilled_spans` and `added_spans`, whose spans can say more of themselves."""
+    spans = []
+    checked = own_spans(cell, rating, reading, fail)
+    for span, given in zip(checked, json_objects(cell, fail), strict=True):
+        if given.get("outcome") not in (*OUTCOMES, None):
+            raise fail(f"a pre-filled span's outcome is one of {', '.join(OUTCOMES)}.")
+        more = {"outcome": given["outcome"]} if "outcome" in given else {}
+        spans.append({**span, **more} | ({"planted": True} if given.get("planted") else {}))
+    return json.dumps(spans, ensure_ascii=False)
 
 
 def mark_errors(rating: Rating, given: list[dict[str, Any]], reading: Reading, fail: Fail) -> None:

@@ -19,8 +19,8 @@ from campaigns.ratings.readers.columns import (
 from campaigns.ratings.readers.headed_table import HeadedTable
 from campaigns.ratings.readers.headers import Required, read_headed
 from campaigns.ratings.readers.rows import counted_rows
-from campaigns.ratings.readers.spans import own_spans
-from campaigns.ratings.table import GOALS, KINDS, MOST_ROUNDS, Rating
+from campaigns.ratings.readers.spans import own_spans, reviewed_spans
+from campaigns.ratings.table import GOALS, KINDS, MOST_ROUNDS, SPAN_COLUMNS, Rating
 from evalsite.common.errors import InputError
 from evalsite.common.scripts import words
 from mtcore.files.grid import Grid
@@ -112,6 +112,7 @@ class _RowReader:
         ]
         self.is_postediting = reading.protocol.edits_text
         self.has_spans = "spans" in table
+        self.of_reviews = [role for role in SPAN_COLUMNS[1:] if role in table]
         self.scores_by_spans = not (table.having(*_SCORE_ROLES) or self.is_postediting)
         self.criteria = [role for role in CRITERIA if role in table]
         self.wide = [(i, WIDE[table.roles[i]], table.headings[i]) for i in table.having(*WIDE)]
@@ -135,6 +136,11 @@ class _RowReader:
             rating.spans = reading.shared(as_column(spans))
             if self.scores_by_spans:
                 rating.score = penalty(spans, reading.weights)
+        for role in self.of_reviews:
+            if cell := row.text(role):
+                setattr(
+                    rating, role, reading.shared(reviewed_spans(cell, rating, reading, row.error))
+                )
         if self.is_postediting:
             _complete_postedit(rating)
         ratings = [rating]
@@ -228,6 +234,8 @@ _CELLS: dict[str, Callable[[Row, str], Any]] = {
     **dict.fromkeys(("flagged", "excluded"), _flag),
     "given_with_flag": Row.cell,
     "reused_from": Row.name,
+    "prefilled_by": Row.name,
+    "withheld_score": Row.number,
     "rating_round": _round,
     **dict.fromkeys(("identical_share", "counted_share"), _share),
     "score": Row.number,

@@ -2,19 +2,20 @@ import json
 from collections.abc import Iterator
 
 from campaigns.protocols.spans import as_column
+from campaigns.ratings.table import SPAN_COLUMNS
 from campaigns.ratings.writers.base import TABLE_HEADER, Export, Writer
 from mtcore.files.spreadsheet import CSV_TYPE, guard, write_csv
 
-_SPANS = TABLE_HEADER.index("spans")
+_SPANS = [TABLE_HEADER.index(name) for name in SPAN_COLUMNS]
 _TEXTS = {side: TABLE_HEADER.index(side) for side in ("source", "target")}
 
 
 def _rows(export: Export) -> Iterator[list[object]]:
     for row in export.table_rows():
-        if row[_SPANS]:
+        for spans in filter(row.__getitem__, _SPANS):
             for side, column in _TEXTS.items():
                 if (text := guard(row[column])) != row[column]:
-                    row[_SPANS] = _past_the_guard(str(row[_SPANS]), side, str(text))
+                    row[spans] = _past_the_guard(str(row[spans]), side, str(text))
         yield row
 
 

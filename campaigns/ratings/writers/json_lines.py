@@ -1,6 +1,7 @@
 import json
 from collections.abc import Iterator
 
+from campaigns.ratings.table import SPAN_COLUMNS
 from campaigns.ratings.writers.base import TABLE_HEADER, Export, Writer
 from mtcore.files.spreadsheet import in_chunks
 
@@ -8,7 +9,8 @@ from mtcore.files.spreadsheet import in_chunks
 def _lines(export: Export) -> Iterator[str]:
     for row in export.table_rows():
         record = dict(zip(TABLE_HEADER, row, strict=True))
-        record["spans"] = json.loads(str(record["spans"] or "null"))
+        for name in SPAN_COLUMNS:
+            record[name] = json.loads(str(record[name] or "null"))
         record["flagged"], record["excluded"] = bool(record["flagged"]), bool(record["excluded"])
         line = json.dumps(record, ensure_ascii=False)
         # Many readers of JSON Lines would end a line at these.

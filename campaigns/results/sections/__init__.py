@@ -10,8 +10,8 @@ from mtcore.display.sections import Section
 
 _OPEN = ("systems", "agreement")
 _ORDER = """
-    systems agreement pairs with-metrics convention detectable categories errors effort model
-    matches documents coefficients overlap distributions bins metrics splits raters exclusions
+    systems agreement pairs with-metrics convention detectable categories errors prefilled effort
+    model matches documents coefficients overlap distributions bins metrics splits raters exclusions
     disagreement
 """.split()  # noqa: SIM905
 

@@ -6,6 +6,7 @@ from campaigns.protocols.own_marks import marks_in
 from campaigns.protocols.typology import SEVERITIES
 from campaigns.results.figures import Results
 from campaigns.results.rating_set import RatingSet
+from campaigns.results.sections.prefilled import add_prefilled
 from campaigns.results.sections.tables import by_system, table_of
 from campaigns.results.stats import spans
 from campaigns.results.wording import count
@@ -34,6 +35,7 @@ def add_section(results: Results, rating_set: RatingSet) -> None:
         systems = [name for name in results.figures.order if name in known]
         _add_severities(results, errors, systems, _own_marks(rating_set, errors))
         _add_overlap(results, spans.overlap(marked))
+    add_prefilled(results, rating_set)
 
 
 def _own_marks(rating_set: RatingSet, errors: pd.DataFrame) -> list[str]:

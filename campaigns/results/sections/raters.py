@@ -6,6 +6,7 @@ from campaigns.results.figures import Results, plain
 from campaigns.results.frame import last_ratings, scored
 from campaigns.results.rating_set import RatingSet
 from campaigns.results.sections.tables import table_of
+from campaigns.results.stats import prefilled
 from campaigns.results.stats.quality import FEWEST_PAIRS, Rater, check_raters
 from campaigns.results.wording import abridged, count
 from mtcore.display.sections import Section
@@ -44,10 +45,13 @@ def add_raters(results: Results, rating_set: RatingSet) -> None:
     checks = check_raters(ratings, units, rating_set.protocol.sign)
     raters = [Rater(name, **row) for name, row in plain(checks.to_dict("index")).items()]
     usual_seconds = checks.seconds.dropna().median()
+    accepting = {own.name: own.flag for own in prefilled.by_rater(rating_set.all_ratings)}
     for rater in raters:
         rater.excluded = rater.name in rating_set.excluded
         if rater.n >= _FEWEST_FOR_SIGNS:
             rater.flags = list(_flags(rater, usual_seconds))
+        if flag := accepting.get(rater.name):
+            rater.flags.append(flag)
     results.figures.raters = raters
     passed = sum(rater.passed is True for rater in raters)
     failed = [rater.name for rater in raters if rater.passed is False]

@@ -74,5 +74,5 @@ def _widened(found: Differences, variance: np.ndarray, freedom: float | np.ndarr
     """With Satterthwaite's degrees of freedom."""
     own = found.error**2
     spread = own**2 / found.freedom + variance**2 / freedom
-    joint = np.divide((own + variance) ** 2, spread, out=found.freedom.copy(), where=spread > 0)
+    joint = np.divide((own + variance) ** 2, spread, out=found.freedom * 1.0, where=spread > 0)
     return Differences(found.estimate, np.sqrt(own + variance), joint)

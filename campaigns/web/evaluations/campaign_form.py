@@ -7,9 +7,11 @@ from django import forms
 from campaigns.evaluations import planning
 from campaigns.evaluations.editing import system_names
 from campaigns.models import Evaluation
+from campaigns.planning.prefill_origins import origins_for
 from campaigns.planning.settings import Draft
 from campaigns.protocols.base import Protocol
 from campaigns.protocols.declaring import Setting
+from campaigns.ratings.judged import JUDGE
 from campaigns.results.wording import abridged
 from campaigns.web.planning.forms import CampaignForm
 from evalsite.common.languages import language_name
@@ -32,6 +34,11 @@ class CampaignsForm(CampaignForm):
         return setting.name not in planning.OF_ONE_TESTSET and all(
             self.applies_to(testset, setting) for testset in self.testsets
         )
+
+    def _prefills(self) -> dict[str, str]:
+        """A review is of one campaign, and so of one language pair."""
+        is_judged = all(JUDGE in origins_for(testset) for testset in self.testsets)
+        return {JUDGE: "The LLM judge, a model"} if is_judged else {}
 
     def _add_rows(self, fields: dict[str, Any], raters: list[str], is_stored: bool) -> None:
         """Those of a single test set are not offered."""

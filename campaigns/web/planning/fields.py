@@ -37,7 +37,8 @@ def form_value(setting: Setting, value: Any) -> Any:
     if value is not None and setting.write:
         return setting.write(value)
     if setting.is_share:
-        return round(value * 100, 6) or None
+        # An empty box means the default, so 0 must be written out where that is not 0.
+        return round(value * 100, 6) or (0 if setting.default else None)
     return value
 
 

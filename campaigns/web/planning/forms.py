@@ -1,9 +1,10 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django import forms
 
 from campaigns.planning.earlier import reusable
+from campaigns.planning.prefill_origins import origins_for
 from campaigns.planning.selections import read_numbers
 from campaigns.planning.settings import GOAL, SETTINGS, Draft, read_draft
 from campaigns.protocols.base import Protocol
@@ -57,6 +58,15 @@ class CampaignForm(EditForm):
         self.origins = reusable(testset, protocol)
         if not self.origins:
             self.offered.pop("reuse", None)
+        prefills = self._prefills() if protocol.marks_errors else {}
+        if values and values["prefill"] and values["prefill"] not in prefills:
+            prefills[values["prefill"]] = "An origin that is gone"
+        if prefills:
+            choices = {"": "None: raters start from unmarked texts"} | prefills
+            self.offered["prefill"] = replace(SETTINGS["prefill"], choices=choices)
+        else:
+            self.offered.pop("prefill", None)
+            self.offered.pop("planted", None)
         for name, setting in self.offered.items():
             self.fields[name] = form_field(setting)
         self._add_rows(self.fields, values["raters"] if values else [], is_stored)
@@ -75,6 +85,9 @@ class CampaignForm(EditForm):
             # Left empty, the form is the same when Back loads it again with the next free name.
             self.initial["name"] = ""
             del self.fields["seen"]  # Nothing that changes meanwhile could be overwritten.
+
+    def _prefills(self) -> dict[str, str]:
+        return origins_for(self.testset)
 
     def _shown(self, values: dict[str, Any]) -> dict[str, Any]:
         goal = {f"goal_{name}": value for name, value in (values["goal"] or {"kind": ""}).items()}

@@ -41,6 +41,13 @@ class CandidateSerializer(serializers.Serializer):
     match = serializers.DictField(
         required=False, help_text="From a translation memory: its `source` and `percent`."
     )
+    spans = serializers.ListField(
+        child=serializers.DictField(),
+        required=False,
+        allow_null=True,
+        help_text="Pre-filled errors to check, as in an answer, except that a category may still "
+        "be blank. Null if nobody has examined this text.",
+    )
 
 
 class ShownMediaSerializer(serializers.Serializer):

@@ -55,6 +55,8 @@ def simulate(random, study):
             "document": documents[segment].astype(str),
             "score": quality[rated].ravel() + harshness + random.normal(0, 5, len(segment)),
             "kind": "system",
+            "item": "",
+            "position": np.nan,
             "rating_round": 1,
         }
     )

@@ -1,0 +1,21 @@
+// An item that has no answer yet starts from the spans that came with its texts.
+import { element, say } from "./page.js";
+
+const READING_TIME = 700; // Milliseconds. A second Enter must not accept the next item unread.
+
+const isPrefilled = (item) => item.candidates.some((candidate) => "spans" in candidate);
+
+/** An empty list would say "no errors", which is for the rater to say. */
+export const startingAnswer = (item) => (isPrefilled(item) ? { spans: item.candidates.map(({ spans }) => (spans?.length ? spans : null)) } : {});
+
+export function suggestionsNote(item) {
+  if (!isPrefilled(item) || item.answer) return null;
+  const isExamined = item.candidates.some(({ spans }) => spans);
+  return element("p", { class: "help", id: "suggestions" }, say(isExamined ? "suggested" : "not-suggested"));
+}
+
+/** Why an answer that is complete without the rater's doing cannot be saved yet. */
+export function unread(item, drawnAt, isTouched) {
+  const isHasty = isPrefilled(item) && !item.answer && !isTouched && performance.now() - drawnAt < READING_TIME;
+  return isHasty ? say("suggested") : null;
+}

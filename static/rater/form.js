@@ -2,6 +2,7 @@
 import { fit } from "./fit.js";
 import { showMedia } from "./media.js";
 import { byId, config, say } from "./page.js";
+import { readingGuard, startingAnswer, suggestionsNote } from "./suggestions.js";
 
 const { draw } = await import(config.screen);
 const { drawWhole } = config.byDocument ? await import("./document.js") : {};
@@ -9,11 +10,16 @@ const TOOLS = ["submit", "annotate", "flag", "highlight"];
 
 let screen = null;
 let isLocked = false;
+let whyNotYet = () => null;
 
 const flagged = () => byId("flag").getAttribute("aria-pressed") === "true";
 const screenFor = (item) => (item.whole ? drawWhole(item) : draw(item));
 
-export const blankAnswer = (item) => ({ ...screenFor(item).read(), comment: "", flagged: false });
+export function blankAnswer(item) {
+  const copy = screenFor(item);
+  copy.write(startingAnswer(item));
+  return { ...copy.read(), comment: "", flagged: false };
+}
 
 /** It asks a copy that is not shown, since `missing` also moves the focus or reveals the source. */
 export function isComplete(item, answer) {
@@ -45,17 +51,18 @@ export const form = {
   read: () => ({ ...screen.read(), comment: byId("comment").value, flagged: flagged() }),
   /** What stands in the boxes for scores, which `read` gives only if it is a score. */
   typed: () => [...byId("stage").querySelectorAll("[type=text]")].map(({ value }) => value.trim()).join(),
-  missing: () => (flagged() ? null : screen.missing()),
+  missing: () => (flagged() ? null : (screen.missing() ?? whyNotYet())),
   focus: () => isLocked || screen?.focus(),
   label: (phrase) => (byId("submit").firstChild.textContent = `${say(phrase)} `),
 
   draw(item) {
     screen = screenFor(item);
-    byId("stage").replaceChildren(...screen.nodes.filter(Boolean));
+    byId("stage").replaceChildren(...[...screen.nodes, suggestionsNote(item)].filter(Boolean));
     byId("stage").dataset.assignment = item.assignment;
     setLocked(false);
     showMedia(item);
-    form.write(item.answer ?? {});
+    form.write(item.answer ?? startingAnswer(item));
+    whyNotYet = readingGuard(item, () => JSON.stringify(screen.read()));
     showWork(true);
   },
 

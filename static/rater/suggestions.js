@@ -14,8 +14,9 @@ export function suggestionsNote(item) {
   return element("p", { class: "help", id: "suggestions" }, say(isExamined ? "suggested" : "not-suggested"));
 }
 
-/** Why an answer that is complete without the rater's doing cannot be saved yet. */
-export function unread(item, drawnAt, isTouched) {
-  const isHasty = isPrefilled(item) && !item.answer && !isTouched && performance.now() - drawnAt < READING_TIME;
-  return isHasty ? say("suggested") : null;
+/** Gives a function that says why suggestions that are a whole answer cannot be saved just yet. */
+export function readingGuard(item, read) {
+  if (!isPrefilled(item) || item.answer) return () => null;
+  const [drawn, untouched] = [performance.now(), read()];
+  return () => (performance.now() - drawn < READING_TIME && read() === untouched ? say("suggested") : null);
 }

@@ -14,6 +14,7 @@ _SMALLEST_RESAMPLED_P = 0.001
 _NEW_COLUMNS = {"source_lang", "target_lang", "given_with_flag"}
 _NEW_COLUMNS |= {"page_start", "longest_page"}
 _NEW_COLUMNS |= {"rating_round", "reused_from", "identical_share", "counted_share"}
+_NEW_COLUMNS |= {"prefilled_by", "prefilled_spans", "added_spans", "withheld_score"}
 
 
 def lasting_results(route, results):

@@ -20,12 +20,13 @@ _DIRECTIVE = re.compile(
     r"(?P<type>(?:hh?|ll?|[Lzjtq])?[diouxX]|[lL][fFeEgGsc]|[tT][A-Za-z]|[A-Za-z@]))"
 )
 _USUAL_TYPE = re.compile(r"[hlLzjtq]{0,2}[diuxXfFeEgGsc]|[@Sopbrvq]|t[A-Za-z]")
+_BEFORE_A_UNIT = re.compile(r"%[sd@]|.*[.*].*|%\d*[lz]l?[du]|%0\d+d")  # %dpx, %.1fMB, %lukB
 _AFTER_NUMBER = re.compile(r"(?<=\d)|(?<=\d\s)(?=%[A-Za-z]{2})")  # 50%off, and 50 %ig
 _QT = re.compile(r"%L?(?:[1-9]\d?|n(?![A-Za-z]))")
 _SURELY_QT = re.compile(r"(?<![\d%])%L?[1-9](?![A-Za-z\d%$]|[.,]\d)")
 _WRITE_PER_CENT_FIRST = {"tr", "eu", "ku", "az", "fa", "ar", "he"}
 _DATE = re.compile(r"%[-_0^]?[EO]?([A-Za-z])")
-_SURELY_DATE = re.compile(r"(?<![\d%])%-?(?:[YyHIMB]|m(?=[-/.]%)|b(?= %-?[de]\b))(?![A-Za-z])")
+_SURELY_DATE = re.compile(r"(?<![\d%])%-?(?:[YyHIMB]|m(?=[-/.]%)|b(?= %-?[de]\b)|[de](?=\.? %b))(?![A-Za-z])")
 # A translation may spell a month out, or change to the 24-hour clock.
 _DATE_PARTS = {
     **dict.fromkeys("YyG", ("year",)),
@@ -111,7 +112,7 @@ def _is_sure(match: re.Match[str]) -> bool:
     following = text[match.end() : match.end() + 1]
     if not (following.isascii() and following.isalnum()):
         return "'" not in match["flags"] and not re.fullmatch(r"%\d+[eE]|%-[a-z]", match[0])
-    return match[0] in ("%s", "%d", "%@") or bool(match["precision"])  # %dpx and %.1fMB
+    return bool(_BEFORE_A_UNIT.fullmatch(match[0]))
 
 
 def _has_lone_sign(text: str) -> bool:

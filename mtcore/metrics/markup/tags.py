@@ -15,13 +15,13 @@ _NUMBER_OF_ARGUMENT = re.compile(r"%\d\d?\$")  # href="%s" may become href="%2$s
 _VOID = {"br", "hr", "img", "input", "wbr"}
 # Not <address>, <label>, <option> and the like, which manuals use for words to be filled in.
 _SURELY_A_TAG = re.compile(
-    r"[abipqsu]|br|hr|wbr|em|strong|span|div|code|pre|tt|kbd|su[bp]|small|big|font|mark|li|[ou]l"
+    r"[abipqsu]|br|hr|wbr|em|strong|span|div|code|pre|tt|kbd|su[bp]|small|big|font|li|[ou]l"
     r"|t[dhr]|h[1-6]|[gx]\d+|\d|\w+:\w+"
 )
 
 
 def tags(text: str, names: Iterable[str] = ()) -> list[Placeholder]:
-    """A lone word in angle brackets, such as <file> or <laughs>, is text to be translated.
+    """A word in angle brackets, such as <file>, or <unknown: %d>, is text to be translated.
 
     It is a tag if it is closed, if it is one of HTML's usual ones, or if it is among `names`.
     """
@@ -32,7 +32,8 @@ def tags(text: str, names: Iterable[str] = ()) -> list[Placeholder]:
         closes, name, inside, is_empty = match.groups()
         attributes = _attributes(inside)
         is_usual = _SURELY_A_TAG.fullmatch(name) or name.lower() in _VOID
-        if attributes is None or not (attributes or is_empty or name in known or is_usual):
+        is_sure = "=" in inside or is_empty or name in known or is_usual
+        if attributes is None or not is_sure:
             continue
         if name.lower() in _VOID:
             name, is_empty = name.lower(), "/"

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,8 @@ from evalsite.common.languages import base_language
 from mtcore.metrics.markup.base import Fault
 from mtcore.metrics.markup.scanning import words_only
 from mtcore.metrics.terms.finder import Match, PhraseFinder, folded
+
+_OPTION = re.compile(r"(?<![\w-])--[a-z][a-z\d-]*")  # A command's, such as --output-file.
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,8 @@ class Glossary:
     def occurrences(self, source: str) -> list[Occurrence]:
         """Each term's first, in the text's order. Of terms that overlap, the longest counts."""
         by_span = defaultdict(list)
-        for match in self._sources.find(words_only(source, self.source_lang)):
+        words = _OPTION.sub(lambda found: " " * len(found[0]), words_only(source, self.source_lang))
+        for match in self._sources.find(words):
             by_span[match.start, match.end].append(match.phrase)
         taken = bytearray(len(source))
         chosen = []

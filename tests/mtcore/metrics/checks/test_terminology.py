@@ -98,6 +98,7 @@ def test_another_word_is_not_the_term(language, term, text):
         ("Install Windows", ["Windows", "window"], ["Windows"]),
         ("{user} <a href='file'>x</a> https://example.org/file user_id", ["user", "file"], []),
         ("{n, plural, one {# file} other {# files}}", ["file", "other", "plural"], ["file"]),
+        ("Give --output-file", ["file"], []),
         ("&Open Fi_le", ["open", "file"], ["open", "file"]),
     ],
 )

@@ -35,8 +35,29 @@ TERMS = {
     "ja": "ファイル, ディレクトリ, パスワード, エラー, ユーザー, サーバー, パッケージ, バージョン, "
     "テーブル, 値",
 }
-HOSTILE = ["%", "%s", "%(", "{", "{{", "{a,plural,", "{a,plural,other{", "<", "<a ", '<a b="', "<b>"]
-HOSTILE += ["http://", "http://a(", "&a", "''", "{a,plural,other{#}}", "{a,select,b{{c}}}", "%1", " "]
+HOSTILE = [
+    "%",
+    "%s",
+    "%(",
+    "{",
+    "{{",
+    "{a,plural,",
+    "{a,plural,other{",
+    "<",
+    "<a ",
+    '<a b="',
+    "<b>",
+]
+HOSTILE += [
+    "http://",
+    "http://a(",
+    "&a",
+    "''",
+    "{a,plural,other{#}}",
+    "{a,select,b{{c}}}",
+    "%1",
+    " ",
+]
 
 
 def is_plural(unit: mo.mounit) -> bool:
@@ -132,7 +153,9 @@ def main() -> None:
     placeholder_alarms("Django", pairs, options.show)
     if options.wmt24:
         for name, pattern in (("references", "references/{}.*"), ("systems", "*-outputs/{}/*")):
-            placeholder_alarms(f"WMT24 {name}", list(wmt_pairs(options.wmt24, pattern)), options.show)
+            placeholder_alarms(
+                f"WMT24 {name}", list(wmt_pairs(options.wmt24, pattern)), options.show
+            )
     if options.catalogues:
         folders = (options.catalogues / language for language in TERMS)
         more = [pair for folder in folders for pair in catalogue_pairs(folder)]

@@ -11,9 +11,14 @@ import numpy as np
 from campaigns.comparison import differences
 from campaigns.comparison.comparison import Comparison
 from campaigns.comparison.human_scores import HUMAN
+from campaigns.comparison.marks import ShownFinding, Stretch, shown_finding, stretches
 from campaigns.results.figures import plain
 from mtcore.metrics.base import Metric
+from mtcore.metrics.measuring import Measurement
 from mtcore.models import Output
+from mtcore.scoring.checking import examined
+
+ANY_CHECK = "checks"
 
 
 @dataclass
@@ -27,6 +32,9 @@ class ShownText:
 class ShownOutput(ShownText):
     pieces: list[tuple[str, bool]]  # Stretches of the text, and whether each is highlighted.
     scores: dict[str, float | None]  # By the metric's key.
+    findings: list[ShownFinding]
+    stretches: list[Stretch]  # The pieces, cut further where a finding starts or ends.
+    unjudged: bool  # A judge was asked, and gave no spans that could be read.
 
 
 @dataclass
@@ -36,6 +44,7 @@ class ShownSegment:
     source: ShownText
     references: list[ShownText]
     outputs: list[ShownOutput]
+    source_stretches: list[Stretch]  # Marked where a translation lacks something.
 
 
 @dataclass
@@ -56,6 +65,7 @@ class Browser:
     show: str = ""  # "different", "disputed", or an adequacy bin that all systems fall in.
     marks: str = "systems"  # Or "reference": what a translation's words are compared with.
     limit: int | None = None
+    findings: str = ""  # Only where this metric, or any check, has found something.
 
     @cached_property
     def sources(self) -> list[str]:
@@ -94,6 +104,8 @@ class Browser:
     def indices(self) -> list[int]:
         """The chosen segments from 0, in the chosen order. Those without a gap come last."""
         found = np.flatnonzero(self.comparison.mask & self._shown())
+        if self.findings:
+            found = found[[self._has_findings(index) for index in found.tolist()]]
         if self.search:
             columns = [self.sources, *(o.texts for o in self.references + self.comparison.outputs)]
             wanted = _folded(self.search)
@@ -119,6 +131,19 @@ class Browser:
             return np.all([human.bins[name] == self.show for name in self.comparison.names], axis=0)
         return np.zeros(len(self.sources), bool)
 
+    @cached_property
+    def _examined(self) -> dict[str, dict[str, Measurement]]:
+        outputs = dict(zip(self.comparison.names, self.comparison.outputs, strict=True))
+        return examined(self.comparison.contents.testset, outputs, with_findings=True)
+
+    def _has_findings(self, index: int) -> bool:
+        return any(
+            own.findings and own.findings[index]
+            for key, by_system in self._examined.items()
+            for own in by_system.values()
+            if self.findings == key or (self.findings == ANY_CHECK and own.metric.is_check)
+        )
+
     def _splits_on_ngram(self, index: int) -> bool:
         def has_it(output: Output) -> bool:
             return differences.has_ngram(output.texts[index], self.ngram)
@@ -127,18 +152,20 @@ class Browser:
         return is_split and any(map(has_it, self.references))
 
     def rows(self, indices: Sequence[int]) -> list[ShownSegment]:
-        outputs = self.comparison.outputs
         gaps = self._gaps(self.comparison.metric)
-        return [
-            ShownSegment(
-                number=index + 1,
-                gap=plain(gaps[index]) if len(outputs) > 1 else None,
-                source=ShownText("Source", self.sources[index], self._tags(None, index)),
-                references=[self._text(r, index) for r in self.references if r.texts[index]],
-                outputs=[self._output(place, index) for place in range(len(outputs))],
-            )
-            for index in indices
-        ]
+        return [self._row(index, gaps[index]) for index in indices]
+
+    def _row(self, index: int, gap: float) -> ShownSegment:
+        outputs = [self._output(place, index) for place in range(len(self.comparison.outputs))]
+        findings = (finding for output in outputs for finding in output.findings)
+        return ShownSegment(
+            number=index + 1,
+            gap=plain(gap) if len(outputs) > 1 else None,
+            source=ShownText("Source", self.sources[index], self._tags(None, index)),
+            references=[self._text(r, index) for r in self.references if r.texts[index]],
+            outputs=outputs,
+            source_stretches=stretches([(self.sources[index], False)], findings, "source"),
+        )
 
     def _text(self, output: Output, index: int) -> ShownText:
         return ShownText(str(output), output.texts[index], self._tags(output.pk, index))
@@ -152,7 +179,16 @@ class Browser:
         own = self._text(outputs[place], index)
         scores = {key: plain(rows[place, index]) for key, rows in self._scores.items()}
         pieces = differences.marked(own.text or "", other)
-        return ShownOutput(own.name, own.text, own.tags, pieces, scores)
+        findings, unjudged = [], False
+        for by_system in self._examined.values():
+            if own.text is not None and (found := by_system.get(own.name)) and found.findings:
+                unjudged |= found.findings[index] is None
+                findings += [
+                    shown_finding(found.metric, finding, self.sources[index], own.text)
+                    for finding in found.findings[index] or ()
+                ]
+        marked = stretches(pieces, findings, "target") if own.text else []
+        return ShownOutput(own.name, own.text, own.tags, pieces, scores, findings, marked, unjudged)
 
     @cached_property
     def _taggings(self) -> dict[int | None, list[list[str]]]:

@@ -7,13 +7,16 @@ import numpy as np
 
 from campaigns.comparison.conclusion import conclusion
 from campaigns.comparison.contents import Contents, Subset
+from campaigns.comparison.failures import leaders_of, with_failures
 from campaigns.comparison.human_scores import HUMAN, HumanScores, human_scores_of
 from campaigns.models import Campaign
 from mtcore.metrics.base import Metric
+from mtcore.metrics.checks.failures import Tallies, tallies
 from mtcore.metrics.measuring import Measurement
 from mtcore.metrics.pairs import ComparedPair, compare_pairs
 from mtcore.metrics.ranking import adjusted_scores
 from mtcore.models import Output
+from mtcore.scoring.checking import examined
 
 
 @dataclass
@@ -59,11 +62,19 @@ class Comparison:
         pairs = compare_pairs(measured, self.test, self.mask, self.contents.documents)
         return [pair for pair in pairs if pair.p is not None]
 
+    @cached_property
+    def failures(self) -> Tallies:
+        outputs = dict(zip(self.names, self.outputs, strict=True))
+        return tallies(examined(self.contents.testset, outputs), self.mask)
+
     @property
     def conclusion(self) -> str:
         if not self.metric:
             return ""
-        return conclusion(self.measured(self.metric), self.best_first, self.pairs, self.mask)
+        text = conclusion(self.measured(self.metric), self.best_first, self.pairs, self.mask)
+        if self.metric.is_style:
+            return text
+        return with_failures(text, self.failures, leaders_of(self.best_first))
 
     @property
     def scope(self) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 from campaigns.comparison.comparison import Comparison
 from campaigns.results.stats.bins import BINS, shared_bins
 from mtcore.metrics.base import Metric
+from mtcore.metrics.checks.failures import Tallies
 from mtcore.metrics.measuring import Measurement
 from mtcore.metrics.pairs import ComparedPair, why_undefined
 from mtcore.metrics.significance import intervals
@@ -59,6 +60,7 @@ class ComparisonFigures:
     segments: int
     systems: dict[str, dict[str, SystemScore]]  # By system, then by the metric's key.
     warnings: list[str] = field(default_factory=list)
+    failures: Tallies = field(default_factory=dict)
     metric: str | None = None  # The rest is about this one.
     conclusion: str = ""
     ranking: list[RankedSystem] = field(default_factory=list)
@@ -70,6 +72,7 @@ class ComparisonFigures:
 def compare(comparison: Comparison) -> ComparisonFigures:
     """Every metric's scores, and for the chosen one its tests and its breakdowns."""
     found = ComparisonFigures(int(comparison.mask.sum()), {name: {} for name in comparison.names})
+    found.failures = comparison.failures
     metrics = list(comparison.contents.metrics.values())
     if comparison.human:
         metrics.append(comparison.human.metric)

@@ -6,13 +6,15 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from campaigns.comparison.browser import Browser
+from campaigns.comparison.browser import ANY_CHECK, Browser
 from campaigns.comparison.comparison import Comparison
 from campaigns.comparison.contents import Contents, SubsetLabels
 from campaigns.comparison.human_scores import HUMAN, HumanScores, is_human, rated_campaigns
 from campaigns.models import Campaign
 from campaigns.results.stats.bins import BINS
+from mtcore.metrics import metrics
 from mtcore.metrics.base import Metric
+from mtcore.metrics.checks.failures import PLACEHOLDERS
 from mtcore.metrics.significance import TESTS
 from mtcore.models import Output
 
@@ -158,6 +160,7 @@ class BrowserForm(ComparisonForm):
         orders += [("first", "First system ahead"), ("second", "First system behind")]
         self.add_menu("sort", "Order", orders)
         self.add_menu("show", "Segments", shown)
+        self._add_findings_menu()
         marks = [("systems", "Each other")]
         if self.contents.references:
             marks.append(("reference", "The reference"))
@@ -168,10 +171,28 @@ class BrowserForm(ComparisonForm):
             "ngram": forms.CharField(max_length=400, required=False, widget=forms.HiddenInput),
         }
 
+    def _add_findings_menu(self) -> None:
+        """Every choice is valid, but only those that can find something here are drawn."""
+        choices = {"": "Any segment", ANY_CHECK: "Fails a check"}
+        for key, metric in metrics().items():
+            if metric.is_check or metric.sends_texts:
+                choices[key] = f"Fails {key}" if metric.is_check else f"Marked by {metric.name}"
+        found = {key for key, m in self.metrics.items() if m.is_check or m.sends_texts}
+        if self.contents.testset.has_placeholders:
+            found.add(PLACEHOLDERS)
+        if any(metrics()[key].is_check for key in found):
+            found.add(ANY_CHECK)
+        drawn = [
+            item for item in choices.items() if item[0] in {"", self.data.get("findings"), *found}
+        ]
+        field = forms.ChoiceField(label="Errors", choices=list(choices.items()), required=False)
+        field.widget = forms.Select(choices=drawn) if len(drawn) > 1 else forms.HiddenInput()
+        self.fields["findings"] = field
+
     def browser(self) -> Browser:
         comparison = self.comparison()
         data = self.cleaned_data
         if data["metric"] == HUMAN or not comparison.metric:
             comparison.metric = comparison.human.metric if comparison.human else None
-        names = ("sort", "search", "ngram", "show", "marks", "limit")
+        names = ("sort", "search", "ngram", "show", "marks", "limit", "findings")
         return Browser(comparison, **{name: data[name] for name in names if data[name]})

@@ -2,14 +2,17 @@
 
 from dataclasses import replace
 from functools import partial
+from urllib.parse import urlencode
 
 from campaigns.comparison import charts, figures
+from campaigns.comparison.browser import ANY_CHECK
 from campaigns.comparison.comparison import Comparison
 from campaigns.results.stats.bins import BINS
-from campaigns.results.wording import abridged
+from campaigns.results.wording import abridged, listed
 from mtcore.display.charts import Chart
 from mtcore.display.sections import Part, Section
 from mtcore.display.tables import Column, Table
+from mtcore.metrics import metrics as built_in
 from mtcore.metrics.base import Metric
 from mtcore.metrics.measuring import Measurement
 from mtcore.metrics.pairs import paired_test_name
@@ -129,6 +132,25 @@ def _partial_note(comparison: Comparison, metrics: list[Metric]) -> str:
     )
 
 
+def _checks(comparison: Comparison, metric: Metric) -> Section | None:
+    if metric.is_style or not (failures := comparison.failures):
+        return None
+    counts: list[_Cells] = [
+        (Column(built_in()[key].name, "count"), {name: each.failed for name, each in own.items()})
+        for key, own in failures.items()
+    ]
+    failed = {name for _, cells in counts for name, number in cells.items() if number}
+    if not failed:
+        names = listed([column.label.lower() for column, _ in counts])
+        return Section("checks", "Checks", f"No segment fails the check of {names}.")
+    names = [name for name in _order(comparison) if any(name in cells for _, cells in counts)]
+    table = _by_system("checks-failed", "Segments that fail", names, counts, comparison.scope)
+    outputs = [output.pk for output in comparison.outputs if str(output) in failed]
+    query = urlencode({"findings": ANY_CHECK, "outputs": outputs}, doseq=True)
+    link = ("See the segments that fail", f"../side-by-side/?{query}")
+    return Section("checks", "Checks", parts=[table], link=link)
+
+
 def _pairs(comparison: Comparison, metric: Metric) -> Section | None:
     if not (pairs := comparison.pairs):
         return None
@@ -233,6 +255,7 @@ def _order(comparison: Comparison) -> list[str]:
 
 SECTIONS = {
     "ranking": _ranking,
+    "checks": _checks,
     "all": _everything,
     "pairs": _pairs,
     "parts": _parts,

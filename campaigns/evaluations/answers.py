@@ -27,6 +27,7 @@ from campaigns.results.of_campaign import results_stamp
 from evalsite.common.answer_cache import AnswerCache
 from evalsite.common.errors import InputError
 from mtcore.display.sections import parts_of, render_part
+from mtcore.metrics.checks.failures import PLACEHOLDERS, TERMINOLOGY
 from mtcore.models import MetricResult, Output, TestSet
 
 T = TypeVar("T")
@@ -49,7 +50,8 @@ def answer(
     # To reach an output's `coverage`, SQLite would read through all of its texts.
     texts = outputs.aggregate(Count("pk"), Max("pk"), size=Sum("testset__size", default=0))
     # Scores are replaced and never updated, except that an imported one can change direction.
-    scores = MetricResult.objects.filter(output__testset__in=offer.testsets, metric=question.metric)
+    keys = (question.metric, PLACEHOLDERS, TERMINOLOGY)
+    scores = MetricResult.objects.filter(output__testset__in=offer.testsets, metric__in=keys)
     stamp = (
         (evaluation.created, evaluation.name, evaluation.baseline, evaluation.versions),
         (offer.testsets, texts),
@@ -90,6 +92,7 @@ def as_json(question: Question) -> dict[str, Any]:
             "average": column.average or None,
             "higher_is_better": column.higher_is_better,
             "campaign": column.campaign.pk if column.campaign else None,
+            "failures": plain(column.failures),
         }
         for column in overview.columns
     ]

@@ -11,9 +11,11 @@ from campaigns.results import cache as results_cache
 from campaigns.results.figures import Figures, Pair, RatedSystem, Results
 from campaigns.results.wording import abridged
 from evalsite.common.errors import InputError
+from mtcore.metrics.checks.failures import Tallies, tallies
 from mtcore.metrics.pairs import ComparedPair, decide, weigh_pairs
 from mtcore.metrics.ranking import adjusted_scores, on_same_segments
 from mtcore.models import Output, TestSet
+from mtcore.scoring.checking import examined
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class PairColumn:
     campaign: Campaign | None = None
     by_segment: bool = True  # Each segment has a score of its own.
     warnings: list[str] = field(default_factory=list)
+    failures: Tallies = field(default_factory=dict)
 
     def gap(self, system: str, baseline: str) -> Gap | None:
         if turned := self.gaps.get((baseline, system)):
@@ -63,6 +66,7 @@ def column_of(
     testset: TestSet, key: str, baseline: str, campaign: Campaign | None, rank_by: str
 ) -> PairColumn:
     column = PairColumn(testset, dict(testset.outputs.values_list("system__name", "pk")))
+    column.failures = tallies(examined(testset, {str(o): o for o in testset.listed_outputs()}))
     if key != HUMAN:
         _add_metric(column, key, baseline)
     elif campaign:

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+from campaigns.comparison.failures import leaders_of, with_failures
 from campaigns.evaluations.overview import Overview, SystemRow
 from campaigns.results.wording import abridged, count, listed, number
+from mtcore.metrics.checks.failures import Tallies, Tally
 
 _MOST_NAMED = 6
 
@@ -22,6 +24,23 @@ def subject_of(
 
 def conclusion(overview: Overview, subject: SystemRow | None) -> str:
     """`subject` is given where there is a baseline, or a system was asked for."""
+    return with_failed_checks(_standing(overview, subject), overview, subject)
+
+
+def with_failed_checks(text: str, overview: Overview, subject: SystemRow | None) -> str:
+    """Summed over the test sets. Every system that the text may praise is named if it fails."""
+    names = {row.name for row in overview.systems}
+    total: Tallies = {}
+    for column in overview.columns:
+        for key, own in column.failures.items():
+            sums = total.setdefault(key, {})
+            sums |= {n: sums.get(n, Tally(0, 0)) + tally for n, tally in own.items() if n in names}
+    leaders = leaders_of({row.name: row.mean_rank for row in overview.systems})
+    compared = [subject.name, overview.baseline] if subject else []
+    return with_failures(text, total, [*compared, *leaders])
+
+
+def _standing(overview: Overview, subject: SystemRow | None) -> str:
     if not any(column.scores for column in overview.columns):
         return "There are no scores yet."
     if len(overview.systems) == 1:

@@ -10,7 +10,7 @@ from campaigns.comparison import differences
 from campaigns.comparison.comparison import Comparison
 from campaigns.comparison.contents import Contents
 from campaigns.evaluations.columns import PairColumn
-from campaigns.evaluations.conclusion import against_baseline
+from campaigns.evaluations.conclusion import against_baseline, with_failed_checks
 from campaigns.evaluations.overview import Change, Overview, SystemRow
 from campaigns.results.report import standalone
 from mtcore.display.tables import Column, Table
@@ -45,7 +45,7 @@ def report(title: str, overview: Overview, subject: SystemRow, metric: str) -> s
         "title": title,
         "system": subject.name,
         "baseline": overview.baseline,
-        "conclusion": against_baseline(overview, subject),
+        "conclusion": with_failed_checks(against_baseline(overview, subject), overview, subject),
         "warnings": overview.warnings,
         "part": _table(overview, subject, by_verdict),
         "examples": examples,

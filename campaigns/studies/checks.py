@@ -15,6 +15,7 @@ from campaigns.studies.inputs import (
     existing_output,
     no_such_output,
     read_output,
+    read_step_glossary,
     read_testset,
 )
 from campaigns.studies.metric_checks import check_metrics
@@ -78,8 +79,11 @@ def _prepare(step: Step, expected: Expected) -> ExpectedCorpus:
 
 
 def _testset(step: Step, expected: Expected) -> Any:
-    row = _source_of(step, expected, "source")
-    return all_texts(row) if row else read_testset(step.values, step.key)
+    if row := _source_of(step, expected, "source"):
+        return all_texts(row)
+    texts = read_testset(step.values, step.key)
+    read_step_glossary(step.values, texts, step.key)
+    return texts
 
 
 def _output(step: Step, expected: Expected) -> Column:

@@ -5,15 +5,17 @@ from campaigns.planning.drafts import check_draft
 from campaigns.protocols import protocols
 from campaigns.studies.actions import LANGUAGE_MODELS, POS_TER, metrics_for
 from campaigns.studies.expected import Expected
-from campaigns.studies.inputs import draft_of
+from campaigns.studies.inputs import draft_of, existing
 from campaigns.studies.recipes.keys import blaming
 from campaigns.studies.recipes.kinds import BUDGET, RENAMED
 from campaigns.studies.recipes.recipe import Step
 from evalsite.common.errors import InputError
 from evalsite.common.languages import base_language
 from evalsite.common.misspelling import hint
+from mtcore.metrics.checks.failures import TERMINOLOGY
 from mtcore.metrics.style.tagging import pipeline_name
 from mtcore.models import Output, Segment, System, TestSet
+from mtcore.testsets.glossaries.stored import has_glossary
 
 _RECIPE_KEYS = RENAMED | dict.fromkeys(("goal_kind", "goal_budget", "goal_hours"), "goal")
 
@@ -26,6 +28,11 @@ def score(step: Step, expected: Expected) -> None:
     models = [key for key in LANGUAGE_MODELS if key in given]
     if not texts.references:
         raise InputError("This test set has no reference to score against.", "testset")
+    if TERMINOLOGY in metrics_for(given):
+        testset = expected.steps[step.values["testset"]]
+        row = existing(expected.project, testset)
+        if not (has_glossary(row) if row else "glossary" in testset.values):
+            raise InputError("Terminology needs a glossary. Give the test set one.", "metrics")
     for name in step.values["systems"]:
         if (held := expected.steps[name].values.get("existing")) in texts.references:
             raise InputError(f"{held} is a reference, which can only be rated.", "systems")

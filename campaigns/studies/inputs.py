@@ -17,9 +17,11 @@ from evalsite.accounts.models import Project
 from evalsite.common.errors import InputError, file_errors
 from evalsite.common.misspelling import hint
 from mtcore.files.input_file import InputFile
+from mtcore.metrics.terms.glossary import Glossary
 from mtcore.models import Output, TestSet
 from mtcore.testsets.assemble import Layout, add_translations, read_source
 from mtcore.testsets.formats.base import Column, Texts
+from mtcore.testsets.glossaries.reading import read_glossary
 
 _ROWS = {"prepare": "corpora", "testset": "testsets", "model": "trained_models"}
 _WHERE = 'Give its full path, or the folder of all the files as data = "…".'
@@ -151,6 +153,17 @@ def read_testset(values: Values, at: str) -> Texts:
         with blaming(joined(f"{at}.other_references", name)):
             _add_reference(texts, name, InputFile.open(path, encoding))
     return texts
+
+
+def read_step_glossary(values: Values, texts: Texts, at: str) -> Glossary | None:
+    """Its warnings join those of the test set."""
+    if "glossary" not in values:
+        return None
+    with blaming(f"{at}.glossary"):
+        file = InputFile.open(values["glossary"], values.get("encoding", ""))
+        glossary, warnings = read_glossary(file, texts.source_lang, texts.target_lang)
+    texts.warnings += warnings
+    return glossary
 
 
 def _add_reference(texts: Texts, name: str, file: InputFile) -> None:

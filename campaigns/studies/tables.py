@@ -9,6 +9,7 @@ import numpy as np
 
 from campaigns.comparison.conclusion import conclusion
 from campaigns.comparison.contents import Contents
+from campaigns.comparison.failures import leaders_of, with_failures
 from campaigns.comparison.human_scores import HumanScores, human_scores_of
 from campaigns.comparison.sections import by_origin_and_reference
 from campaigns.models import StudyStep
@@ -18,10 +19,12 @@ from campaigns.studies.differences import AWAITING, MetricColumn, compared, weig
 from evalsite.common.languages import language_name, same_language
 from mtcore.display.sections import Part, Section
 from mtcore.display.tables import Column, Table
+from mtcore.metrics.checks.failures import tallies
 from mtcore.metrics.measuring import Measurement
 from mtcore.metrics.pairs import decide
 from mtcore.metrics.ranking import adjusted_scores
 from mtcore.models import Output
+from mtcore.scoring.checking import examined
 
 _LANGUAGE_MODELS = {"natural_lm": "Natural text", "translated_lm": "Translated text"}
 _LEAST_SEGMENTS = 20  # BLEU on fewer is noise, so such a length is joined to the one before it.
@@ -137,7 +140,9 @@ def _gap(scored: ScoreStep) -> str:
 def _conclusion(scored: ScoreStep) -> str:
     bleu, mask = scored.measured("bleu"), scored.everything
     pairs = decide(weighed(bleu, list(combinations(bleu, 2)), mask, scored.contents.documents))
-    text = conclusion(bleu, adjusted_scores(bleu, mask), pairs, mask)
+    ranking = adjusted_scores(bleu, mask)
+    failures = tallies(examined(scored.contents.testset, scored.outputs))
+    text = with_failures(conclusion(bleu, ranking, pairs, mask), failures, leaders_of(ranking))
     return f"On {scored.contents.testset}, {text}" if text else ""
 
 

@@ -12,16 +12,26 @@ import numpy as np
 import pandas as pd
 
 from campaigns.comparison.conclusion import conclusion
+from campaigns.comparison.failures import leaders_of, with_failures
 from evalsite.common.errors import InputError
 from evalsite.common.languages import language_tag
 from evalsite.library.shown import Shown
 from mtcore.files.input_file import InputFile
-from mtcore.metrics import DEFAULT_METRICS, metrics_named
+from mtcore.metrics import metrics as built_in
+from mtcore.metrics import metrics_named
+from mtcore.metrics.checks.failures import checks_for, tallies
 from mtcore.metrics.differences import document_numbers
 from mtcore.metrics.measuring import Measurement, Translations, measure
 from mtcore.metrics.pairs import ComparedPair, compare_pairs
 from mtcore.metrics.ranking import adjusted_scores, on_same_segments
-from mtcore.scoring.file_scores import FileSet, ReadFiles, longer_name, read_files
+from mtcore.scoring.file_checks import failed_segments, metrics_for
+from mtcore.scoring.file_scores import (
+    FileSet,
+    ReadFiles,
+    longer_name,
+    read_files,
+    with_glossary_file,
+)
 from mtcore.testsets.assemble import Layout, as_reference, read_frame, unused_name
 from mtcore.testsets.canary import without_canary
 from mtcore.testsets.documents import read_documents
@@ -66,7 +76,26 @@ class Scores(Shown):
     def conclusion(self) -> str:
         """Under the first metric."""
         key, measured = next(iter(self._measured.items()))
-        return conclusion(measured, adjusted_scores(measured), self._compared(key), self._read.kept)
+        ranking = adjusted_scores(measured)
+        text = conclusion(measured, ranking, self._compared(key), self._read.kept)
+        return with_failures(text, tallies(self._checked), leaders_of(ranking))
+
+    @cached_property
+    def failures(self) -> pd.DataFrame:
+        """A row for each thing that a check has found wrong."""
+        rows = [
+            (each.system, each.segment, each.check, finding["note"], each.source, each.text)
+            for each in failed_segments(self._checked, self._read.texts)
+            for finding in each.findings
+        ]
+        return pd.DataFrame(rows, columns=["system", "segment", "check", "note", "source", "text"])
+
+    @cached_property
+    def _checked(self) -> dict[str, dict[str, Measurement]]:
+        """Also the checks that were not asked for, as no system is called the best unchecked."""
+        texts = self._read.texts
+        lacking = [key for key in checks_for(texts) if key not in self._measured]
+        return self._measured | {key: measure(built_in()[key], texts) for key in lacking}
 
     def _compared(self, key: str) -> list[ComparedPair]:
         return compare_pairs(self._measured[key], documents=self._read.documents)
@@ -83,15 +112,15 @@ def score(
     source: Lines | None = None,
     source_lang: str = "",
     documents: Lines | None = None,
-    metrics: str | Iterable[str] = DEFAULT_METRICS,
+    metrics: str | Iterable[str] | None = None,
+    glossary: File | pd.DataFrame | Mapping[str, str | Sequence[str]] | None = None,
 ) -> Scores:
     """Score each system. `references` has an entry for each reference, as in sacreBLEU.
 
     With `documents`, which names each segment's, the tests also say what holds for new documents.
     """
-    chosen = metrics_named(
-        metrics.replace(",", " ").split() if isinstance(metrics, str) else metrics
-    )
+    keys = metrics.replace(",", " ").split() if isinstance(metrics, str) else metrics
+    keys = None if keys is None else [metric.key for metric in metrics_named(keys)]
     systems, humans = _named(outputs, "system"), _named(references, "reference")
     if not systems:
         raise InputError("Give at least one system’s output.")
@@ -103,7 +132,22 @@ def score(
         read = _from_files(systems, humans, source, documents, *languages)
     else:
         read = _from_lists(systems, humans, source, documents, *languages)
+    if glossary is not None:
+        read = with_glossary_file(read, _glossary_file(glossary))
+    chosen = metrics_for(keys, read.texts)
     return Scores({metric.key: measure(metric, read.texts) for metric in chosen}, read)
+
+
+def _glossary_file(given: Any) -> InputFile:
+    """A DataFrame or a mapping is read as the table that it would be saved as."""
+    if _is_path(given):
+        return _opened(given)
+    if isinstance(given, Mapping):
+        rows = [
+            (term, own if isinstance(own, str) else "|".join(own)) for term, own in given.items()
+        ]
+        given = pd.DataFrame(rows, columns=["source", "target"])
+    return InputFile("The glossary", given.to_csv(index=False).encode())
 
 
 def _check_order(indexes: list[pd.Index]) -> None:

@@ -4,7 +4,7 @@ from mtcore.models.texts import TestSet
 
 
 class StoredGlossary(models.Model):
-    """A test set's terms. A new glossary is a new row, so that caches can know one by its id."""
+    """A test set's terms. A new glossary is a new row, so that a job can tell it from the last."""
 
     testset = models.OneToOneField(TestSet, models.CASCADE, related_name="glossary")
     file_name = models.CharField(max_length=255)

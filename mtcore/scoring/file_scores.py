@@ -28,6 +28,7 @@ from mtcore.testsets.assemble import (
     unused_name,
 )
 from mtcore.testsets.formats.base import Choices, Column, Texts
+from mtcore.testsets.glossaries.reading import read_glossary
 
 
 @dataclass(frozen=True)
@@ -70,9 +71,10 @@ Measured = dict[str, dict[str, Measurement]]
 """By the metric's key, then by the system's name."""
 
 
-def score_files(files: FileSet, metrics: Sequence[Metric], test: str | None = None) -> ScoreReport:
-    read = read_files(files)
-    return score_report(measure_files(files, read.texts, metrics), read, test)
+def with_glossary_file(read: ReadFiles, file: InputFile) -> ReadFiles:
+    glossary, warnings = read_glossary(file, read.texts.source_lang, read.texts.target_lang)
+    texts = replace(read.texts, setup=replace(read.texts.setup, glossary=glossary))
+    return read._replace(texts=texts, warnings=[*read.warnings, *warnings])
 
 
 def measure_files(files: FileSet, texts: Translations, metrics: Sequence[Metric]) -> Measured:

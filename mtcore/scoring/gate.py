@@ -1,6 +1,7 @@
 """Whether new outputs are worse than a baseline's, for a build to pass or fail on."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -10,12 +11,15 @@ from mtcore.display.tables import Column, Table, escape_markdown
 from mtcore.metrics.base import Metric
 from mtcore.metrics.measuring import Measurement, Translations
 from mtcore.metrics.pairs import ComparedPair, decide, weigh_pairs
+from mtcore.scoring.file_checks import FailedSegment, failed_segments
 from mtcore.scoring.file_scores import Measured, ReadFiles
 
 FAILED = 3
 """The exit status. 1 is bad input and 2 a wrong option."""
 
 _MOST_REGRESSIONS = 5
+_MOST_BROKEN = 20  # With their texts. Of the rest, only the numbers are given.
+_MOST_NUMBERS = 500
 _LONGEST_TEXT = 300
 
 
@@ -40,6 +44,7 @@ class Gate:
     failures: list[ComparedPair]  # In each, `a` is the new system and `b` the baseline.
     pairs: list[ComparedPair]
     regressions: list[Regression]
+    broken: list[FailedSegment]  # Where a new system fails a check that the baseline passes.
 
 
 def run_gate(measured: Measured, read: ReadFiles, baseline: str, test: str) -> Gate:
@@ -49,8 +54,12 @@ def run_gate(measured: Measured, read: ReadFiles, baseline: str, test: str) -> G
     for own in measured.values():
         wanted = [(name, baseline) for name in new]
         pairs += decide(weigh_pairs(own, wanted, test, read.kept, read.documents))
-    # Style has no better and worse.
-    of_quality = {key: own for key, own in measured.items() if not own[baseline].metric.is_style}
+    # Style has no better and worse, and a check needs no test: one broken string is too many.
+    of_quality = {
+        key: own
+        for key, own in measured.items()
+        if not (own[baseline].metric.is_style or own[baseline].metric.is_check)
+    }
     failures = [
         p for p in pairs if p.metric in of_quality and p.on_this_test_set and p.ahead == baseline
     ]
@@ -59,7 +68,8 @@ def run_gate(measured: Measured, read: ReadFiles, baseline: str, test: str) -> G
         keys = [pair.metric for pair in failures if pair.a == name] or list(of_quality)
         key = "chrf" if "chrf" in keys else keys[0]  # It is the steadiest on single segments.
         regressions += _worst(measured[key], read.texts, name, baseline)
-    return Gate(baseline, not failures, failures, pairs, regressions)
+    broken = list(failed_segments(measured, read.texts, baseline))
+    return Gate(baseline, not (failures or broken), failures, pairs, regressions, broken)
 
 
 def _worst(
@@ -94,6 +104,7 @@ def summary(gate: Gate, measured: Measured, segments: int) -> Iterator[str]:
         Column("p", "p"),
         Column("Verdict"),
     ]
+    broken = Counter((each.system, each.check) for each in gate.broken)
     rows = []
     for pair in gate.pairs:
         metric = metrics[pair.metric]
@@ -101,8 +112,14 @@ def summary(gate: Gate, measured: Measured, segments: int) -> Iterator[str]:
         scores = [measured[pair.metric][name].score() for name in (pair.b, pair.a)]
         ends = None if pair.test_set_low is None else (pair.test_set_low, pair.test_set_high)
         figures = [*map(show, [*scores, pair.difference]), ends, pair.test_set_p]
-        rows.append([pair.a, metric.name, *figures, _verdict(pair, metric)])
+        verdict = _verdict(pair, metric)
+        if metric.is_check:
+            verdict = f"newly fails {_segments(broken[pair.a, pair.metric])}"
+        rows.append([pair.a, metric.name, *figures, verdict])
     yield Table("gate", f"{segments:,} segments", columns, rows).markdown().rstrip()
+    if gate.broken:
+        yield f"### Segments that fail a check which {escape_markdown(gate.baseline)} passes"
+        yield "\n".join(_broken(gate.broken, metrics))
     if gate.regressions:
         yield "### The worst regressions"
         yield "\n".join(_regression(each, gate.baseline, metrics) for each in gate.regressions)
@@ -112,12 +129,29 @@ def _headline(gate: Gate, metrics: dict[str, Metric]) -> str:
     failed: dict[str, list[str]] = {}
     for pair in gate.failures:
         failed.setdefault(pair.a, []).append(metrics[pair.metric].name)
-    if not failed:
+    if gate.passed:
         names = list(dict.fromkeys(pair.a for pair in gate.pairs))
         verb = "is" if len(names) == 1 else "are"
         return f"Passed: {', '.join(names)} {verb} not significantly worse than {gate.baseline}"
     losses = [f"{n} is worse than {gate.baseline} in {', '.join(own)}" for n, own in failed.items()]
+    for (name, key), count in Counter((each.system, each.check) for each in gate.broken).items():
+        losses.append(f"{name} fails {key} in {_segments(count)} that {gate.baseline} passes")
     return f"Failed: {'; '.join(losses)}"
+
+
+def _segments(count: int) -> str:
+    return f"{count:,} segment{'' if count == 1 else 's'}" if count else "no segment"
+
+
+def _broken(broken: Sequence[FailedSegment], metrics: dict[str, Metric]) -> Iterator[str]:
+    for each in broken[:_MOST_BROKEN]:
+        notes = " ".join(finding["note"] for finding in each.findings)
+        yield f"- Segment {each.segment:,}, {metrics[each.check].name}: {_quoted(notes)}"
+        yield f"  - Source: {_quoted(each.source)}"
+        yield f"  - {escape_markdown(each.system)}: {_quoted(each.text)}"
+    if rest := sorted({each.segment for each in broken[_MOST_BROKEN:]}):
+        more = f" and {len(rest) - _MOST_NUMBERS:,} more" if len(rest) > _MOST_NUMBERS else ""
+        yield f"- Also segments {', '.join(map(str, rest[:_MOST_NUMBERS]))}{more}"
 
 
 def _verdict(pair: ComparedPair, metric: Metric) -> str:

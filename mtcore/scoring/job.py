@@ -10,11 +10,13 @@ from evalsite.common.languages import base_language
 from mtcore.jobs.attempt import Attempt
 from mtcore.metrics import metrics_named
 from mtcore.metrics.base import Column, Metric, Setup
+from mtcore.metrics.checks.failures import TERMINOLOGY
 from mtcore.metrics.measuring import Translations, check, measure
 from mtcore.metrics.style.tagging import pipeline_version
 from mtcore.models import MetricResult, Output, Tagging, TestSet
 from mtcore.scoring.measurements import as_result, save_result
 from mtcore.scoring.metric_models import keep_model, models_of, unscored
+from mtcore.testsets.glossaries.stored import glossary_of, is_current
 from mtcore.testsets.staging import encoded
 
 _OUTPUTS_AT_A_TIME = 8  # Enough to share the work on the references, and few enough for progress.
@@ -35,6 +37,9 @@ def score_testset(
     everything = list(found.outputs.select_related("system"))
     chosen = [o for o in everything if outputs is None or o.pk in outputs or o.is_reference]
     references = [output for output in everything if output.is_reference]
+    glossary = glossary_of(found) if TERMINOLOGY in metrics else None
+    # The glossary may have been removed since the job was queued.
+    wanted = [m for m in metrics_named(metrics) if glossary or m.key != TERMINOLOGY]
     texts = Translations(
         {},
         {str(reference): reference.texts for reference in references},
@@ -44,10 +49,11 @@ def score_testset(
         setup=Setup(
             models_of(found) | dict(models or {}),
             device=lambda words: attempt.proceed(device=words),
+            glossary=glossary,
         ),
     )
     problems: list[str] = []
-    steps = _steps(metrics_named(metrics), chosen, texts, problems)
+    steps = _steps(wanted, chosen, texts, problems)
     tagging = any(metric.is_style for metric, _ in steps)
     if tagging:
         _load_tags(found, everything, texts)
@@ -92,8 +98,8 @@ def _steps(
         scored = set() if metric.pinned_model else _up_to_date(metric, own, texts)
         missing = []
         for output in outputs:
-            # A reference has a style too, but is not compared with itself.
-            skipped = output.is_reference and metric.against == "reference"
+            # A reference has a style too, but is neither checked nor compared with itself.
+            skipped = output.is_reference and (metric.against == "reference" or metric.is_check)
             if skipped or output.pk in scored:
                 continue
             try:
@@ -143,6 +149,8 @@ def _score(
         with attempt.saving():
             if metric.pinned_model:
                 keep_model(testset, metric, texts)
+            if metric.key == TERMINOLOGY and not is_current(testset, texts.setup.glossary):
+                return  # Whoever replaced the glossary has queued another job.
             if Output.objects.filter(pk=output.pk).exists():  # It may have been deleted meanwhile.
                 save_result(result)
 

@@ -7,11 +7,14 @@ from django.db.models import QuerySet
 
 from evalsite.common.errors import InputError
 from mtcore.jobs import queue
-from mtcore.metrics import DEFAULT_METRICS, metrics_named
+from mtcore.metrics import DEFAULT_METRICS, metrics, metrics_named
 from mtcore.metrics.base import Metric
+from mtcore.metrics.checks.failures import TERMINOLOGY
 from mtcore.models import Job, MetricResult, Output, TestSet
+from mtcore.scoring.checking import checks_of
 from mtcore.scoring.measurements import is_name_of, metrics_of
 from mtcore.scoring.metric_models import checked_models
+from mtcore.testsets.glossaries.stored import has_glossary
 
 SCORING_KINDS = ("score", "score-with-model")
 
@@ -64,6 +67,10 @@ def request_scores(testset: TestSet, references_changed: bool, **signal: object)
     roles = set(testset.outputs.values_list("is_reference", flat=True))
     if roles != {True, False}:  # There is no reference, or no system to compare with one.
         keys = [metric.key for metric in metrics_named(keys) if not metric.requires_reference]
+    if False in roles:  # The checks come first, so that no system is ranked before them.
+        imported = _imported_names(testset)
+        checks = (metrics()[key] for key in checks_of(testset))
+        keys = [m.key for m in checks if not any(is_name_of(name, m) for name in imported)] + keys
     wanted = metrics_named(keys) if keys and roles else []
     # Apart, so that the quick metrics wait neither for a model nor in the queue for a card.
     if quick := [metric.key for metric in wanted if not metric.uses_device]:
@@ -103,14 +110,20 @@ def request_metrics(
 def check_computable(metric: Metric, testset: TestSet) -> None:
     if missing := metric.missing():
         raise InputError(missing, "metrics")
-    imported = MetricResult.objects.filter(output__testset=testset).exclude(aggregation="")
-    for name in imported.values_list("metric", flat=True).distinct():
+    if metric.key == TERMINOLOGY and not has_glossary(testset):
+        raise InputError(f"{metric.name} needs a glossary. Add one to {testset}.", "metrics")
+    for name in _imported_names(testset):
         if is_name_of(name, metric):
             raise InputError(
                 f"{testset} has imported scores called {name}. To compute {metric.name} here, "
                 "delete them, or import them under another name.",
                 "metrics",
             )
+
+
+def _imported_names(testset: TestSet) -> QuerySet[MetricResult, str]:
+    imported = MetricResult.objects.filter(output__testset=testset).exclude(aggregation="")
+    return imported.values_list("metric", flat=True).distinct()
 
 
 def _submit(

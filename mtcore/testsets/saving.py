@@ -15,6 +15,7 @@ from evalsite.common.errors import InputError
 from evalsite.common.transactions import write_step
 from mtcore.files import limits
 from mtcore.files.input_file import InputFile, check_encoding
+from mtcore.metrics.checks.failures import any_has_placeholders
 from mtcore.models import Output, Segment, System, TestSet
 from mtcore.testsets.formats.base import Place, Texts
 from mtcore.testsets.media.delivery import Delivery
@@ -74,6 +75,7 @@ def stage_testset(stage: Project, project: Project, name: str, texts: Texts) -> 
         target_lang=texts.target_lang,
         size=len(texts.places),
         had_canary=texts.had_canary,
+        has_placeholders=any_has_placeholders(texts.source or (), texts.source_lang),
         is_running_text=texts.is_running_text,
         notes_shown_since=None if texts.has_private_notes else timezone.now(),
     )

@@ -82,6 +82,7 @@ KINDS = {
         source=Key(role="file"),
         reference=Key(role="file"),
         documents=Key(role="file"),
+        glossary=Key(role="file"),
         paragraphs=Key(bool),
         other_references=Key(role="file", shape="table"),
         origlang=_LANGUAGE,

@@ -28,6 +28,7 @@ _BROWSING = [
     *_CHOICE,
     OpenApiParameter("sort", str, enum=["number", "gap", "first", "second"]),
     OpenApiParameter("show", str, enum=["different", "disputed", "low", "medium", "high"]),
+    OpenApiParameter("findings", str, enum=["checks", "placeholders", "terminology", "judge"]),
     OpenApiParameter("marks", str, enum=["systems", "reference"]),
     *(OpenApiParameter(name, str) for name in ("search", "ngram")),
     *(OpenApiParameter(name, int) for name in ("limit", "page")),

@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from itertools import chain, groupby
 from typing import Any
 
 from evalsite.common.commands import FileCommand
@@ -14,17 +15,21 @@ from mtcore.metrics.base import Metric, Setup
 from mtcore.metrics.pairs import paired_test_name
 from mtcore.metrics.significance import TESTS
 from mtcore.metrics.tokens import TOKENISERS
+from mtcore.scoring.file_checks import FailedSegment, failed_segments, metrics_for
 from mtcore.scoring.file_scores import (
     FileSet,
+    ReadFiles,
     Result,
     ScoreReport,
     measure_files,
     read_files,
-    score_files,
     score_report,
+    with_glossary_file,
 )
 from mtcore.scoring.gate import FAILED, run_gate, summary
 from mtcore.scoring.verdict_table import verdict_table
+
+_MOST_FAILURES = 10  # That are printed for one system and check.
 
 
 class Command(FileCommand):
@@ -38,7 +43,9 @@ class Command(FileCommand):
         add("--source-lang", default="", metavar="L")
         add("--target-lang", required=True, metavar="L", help="chooses the tokeniser")
         add("--tokenize", choices=TOKENISERS, help="in place of the target language's tokeniser")
-        add("--metrics", default=",".join(DEFAULT_METRICS), help=f"of: {', '.join(metrics())}")
+        usual = f"by default {', '.join(DEFAULT_METRICS)}, and placeholders if the source has any"
+        add("--metrics", help=f"of: {', '.join(metrics())}; {usual}")
+        add("--glossary", metavar="FILE", help="a table or TBX; it adds the metric terminology")
         model = "the model of a learned metric; repeat it for each"
         add("--model", action="append", default=[], metavar="METRIC=MODEL", help=model)
         add("--significance", action="store_true", help="add intervals, and test every pair")
@@ -52,8 +59,9 @@ class Command(FileCommand):
         add_endpoint_options(parser, has_sampling=False)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        keys = options["metrics"].replace(",", " ").split()
-        chosen = metrics_named([*keys, "reordering"] if options["alignments"] else keys)
+        keys = None if options["metrics"] is None else options["metrics"].replace(",", " ").split()
+        aligned = ["reordering"] if options["alignments"] else []
+        chosen = metrics_named([*(DEFAULT_METRICS if keys is None else keys), *aligned])
         encoding = options["encoding"]
 
         def opened(paths: Sequence[str]) -> list[InputFile]:
@@ -72,24 +80,38 @@ class Command(FileCommand):
             setup=_setup(options, chosen),
         )
         test = options["test"] or ("randomisation" if options["significance"] else None)
+        read = read_files(files)
+        if options["glossary"]:
+            if not files.source:
+                raise InputError("--glossary needs --source, in which it finds its terms.")
+            read = with_glossary_file(read, InputFile.open(options["glossary"], encoding))
+        if keys is None:
+            keys = [metric.key for metric in metrics_for(None, read.texts)]
+        chosen = metrics_for([*keys, *aligned], read.texts)
         if options["baseline"]:
-            return self._gate(files, chosen, test, options["json"])
-        report = score_files(files, chosen, test)
-        paragraphs = _paragraphs(report, chosen, test)
+            return self._gate(files, read, chosen, test, options["json"])
+        measured = measure_files(files, read.texts, chosen)
+        report = score_report(measured, read, test)
+        failed = list(failed_segments(measured, read.texts))
+        paragraphs = chain(_paragraphs(report, chosen, test), _failures(failed))
         as_json = {**report, "pairs": [vars(pair) for pair in report["pairs"]]}
+        if any(metric.is_check for metric in chosen):
+            as_json["failed_segments"] = [vars(each) for each in failed]
         self.print_report(as_json, paragraphs, report["warnings"], options["json"])
 
-    def _gate(self, files: FileSet, chosen: list[Metric], test: str | None, as_json: bool) -> None:
+    def _gate(
+        self, files: FileSet, read: ReadFiles, chosen: list[Metric], test: str | None, as_json: bool
+    ) -> None:
         """The baseline is the last of the files."""
         if all(metric.is_style for metric in chosen):
             raise InputError("Style is neither better nor worse. Add a metric such as chrf.")
-        read = read_files(files)
         if len(read.texts.outputs) > len(files.outputs):
             raise InputError("With --baseline, each file must hold one system’s translation.")
         measured = measure_files(files, read.texts, chosen)
         report = score_report(measured, read, test)
         found = run_gate(measured, read, list(read.texts.outputs)[-1], test or "randomisation")
-        if all(pair.p is None for pair in found.pairs):
+        tested = [pair for pair in found.pairs if not metrics()[pair.metric].is_check]
+        if tested and all(pair.p is None for pair in tested):
             report["warnings"].append("There are too few segments for a test, so none can fail.")
         figures = {**report, "pairs": [vars(pair) for pair in report["pairs"] or found.pairs]}
         paragraphs = summary(found, measured, report["segments"])
@@ -137,6 +159,20 @@ def _paragraphs(report: ScoreReport, chosen: list[Metric], test: str | None) -> 
     if test and report["pairs"]:
         yield from _tests(report, chosen, test)
     yield "\n".join(line for metric in chosen for line in _signatures(report, metric))
+
+
+def _failures(failed: Sequence[FailedSegment]) -> Iterator[str]:
+    for (check, system), group in groupby(failed, lambda each: (each.check, each.system)):
+        own = list(group)
+        lines = [f"Segments in which {system} fails {check}: {len(own):,}"]
+        for each in own[:_MOST_FAILURES]:
+            notes = " ".join(finding["note"] for finding in each.findings)
+            lines.append(
+                f"  {each.segment}: {''.join(c if c.isprintable() else ' ' for c in notes)}"
+            )
+        if len(own) > _MOST_FAILURES:
+            lines.append("  --json lists them all.")
+        yield "\n".join(lines)
 
 
 def _tests(report: ScoreReport, chosen: list[Metric], test: str) -> Iterator[str]:

@@ -26,7 +26,9 @@ _QT = re.compile(r"%L?(?:[1-9]\d?|n(?![A-Za-z]))")
 _SURELY_QT = re.compile(r"(?<![\d%])%L?[1-9](?![A-Za-z\d%$]|[.,]\d)")
 _WRITE_PER_CENT_FIRST = {"tr", "eu", "ku", "az", "fa", "ar", "he"}
 _DATE = re.compile(r"%[-_0^]?[EO]?([A-Za-z])")
-_SURELY_DATE = re.compile(r"(?<![\d%])%-?(?:[YyHIMB]|m(?=[-/.]%)|b(?= %-?[de]\b)|[de](?=\.? %b))(?![A-Za-z])")
+_SURELY_DATE = re.compile(
+    r"(?<![\d%])%-?(?:[YyHIMB]|m(?=[-/.]%)|b(?= %-?[de]\b)|[de](?=\.? %b))(?![A-Za-z])"
+)
 # A translation may spell a month out, or change to the 24-hour clock.
 _DATE_PARTS = {
     **dict.fromkeys("YyG", ("year",)),

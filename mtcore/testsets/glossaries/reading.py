@@ -23,9 +23,10 @@ class ReadGlossary(NamedTuple):
 def read_glossary(file: InputFile, source_lang: str, target_lang: str) -> ReadGlossary:
     """Without a source language, a file that has just one other language gives that."""
     root = root_name(file)
-    if root and root not in tbx.ROOTS:
+    is_tbx = root in tbx.ROOTS
+    if root and not is_tbx and file.suffix not in (".csv", ".tsv"):
         raise InputError(f"{file.name} is XML, but not TBX. Export it as TBX, CSV or XLSX.")
-    entries, source_lang = (tbx.read_tbx if root else read_table)(file, source_lang, target_lang)
+    entries, source_lang = (tbx.read_tbx if is_tbx else read_table)(file, source_lang, target_lang)
     whole = [entry for entry in entries if entry.sources and (entry.targets or entry.forbidden)]
     if not whole:
         raise InputError(f"{file.name} has no term with a translation into {target_lang}.")
@@ -41,7 +42,7 @@ def read_glossary(file: InputFile, source_lang: str, target_lang: str) -> ReadGl
             raise file.error(entry.line, f"a term has more than {LONGEST_TERM} characters.")
         if len(entry.note) > _LONGEST_NOTE:
             entry.note = f"{entry.note[:_LONGEST_NOTE]}…"
-    warnings = [] if root else list(file.warnings)
+    warnings = [] if is_tbx else list(file.warnings)
     if left_out := len(entries) - len(whole):
         warnings.append(
             f"Entries of {file.name} that lack one of the two languages, and were left out: "

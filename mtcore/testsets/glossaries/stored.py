@@ -9,10 +9,22 @@ from mtcore.models import StoredGlossary, TestSet
 from mtcore.testsets.staging import encoded
 
 
+class _Loaded(Glossary):
+    def __init__(self, row: StoredGlossary, testset: TestSet) -> None:
+        super().__init__(map(_term, row.terms), testset.source_lang, testset.target_lang)
+        self.row = row.pk
+
+
 def glossary_of(testset: TestSet) -> Glossary | None:
     """It reads every term, so call it once for a job, and not in the web process."""
-    rows = StoredGlossary.objects.filter(testset=testset).values_list("terms", flat=True).first()
-    return Glossary(map(_term, rows), testset.source_lang, testset.target_lang) if rows else None
+    row = StoredGlossary.objects.filter(testset=testset).first()
+    return _Loaded(row, testset) if row else None
+
+
+def is_current(testset: TestSet, glossary: Glossary | None) -> bool:
+    """In a transaction: whether the test set still has it. It then keeps it until the commit."""
+    rows = StoredGlossary.objects.filter(testset=testset).select_for_update()
+    return isinstance(glossary, _Loaded) and glossary.row in rows.values_list("pk", flat=True)
 
 
 def has_glossary(testset: TestSet) -> bool:

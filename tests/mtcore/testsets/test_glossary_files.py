@@ -164,4 +164,4 @@ def test_both_editions_of_tbx(text, encoding):
 )
 def test_a_file_that_cannot_be_used_is_refused_with_its_cause(text, cause):
     with pytest.raises(InputError, match=cause):
-        read(text)
+        read(text, "terms")

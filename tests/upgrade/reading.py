@@ -2,19 +2,24 @@
 
 import gzip
 import json
-from contextlib import contextmanager
+import sqlite3
+from collections import Counter
+from contextlib import closing, contextmanager
 from io import BytesIO
+from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
 import httpx
 from openpyxl import load_workbook
 
-from tests.running_site import wait_for
+from tests.running_site import TLS, wait_for
 
 EXPORTS = (
     *("ratings.csv", "ratings.xlsx", "ratings.jsonl"),
     *("mqm.tsv", "appraise.csv", "mt-metrics-eval.zip"),
 )
+# When each migration ran, and how far ids were drawn.
+_BOOKKEEPING = ("django_migrations", "sqlite_sequence")
 
 
 def get(client, route):
@@ -37,7 +42,7 @@ def as_rater(token):
 
 @contextmanager
 def signed_in(site, notes):
-    with httpx.Client(base_url=site.url, timeout=120) as browser:
+    with httpx.Client(base_url=site.url, timeout=120, verify=TLS) as browser:
         browser.get("/login/")
         form = {"username": notes["user"], "password": notes["password"]}
         form["csrfmiddlewaretoken"] = browser.cookies["csrftoken"]
@@ -51,17 +56,17 @@ def read_site(site, notes):
         rows = _lists(api)
         return {
             "raters": {_label(rater): _rater(site, api, rater) for rater in notes["raters"]},
-            "exports": _exports(api, rows),
+            "exports": _exports(api, rows, notes),
             "downloads": _downloads(site, browser, rows),
             "results": _results(api, rows),
-            "records": rows | _records(api, rows, notes),
+            "records": rows | _records(site, api, rows, notes),
             "pages": _pages(browser, rows, notes),
         }
 
 
 def read_exports(site, notes):
     with site.api(notes["token"]) as api:
-        return _exports(api, _lists(api))
+        return _exports(api, _lists(api), notes)
 
 
 def _lists(api):
@@ -91,12 +96,13 @@ def _launched(rows):
     return [campaign["id"] for campaign in rows["campaigns"] if campaign["state"] != "draft"]
 
 
-def _exports(api, rows):
+def _exports(api, rows, notes):
     routes = [f"campaigns/{pk}/{name}" for pk in _launched(rows) for name in EXPORTS]
     routes += [f"testsets/{testset['id']}/texts.csv" for testset in rows["testsets"]]
     for corpus in rows["corpora"]:
         names = ("source.txt.gz", "target.txt.gz", "text.txt.gz", "sentences.jsonl")
         routes += [f"corpora/{corpus['id']}/files/{name}" for name in names]
+    routes += notes["exports"]
     replies = {route: get(api, route) for route in routes}
     assert {reply.status_code for reply in replies.values()} <= {200, 400, 404}
     # A format that does not fit a protocol is refused, and a later release may yet offer it.
@@ -140,19 +146,41 @@ def _results(api, rows):
     return {route: get_json(api, route) for route in routes}
 
 
-def _records(api, rows, notes):
+def _records(site, api, rows, notes):
     routes = [f"campaigns/{pk}/profiles/" for pk in _launched(rows)]
     routes += [f"testsets/{testset['id']}/metrics/" for testset in rows["testsets"]]
     routes += [f"jobs/{pk}/" for pk in notes["jobs"]]
     routes.append(f"campaigns/{notes['goal']}/goal/")
-    return {route: get_json(api, route) for route in routes}
+    texts = {route: get(api, route).raise_for_status().text for route in routes + notes["records"]}
+    return {
+        route: json.loads(text.replace(site.url, ""), object_hook=_without_last_seen)
+        for route, text in texts.items()
+    }
+
+
+def _without_last_seen(record):
+    """This reading is itself a visit of each rater."""
+    return {key: value for key, value in record.items() if key != "last_seen"}
 
 
 def _pages(browser, rows, notes):
     routes = [f"/{kind}/{row['id']}/" for kind, found in rows.items() for row in found]
     routes += [f"/jobs/{pk}/" for pk in notes["jobs"]]
     routes += [f"/projects/{rows['testsets'][0]['project']}/", notes["crowd"]["door"]]
-    return {route: get(browser, route).status_code for route in [*routes, *notes["trials"]]}
+    return {route: get(browser, route).status_code for route in [*routes, *notes["pages"]]}
+
+
+def read_backup(path):
+    """Each table's rows, and each file's checksum."""
+    with ZipFile(path) as archive, TemporaryDirectory() as folder:
+        files = {each.filename: each.CRC for each in archive.infolist() if "/" in each.filename}
+        with closing(sqlite3.connect(archive.extract("database.sqlite3", folder))) as database:
+            tables = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
+            return files | {
+                table: Counter(database.execute(f'SELECT * FROM "{table}"'))
+                for (table,) in tables.fetchall()
+                if table not in _BOOKKEEPING
+            }
 
 
 def exported_ratings(api, campaign):

@@ -3,10 +3,12 @@
 Today's side uses only the `evalsite` command and HTTP, so that it holds however the modules move.
 """
 
+import json
 import re
 import shutil
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cache
 
 import httpx
 import pytest
@@ -14,43 +16,46 @@ import pytest
 from tests.running_site import RunningSite, kill_outright, wait_for
 from tests.servers import Postgres
 from tests.upgrade.differences import differences, without_sentences
-from tests.upgrade.intended_changes import (
-    lasting_download,
-    lasting_export,
-    lasting_results,
-    raters_of_today,
-)
+from tests.upgrade.intended_changes import Since080d8af, Since60e835f
 from tests.upgrade.reading import (
     EXPORTS,
     as_rater,
     exported_ratings,
     get,
     get_json,
+    read_backup,
     read_site,
     signed_in,
 )
 from tests.upgrade.release import ROOT, OnPostgres, Release, imported_from, site_running
 from tests.upgrade.simulated_answers import answer_to
 
-RELEASES = ["080d8af"]
-WAYS = ["sqlite-in-place", "postgres-restored", "sqlite-restored", "postgres-in-place"]
-# Jobs take most of the time, so they run once on each database.
-with_workers = pytest.mark.parametrize("upgraded", WAYS[:2], indirect=True, scope="module")
-in_every_way = pytest.mark.parametrize("upgraded", WAYS, indirect=True, scope="module")
+# Each release, with what has been changed on purpose since.
+RELEASES = {"080d8af": Since080d8af(), "60e835f": Since60e835f()}
+# Jobs take most of the time, so each release's run on one database. pytest shares a fixture's site
+# only between tests that list it at the same place.
+SITES = [
+    *("080d8af-postgres", "60e835f-sqlite"),
+    *("080d8af-sqlite", "60e835f-postgres"),
+]
+with_workers = pytest.mark.parametrize("upgraded", SITES[:2], indirect=True, scope="module")
+on_both_databases = pytest.mark.parametrize("upgraded", SITES, indirect=True, scope="module")
 
 
 @dataclass
 class Upgraded:
+    release: Release
+    left: Release | OnPostgres  # The release's site on the same kind of database.
     site: RunningSite
     api: httpx.Client
     browser: httpx.Client
     answers: dict  # Read before any test has changed the site.
-    released_exports: dict  # From the same kind of database.
+    stored: dict  # Likewise.
 
 
-@pytest.fixture(scope="module", params=RELEASES)
-def release(request, tmp_path_factory):
-    return Release(request.param, tmp_path_factory.mktemp("release"))
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    return cache(lambda commit: Release(commit, tmp_path_factory.mktemp(commit)))
 
 
 @pytest.fixture(scope="module")
@@ -60,24 +65,29 @@ def postgres():
 
 
 @pytest.fixture(scope="module")
-def on_postgres(release, postgres, tmp_path_factory):
-    return OnPostgres(release, tmp_path_factory.mktemp("on-postgres"), postgres.new_database())
+def upgraded(request, installed, tmp_path_factory):
+    commit, database = request.param.split("-")
+    left = release = installed(commit)
+    home, notes = tmp_path_factory.mktemp(request.param), release.notes
+    if database == "postgres":
+        url = request.getfixturevalue("postgres").new_database()
+        left = OnPostgres(release, tmp_path_factory.mktemp("moved"), url)
+    shutil.copytree(left.data, home / "data")
+    site = site_running(ROOT, home, left.database_url)
+    with site, site.api(notes["token"]) as api:
+        stored = stored_by(site)
+        with signed_in(site, notes) as browser:
+            yield Upgraded(release, left, site, api, browser, read_site(site, notes), stored)
 
 
-@pytest.fixture(scope="module")
-def upgraded(request, release, tmp_path_factory):
-    way, home, notes = request.param, tmp_path_factory.mktemp(request.param), release.notes
-    is_sqlite = way.startswith("sqlite")
-    left = release if is_sqlite else request.getfixturevalue("on_postgres")
-    if way.endswith("in-place"):
-        shutil.copytree(left.data, home / "data")
-        site = site_running(ROOT, home, left.database_url)
-    else:
-        empty = "" if is_sqlite else request.getfixturevalue("postgres").new_database()
-        site = site_running(ROOT, home, empty)
-        site.run("restore", left.backup)
-    with site, site.api(notes["token"]) as api, signed_in(site, notes) as browser:
-        yield Upgraded(site, api, browser, read_site(site, notes), left.exports)
+@pytest.fixture
+def release(upgraded):
+    return upgraded.release
+
+
+@pytest.fixture
+def changes(release):
+    return RELEASES[release.commit]
 
 
 @pytest.fixture(scope="module")
@@ -86,6 +96,11 @@ def workers(upgraded):
         for queue in ("cpu", "gpu"):
             running.callback(kill_outright, upgraded.site.spawn("worker", "--queue", queue))
         yield
+
+
+def stored_by(site):
+    site.run("backup", "today.zip")
+    return read_backup(site.home / "today.zip")
 
 
 def assert_kept(released, today):
@@ -127,16 +142,16 @@ def test_todays_processes_import_todays_code(tmp_path):
     assert imported_from(site_running(ROOT, tmp_path)) == {ROOT}
 
 
-def test_the_release_gave_answers_worth_comparing(release):
-    answers = release.answers
-    assert {rater["protocol"] for rater in release.notes["raters"]} == {
-        *("da", "sxs-adequacy", "sxs-fluency", "adequacy-fluency"),
-        *("ranking", "esa", "mqm", "postedit"),
-    }
+def test_every_release_is_opened_on_both_databases():
+    expected = [f"{commit}-{kind}" for commit in RELEASES for kind in ("sqlite", "postgres")]
+    assert sorted(SITES) == sorted(expected)
+
+
+@pytest.mark.parametrize("commit", RELEASES)
+def test_the_release_gave_answers_worth_comparing(installed, commit):
+    answers = installed(commit).answers
     assert {route.rpartition("/")[2] for route in answers["exports"]} >= set(EXPORTS)
-    ratings = "".join(answers["exports"]["campaigns/1/ratings.csv"])
-    for held in ("degraded", "repeat", "Kaputt", "On second thoughts"):
-        assert held in ratings
+    assert set(answers["exports"]) >= set(installed(commit).notes["exports"])
     assert all(results["systems"] for results in answers["results"].values())
     states = {seen["next"]["status"] for seen in answers["raters"].values()}
     assert states == {200, 204, 401, 409}  # At work, finished, revoked, and yet to practise.
@@ -145,50 +160,101 @@ def test_the_release_gave_answers_worth_comparing(release):
     assert {step["state"] for step in steps} >= {"done", "queued", "waiting"}
 
 
-@in_every_way
-def test_every_export_is_the_same(release, upgraded):
-    for route, contents in upgraded.released_exports.items():
+def test_080d8af_holds_every_protocol(installed):
+    release = installed("080d8af")
+    assert {rater["protocol"] for rater in release.notes["raters"]} == {
+        *("da", "sxs-adequacy", "sxs-fluency", "adequacy-fluency"),
+        *("ranking", "esa", "mqm", "postedit"),
+    }
+    ratings = "".join(release.answers["exports"]["campaigns/1/ratings.csv"])
+    for held in ("degraded", "repeat", "Kaputt", "On second thoughts"):
+        assert held in ratings
+
+
+def test_60e835f_holds_what_it_added(installed):
+    answers = installed("60e835f").answers
+    exports = answers["exports"]
+    ratings = [
+        json.loads(line)
+        for route, lines in exports.items()
+        if route.endswith("ratings.jsonl")
+        for line in filter(None, lines)
+    ]
+    for column in ("given_with_flag", "rating_round", "reused_from", "identical_share", "spans"):
+        assert any(row.get(column) for row in ratings), column
+    first = json.loads(exports["testsets/1/texts.jsonl"][0])
+    assert first["note"] and first["media"]
+    assert answers["records"]["evaluations/1/"]["systems"]
+    assert {"bleu", "comet"} <= set(answers["records"]["testsets/1/"]["outputs"][1]["scores"])
+
+
+@on_both_databases
+def test_a_backup_restores_to_the_same_rows_and_files(upgraded, request, tmp_path):
+    """So whatever holds for a site that is upgraded in place holds for a restored one."""
+    empty = upgraded.left.database_url and request.getfixturevalue("postgres").new_database()
+    site = site_running(ROOT, tmp_path, empty)
+    site.run("restore", upgraded.left.backup)
+    restored = stored_by(site)
+    assert restored["campaigns_judgement"] and any("/" in name for name in restored)
+    assert restored.keys() == upgraded.stored.keys()
+    for name, contents in restored.items():
+        assert contents == upgraded.stored[name], name
+
+
+@on_both_databases
+def test_every_export_is_the_same(release, upgraded, changes):
+    for route, contents in upgraded.left.exports.items():
         today = upgraded.answers["exports"][route]
-        assert lasting_export(route, today) == lasting_export(route, contents), route
+        assert changes.lasting_export(route, today) == changes.lasting_export(route, contents), (
+            route
+        )
     released, today = (
-        {route: lasting_download(route, lines) for route, lines in answers["downloads"].items()}
+        {
+            route: changes.lasting_download(route, lines)
+            for route, lines in answers["downloads"].items()
+        }
         for answers in (release.answers, upgraded.answers)
     )
     assert today == released
 
 
-@in_every_way
-def test_the_results_have_the_same_figures(release, upgraded):
+@on_both_databases
+def test_the_results_have_the_same_figures(release, upgraded, changes):
     released, today = (
-        {route: lasting_results(route, results) for route, results in answers["results"].items()}
+        {
+            route: changes.lasting_results(route, results)
+            for route, results in answers["results"].items()
+        }
         for answers in (release.answers, upgraded.answers)
     )
     assert_kept(without_sentences(released), today)
 
 
-@in_every_way
-def test_raters_see_the_same_texts_in_the_same_order(release, upgraded):
-    assert_kept(without_sentences(raters_of_today(release.answers)), upgraded.answers["raters"])
+@on_both_databases
+def test_raters_see_the_same_texts_in_the_same_order(release, upgraded, changes):
+    assert_kept(
+        without_sentences(changes.raters_of_today(release.answers)), upgraded.answers["raters"]
+    )
 
 
-@in_every_way
+@on_both_databases
 def test_the_api_lists_all_that_was_stored(release, upgraded):
     assert_kept(without_sentences(release.answers["records"]), upgraded.answers["records"])
 
 
-@in_every_way
+@on_both_databases
 def test_every_page_still_opens(release, upgraded):
     assert_kept(release.answers["pages"], upgraded.answers["pages"])
 
 
-@in_every_way
+@on_both_databases
 def test_a_models_page_names_its_parent(release, upgraded):
     for child, parent in release.notes["parents"].items():
         page = get(upgraded.browser, f"/models/{child}/").text
         assert re.search(rf'<a[^>]* href="/models/{parent}/"[^>]*>\s*Ancestor', page)
 
 
-@in_every_way
+@on_both_databases
 def test_rating_goes_on_and_each_score_reaches_the_text_that_it_was_given_to(release, upgraded):
     api = upgraded.api
     for rater, seen in zip(
@@ -214,7 +280,7 @@ def test_rating_goes_on_and_each_score_reaches_the_text_that_it_was_given_to(rel
                 assert {row["target"]: row["score"] for row in rows} == given
 
 
-@in_every_way
+@on_both_databases
 def test_a_crowd_worker_returns_by_the_open_link_and_finishes(release, upgraded):
     crowd, api, browser = release.notes["crowd"], upgraded.api, upgraded.browser
     form = {"worker": crowd["worker"], "csrfmiddlewaretoken": browser.cookies["csrftoken"]}
@@ -225,7 +291,7 @@ def test_a_crowd_worker_returns_by_the_open_link_and_finishes(release, upgraded)
     assert api.get("rate/code/", headers=worker).json()["code"]
 
 
-@in_every_way
+@on_both_databases
 def test_the_draft_launches_with_its_settings(release, upgraded):
     draft, api = release.notes["draft"], upgraded.api
     raters = api.post(f"campaigns/{draft['id']}/launch/").raise_for_status().json()["raters"]
@@ -263,8 +329,8 @@ def test_the_waiting_jobs_run_and_a_cancelled_one_can_be_retried(release, upgrad
         job = ended(api, f"jobs/{pk}/")
         assert job["state"] == "done", f"{kind}: {job['error']}"
     # The job that makes a corpus dismisses the helpers that are still waiting when it ends.
-    helper = api.get(f"jobs/{notes['helper']}/")
-    assert helper.status_code == 404 or helper.json()["state"] == "done", helper.text
+    for helper in (api.get(f"jobs/{pk}/") for pk in notes["helpers"]):
+        assert helper.status_code == 404 or helper.json()["state"] == "done", helper.text
 
     for kind in ("corpora", "models"):
         for row in release.answers["records"][kind]:

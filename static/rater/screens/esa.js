@@ -3,10 +3,11 @@ import { digitOf, letterOf } from "../keys.js";
 import { config, element, say } from "../page.js";
 import { scaleControl } from "../scale.js";
 import { Board } from "./spans/board.js";
+import { closedRow as plainRow } from "./spans/closed.js";
 import { button, commandOf, hint, isDeletion, ownMarkButtons, ownMarkFor, severityFor } from "./spans/controls.js";
 import { NOWHERE } from "./spans/errors.js";
 
-export { closedRow } from "./spans/closed.js";
+export const closedRow = (item, answer, number, status) => plainRow(item, answer, number, status, true);
 
 export function draw(item) {
   const board = new Board(item, {
@@ -92,7 +93,10 @@ export function draw(item) {
       controls.forEach((control, column) => (control.value = scores?.[column] ?? null));
       board.write(spans);
     },
-    focus: () => board.target.focus(),
+    focus() {
+      board.arrive();
+      board.target.focus();
+    },
     missing() {
       const column = board.unanswered();
       if (column === undefined) return null;

@@ -132,10 +132,10 @@ export function draw(item) {
     action?.();
   }
 
-  /** The palette must not stay open on an error of the translation that the rater has left. */
+  /** The palette closes when the rater leaves its translation, but not under a mouse that is selecting. */
   function enter(column) {
     isInSource = false;
-    if (board.active && board.active.column !== column) edit(null);
+    if (board.active && board.active.column !== column && !board.node.matches(":active")) edit(null);
   }
 
   columns.forEach(({ card, target, list }, column) => {
@@ -161,7 +161,10 @@ export function draw(item) {
       board.write(spans);
       showChoices();
     },
-    focus: () => text().focus(),
+    focus() {
+      board.arrive();
+      text().focus();
+    },
     missing() {
       const unfinished = errors.all.find((error) => !isComplete(error));
       if (unfinished) {

@@ -3,7 +3,7 @@ import { Comparison } from "../../diff.js";
 import { config, element, say } from "../../page.js";
 import { beside, candidateName, passage } from "../../texts.js";
 import { letter } from "../rows.js";
-import { clickedColumn } from "./closed.js";
+import { takeClick } from "./closed.js";
 import { commandOf } from "./controls.js";
 import { entry } from "./entry.js";
 import { Errors } from "./errors.js";
@@ -62,9 +62,18 @@ export class Board {
   write(spans) {
     this.errors.write(spans);
     this.latest = this.active = null;
-    this.current = clickedColumn(this.item) ?? this.unanswered(0) ?? 0;
+    this.current = this.unanswered(0) ?? 0;
     this.#findCopies();
     this.show();
+  }
+
+  /** Takes up the click with which the rater opened the item in its document, if there was one. */
+  arrive() {
+    const { column, score } = takeClick(this.item);
+    if (column !== undefined) this.#turnTo(column);
+    if (score === undefined || this.screen.isAnswered(column)) return;
+    this.screen.setValue(column, score);
+    this.changed();
   }
 
   changed() {

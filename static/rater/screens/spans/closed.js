@@ -6,13 +6,19 @@ import { inLanguage } from "../../texts.js";
 import { letter } from "../rows.js";
 import { quote } from "./entry.js";
 import { errorMark, joined } from "./painting.js";
+import { track } from "./track.js";
 import { between, overlap, toUtf16 } from "./units.js";
 
 let clicked = null;
+for (const type of ["keydown", "click"]) addEventListener(type, () => (clicked = null), { capture: true });
 
-/** The translation on which the rater clicked to open this item, if they did. */
-export const clickedColumn = ({ assignment }) => (clicked && clicked.assignment === assignment ? clicked.column : undefined);
-addEventListener("keydown", () => (clicked = null), { capture: true });
+/** The `column` and perhaps the `score` on which the rater clicked to open this item. It is told once. */
+export function takeClick({ assignment }) {
+  if (!clicked || clicked.assignment !== assignment) return {};
+  const taken = clicked;
+  clicked = null;
+  return taken;
+}
 
 function painted(side, text, spans, differences) {
   const placed = spans.filter((span) => (span.side ?? "target") === side && span.start != null);
@@ -42,15 +48,17 @@ function cell(head, ...body) {
 }
 
 /** The contents of a segment's button. `number` and `status` are nodes. */
-export function closedRow(item, answer, number, status) {
+export function closedRow(item, answer, number, status, hasScores = false) {
   const texts = item.candidates.map(({ text }) => (item.whole ? "" : text));
   const comparison = new Comparison(texts, config.languages.target.lang);
   const cells = texts.map((text, column) => {
     const spans = answer?.spans?.[column] ?? [];
     const unplaced = spans.filter(({ start }) => start === null).map((span) => element("span", { class: `tag ${span.severity ?? "unclassified"}` }, quote(span)));
     const head = [element("span", { class: "letter" }, letter(column)), " ", verdict(answer, column), " "];
-    const node = cell(head, item.whole ? null : painted("target", text, spans, comparison.differences(column)), ...unplaced);
-    node.addEventListener("click", () => (clicked = { assignment: item.assignment, column }));
+    const node = cell(head, item.whole ? null : painted("target", text, spans, comparison.differences(column)), unplaced.length ? element("span", {}, ...unplaced) : null);
+    const note = (score) => (clicked ??= { assignment: item.assignment, column, score });
+    if (hasScores && !item.whole && !answer?.flagged) node.append(track(answer?.scores?.[column], note));
+    node.addEventListener("click", () => note());
     return node;
   });
   const side = item.source == null ? "target" : "source";

@@ -11,6 +11,7 @@ from django.core.paginator import Paginator
 from campaigns.comparison import meta_sections
 from campaigns.comparison.figures import compare
 from campaigns.comparison.meta_evaluation import judge_metrics
+from campaigns.comparison.meta_spans import judge_spans, spans_section
 from campaigns.comparison.queries import BrowserForm, ComparisonForm, MetaEvaluationForm
 from campaigns.comparison.sections import SECTIONS
 from campaigns.planning.selections import write_numbers
@@ -51,7 +52,13 @@ def meta_evaluation(form: MetaEvaluationForm) -> Json:
     levels = [level for r in rows for level in (r.system, r.system_without_outliers, r.segment)]
     why = "A figure is null where there are too few systems or segments, or all scores are equal."
     warnings = [why] if any(None in level.values() for level in levels) else []
-    return {"human": human.metric.name, "metrics": plain(rows), "warnings": warnings}
+    spans = judge_spans(comparison)
+    return {
+        "human": human.metric.name,
+        "metrics": plain(rows),
+        "judge_spans": plain(spans),
+        "warnings": warnings + (spans.warnings if spans else []),
+    }
 
 
 def meta_evaluation_page(form: MetaEvaluationForm, file: str = "") -> Context:
@@ -65,6 +72,9 @@ def meta_evaluation_page(form: MetaEvaluationForm, file: str = "") -> Context:
         first, *others = meta_sections.tables(comparison, human, rows)
         sections = [first, *sections, *others]
         context["conclusion"] = meta_sections.conclusion(rows)
+    if (not file or file.startswith("judge-spans")) and (spans := judge_spans(comparison)):
+        sections.insert(1, spans_section(spans))
+        context["span_warnings"] = spans.warnings
     return _file(form, sections, file) if file else context | {"sections": sections}
 
 

@@ -77,6 +77,7 @@ def compare(comparison: Comparison) -> ComparisonFigures:
     if comparison.human:
         metrics.append(comparison.human.metric)
     for metric in metrics:
+        found.warnings += remarks(comparison, metric)
         for name, own in system_scores(comparison, metric).items():
             found.systems[name][metric.key] = own
             if own.score is None:
@@ -92,6 +93,12 @@ def compare(comparison: Comparison) -> ComparisonFigures:
     else:
         found.warnings.append("Nothing is scored yet.")
     return found
+
+
+def remarks(comparison: Comparison, metric: Metric) -> list[str]:
+    """What the metric noted about whole outputs, such as answers that it could not read."""
+    measured = comparison.measured(metric)
+    return [remark for name, own in measured.items() for remark in own.remarks(name)]
 
 
 def system_scores(comparison: Comparison, metric: Metric) -> dict[str, SystemScore]:

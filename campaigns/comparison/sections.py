@@ -37,7 +37,7 @@ def _ranking(comparison: Comparison, metric: Metric) -> Section | None:
     parts: list[Part] = [_ranking_table(comparison, metric)]
     if any(score is not None for score in comparison.best_first.values()):
         parts.insert(0, _ranking_chart(comparison, metric))
-    return Section("ranking", metric.name, parts=parts)
+    return Section("ranking", metric.name, " ".join(figures.remarks(comparison, metric)), parts)
 
 
 def _ranking_chart(comparison: Comparison, metric: Metric) -> Chart:

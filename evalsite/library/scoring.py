@@ -17,11 +17,14 @@ from evalsite.common.errors import InputError
 from evalsite.common.languages import language_tag
 from evalsite.library.shown import Shown
 from mtcore.files.input_file import InputFile
+from mtcore.llm.chat import Chat
+from mtcore.llm.file_cache import FileCache
+from mtcore.llm.messages import Sampling, Server
 from mtcore.metrics import metrics as built_in
 from mtcore.metrics import metrics_named
 from mtcore.metrics.checks.failures import checks_for, tallies
 from mtcore.metrics.differences import document_numbers
-from mtcore.metrics.measuring import Measurement, Translations, measure
+from mtcore.metrics.measuring import Measurement, Translations, check, measure
 from mtcore.metrics.pairs import ComparedPair, compare_pairs
 from mtcore.metrics.ranking import adjusted_scores, on_same_segments
 from mtcore.scoring.file_checks import failed_segments, metrics_for
@@ -30,6 +33,7 @@ from mtcore.scoring.file_scores import (
     ReadFiles,
     longer_name,
     read_files,
+    setup_for,
     with_glossary_file,
 )
 from mtcore.testsets.assemble import Layout, as_reference, read_frame, unused_name
@@ -50,6 +54,8 @@ class Scores(Shown):
     def __init__(self, measured: dict[str, dict[str, Measurement]], read: ReadFiles) -> None:
         self._measured, self._read = measured, read
         self.warnings: list[str] = read.warnings
+        for by_system in measured.values():
+            self.warnings += [r for name, own in by_system.items() for r in own.remarks(name)]
         scores = {key: {n: m.score() for n, m in own.items()} for key, own in measured.items()}
         self.systems = pd.DataFrame(scores, dtype=float).rename_axis("system")
         self.signatures = {k: next(iter(own.values())).signature for k, own in measured.items()}
@@ -114,10 +120,14 @@ def score(
     documents: Lines | None = None,
     metrics: str | Iterable[str] | None = None,
     glossary: File | pd.DataFrame | Mapping[str, str | Sequence[str]] | None = None,
+    models: Mapping[str, str] | None = None,
+    endpoint: str = "",
+    api_key: str = "",
 ) -> Scores:
     """Score each system. `references` has an entry for each reference, as in sacreBLEU.
 
     With `documents`, which names each segment's, the tests also say what holds for new documents.
+    `models` names a learned metric's by its key. The judge's is one that `endpoint` serves.
     """
     keys = metrics.replace(",", " ").split() if isinstance(metrics, str) else metrics
     keys = None if keys is None else [metric.key for metric in metrics_named(keys)]
@@ -135,7 +145,15 @@ def score(
     if glossary is not None:
         read = with_glossary_file(read, _glossary_file(glossary))
     chosen = metrics_for(keys, read.texts)
-    return Scores({metric.key: measure(metric, read.texts) for metric in chosen}, read)
+
+    def open_chat(model: str) -> Chat:
+        return Chat(Server(endpoint, api_key), Sampling(model), FileCache())
+
+    setup = setup_for(chosen, models or {}, open_chat if endpoint else None)
+    texts = replace(read.texts, setup=replace(setup, glossary=read.texts.setup.glossary))
+    for metric in chosen:  # All of them first, since the judge costs money.
+        check(metric, texts)
+    return Scores({metric.key: measure(metric, texts) for metric in chosen}, read)
 
 
 def _glossary_file(given: Any) -> InputFile:

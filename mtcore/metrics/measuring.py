@@ -80,6 +80,9 @@ class Measurement:
             value = float(self.metric.score(self.statistics[chosen].sum(axis=0)))
         return value if np.isfinite(value) else None
 
+    def remarks(self, system: str) -> list[str]:
+        return [f"{self.metric.name}: {system} {warning}." for warning in self.warnings]
+
     def is_given(self, segments: np.ndarray | None) -> bool:
         return self.given is not None and (segments is None or bool(segments.all()))
 

@@ -1,15 +1,16 @@
 """Scoring plain files, with no database."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
-from typing import NamedTuple, NotRequired, TypedDict
+from typing import TYPE_CHECKING, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 
 from evalsite.common.errors import InputError
 from evalsite.common.languages import base_language, language_tag
 from mtcore.files.input_file import InputFile
+from mtcore.metrics import metrics_named
 from mtcore.metrics.base import Metric, Setup
 from mtcore.metrics.differences import document_numbers
 from mtcore.metrics.measuring import Measurement, Translations, check, measure
@@ -29,6 +30,9 @@ from mtcore.testsets.assemble import (
 )
 from mtcore.testsets.formats.base import Choices, Column, Texts
 from mtcore.testsets.glossaries.reading import read_glossary
+
+if TYPE_CHECKING:
+    from mtcore.llm.chat import Chat
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,27 @@ Measured = dict[str, dict[str, Measurement]]
 """By the metric's key, then by the system's name."""
 
 
+def setup_for(
+    chosen: Sequence[Metric], models: Mapping[str, str], open_chat: "Callable[[str], Chat] | None"
+) -> Setup:
+    """`models` are by metrics' keys as typed. `open_chat` reaches the endpoint, if any."""
+    named = {}
+    for key, name in models.items():
+        (metric,) = metrics_named([key])
+        if not metric.takes_model:
+            raise InputError(f"{metric.name} takes no model.")
+        if metric not in chosen:
+            raise InputError(f"{metric.key} has a model, but is not among the metrics.")
+        named[metric.key] = str(name).strip()
+    if not open_chat:
+        return Setup(named)
+    if not (asking := next((metric for metric in chosen if metric.sends_texts), None)):
+        raise InputError("None of these metrics uses an endpoint. Add judge to the metrics.")
+    if asking.key not in named:
+        raise InputError(f"Name the endpoint’s model, as with --model {asking.key}=MODEL.")
+    return Setup(named, chat=open_chat(named[asking.key]))
+
+
 def with_glossary_file(read: ReadFiles, file: InputFile) -> ReadFiles:
     glossary, warnings = read_glossary(file, read.texts.source_lang, read.texts.target_lang)
     texts = replace(read.texts, setup=replace(read.texts.setup, glossary=glossary))
@@ -95,7 +120,7 @@ def score_report(all_measured: Measured, read: ReadFiles, test: str | None) -> S
         bounds = intervals(measured) if test else {}
         for name, found in measured.items():
             result: Result = {"score": found.score(), "signature": found.signature_on(kept)}
-            warnings += [f"{metric.name}: {name} {warning}." for warning in found.warnings]
+            warnings += found.remarks(name)
             if result["score"] is None and not found.warnings:
                 warnings.append(f"{metric.name} is undefined for {name}: it has too few words.")
             if test:

@@ -12,7 +12,7 @@ from mtcore.metrics.base import Metric
 from mtcore.metrics.checks.failures import TERMINOLOGY
 from mtcore.models import Job, MetricResult, Output, TestSet
 from mtcore.scoring.checking import checks_of
-from mtcore.scoring.measurements import is_name_of, metrics_of
+from mtcore.scoring.measurements import is_name_of, load_measurement, metrics_of
 from mtcore.scoring.metric_models import checked_models
 from mtcore.testsets.glossaries.stored import has_glossary
 
@@ -138,6 +138,19 @@ def _submit(
     url = testset.get_absolute_url()
     kind = "score-with-model" if any(m.uses_device for m in metrics_named(keys)) else "score"
     return queue.submit(testset.project, f"Score {testset}", kind, parameters, result_url=url)
+
+
+def score_remarks(testset: TestSet) -> list[str]:
+    """What the learned metrics noted. The others note nothing, so their statistics stay unread."""
+    learned = {key: metric for key, metric in metrics().items() if metric.family == "learned"}
+    results = MetricResult.objects.filter(
+        output__testset=testset, metric__in=learned, aggregation=""
+    )
+    remarks = []
+    for result in results.select_related("output__system").defer("output__texts").order_by("pk"):
+        output = result.output
+        remarks += load_measurement(result, learned[result.metric], output).remarks(str(output))
+    return remarks
 
 
 def score_table(outputs: Iterable[Output]) -> ScoreTable:

@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from functools import partial
 from itertools import chain, groupby
 from typing import Any
 
@@ -24,6 +25,7 @@ from mtcore.scoring.file_scores import (
     measure_files,
     read_files,
     score_report,
+    setup_for,
     with_glossary_file,
 )
 from mtcore.scoring.gate import FAILED, run_gate, summary
@@ -123,29 +125,13 @@ class Command(FileCommand):
 
 
 def _setup(options: dict[str, Any], chosen: list[Metric]) -> Setup:
-    models = _models(options["model"], chosen)
-    if not options["endpoint"]:
-        return Setup(models)
-    if not (asking := next((metric for metric in chosen if metric.sends_texts), None)):
-        raise InputError("None of these metrics uses an endpoint. Add judge to --metrics.")
-    if asking.key not in models:
-        raise InputError(f"Name the endpoint’s model with --model {asking.key}=MODEL.")
-    return Setup(models, chat=chat_from(options, models[asking.key]))
-
-
-def _models(given: Sequence[str], chosen: list[Metric]) -> dict[str, str]:
     models = {}
-    for each in given:
-        key, _, name = each.partition("=")
-        if not name.strip():
-            raise InputError(f"--model takes METRIC=MODEL, such as judge={each[:60]}.")
-        (metric,) = metrics_named([key])
-        if not metric.takes_model:
-            raise InputError(f"{metric.name} takes no model.")
-        if metric not in chosen:
-            raise InputError(f"--model names {metric.key}, which is not among --metrics.")
-        models[metric.key] = name.strip()
-    return models
+    for each in options["model"]:
+        key, _, models[key] = each.partition("=")
+        if not models[key].strip():
+            raise InputError(f"--model takes METRIC=MODEL, such as judge={key[:60]}.")
+    open_chat = partial(chat_from, options) if options["endpoint"] else None
+    return setup_for(chosen, models, open_chat)
 
 
 def _paragraphs(report: ScoreReport, chosen: list[Metric], test: str | None) -> Iterator[str]:

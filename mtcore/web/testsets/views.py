@@ -10,7 +10,7 @@ from evalsite.accounts.access import fetch
 from evalsite.accounts.pages import action_view, acts_on, show
 from evalsite.common.forms import errors_as_messages
 from mtcore.models import Output, TestSet
-from mtcore.scoring.scores import current_scoring, score_table
+from mtcore.scoring.scores import current_scoring, score_remarks, score_table
 from mtcore.systems.corpora.overlaps import overlap_warnings
 from mtcore.systems.translating import coming_jobs
 from mtcore.testsets import saving
@@ -31,6 +31,7 @@ def testset(request: HttpRequest, pk: int) -> HttpResponse:
         "columns": table.columns,
         "rows": [(o, list(zip(table.columns, table.rows[str(o)], strict=True))) for o in outputs],
         "has_reference": any(output.is_reference for output in outputs),
+        "remarks": score_remarks(testset),
         "job": job,
         "coming": coming,
         "overlaps": overlap_warnings(testset.project.corpora.all(), [testset]),

@@ -159,7 +159,7 @@ def test_python_can_judge(mock_endpoint):
             "--metrics judge,bleu --source SOURCE --endpoint URL --model judge=m",
             "needs a reference",
         ),
-        ("--metrics chrf --ref SOURCE --endpoint URL", "Add judge to --metrics"),
+        ("--metrics chrf --ref SOURCE --endpoint URL", "Add judge to the metrics"),
     ],
 )
 def test_a_judge_that_cannot_run_sends_nothing(mock_endpoint, files, options, message):

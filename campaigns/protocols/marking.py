@@ -11,6 +11,8 @@ from campaigns.protocols.meetings import EvenScreens
 from campaigns.protocols.own_marks import MOST_MARKS, marks_in, read_marks
 from campaigns.protocols.screen_settings import ScreenSettings
 
+MOST_PER_SCREEN = 4
+
 
 @dataclass(frozen=True)
 class MarkingOptions(Options):
@@ -20,7 +22,7 @@ class MarkingOptions(Options):
         "Up to four stand side by side, so the source is read once for all of them. Systems meet "
         "each other and take each column evenly.",
         1,
-        4,
+        MOST_PER_SCREEN,
     )
     marks: list[str] = setting(
         [],

@@ -6,6 +6,7 @@ from django.http import Http404, StreamingHttpResponse
 from django.utils.text import slugify
 
 from campaigns.models import Campaign
+from campaigns.protocols.own_marks import marks_in
 from campaigns.protocols.typology import WEIGHTS
 from campaigns.ratings.judgements import ratings_of
 from campaigns.ratings.reuse import excluded_raters
@@ -42,6 +43,8 @@ def _write(campaign: Campaign, key: str, only: Subset | None) -> Iterator[bytes]
         texts=lambda: all_texts(testset) if testset else None,
         places=source_texts(testset).places if testset else (),
         weights=campaign.settings.options.get("weights", WEIGHTS),
+        marks=marks_in(campaign.settings.options),
+        by_document=campaign.by_document,
     )
     return writers_for(campaign.protocol)[key].write(export)
 

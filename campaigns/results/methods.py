@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from campaigns.results.estimates.shared_screens import is_contrastive
 from campaigns.results.rating_set import RatingSet
 from campaigns.results.sections.splits import SPLITS, parse_split
+from campaigns.results.stats.shared_screens import SCREEN
 from campaigns.results.wording import abridged, count
 from evalsite.common.languages import language_name
 
@@ -39,6 +41,8 @@ def design_sentences(rating_set: RatingSet, excluded: dict[str, str], split: str
         yield f"By their profiles, the raters included {abridged(facts)}."
     if design.collected_here:
         yield _screen(rating_set)
+    if is_contrastive(rating_set):
+        yield _side_by_side(rating_set)
     kinds = ratings.kind[~ratings.flagged].value_counts()
     controls = [f"{kinds[kind]:,} for {name}" for kind, name in _CONTROLS.items() if kind in kinds]
     if controls:
@@ -93,6 +97,15 @@ def _counts(rating_set: RatingSet) -> str:
 def _screens(ratings: pd.DataFrame) -> int:
     """A screen has a row for each system and criterion. An imported row may not name its screen."""
     return int(((ratings["item"] == "") | ~ratings.duplicated(["rater", "segment", "item"])).sum())
+
+
+def _side_by_side(rating_set: RatingSet) -> str:
+    most = int(rating_set.counted.groupby(SCREEN).position.nunique().max())
+    number = {2: "two", 3: "three", 4: "four"}.get(most, most)
+    text = f"Up to {number} translations stood side by side, and each was rated."
+    if rating_set.design.collected_here:
+        text += " Systems were dealt so that they met each other and took each column evenly."
+    return text
 
 
 def _screen(rating_set: RatingSet) -> str:

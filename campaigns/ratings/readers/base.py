@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from campaigns.protocols import protocols
 from campaigns.protocols.base import Protocol
+from campaigns.protocols.marking import MOST_PER_SCREEN
 from campaigns.protocols.screen_settings import Scale, ScreenSettings
 from campaigns.protocols.typology import Weights
 from campaigns.ratings.readers.unused_columns import UnusedColumns
@@ -98,7 +99,10 @@ class Reading:
         """The protocol's defaults, with the scale and the weights that were read by."""
         usual = self.protocol.default_settings()
         weights = {"weights": dict(self.weights)} if self.protocol.weighs_errors else {}
-        return replace(usual, scale=self.scale, options=usual.options | weights)
+        options = usual.options | weights
+        if self.protocol.marks_errors:
+            options["per_screen"] = min(_most_columns(self.ratings), MOST_PER_SCREEN)
+        return replace(usual, scale=self.scale, options=options)
 
     def show_columns(self, file: InputFile, columns: Iterable[TableColumn]) -> None:
         """Say how a file's columns are read. Its sheets share those with the same heading."""
@@ -202,6 +206,11 @@ class Reading:
         self._texts.clear()
         self.unused = UnusedColumns()
         self.batches, self.pearmut_segments = [], SegmentNames()
+
+
+def _most_columns(ratings: Iterable[Rating]) -> int:
+    shown = {(r.rater, r.segment, r.item, r.position) for r in ratings if r.position and r.item}
+    return max(Counter(column[:3] for column in shown).values(), default=1)
 
 
 @dataclass(frozen=True)

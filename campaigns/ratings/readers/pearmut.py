@@ -1,20 +1,35 @@
 """Pearmut's annotations: the download of several campaigns, or one campaign's log."""
 
+import json
+import re
 from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
+from campaigns.protocols.spans import as_column
 from campaigns.ratings.readers.base import Fail, Reader, Reading
-from campaigns.ratings.readers.spans import mark_errors
+from campaigns.ratings.readers.pearmut_conventions import (
+    CHECK,
+    OWN,
+    PAIR,
+    SEPARATOR,
+    WHOLE,
+    character_at,
+    in_units,
+    own_fields,
+)
+from campaigns.ratings.readers.spans import mark_errors, own_spans
 from campaigns.ratings.table import Rating
 from evalsite.common.errors import InputError
 from mtcore.files.input_file import InputFile
 from mtcore.files.json_files import expect, has_keys, json_records, load_json
+from mtcore.testsets.formats.base import tag_or_blank
 from mtcore.testsets.formats.pearmut import FORMAT as CAMPAIGN
 from mtcore.testsets.formats.pearmut import targets_of
 
 _RESET = "__RESET__"
 _EXTRAS = ("welcome_", "random_", "goodbye_")
+_IS_NO_RATING = re.compile(f"^{CHECK}|_#_tutorial_#_")  # By its id, as WMT26 tells.
 
 Entry = dict[str, Any]
 """What one rater submitted for one document."""
@@ -35,16 +50,21 @@ def _read(file: InputFile, reading: Reading) -> None:
     for campaign, entries in sorted(file.parsed(_campaigns).items()):
         if reading.part.lower() not in ("", campaign.lower()):
             continue
-        before = len(reading.ratings)
-        for where, entry in _standing(file, campaign, entries, reading):
-            _add_entry(file, entry, where, campaign, reading)
-        _keep_latest(reading, before)
-        if len(reading.ratings) > before:
+        if _add_campaign(file, campaign, entries, reading):
             read.append(campaign)
+            _note_languages(campaign, reading)
         else:
             reading.warnings.append(f"{campaign} has no {reading.protocol.key} ratings.")
     if len(read) > 1:
         reading.warnings.append(f"{', '.join(read)} were read as one. Name a part for only one.")
+
+
+def _note_languages(campaign: str, reading: Reading) -> None:
+    """WMT26 names a campaign by its language pair, and two of those are never read as one."""
+    if pair := PAIR.fullmatch(campaign):
+        languages = tag_or_blank(pair[1]), tag_or_blank(pair[2])
+        reading.pairs_read += languages != (reading.source_lang, reading.target_lang)
+        reading.source_lang, reading.target_lang = languages
 
 
 def _names(file: InputFile) -> list[str]:
@@ -76,18 +96,45 @@ def _standing(
     return standing[::-1]
 
 
-def _keep_latest(reading: Reading, first: int) -> None:
-    """A rater can go back and submit a document again, which adds to the log."""
-    latest = {(r.rater, r.segment, r.system, r.criterion): r for r in reading.ratings[first:]}
+def _add_campaign(file: InputFile, campaign: str, log: list[Any], reading: Reading) -> int:
+    """Returns the number of its ratings.
+
+    A rater can go back and submit a document again, which adds to the log. With other models
+    beside it, a translation is rated anew. Our own export has nothing but final answers.
+    """
+    first, latest = len(reading.ratings), {}
+    documents: dict[str, str] = {}
+    for where, entry in _standing(file, campaign, log, reading):
+        before = len(reading.ratings)
+        _add_entry(file, entry, where, campaign, reading, documents)
+        added = reading.ratings[before:]
+        shown = where if _is_own(entry) else frozenset(rating.system for rating in added)
+        latest |= {(r.rater, r.segment, r.system, r.criterion, r.kind, shown): r for r in added}
     reading.leave_out("earlier saves of an item", len(reading.ratings) - first - len(latest))
     reading.ratings[first:] = latest.values()
+    return len(latest)
 
 
-def _add_entry(file: InputFile, entry: Entry, where: str, campaign: str, reading: Reading) -> None:
+def _is_own(entry: Entry) -> bool:
+    items = entry.get("item")
+    return isinstance(items, list) and any(isinstance(i, dict) and OWN in i for i in items)
+
+
+def _add_entry(
+    file: InputFile,
+    entry: Entry,
+    where: str,
+    campaign: str,
+    reading: Reading,
+    documents: dict[str, str],
+) -> None:
+    """`documents` has each segment's, as it was first met."""
+
     def fail(cause: str) -> InputError:
         return InputError(f"{file.name}, {where}: {cause}")
 
-    if str(entry.get("item_i")).startswith(_EXTRAS):
+    is_own = _is_own(entry)
+    if str(entry.get("item_i")).startswith(_EXTRAS) and not is_own:
         reading.leave_out("documents for welcome, goodbye and random checks")
         return
     items, answers = entry.get("item"), entry.get("annotation")
@@ -97,30 +144,67 @@ def _add_entry(file: InputFile, entry: Entry, where: str, campaign: str, reading
     answers = expect(file, answers, list, f"“annotation” in {where}")
     if len(items) != len(answers):
         raise fail(f"there are {len(items)} items but {len(answers)} annotations.")
-    screen = Rating(str(entry.get("user_id") or ""), "", "", item=reading.new_screen())
-    screen.seconds, screen.comment = _seconds(entry), str(entry.get("comment") or "")
+    screen = Rating(str(entry.get("user_id") or ""), "", "")
+    if not is_own:
+        screen.item, screen.seconds = reading.new_screen(), _seconds(entry)
+        screen.comment = str(entry.get("comment") or "")
     segments = reading.pearmut_segments.of_document(campaign, items)
     for segment, item, answer in zip(segments, items, answers, strict=True):
-        if item.get("validation"):
+        if not is_own and (
+            item.get("validation") or _IS_NO_RATING.search(str(item.get("item_id")))
+        ):
             reading.leave_out("tutorial items and attention checks")
             continue
         if answer is None:
             reading.leave_out("items that the rater skipped")
             continue
         targets = targets_of(file, item, f"tgt of {where}")
-        shown = replace(screen, segment=segment, document=str(item.get("doc_id") or ""))
-        shown.source, shown.reference = (str(item.get(key) or "") for key in ("src", "ref"))
+        shown = replace(screen, segment=segment, reference=str(item.get("ref") or ""))
+        # Where the source is a clip or a picture, WMT26 keeps its transcript beside it.
+        shown.source = str(item.get("src_text") or item.get("src") or "")
+        if not is_own:
+            shown.domain, document = _place(item, f"from {segments[0]}" if len(items) > 1 else "")
+            shown.document = documents.setdefault(segment, document)
+        columns = {system: number for number, system in enumerate(targets, 1) if not is_own}
         for system, given in expect(file, answer, dict, where).items():
             rating = replace(shown, system=system, target=targets.get(system, ""))
-            _add_answer(rating, expect(file, given, dict, where), reading, fail)
+            rating.position = columns.get(system)
+            own = own_fields(item, fail) | own_fields(expect(file, given, dict, where), fail)
+            read = _add_own_answer if is_own else _add_answer
+            read(replace(rating, **own), given, reading, fail)
+    for system, given in expect(file, entry.get(WHOLE, {}), dict, f"{WHOLE} in {where}").items():
+        own = own_fields(expect(file, given, dict, where), fail) | {"kind": "document"}
+        rating = replace(screen, system=system, score=_number(given.get("score"), fail), **own)
+        reading.add(rating, fail)
+
+
+def _place(item: Entry, page: str) -> tuple[str, str]:
+    """The domain and the document. Without a name, a document is what one `page` showed."""
+    parts = str(item.get("item_id")).split(SEPARATOR)
+    if len(parts) > 2:
+        return parts[0], str(item.get("doc_id") or SEPARATOR.join(parts[:-1]))
+    return "", str(item.get("doc_id") or page)
+
+
+def _add_own_answer(rating: Rating, given: Entry, reading: Reading, fail: Fail) -> None:
+    """Its penalties stand, whatever the weights, and its sliders are criteria."""
+    rating.edited = str(given.get("textfield") or "")
+    if reading.protocol.marks_errors and not given.get(OWN, {}).get("unmarked"):
+        _mark_errors(rating, given, reading, fail)
+    sliders = given["sliders"] if isinstance(given.get("sliders"), dict) else {}
+    for criterion, value in ({"": given.get("score")} | sliders).items():
+        if value is not None:
+            score = reading.protocol.sign * _number(value, fail) or 0.0
+            if reading.protocol.weighs_errors and score < 0:  # It was a score, and no penalty.
+                score = rating.score or 0.0
+            reading.add(replace(rating, criterion=criterion.lower(), score=score), fail)
 
 
 def _add_answer(rating: Rating, given: Entry, reading: Reading, fail: Fail) -> None:
     key = reading.protocol.key
     rating.edited = str(given.get("textfield") or "")
     if reading.protocol.marks_errors:
-        marked = _objects(given.get("error_spans") or [], "error_spans", fail)
-        mark_errors(rating, marked, reading, fail)
+        _mark_errors(rating, given, reading, fail)
         if reading.protocol.weighs_errors:
             reading.add(rating, fail)
             return
@@ -133,6 +217,30 @@ def _add_answer(rating: Rating, given: Entry, reading: Reading, fail: Fail) -> N
     for criterion, score in scores.items():
         if score is not None:
             reading.add(replace(rating, criterion=criterion, score=_number(score, fail)), fail)
+
+
+def _mark_errors(rating: Rating, given: Entry, reading: Reading, fail: Fail) -> None:
+    marked = _objects(given.get("error_spans") or [], "error_spans", fail)
+    mark_errors(rating, [_in_code_points(error, rating.target) for error in marked], reading, fail)
+    if any(OWN in error for error in marked):  # Ours say where they lie in the source.
+        spans = json.loads(rating.spans)
+        for span, error in zip(spans, marked, strict=True):
+            span.update(error[OWN] if isinstance(error.get(OWN), dict) else {})
+        rating.spans = as_column(own_spans(json.dumps(spans), rating, reading, fail))
+
+
+def _in_code_points(error: Entry, target: str) -> Entry:
+    """The special tokens follow the text. The first is [missing], and others have no known name."""
+    start, end = error.get("start_i"), error.get("end_i")
+    if type(start) is not int or type(end) is not int or min(start, end) < 0:
+        return error
+    if not target and start != end:  # The file lacks the text.
+        return error
+    token = start - in_units(target) + 1
+    if token < 1:
+        return error | {"start_i": character_at(target, start), "end_i": character_at(target, end)}
+    name = f"Special token {token}" if token > 1 and OWN not in error else ""
+    return error | {"start_i": "missing", "category": error.get("category") or name}
 
 
 def _overall(given: Entry, sliders: list[Any], reading: Reading, fail: Fail) -> Any:

@@ -31,6 +31,8 @@ class Export:
     texts: Callable[[], Texts | None] = lambda: None  # The test set, if there is one.
     places: Sequence[Place] = ()  # Of its segments, which the ratings name by number.
     weights: Weights = field(default_factory=lambda: WEIGHTS)
+    marks: Sequence[str] = ()  # The campaign's own.
+    by_document: bool = False
 
     @cached_property
     def _ids(self) -> Sequence[int | str]:

@@ -132,7 +132,7 @@ def test_every_export_that_fits_gives_the_same_order(api, harm, campaign, projec
         return api.get(f"/api/v1/campaigns/{campaign.pk}/{key}")
 
     tables = ["ratings.csv", "ratings.xlsx", "ratings.jsonl"]
-    assert list(writers_for(harm)) == [*tables, "mt-metrics-eval.zip"]
+    assert list(writers_for(harm)) == [*tables, "pearmut.json", "mt-metrics-eval.zip"]
     assert download("appraise.csv").status_code == download("mqm.tsv").status_code == 404
     for key in tables:
         (path := tmp_path / key).write_bytes(download(key).getvalue())

@@ -194,6 +194,12 @@ def test_the_ratings_table_comes_back_whole(key, found, seconds):
     assert _there_and_back(key, found) == found
 
 
+@seeded
+@given(found=marked_ratings(TEXTS))
+def test_texts_and_spans_come_back_from_pearmuts_annotations(found):
+    assert _there_and_back("pearmut.json", found) == found
+
+
 @pytest.mark.parametrize("key", ["mqm.tsv", "appraise.csv"])
 @seeded
 @given(found=marked_ratings(LINES.map(lambda line: f"{line}.")))

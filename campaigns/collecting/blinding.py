@@ -28,6 +28,7 @@ class RaterItem(TypedDict):
     after: str | None
     candidates: list[dict[str, Any]]  # Each has its `text`, and may have a `match` or `spans`.
     note: NotRequired[str]
+    terms: NotRequired[list[dict[str, Any]]]
     media: NotRequired[list[dict[str, Any]]]  # Each has its `kind` and its `url`, and no name.
     whole: NotRequired[bool]
     answer: NotRequired[dict[str, Any]]
@@ -225,6 +226,8 @@ def _item(
             for one in candidates
         ],
     )
+    if "terms" in passage:
+        item["terms"] = passage["terms"]
     if "note" in passage:
         item["note"] = passage["note"]
     if "media" in passage:

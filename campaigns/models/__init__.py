@@ -7,4 +7,5 @@ from campaigns.models.people import Person
 from campaigns.models.prefills import Prefill
 from campaigns.models.reuse import Reuse, Unrated
 from campaigns.models.studies import Product, Study, StudyStep
+from campaigns.models.terms import LaunchGlossary
 from campaigns.models.work import Assignment, Item, Judgement, Passage

@@ -20,6 +20,7 @@ from campaigns.planning.batches import Batch, Step, remove_batches, store_batche
 from campaigns.planning.holdings import Holdings
 from campaigns.planning.planner import Planner
 from campaigns.planning.shares import update_share
+from campaigns.planning.terms import to_keep
 from campaigns.planning.workload import dealt
 from evalsite.common import pool
 from evalsite.common.errors import InputError
@@ -70,8 +71,11 @@ def _launch(pk: int, version: int | None = None) -> None:
         planned = store_batches(pk, batches, step=step)
         unrated, reuses = planner.unrated_units(), _reuses(planner)
         prefill = _prefill(planner)
+        glossary = to_keep(campaign, planner.material.glossary)
         with step():
             _replace_reuses(campaign, reuses)
+            if glossary:
+                glossary.save()
             if prefill:
                 prefill.save()
             if unrated:

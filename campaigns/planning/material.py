@@ -11,8 +11,10 @@ from typing import Any
 from campaigns.models import Campaign, Goal, Memory, Selection
 from campaigns.planning.earlier import Earlier, find_earlier
 from campaigns.planning.stretches import even_stretches
+from campaigns.planning.terms import glossary_for
 from evalsite.common.errors import InputError
 from evalsite.common.languages import base_language
+from mtcore.metrics.terms.glossary import Glossary
 from mtcore.models import MediaFile, Output, Segment, TestSet
 from mtcore.testsets.media.storing import media_of
 
@@ -85,6 +87,10 @@ class Material:
         since = self.campaign.rated_testset.notes_shown_since
         return since is not None and since <= (self.campaign.launched or since)
 
+    @cached_property
+    def glossary(self) -> Glossary | None:
+        return glossary_for(self.campaign)
+
     def _source_text(self, segment: Segment) -> str:
         is_hidden = not self.campaign.settings.transcript and segment.pk in self.media
         return "" if is_hidden else segment.source
@@ -156,6 +162,8 @@ class Material:
             "before": self._neighbour(segment, -1),
             "after": self._neighbour(segment, +1),
         }
+        if text and self.glossary and (terms := self.glossary.terms_in(text)):
+            shown["terms"] = [vars(term) for term in terms]
         if segment.note and self.shows_notes:
             shown["note"] = segment.note
         if against == "source" and segment.pk in self.media:

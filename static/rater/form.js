@@ -3,6 +3,7 @@ import { fit } from "./fit.js";
 import { showMedia } from "./media.js";
 import { byId, config, say } from "./page.js";
 import { readingGuard, startingAnswer, suggestionsNote } from "./suggestions.js";
+import { termList } from "./terms.js";
 
 const { draw } = await import(config.screen);
 const { drawWhole } = config.byDocument ? await import("./document.js") : {};
@@ -57,7 +58,7 @@ export const form = {
 
   draw(item) {
     screen = screenFor(item);
-    byId("stage").replaceChildren(...[...screen.nodes, suggestionsNote(item)].filter(Boolean));
+    byId("stage").replaceChildren(...[termList(item), ...screen.nodes, suggestionsNote(item)].filter(Boolean));
     byId("stage").dataset.assignment = item.assignment;
     setLocked(false);
     showMedia(item);

@@ -64,6 +64,11 @@ class ItemSerializer(serializers.Serializer):
     after = serializers.CharField(allow_null=True)
     candidates = CandidateSerializer(many=True)
     note = serializers.CharField(required=False, help_text="Context or instructions.")
+    terms = serializers.ListField(
+        child=serializers.DictField(),
+        required=False,
+        help_text="Of the glossary, each with its `source`, `targets`, `forbidden` and `note`.",
+    )
     media = ShownMediaSerializer(many=True, required=False, help_text="`source` may then be empty.")
     whole = serializers.BooleanField(
         required=False, help_text="Asks for `scores` for the whole document on this page."

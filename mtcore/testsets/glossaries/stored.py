@@ -27,6 +27,10 @@ def is_current(testset: TestSet, glossary: Glossary | None) -> bool:
     return isinstance(glossary, _Loaded) and glossary.row in rows.values_list("pk", flat=True)
 
 
+def glossary_from(rows: list[dict[str, Any]], testset: TestSet) -> Glossary:
+    return Glossary(map(_term, rows), testset.source_lang, testset.target_lang)
+
+
 def has_glossary(testset: TestSet) -> bool:
     return StoredGlossary.objects.filter(testset=testset).exists()
 

@@ -10,6 +10,7 @@ from evalsite.common.errors import InputError
 _REQUIREMENTS = Path(__file__).with_name("requirements.txt")
 _TORCH = "torch==2.13.0"
 _TORCH_CPU_INDEX = "https://download.pytorch.org/whl/cpu"
+_BEGUN = "evalsite-comet"  # Marks the folder as ours.
 _FINISHED = "evalsite-requirements.txt"  # Written last, so that half an installation never runs.
 _PYTHONS = ("3.11", "3.12")  # COMET needs NumPy 1, which has no builds for later ones.
 
@@ -34,14 +35,19 @@ def missing_environment() -> str:
 
 def install(folder: Path, python: str, cuda: bool) -> None:
     """It can be repeated, and then keeps what is there already."""
-    is_ours = (folder / "pyvenv.cfg").exists() and (folder / f"{_FINISHED}.begun").exists()
-    if folder.exists() and any(folder.iterdir()) and not is_ours:
+    if folder.is_file() or (any(folder.glob("*")) and not (folder / _BEGUN).exists()):
         raise InputError(f"{folder} holds something else. Name another in EVALSITE_COMET_HOME.")
     _check_version(python)
+    try:
+        # Its parent may be the data folder, which is private.
+        folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(exist_ok=True)
+        (folder / _BEGUN).touch()
+    except OSError as error:
+        raise InputError(f"{folder} cannot be written: {error.strerror}.") from error
     (folder / _FINISHED).unlink(missing_ok=True)
     if not _succeeds(python, "-m", "venv", folder):
         raise InputError("Python could not make an environment. On Debian, install python3-venv.")
-    (folder / f"{_FINISHED}.begun").touch()
     pip = (python_in(folder), "-I", "-m", "pip", "install")
     if sys.platform == "linux" and not cuda:
         # PyPI has only the CUDA build for Linux. A mirror that pip is set up with may have this.

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 import transformers
-from safetensors import SafetensorError
 
 from evalsite.common.errors import InputError
 from mtcore.metrics.learned.model_files import ModelFiles
@@ -109,7 +108,7 @@ def _loading(files: ModelFiles) -> Iterator[None]:
     except pickle.UnpicklingError as error:
         cause = "its pytorch_model.bin is damaged, or holds more than weights."
         raise InputError(f"{files.name} cannot be loaded as a model: {cause}") from error
-    except (OSError, ValueError, RuntimeError, ImportError, SafetensorError) as error:
+    except Exception as error:  # Each format's reader has its own, and some raise a bare one.
         cause = str(error).strip().split("\n")[0]
         raise InputError(f"{files.name} cannot be loaded as a model: {cause}") from error
     finally:

@@ -35,7 +35,8 @@ class SentenceComparer(Comparer[torch.Tensor]):
             raise _unsupported(files, "does not begin with a Transformer and a Pooling")
         own = files.folder / "sentence_bert_config.json"
         settings = read_settings(own) if own.exists() else {}
-        self._lowers = bool(settings.get("do_lower_case"))
+        if settings.get("do_lower_case"):
+            raise _unsupported(files, "sets do_lower_case")
         self.encoder = Encoder(files, longest=settings.get("max_seq_length") or 0)
         self._steps = [
             self._step(files, kind, files.folder / module["path"])
@@ -43,7 +44,7 @@ class SentenceComparer(Comparer[torch.Tensor]):
         ]
 
     def prepare(self, text: str) -> str:
-        return text.strip().lower() if self._lowers else text.strip()
+        return text.strip()
 
     def summarise(self, encoded: Encoded) -> torch.Tensor:
         vector = encoded.vectors

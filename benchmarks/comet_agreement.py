@@ -50,9 +50,8 @@ def main() -> None:
         texts = _texts(folder, options.segments, has_long=not options.encoder)
         builder = Path(__file__).with_name("comet_checkpoints.py")
         _run(python, "-I", builder, folder, folder / "reference", options.encoder)
-        print(
-            "| Checkpoint | Scores from | Equal | Largest difference | CPU time, theirs to ours |"
-        )
+        differences = "Largest difference in a segment | In a system"
+        print(f"| Checkpoint | Scores from | {differences} | CPU time, theirs to ours |")
         cases = _CASES[:1] if options.encoder else _CASES
         largest = max(_compare(python, folder, texts, *case) for case in cases)
     sys.exit(f"The scores differ by {largest}." if largest > _ROUNDING else 0)

@@ -89,7 +89,7 @@ def _read(campaign: Campaign, stamp: str) -> HumanScores | None:
     who = "Simulated" if campaign.is_simulated else "Human"
     what = criterion.lower() or protocol.score_name
     name = f"{who} {what} (adjusted)" if link else f"{who} {what}"
-    metric = external_metric(name, "mean", protocol.higher_is_better, False, 100)
+    metric = external_metric(name, protocol.higher_is_better, False, 100)
     # WMT standardised direct assessment, but not ESA. Under a goal, a rater who saw only strong
     # systems would drag their z-scores down.
     by_z = protocol.compares_by_z and not protocol.marks_errors

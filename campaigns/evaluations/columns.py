@@ -11,6 +11,7 @@ from campaigns.results import cache as results_cache
 from campaigns.results.figures import Figures, Pair, RatedSystem, Results
 from campaigns.results.wording import abridged
 from evalsite.common.errors import InputError
+from mtcore.metrics.base import signed_model
 from mtcore.metrics.checks.failures import Tallies, tallies
 from mtcore.metrics.pairs import ComparedPair, decide, weigh_pairs
 from mtcore.metrics.ranking import adjusted_scores, on_same_segments
@@ -38,6 +39,7 @@ class PairColumn:
     testset: TestSet
     outputs: dict[str, int]  # Ids, by the system's name.
     measure: str = ""  # What a score is. Scores of unlike measures must not meet.
+    model: str = ""  # Of a learned metric, as its signature names it.
     average: str = ""  # Of ratings: how they became a score.
     higher_is_better: bool = True
     digits: int = 2
@@ -86,6 +88,10 @@ def _add_metric(column: PairColumn, key: str, baseline: str) -> None:
     column.measure, column.higher_is_better = metric.name, metric.higher_is_better
     column.digits, column.by_segment = metric.digits, not metric.pooled
     measured = contents.measured(key, {str(output): output for output in contents.outputs}, None)
+    column.model = signed_model(next((own.signature for own in measured.values()), ""))
+    if remarks := [remark for name, own in measured.items() for remark in own.remarks(name)]:
+        more = " The test set’s own comparison has more such warnings." if remarks[1:] else ""
+        column.warnings.append(remarks[0] + more)
     adjusted = adjusted_scores(measured)
     column.scores = {name: score for name, score in adjusted.items() if score is not None}
     if not on_same_segments(measured, None):

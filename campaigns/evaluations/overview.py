@@ -1,7 +1,7 @@
 """Systems across language pairs. Only ranks are averaged, since scores do not carry over."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 import scipy
@@ -53,6 +53,8 @@ class Overview:
 
 def overview_of(columns: list[PairColumn], names: list[str], baseline: str) -> Overview:
     """`names` are the systems that get a row even if they have no score."""
+    if len({column.model for column in columns if column.scores}) > 1:
+        columns = [replace(each, measure=f"{each.measure}, {each.model}") for each in columns]
     names = list(dict.fromkeys([*names, *(name for each in columns for name in each.scores)]))
     ranks = [_ranks(column) for column in columns if column.scores]
     # A missing score counts as the last place, so that leaving a hard language out never pays.

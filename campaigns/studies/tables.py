@@ -19,6 +19,7 @@ from campaigns.studies.differences import AWAITING, MetricColumn, compared, weig
 from evalsite.common.languages import language_name, same_language
 from mtcore.display.sections import Part, Section
 from mtcore.display.tables import Column, Table
+from mtcore.metrics.base import signed_model
 from mtcore.metrics.checks.failures import tallies
 from mtcore.metrics.measuring import Measurement
 from mtcore.metrics.pairs import decide
@@ -164,6 +165,12 @@ def _bleu(scored: ScoreStep) -> list[Part]:
         measures.append(MetricColumn("Human adequacy", {}, None))
     signatures = {found.signature_on() for found in measures[0].measured.values()}
     note = f"Against “{scored.reference}”: {' '.join(sorted(signatures))}."
+    for measure in measures:
+        signed = {(own.metric.name, own.signature) for own in measure.measured.values()}
+        note += "".join(f" {name}: {own}." for name, own in sorted(signed) if signed_model(own))
+        note += "".join(
+            f" {r}" for name, own in measure.measured.items() for r in own.remarks(name)
+        )
     return scored.table("bleu", f"BLEU by {by}" if by else "BLEU", measures, note)
 
 

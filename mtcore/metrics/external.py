@@ -6,7 +6,7 @@ from mtcore.metrics.base import AlignedTexts, Metric, ratio
 
 
 def external_metric(
-    name: str, aggregation: str, higher_is_better: bool, is_style: bool, typical: float | None
+    name: str, higher_is_better: bool, is_style: bool, typical: float | None
 ) -> Metric:
     """`typical` is any one score, from which the number of decimals follows."""
 

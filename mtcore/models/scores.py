@@ -12,7 +12,7 @@ class MetricResult(models.Model):
     signature = models.TextField()
     statistics = models.BinaryField()  # See `mtcore.scoring.measurements`.
 
-    # Only for a metric that was computed elsewhere.
+    # Only for scores under a name of their own: "mean" if imported, or else "perplexity".
     aggregation = models.CharField(max_length=20, blank=True)
     higher_is_better = models.BooleanField(default=True)
     is_style = models.BooleanField(default=False)

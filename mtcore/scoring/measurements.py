@@ -77,7 +77,7 @@ def store_statistics(
     if rows.shape != (output.testset.size, 2):
         raise ValueError(f"Expected {output.testset.size} rows of two numbers, not {rows.shape}.")
     rows[~np.isfinite(rows).all(axis=1)] = np.nan
-    metric = external_metric(name, aggregation, higher_is_better, is_style, None)
+    metric = external_metric(name, higher_is_better, is_style, None)
     measured = Measurement(metric, signature, rows, given=score)
     traits = {"higher_is_better": higher_is_better, "is_style": is_style}
     save_result(as_result(output, measured, {}, aggregation=aggregation, **traits))
@@ -119,7 +119,7 @@ def _named(result: MetricResult) -> Metric:
     name = result.metric
     if built_in := metrics().get(result.aggregation):
         return replace(built_in, key=name, name=name)
-    return external_metric(name, "mean", result.higher_is_better, result.is_style, result.score)
+    return external_metric(name, result.higher_is_better, result.is_style, result.score)
 
 
 def load_measurement(

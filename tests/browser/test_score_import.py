@@ -31,4 +31,4 @@ def test_scores_are_previewed_with_their_roles_and_then_saved(page, site):
     assert page.evaluate("window.asked") == "Delete MetricX for all systems?"
     page.reload()
     page.get_by_role("button", name="Delete").click()
-    expect(page.get_by_text("Scores from elsewhere")).to_have_count(0)
+    expect(page.get_by_text("Imported scores and perplexities")).to_have_count(0)

@@ -1,6 +1,8 @@
+import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from contextlib import closing
+from dataclasses import asdict, replace
 from functools import partial
 from itertools import chain, groupby
 from typing import Any
@@ -11,6 +13,7 @@ from mtcore.display.tables import Column, Table
 from mtcore.files.input_file import InputFile
 from mtcore.management.endpoint_options import add_endpoint_options, chat_from
 from mtcore.management.layout_options import add_layout_options, layout_from
+from mtcore.management.progress_line import ProgressLine
 from mtcore.metrics import DEFAULT_METRICS, metrics, metrics_named
 from mtcore.metrics.base import Metric, Setup
 from mtcore.metrics.pairs import paired_test_name
@@ -19,6 +22,7 @@ from mtcore.metrics.tokens import TOKENISERS
 from mtcore.scoring.file_checks import FailedSegment, failed_segments, metrics_for
 from mtcore.scoring.file_scores import (
     FileSet,
+    Measured,
     ReadFiles,
     Result,
     ScoreReport,
@@ -92,7 +96,7 @@ class Command(FileCommand):
         chosen = metrics_for([*keys, *aligned], read.texts)
         if options["baseline"]:
             return self._gate(files, read, chosen, test, options["json"])
-        measured = measure_files(files, read.texts, chosen)
+        measured = _measured(files, read, chosen)
         report = score_report(measured, read, test)
         failed = list(failed_segments(measured, read.texts))
         paragraphs = chain(_paragraphs(report, chosen, test), _failures(failed))
@@ -109,7 +113,7 @@ class Command(FileCommand):
             raise InputError("Style is neither better nor worse. Add a metric such as chrf.")
         if len(read.texts.outputs) > len(files.outputs):
             raise InputError("With --baseline, each file must hold one system’s translation.")
-        measured = measure_files(files, read.texts, chosen)
+        measured = _measured(files, read, chosen)
         report = score_report(measured, read, test)
         found = run_gate(measured, read, list(read.texts.outputs)[-1], test or "randomisation")
         tested = [pair for pair in found.pairs if not metrics()[pair.metric].is_check]
@@ -122,6 +126,12 @@ class Command(FileCommand):
         )
         if not found.passed:
             raise SystemExit(FAILED)
+
+
+def _measured(files: FileSet, read: ReadFiles, chosen: list[Metric]) -> Measured:
+    with closing(ProgressLine(sys.stderr)) as line:
+        setup = replace(read.texts.setup, progress=line.show, device=line.use)
+        return measure_files(files, replace(read.texts, setup=setup), chosen)
 
 
 def _setup(options: dict[str, Any], chosen: list[Metric]) -> Setup:

@@ -111,7 +111,7 @@ def test_the_default_is_whatever_has_ratings(api, testset):
 def test_human_scores_are_known_by_name():
     people = ["mqm", "ESA", "wmt-z", "da-sqm", "esa-human1", "Our raters", "wmt23_mqm"]
     machines = ["GEMBA-MQM-src", "wmt22-comet-da", "AutoMQM", "MQM-refA", "humane", "2024"]
-    found = [n for n in people + machines if is_human(external_metric(n, "mean", True, False, 1))]
+    found = [n for n in people + machines if is_human(external_metric(n, True, False, 1))]
     assert found == people
 
 

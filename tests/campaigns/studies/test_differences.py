@@ -10,7 +10,7 @@ from mtcore.metrics.measuring import Measurement
 def test_stars_follow_the_tests_against_the_baseline_and_stay_out_of_the_csv():
     # Of n equal gaps, only two of the 2^n swaps are as extreme: p = 1/32 for six.
     scores = {"base": [0] * 20, "same": [0] * 20, "six": [1] * 6 + [0] * 14, "all": [1] * 20}
-    metric = external_metric("m", "mean", True, False, 100)
+    metric = external_metric("m", True, False, 100)
     measured = {
         n: Measurement(metric, "", mean_statistics(np.array(s, float))) for n, s in scores.items()
     }

@@ -12,7 +12,7 @@ from mtcore.metrics.measuring import Measurement
 from mtcore.metrics.pairs import compare_pairs
 from mtcore.metrics.verdict import holm, is_significant
 
-MEAN = external_metric("mean", "mean", True, False, 100)
+MEAN = external_metric("mean", True, False, 100)
 
 
 def means(**scores):

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from campaigns.evaluations.columns import column_of
+from campaigns.evaluations.overview import overview_of
 from campaigns.models import Study
 from campaigns.studies import running
 from evalsite.common.errors import InputError
@@ -81,7 +82,7 @@ def test_an_editor_picks_among_the_operators_models(testset, editor, settings, e
 def test_another_model_replaces_every_systems_score(testset, api, administrator, tmp_path):
     ask(api, testset, "bertscore")
     run_jobs()
-    before = column_of(testset, "bertscore", "", None, "").measure
+    before = column_of(testset, "bertscore", "", None, "")
     alpha = testset.outputs.get(system__name="alpha").pk
     ask(api, testset, "bertscore", outputs=[alpha], models={"bertscore": str(tmp_path / "typo")})
     run_jobs()
@@ -90,8 +91,9 @@ def test_another_model_replaces_every_systems_score(testset, api, administrator,
     ask(api, testset, "bertscore", outputs=[alpha], models={"bertscore": str(other)})
     run_jobs()
     assert ["model:other|" in own for own in signatures().values()] == [True, True]
-    # An evaluation warns if its columns hold unlike measures.
-    assert column_of(testset, "bertscore", "", None, "").measure != before
+    after = column_of(testset, "bertscore", "", None, "")
+    assert "unlike scores" in " ".join(overview_of([before, after], [], "").warnings)
+    assert not overview_of([after, after], [], "").warnings
 
 
 def test_an_upload_gets_the_test_sets_model(testset, api, administrator, tmp_path, encoded):

@@ -29,7 +29,7 @@ def conclusion(
     first, *others = scores
     metric = measured[first].metric
     if not others:
-        return f"{first} has a {metric.name} of {number(scores[first], metric.digits)}."
+        return f"{first} has a {_noun(metric)} of {number(scores[first], metric.digits)}."
     own = {
         pair.b if pair.a == first else pair.a: pair for pair in pairs if first in (pair.a, pair.b)
     }
@@ -47,13 +47,17 @@ def conclusion(
     return " ".join(filter(None, sentences))
 
 
+def _noun(metric: Metric) -> str:
+    return f"pass rate for {metric.name.lower()}" if metric.is_check else metric.name
+
+
 def _opening(metric: Metric, scores: Mapping[str, float], is_even: bool) -> str:
     """Scores of different segments are left out, as they would invite a false comparison."""
     first, *_, last = scores
     best, worst = (number(scores[name], metric.digits) for name in (first, last))
     shared = "on the segments that the systems share"
     if not metric.is_style:
-        leads = f"{first} has the best {metric.name}"
+        leads = f"{first} has the best {_noun(metric)}"
         return f"{leads}, {best}" if is_even else f"{leads} {shared}"
     top, bottom = ("highest", "lowest") if metric.higher_is_better else ("lowest", "highest")
     if is_even:

@@ -32,7 +32,9 @@ class ComparisonForm(forms.Form):
         self.query = query.urlencode()
         self.contents = contents
         self.campaigns = {str(each.pk): each for each in rated_campaigns(contents.testset)}
-        self.metrics = {m.key: m for m in contents.metrics.values() if self.offers(m)}
+        # The first is the default, which a check is only if there is nothing else.
+        offered = sorted(filter(self.offers, contents.metrics.values()), key=lambda m: m.is_check)
+        self.metrics = {metric.key: metric for metric in offered}
         self.fields["outputs"] = forms.MultipleChoiceField(
             label="Systems",
             choices=[(output.pk, str(output)) for output in self.offered_outputs()],

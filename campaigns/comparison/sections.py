@@ -145,7 +145,8 @@ def _checks(comparison: Comparison, metric: Metric) -> Section | None:
         return Section("checks", "Checks", f"No segment fails the check of {names}.")
     names = [name for name in _order(comparison) if any(name in cells for _, cells in counts)]
     table = _by_system("checks-failed", "Segments that fail", names, counts, comparison.scope)
-    outputs = [output.pk for output in comparison.outputs if str(output) in failed]
+    shown = failed if len(failed) > 1 else {*failed, *[n for n in names if n not in failed][:1]}
+    outputs = [output.pk for output in comparison.outputs if str(output) in shown]
     query = urlencode({"findings": ANY_CHECK, "outputs": outputs}, doseq=True)
     link = ("See the segments that fail", f"../side-by-side/?{query}")
     return Section("checks", "Checks", parts=[table], link=link)

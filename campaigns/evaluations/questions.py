@@ -49,7 +49,8 @@ class Offer:
         coming = {key for job in self.jobs for key in job["metrics"]}
         known |= {key: metric for key, metric in metrics().items() if key in coming}
         self.metrics = {HUMAN: "People’s ratings"} if self.campaigns else {}
-        self.metrics |= {key: metric.name for key, metric in known.items() if not metric.is_style}
+        checks_last = sorted(known.values(), key=lambda metric: metric.is_check)
+        self.metrics |= {metric.key: metric.name for metric in checks_last if not metric.is_style}
 
     def being_scored(self, question: Question) -> int:
         """The number of test sets whose scores under this metric are on their way."""

@@ -23,7 +23,7 @@ _USUAL_TYPE = re.compile(r"[hlLzjtq]{0,2}[diuxXfFeEgGsc]|[@Sopbrvq]|t[A-Za-z]")
 _BEFORE_A_UNIT = re.compile(r"%[sd@]|.*[.*].*|%\d*[lz]l?[du]|%0\d+d")  # %dpx, %.1fMB, %lukB
 _AFTER_NUMBER = re.compile(r"(?<=\d)|(?<=\d\s)(?=%[A-Za-z]{2})")  # 50%off, and 50 %ig
 _QT = re.compile(r"%L?(?:[1-9]\d?|n(?![A-Za-z]))")
-_SURELY_QT = re.compile(r"(?<![\d%])%L?[1-9](?![A-Za-z\d%$]|[.,]\d)")
+_SURELY_QT = re.compile(r"(?<![\d%])%L?[1-9](?![A-Za-z\d$]|[.,]\d)")
 _WRITE_PER_CENT_FIRST = {"tr", "eu", "ku", "az", "fa", "ar", "he"}
 _DATE = re.compile(r"%[-_0^]?[EO]?([A-Za-z])")
 _SURELY_DATE = re.compile(

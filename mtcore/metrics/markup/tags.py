@@ -7,7 +7,7 @@ from mtcore.metrics.markup.base import Placeholder
 
 _ATTRIBUTE = re.compile(
     r"""\s++(?:([\w:.@-]++)\s*+=\s*+("[^"<]*+"|'[^'<]*+'|[^\s"'<>]+?(?=/?>|\s))"""
-    r"|(%[^\s<>]++|\{[^<>{}]*+\}|checked|disabled|download|hidden|required|selected))"
+    r"|(%[^\s<>]++|\{[^<>{}]*+\}|[A-Za-z][\w-]*+))"
 )
 _CANDIDATE = re.compile(r"<(/?)([^\W\d][\w:.-]{0,80}|\d{1,3})((?:\s[^<>]{0,2000}?)?)(/?)>")
 _TRANSLATED_ATTRIBUTES = {"alt", "title", "placeholder", "label", "aria-label"}
@@ -32,7 +32,7 @@ def tags(text: str, names: Iterable[str] = ()) -> list[Placeholder]:
         closes, name, inside, is_empty = match.groups()
         attributes = _attributes(inside)
         is_usual = _SURELY_A_TAG.fullmatch(name) or name.lower() in _VOID
-        is_sure = "=" in inside or is_empty or name in known or is_usual
+        is_sure = "=" in inside or is_empty or name in known or (is_usual and not attributes)
         if attributes is None or not is_sure:
             continue
         if name.lower() in _VOID:
@@ -60,7 +60,7 @@ def first_misplaced(found: Iterable[Placeholder]) -> Placeholder | None:
 
 
 def _attributes(inside: str) -> list[str] | None:
-    """Sorted, and `None` if these are words, as in "a<b and c>d"."""
+    """Sorted, and `None` if this is not how attributes are written."""
     found, place, end = [], 0, len(inside.rstrip())
     inside += " "
     while place < end:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from mtcore.metrics.terms.glossary import Term
 
@@ -26,6 +27,12 @@ class Entry:
     def terms(self) -> Iterator[Term]:
         for source in self.sources:
             yield Term(source, tuple(self.targets), tuple(self.forbidden), self.note)
+
+
+class Entries(NamedTuple):
+    entries: list[Entry]
+    source_lang: str
+    warnings: list[str]
 
 
 def is_forbidden(status: str) -> bool:

@@ -26,7 +26,8 @@ def read_glossary(file: InputFile, source_lang: str, target_lang: str) -> ReadGl
     is_tbx = root in tbx.ROOTS
     if root and not is_tbx and file.suffix not in (".csv", ".tsv"):
         raise InputError(f"{file.name} is XML, but not TBX. Export it as TBX, CSV or XLSX.")
-    entries, source_lang = (tbx.read_tbx if is_tbx else read_table)(file, source_lang, target_lang)
+    read = tbx.read_tbx if is_tbx else read_table
+    entries, source_lang, warnings = read(file, source_lang, target_lang)
     whole = [entry for entry in entries if entry.sources and (entry.targets or entry.forbidden)]
     if not whole:
         raise InputError(f"{file.name} has no term with a translation into {target_lang}.")
@@ -42,7 +43,6 @@ def read_glossary(file: InputFile, source_lang: str, target_lang: str) -> ReadGl
             raise file.error(entry.line, f"a term has more than {LONGEST_TERM} characters.")
         if len(entry.note) > _LONGEST_NOTE:
             entry.note = f"{entry.note[:_LONGEST_NOTE]}…"
-    warnings = [] if is_tbx else list(file.warnings)
     if left_out := len(entries) - len(whole):
         warnings.append(
             f"Entries of {file.name} that lack one of the two languages, and were left out: "

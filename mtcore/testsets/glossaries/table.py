@@ -13,7 +13,8 @@ from mtcore.files.input_file import InputFile
 from mtcore.files.tables import InputTable, Row, best_row, column_key, grids, table_at
 from mtcore.testsets.formats.base import tag_or_blank
 from mtcore.testsets.formats.headings import language_of
-from mtcore.testsets.glossaries.entries import Entry, is_forbidden, tidy
+from mtcore.testsets.formats.language_choice import standing_for
+from mtcore.testsets.glossaries.entries import Entries, Entry, is_forbidden, tidy
 from mtcore.testsets.glossaries.languages import choose_languages, tags_for
 
 # Of the roles that a heading's words name, the first here counts: "Forbidden target" is forbidden.
@@ -34,6 +35,7 @@ _PHRASES = {"do not use": "forbidden", "don't use": "forbidden", "do not transla
 _WORD = re.compile(
     r"(?<![^\W\d_])(?:[a-z]{2,3}(?:[-_](?:[a-z]{2}|han[st]|latn|cyrl))+\b|[^\W\d_]+)"
 )
+_WITH_COUNTRY = re.compile(r"([a-z]{4,20}) \(?([a-z ]{4,40})\)?")
 _ALTERNATIVES = re.compile(r"[|;；｜\n]|\s/\s")
 _REMARK = re.compile(r"(?<=\S)\s+\([^()]*\)$")  # "file (noun)"
 _TERM_ROLES = ("source", "target", "term")
@@ -52,8 +54,7 @@ class Columns:
     status_of: dict[int, int] = field(default_factory=dict)  # By a column of translations.
 
 
-def read_table(file: InputFile, source_lang: str, target_lang: str) -> tuple[list[Entry], str]:
-    """The entries, and the source language."""
+def read_table(file: InputFile, source_lang: str, target_lang: str) -> Entries:
     table = _find_table(file, source_lang, target_lang)
     if not table.has_header:
         headings = [Heading("source", ""), Heading("target", "")]
@@ -64,7 +65,11 @@ def read_table(file: InputFile, source_lang: str, target_lang: str) -> tuple[lis
     if not columns.of["source"] or not (columns.of["target"] or columns.of["forbidden"]):
         lacking = "translations" if columns.of["source"] else "source terms"
         raise InputError(f"{file.name} has no column of {lacking}. Name one by its language.")
-    return [_entry(row, columns) for row in table], source_lang or "".join(sources[:1])
+    warnings = [*file.warnings, *table.warnings, *table.rows_above]
+    if not table.has_header:
+        warnings.append(f"{file.name} has no header. Its first column was read as the source.")
+    entries = [_entry(row, columns) for row in table]
+    return Entries(entries, source_lang or "".join(sources[:1]), warnings)
 
 
 def _find_table(file: InputFile, source_lang: str, target_lang: str) -> InputTable:
@@ -143,7 +148,8 @@ def _language(text: str, expected: tuple[str, ...]) -> str:
         bare = langcodes.get(tag.partition("-")[0])
         if text in (tag.lower(), *(bare.display_name(other).lower() for other in tags)):
             return tag if text == tag.lower() else str(bare)
-    return language_of(text) or (tag_or_blank(text) if text.endswith(")") else "")
+    named = _WITH_COUNTRY.fullmatch(text)
+    return language_of(text) or (tag_or_blank(f"{named[1]} ({named[2]})") if named else "")
 
 
 def _sides(
@@ -153,6 +159,8 @@ def _sides(
     of_terms = [heading for heading in headings if heading.role in _TERM_ROLES]
     tags = list(dict.fromkeys(heading.language for heading in of_terms if heading.language))
     unlabelled = {heading.role for heading in of_terms if not heading.language}
+    if len(tags) > 1 and unlabelled - {"target"} and not standing_for(source_lang, tags):
+        return [], tags_for(file, target_lang, tags)  # "Term", and then a column for each language.
     if len(tags) > 1 or not unlabelled:
         return choose_languages(file, tags, source_lang, target_lang)
     if not tags:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from mtcore.files.input_file import InputFile
 from mtcore.files.xml_files import LANG, Element, parse_xml, text_of
 from mtcore.testsets.formats import language_choice
-from mtcore.testsets.glossaries.entries import Entry, is_forbidden, tidy
+from mtcore.testsets.glossaries.entries import Entries, Entry, is_forbidden, tidy
 from mtcore.testsets.glossaries.languages import choose_languages
 
 ROOTS = ("martif", "tbx")
@@ -13,13 +13,12 @@ _STATUSES = {"administrativestatus", "normativeauthorization", "usagestatus", "s
 _NOTES = {"definition", "usagenote", "note"}
 
 
-def read_tbx(file: InputFile, source_lang: str, target_lang: str) -> tuple[list[Entry], str]:
-    """The entries, and the source language."""
+def read_tbx(file: InputFile, source_lang: str, target_lang: str) -> Entries:
     root = parse_xml(file)
     labels = dict.fromkeys(map(_label, root.iter("{*}langSet", "{*}langSec")))
     tags = {label: language_choice.tidy(label) for label in labels}
     if not tags:
-        return [], source_lang
+        return Entries([], source_lang, [])
     sources, targets = choose_languages(file, list(tags.values()), source_lang, target_lang)
     entries = []
     for concept in root.iter("{*}termEntry", "{*}conceptEntry"):
@@ -41,7 +40,7 @@ def read_tbx(file: InputFile, source_lang: str, target_lang: str) -> tuple[list[
                     entry.targets.append(term)
         entry.note = next(filter(None, notes), "")
         entries.append(entry)
-    return entries, sources[0]
+    return Entries(entries, source_lang or sources[0], [])
 
 
 def _label(section: Element) -> str:

@@ -28,6 +28,8 @@ def terms(*arguments, **options):
         "English,German",
         "Englisch,Deutsch",
         "English (United States),German (Germany)",
+        "English_United_States,German_Germany",
+        "Term English (United States) (en-US),Term German (Germany) (de-DE)",
         "source,target",
         "Source term,Target term",
         "SourceTerm,TargetTerm",
@@ -60,7 +62,8 @@ def test_a_workbook_is_read_from_the_sheet_with_the_terms():
     for row in (["Glossary"], [], ["German", "English"], ["Datei", "file"], ["Schlüssel", "key"]):
         sheet.append(row)
     book.save(saved := io.BytesIO())
-    assert terms(saved.getvalue(), "terms.xlsx") == PLAIN
+    found = read(saved.getvalue(), "terms.xlsx")
+    assert found.glossary.terms == PLAIN and "Only “Terms” was read" in found.warnings[0]
 
 
 def test_a_list_without_a_header_keeps_terms_that_look_like_headings():
@@ -103,6 +106,11 @@ def test_a_forbidden_column_belongs_to_its_language():
     assert terms(named) == [Term("file", ("Datei",), ("Akte",))]
     unnamed = "en,fr,Forbidden,de\nfile,fichier,dossier,Datei\n"
     assert terms(unnamed) == [Term("file", ("Datei",))]
+
+
+def test_a_column_of_terms_may_stand_before_those_of_several_target_languages():
+    text = "term;description;forbidden;fr;de;de_description\nfile;;no;fichier;Datei;Feminine\n"
+    assert terms(text) == [Term("file", ("Datei",), (), "Feminine")]
 
 
 def test_the_variety_is_chosen_and_the_source_language_may_come_from_the_file():

@@ -106,6 +106,8 @@ def test_a_translation_may_differ_in_these_ways(source, text):
         ("%s has %d", "%d hat %s", "“%d” gets another value than in the source."),
         ("%s has %d", "%s hat %2$d", "“%s” needs a number, as the others have one."),
         ("%d%% done", "%d % fertig", "This “%” starts no placeholder."),
+        ("%1% done", "Fertig", "“%1” is missing."),
+        ("<video controls></video>", "<video Regler></video>", "“<video controls>” has become"),
         ("%1 of %2", "%1 von", "“%2” is missing."),
         ("%Y-%m-%d", "%J-%m-%d", "“%Y” is missing."),
         ("Hello", "Hallo %s", "“%s” is not in the source."),

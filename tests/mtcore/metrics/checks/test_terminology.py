@@ -54,6 +54,7 @@ def found_in(source, terms, language="en"):
         ("ja", "サーバー", "ｻｰﾊﾞに接続"),
         ("ja", "保存する", "保存しました"),
         ("ja", "開く", "開いてください"),
+        ("en", "shelf", "Two shelves"),
         ("en", "policy", "Our policies"),
     ],
 )

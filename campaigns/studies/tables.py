@@ -168,9 +168,8 @@ def _bleu(scored: ScoreStep) -> list[Part]:
     for measure in measures:
         signed = {(own.metric.name, own.signature) for own in measure.measured.values()}
         note += "".join(f" {name}: {own}." for name, own in sorted(signed) if signed_model(own))
-        note += "".join(
-            f" {r}" for name, own in measure.measured.items() for r in own.remarks(name)
-        )
+        for name, own in measure.measured.items():
+            note = " ".join([note, *own.remarks(name)])
     return scored.table("bleu", f"BLEU by {by}" if by else "BLEU", measures, note)
 
 

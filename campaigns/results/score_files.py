@@ -52,7 +52,7 @@ def read_segment_scores(
         places[index] = replace(places[index], document=places[index].document or rating.document)
         if rating.kind == "system":
             outputs[rating.system][index] = rating.target or None
-    scored = ScoreReading(replace(texts, outputs=outputs), "the rated set", ScoreChoices())
+    scored = ScoreReading(replace(texts, outputs=outputs), reading.formats[0][0], ScoreChoices())
     scored.read(files)
     reading.warnings += scored.warnings
     scores: dict[str, dict[str, np.ndarray]] = {}

@@ -47,7 +47,13 @@ def add_prefilled(results: Results, rating_set: RatingSet) -> None:
             if section.key in ("agreement", "overlap"):
                 section.text = f"{section.text} {_ON_AGREEMENT}".strip()
     text = f"Raters started from the spans of {named}. {_outcome(found.total)}"
+    if withheld := _withheld(ratings):
+        text += f" Left out: {count(withheld, 'score')} given with a planted span still marked."
     results.sections.append(Section("prefilled", "Pre-filled spans", text, _tables(found)))
+
+
+def _withheld(ratings: pd.DataFrame) -> int:
+    return int((ratings.withheld_score.notna() & (ratings.kind == "system")).sum())
 
 
 def _outcome(total: Review) -> str:
@@ -65,7 +71,7 @@ def _methods(ratings: pd.DataFrame, total: Review, named: str) -> Iterator[str]:
     if total.unexamined or (ratings.prefilled_by[ratings.kind == "system"] == "").any():
         yield "Some translations had no pre-filled spans, and were marked from scratch."
     if total.planted:
-        withheld = int((ratings.withheld_score.notna() & (ratings.kind == "system")).sum())
+        withheld = _withheld(ratings)
         scores = f", and so were the {count(withheld, 'score')} given with one" if withheld else ""
         yield (
             f"As controls, raters were shown {count(total.planted, 'false span')}, of which they "

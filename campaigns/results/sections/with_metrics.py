@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from copy import copy
+from itertools import combinations
 
 from campaigns.results.estimates.assisted import Assisted, assisted_model
 from campaigns.results.estimates.conclusion import conclusion
@@ -77,7 +78,7 @@ def _add(
 ) -> None:
     model, sign = found.model, rating_set.protocol.sign
     without = {system.name: system.adjusted for system in systems}
-    pairs = [copy(pair) for pair in results.figures.pairs if isinstance(pair, Pair)]
+    pairs = [Pair(0, 0, 0, None, a, b, 0, None) for a, b in combinations(without, 2)]
     for pair, verdict in zip(pairs, verdicts_of(model), strict=True):
         give_verdict(pair, verdict, sign)
     for system, adjusted in zip(systems, plain(model.adjusted), strict=True):

@@ -13,6 +13,7 @@ from campaigns.protocols.declaring import declared
 from campaigns.studies.recipes.kinds import RENAMED
 from mtcore.testsets.formats.base import Place
 from tests.builders import make_testset
+from tests.campaigns.planning.judged import judge
 from tests.campaigns.studies.campaign_step import run_campaign_step
 
 MANUAL = Path(__file__).parents[3] / "docs/researcher/campaign-settings.md"
@@ -57,7 +58,10 @@ EXAMPLES = {
         },
         {"typology": "Tone\nSense", "weights": "Major 4\nMinor/Tone 0.5"},
     ),
-    "esa": ({"options": {"per_screen": 3}, "highlight": True}, {}),
+    "esa": (
+        {"options": {"per_screen": 3}, "highlight": True} | {"prefill": "judge", "planted": 0.2},
+        {"planted": "20.0"},
+    ),
     "postedit": ({"options": {"scratch": False, "lowest_match": 70}}, {}),
 }
 
@@ -65,7 +69,10 @@ EXAMPLES = {
 @pytest.fixture
 def testset(project):
     places = [Place(f"d{n // 3}", domain="news", origlang="en") for n in range(12)]
-    return make_testset(project, 12, places=places)
+    testset = make_testset(project, 12, places=places)
+    for output in testset.outputs.filter(is_reference=False):
+        judge(output, lambda number, text: [])
+    return testset
 
 
 def shown(page):

@@ -137,7 +137,7 @@ def test_the_judge_needs_no_reference_and_leaves_unreadable_answers_out(
 def test_python_can_judge(mock_endpoint):
     judge(mock_endpoint)
     scores = evalsite.score(
-        {"a": ["eins", None, "drei"]},
+        {"a": ["eins", "?", "drei"]},
         source=["one", "two", "three"],
         target_lang="de",
         metrics="judge",
@@ -146,7 +146,7 @@ def test_python_can_judge(mock_endpoint):
         api_key=KEY,
     )
     assert scores.systems.loc["a", "judge"] == 90
-    assert len(mock_endpoint.received) == 2
+    assert "a has no score for 1 of 3 segments" in scores.warnings[0]
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,8 @@ def conclusion(
 
 
 def _noun(metric: Metric) -> str:
+    if metric.sends_texts:
+        return f"score from the {metric.name}"
     return f"pass rate for {metric.name.lower()}" if metric.is_check else metric.name
 
 

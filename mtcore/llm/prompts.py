@@ -68,6 +68,9 @@ class Wording:
         if self.with_document and "document" not in used:
             raise InputError("The prompt needs {document}, where the document goes.", "prompt")
 
+    def uses(self, field: str) -> bool:
+        return field in _fields_in(self.template)
+
     def prompts(self, segments: Sequence[SourceSegment]) -> list[Prompt | None]:
         """One for each segment, so that no answer can shift a line. An empty one has none."""
         if self.with_document and not any(segment.document for segment in segments):

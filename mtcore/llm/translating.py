@@ -56,13 +56,18 @@ def translate(
     return result
 
 
-def provenance(chat: Chat, wording: Wording, result: Translated) -> dict[str, Any]:
+def provenance(
+    chat: Chat, wording: Wording, segments: Sequence[SourceSegment], result: Translated
+) -> dict[str, Any]:
     settings = chat.sampling.sent()
     return {
         "model": settings.pop("model"),
         "served_as": sorted(chat.served),
         "prompt": wording.template,
         "with_document": wording.with_document,
+        # The numbers of segments that were sent with these.
+        "with_terms": sum(bool(s.terms) for s in segments) if wording.uses("glossary") else 0,
+        "with_notes": sum(bool(s.note) for s in segments) if wording.uses("note") else 0,
         "settings": settings,
         "usage": asdict(chat.usage),
         "flags": result.flags,

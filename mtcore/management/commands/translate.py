@@ -66,7 +66,10 @@ def _through_endpoint(options: dict[str, Any]) -> None:
     if options["json"]:
         flags = {number: flag for flag, numbers in result.flags.items() for number in numbers}
         rows = [{"text": text, "flag": flags.get(n)} for n, text in enumerate(result.texts, 1)]
-        report = provenance(chat, wording, result) | {"translations": rows, "warnings": warnings}
+        report = provenance(chat, wording, segments, result) | {
+            "translations": rows,
+            "warnings": warnings,
+        }
         local.write(json.dumps(report, ensure_ascii=False, indent=1) + "\n")
     else:
         # A source can hold a line separator other than LF, and its translation then an LF.

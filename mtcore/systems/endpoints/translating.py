@@ -73,14 +73,15 @@ def translate_testset(
     found, chat = begin(attempt, testset, how, "Translating")
     endpoint = permitted_endpoint(found, how)
     wording = Wording(found.source_lang, found.target_lang, prompt, with_document)
-    result = translate(chat, wording, _segments(found), partial(watch, attempt, found, how))
+    segments = _segments(found)
+    result = translate(chat, wording, segments, partial(watch, attempt, found, how))
     if (lost := result.flags.get("unanswered")) and attempt.job.attempt == 1:
         raise InputError(
             f"{len(lost):,} of {found.size:,} segments got no answer. "
             f"{result.causes['unanswered']} Retry asks only for these, and saves the translation "
             "with a gap for each that fails again."
         )
-    record = provenance(chat, wording, result) | {"endpoint": endpoint.name}
+    record = provenance(chat, wording, segments, result) | {"endpoint": endpoint.name}
     texts = Texts([], outputs={free_name(name, found): result.texts})
     add_outputs(found, texts, record, confirm=attempt.proceed)
 

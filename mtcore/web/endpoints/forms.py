@@ -102,6 +102,9 @@ class AskingForm(PreviewedForm):
     def advanced(self) -> list[forms.BoundField]:
         return [self[name] for name in self.folded]
 
+    def advanced_errors(self) -> bool:
+        return any(field.errors for field in self.advanced())
+
 
 class TranslatingForm(AskingForm):
     kind = "llm-translate"

@@ -174,7 +174,7 @@ def test_nothing_is_paid_for_twice(mock_endpoint):
     assert (estimate.requests, estimate.cached) == (10 - answered, answered)
     result = translate(chat, WORDING, given)
     assert len(mock_endpoint.received) == 11
-    record = provenance(chat, WORDING, result)
+    record = provenance(chat, WORDING, given, result)
     assert (record["usage"]["prompt_tokens"], record["served_as"]) == (100, ["mock-2026-01"])
     assert record["flags"] == {"cut": [2, 12]}
 

@@ -76,6 +76,7 @@ def test_a_translation_is_scored_and_records_how_it_was_made(ask, testset, mock_
     page = editor.get(f"/outputs/{output.pk}/provenance/").text
     for fact in ("org/mock", "mock-2026-01", "60 read, and 18 written", "Segment 2 was cut off"):
         assert fact in page
+    assert "6 with terms of the glossary, 1 with a note" in page
     assert "already has a translation named mock" in ask("translate").json()["name"][0]
 
 
@@ -162,7 +163,10 @@ def test_no_upload_reaches_the_judge_by_itself_or_loses_its_scores(
     add_outputs(testset, Texts([], outputs={"early": ["secret"] * 6}))
     finished(started)
     add_outputs(testset, Texts([], references={"second": ["secret"] * 6}))
-    assert api.post(f"/api/v1/testsets/{testset.pk}/metrics/", {"metrics": ["judge"]}).status_code == 400
+    assert (
+        api.post(f"/api/v1/testsets/{testset.pk}/metrics/", {"metrics": ["judge"]}).status_code
+        == 400
+    )
     run_jobs()
     assert len(mock_endpoint.received) == 18 and len(judged()) == 3
     assert not Job.objects.filter(state="failed").exists()

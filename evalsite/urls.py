@@ -27,6 +27,7 @@ api: list[URLPattern | URLResolver] = [
     path("docs/", login_not_required(TemplateView.as_view(template_name="api.html")), name="api"),
 ]
 
+handler400 = "evalsite.common.middleware.bad_request"
 urlpatterns = [
     path("api/v1/", include(api)),
     path("", include("evalsite.operations.urls")),

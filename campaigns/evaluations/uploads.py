@@ -12,6 +12,10 @@ from evalsite.common.errors import InputError
 from mtcore.files.input_file import InputFile
 from mtcore.testsets import saving
 from mtcore.testsets.formats.base import Texts
+from mtcore.testsets.media.delivery import Delivery, MediaReport, delivery_of, rows_in_media
+from mtcore.testsets.media.storing import publish_media, stage_media
+from mtcore.testsets.media.uploads import MediaUpload
+from mtcore.testsets.notes import NotesPreview, notes_preview
 from mtcore.testsets.pairs import reading as pairs
 from mtcore.testsets.pairs.reading import Options, PairReading, naming, pair_of_texts
 from mtcore.testsets.staging import publishing, staging
@@ -31,6 +35,7 @@ class Upload:
     new_names: Mapping[str, str] = field(default_factory=dict)  # By the name in the files.
     baseline: str | None = None  # By either name. `None` leaves it as it is.
     follows: str = ""  # The system that the uploaded one is the next version of.
+    media: Sequence[MediaUpload] = ()  # Only beside `sources`.
 
 
 @dataclass(frozen=True)
@@ -52,10 +57,12 @@ class Outcome:
     systems: dict[str, str]  # Each one's name, by that in the files.
     warnings: list[str]
     saved: Evaluation | None = None
+    media: MediaReport | None = None
+    notes: NotesPreview | None = None
 
 
 def receive(upload: Upload, *, save: bool) -> Outcome:
-    size = saving.rows_in([*upload.sources, *upload.outputs])
+    size = saving.rows_in([*upload.sources, *upload.outputs]) + rows_in_media(upload.media)
     if isinstance(upload.into, Evaluation):
         size += sum(upload.into.testsets().values_list("size", flat=True))
     return pool.run(_receive, upload, save, size=size)
@@ -80,16 +87,19 @@ def _receive(upload: Upload, save: bool) -> Outcome:
             saving.check_outputs(texts, testsets[index] if testsets else None)
     previews = [_preview(texts, list(systems.values())) for texts in reading.testsets]
     outcome = Outcome(previews, systems, list(dict.fromkeys(reading.warnings)))
-    if save:
-        upload = replace(upload, baseline=systems.get(upload.baseline or "", upload.baseline))
-        if isinstance(upload.into, Evaluation):
-            evaluation = outcome.saved = upload.into
-            additions = [
-                pair for pair in zip(testsets, reading.testsets, strict=True) if pair[1].outputs
-            ]
-            saving.add_to_several(additions, lambda: _place(evaluation, upload, systems))
-        else:
-            outcome.saved = _create(upload, reading.testsets)
+    upload = replace(upload, baseline=systems.get(upload.baseline or "", upload.baseline))
+    if not isinstance(upload.into, Evaluation):
+        with delivery_of(upload.media, [texts.places for texts in reading.testsets]) as media:
+            outcome.warnings += media.report.warnings
+            outcome.media = media.report if upload.media else None
+            outcome.notes = notes_preview(reading.testsets)
+            outcome.saved = _create(upload, reading.testsets, media) if save else None
+    elif save:
+        evaluation = outcome.saved = upload.into
+        additions = [
+            pair for pair in zip(testsets, reading.testsets, strict=True) if pair[1].outputs
+        ]
+        saving.add_to_several(additions, lambda: _place(evaluation, upload, systems))
     return outcome
 
 
@@ -127,7 +137,7 @@ def _place(evaluation: Evaluation, upload: Upload, systems: Mapping[str, str]) -
     editing.change_evaluation(evaluation, baseline=upload.baseline, versions=versions)
 
 
-def _create(upload: Upload, all_texts: Sequence[Texts]) -> Evaluation:
+def _create(upload: Upload, all_texts: Sequence[Texts], media: Delivery) -> Evaluation:
     saving.check_name(upload.name, "name")
     project = own_project(upload.into) if isinstance(upload.into, User) else upload.into
     assert isinstance(project, Project)
@@ -137,7 +147,9 @@ def _create(upload: Upload, all_texts: Sequence[Texts]) -> Evaluation:
             pair = "-".join(pair_of_texts(texts))
             name = f"{upload.name[: 119 - len(pair)]} {pair}"
             testsets.append(saving.stage_testset(stage, project, name, texts))
+        stage_media(stage, testsets, media)
         with publishing(stage, project):
+            publish_media(stage, project)
             for testset in testsets:
                 saving.publish_testset(testset, project)
             return editing.create_evaluation(project, upload.name, testsets, upload.baseline or "")

@@ -25,6 +25,9 @@ class Evaluation(models.Model):
         """In the order of the table's columns."""
         return TestSet.objects.filter(inclusions__evaluation=self).order_by("inclusions__pk")
 
+    def names_media(self) -> bool:
+        return self.testsets().filter(segments__media__gt="").exists()
+
 
 class Inclusion(models.Model):
     """A test set's place in an evaluation."""

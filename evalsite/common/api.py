@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from django.core.exceptions import SuspiciousOperation
+from django.core.exceptions import SuspiciousOperation, TooManyFilesSent
 from rest_framework import exceptions
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import JSONParser
@@ -66,6 +66,8 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
     if isinstance(error, InputError):
         detail: Any = {error.field: [str(error)]} if error.field else {"detail": str(error)}
         error = exceptions.ValidationError(detail)
+    elif isinstance(error, TooManyFilesSent):
+        return None  # It gets the same answer as from a page.
     elif isinstance(error, SuspiciousOperation | RecursionError):
         error = exceptions.ParseError("The request is too large, too deeply nested or malformed.")
     return exception_handler(error, context)

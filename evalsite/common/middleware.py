@@ -7,10 +7,12 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.core.exceptions import TooManyFilesSent
 from django.db import DataError, InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
+from django.views import defaults
 
 from evalsite.common.errors import InputError
 from evalsite.common.pool import Busy
@@ -51,6 +53,15 @@ def limit_size(get_response: Handler) -> Handler:
         return get_response(request)
 
     return middleware
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """Django refuses a form of very many files while it reads it, before any view."""
+    if not isinstance(exception, TooManyFilesSent):
+        return defaults.bad_request(request, exception)
+    most = settings.DATA_UPLOAD_MAX_NUMBER_FILES
+    detail = f"An upload has at most {most} files. Pack more than that into a zip."
+    return refusal(request, 400, "Too many files", detail)
 
 
 class SignInRequired(LoginRequiredMiddleware):

@@ -12,6 +12,9 @@ class NotesPreview:
     are_shown: bool  # To raters, of any of the test sets.
     example: str
 
+    def to_json(self) -> dict[str, object]:
+        return {"segments": self.segments, "shown": self.are_shown}
+
 
 def notes_preview(testsets: Sequence[Texts]) -> NotesPreview | None:
     noted = [texts for texts in testsets if any(place.note for place in texts.places)]

@@ -30,6 +30,8 @@ from mtcore.files.input_file import InputFile
 from mtcore.models import TestSet
 from mtcore.testsets.pairs.reading import Options
 from mtcore.testsets.saving import input_file
+from mtcore.web.media.adding import NewMediaSerializer, adding_reply
+from mtcore.web.media.forms import media_uploads
 from mtcore.web.testsets.api import UploadView, target_project
 
 _QUESTION = [
@@ -55,7 +57,11 @@ def _received(upload: Upload, is_preview: bool) -> Response:
     pairs = [asdict(pair) for pair in outcome.pairs]
     for pair in pairs:
         del pair["last_segment"]
-    reply = {"pairs": pairs, "warnings": outcome.warnings}
+    reply: dict[str, Any] = {"pairs": pairs, "warnings": outcome.warnings}
+    if outcome.media:
+        reply["media"] = outcome.media.to_json()
+    if outcome.notes:
+        reply["notes"] = outcome.notes.to_json()
     if not outcome.saved:
         return Response(reply)
     return Response({**EvaluationSerializer(outcome.saved).data, **reply}, 201)
@@ -90,6 +96,7 @@ class EvaluationUpload(UploadView):
             _files(data, "file"),
             data["name"],
             Options(data["source_lang"], data["system"], data["paragraphs"]),
+            media=media_uploads(data["media"]),
             baseline=data.get("baseline"),
         )
         return _received(upload, data["preview"])
@@ -135,6 +142,14 @@ class EvaluationOutputs(UploadView):
             follows=data["follows"],
         )
         return _received(upload, data["preview"])
+
+
+class EvaluationMedia(UploadView):
+    @extend_schema(request=NewMediaSerializer, responses={201: dict, 200: dict})
+    def post(self, request: Request, pk: int) -> Response:
+        """Add the pictures, audio and video that the segments of its test sets name."""
+        evaluation = fetch(request.user, Evaluation, pk, edit=True)
+        return adding_reply(request, list(evaluation.testsets()))
 
 
 class EvaluationImports(UploadView):

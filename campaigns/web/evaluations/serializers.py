@@ -83,6 +83,7 @@ class _UploadSerializer(serializers.Serializer):
 
 class EvaluationUploadSerializer(_UploadSerializer):
     name = serializers.CharField(max_length=120)
+    media = _files(default=list, help_text="The pictures, audio and video that segments name.")
     project = serializers.IntegerField(required=False, help_text="By default, your own.")
     file = _files(min_length=1, help_text="A zip in WMT's layout, JSON Lines or a table.")
     outputs = _files(default=list, help_text="Systems' outputs that `file` does not hold.")

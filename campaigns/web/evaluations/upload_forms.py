@@ -18,6 +18,7 @@ from mtcore.files.archives import is_clutter
 from mtcore.files.input_file import InputFile, check_encoding
 from mtcore.testsets.pairs.reading import Options
 from mtcore.testsets.saving import input_file
+from mtcore.web.media.forms import media_field, media_uploads
 from mtcore.web.previews import PreviewedForm
 
 
@@ -112,6 +113,7 @@ class EvaluationForm(OutputsForm):
         help_text="That folder as a zip, a WMT JSON Lines file, or a table with a column for each "
         "language, headed like en, de and fr.",
     )
+    media = media_field(required=False)
     source_lang = forms.CharField(
         label="Source language",
         required=False,
@@ -136,6 +138,7 @@ class EvaluationForm(OutputsForm):
             Options(data["source_lang"], data["system"], data["paragraphs"]),
             self.new_names(),
             self.chosen_baseline,
+            media=media_uploads(data["media"]),
         )
 
 

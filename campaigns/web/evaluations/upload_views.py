@@ -12,6 +12,7 @@ from evalsite.accounts.access import fetch
 from evalsite.accounts.models import Project
 from evalsite.accounts.pages import show
 from evalsite.common.forms import errors_on
+from mtcore.web.media.adding import adding_page
 from mtcore.web.testsets.upload_views import go_to
 
 
@@ -27,6 +28,11 @@ def upload(request: HttpRequest, pk: int, into: type[Project | Evaluation]) -> H
             if outcome.saved:
                 return go_to(request, outcome.saved.get_absolute_url())
     return show(request, "campaigns/evaluations/upload.html#preview", row, **context)
+
+
+def add_media(request: HttpRequest, pk: int) -> HttpResponse:
+    evaluation = fetch(request.user, Evaluation, pk, edit=True)
+    return adding_page(request, evaluation, list(evaluation.testsets()))
 
 
 def import_ratings(request: HttpRequest, pk: int) -> HttpResponse:

@@ -144,7 +144,7 @@ class TestSets(UploadView):
         if done.media:
             reply["media"] = done.media.to_json()
         if done.notes:
-            reply["notes"] = {"segments": done.notes.segments, "shown": done.notes.are_shown}
+            reply["notes"] = done.notes.to_json()
         return Response(reply | {"warnings": done.warnings}, 201)
 
 

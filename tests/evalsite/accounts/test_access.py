@@ -20,6 +20,7 @@ from evalsite.accounts.projects import create_project, invite
 from evalsite.accounts.users import issue_token
 from tests.builders import ApiClient, make_campaign, make_draft, make_testset, rate
 from tests.evalsite.accounts import route_walk as walk
+from tests.media_files import give_picture
 from tests.mtcore.systems.stand_in import make_corpus
 
 PUBLIC = {"healthz", "login/", "api/v1/schema/", "api/v1/docs/"}
@@ -39,6 +40,7 @@ def fill_project(user, name, text):
     project = create_project(user, name)
     systems = [f"{name} {n}" for n in range(3)]
     testset = make_testset(project, 8, systems, source=[f"{text} {n}" for n in range(8)])
+    give_picture(testset, f"{name}.png")
     first = make_campaign(testset, raters=4, raters_per_item=2, crowd_size=2)
     first.tutorial.create(source=text, texts=[text], expected={"scores": [5]}, explanation=text)
     for rater in first.participants.all()[:2]:

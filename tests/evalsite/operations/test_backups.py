@@ -18,8 +18,9 @@ from evalsite.common.presence import present
 from evalsite.common.scratch import scratch_folder
 from evalsite.operations import backups
 from evalsite.operations.tables import sqlite_file
-from tests.builders import make_campaign, make_testset, rate
+from tests.builders import ApiClient, make_campaign, make_testset, rate
 from tests.killing import die, is_killed
+from tests.media_files import give_picture, picture
 from tests.running_site import wait_for
 
 
@@ -74,6 +75,17 @@ def test_restoring_brings_back_every_row_and_file(campaign, backup, files, proje
     assert stored == {"models/wëights": b"\0\1"}
     assert len(rate(Participant.objects.get(token=token), most=2)) == 2
     assert backup.stat().st_mode & 0o077 == 0
+
+
+def test_a_rater_gets_a_picture_again_after_a_restore(transactional_db, project, files, tmp_path):
+    give_picture(testset := make_testset(project))
+    client = ApiClient(make_campaign(testset).participants.first().token)
+    (file,) = client.get("/api/v1/rate/next/").json()["media"]
+    run("backup", tmp_path / "site.zip")
+    deleting.delete(testset)
+    assert not list(files.glob("media/*"))
+    run("restore", tmp_path / "site.zip", "--yes")
+    assert client.get(file["url"]).content == picture()
 
 
 def test_a_backup_is_of_one_moment_while_raters_work(campaign, tmp_path):

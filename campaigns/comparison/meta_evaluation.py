@@ -119,7 +119,8 @@ def judge_metrics(comparison: Comparison, human: HumanScores) -> list[MetricAgre
     """
     groups: dict[frozenset[str], list[MetricAgreement]] = {}
     for metric in comparison.contents.metrics.values():
-        competes = not (metric.is_style or is_human(metric) or metric.key == human.metric.key)
+        is_people = is_human(metric) or metric.key == human.metric.key
+        competes = not (metric.is_style or metric.is_check or is_people)
         if competes and (found := paired(comparison, human, metric)):
             groups.setdefault(frozenset(found.names), []).append(_agreement(metric, found))
     ordered = sorted(groups, key=len, reverse=True)

@@ -17,7 +17,7 @@ def stored_segment_scores(campaign: Campaign) -> SegmentScores | None:
     metrics = {
         key: metric
         for key, metric in metrics_of(results.defer("statistics")).items()
-        if not (metric.is_style or metric.pooled or is_name_of_human_scores(key))
+        if not (metric.is_style or metric.is_check or metric.pooled or is_name_of_human_scores(key))
     }
     if not metrics:
         return None

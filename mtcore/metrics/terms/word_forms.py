@@ -39,10 +39,20 @@ _FINAL_SIGNS = "ةה"  # Feminine endings, which change before a suffix.
 _HEBREW_FINALS = str.maketrans("ךםןףץ", "כמנפצ")
 _UMLAUTS = str.maketrans("äöü", "aou")
 _SOFTENED = {"k": "cč", "h": "zž", "g": "zž", "r": "ř", "к": "цч", "г": "зж", "х": "сш"}
-_ENGLISH_PLURALS = [
-    pair.split("/")
-    for pair in ["man/men", "child/children", "person/people", "mouse/mice", "foot/feet", "tooth/teeth", "lf/lves", "ife/ives", "sis/ses", "dex/dices", "dix/dices", "trix/trices", "rion/ria"]
-]
+_ENGLISH_PLURALS = {
+    "man": "men",
+    "child": "children",
+    "person": "people",
+    "mouse": "mice",
+    "foot": "feet",
+    "tooth": "teeth",
+    "lf": "lves",
+    "ife": "ives",
+    "sis": "ses",
+    "dex": "dices",
+    "ix": "ices",
+    "rion": "ria",
+}
 _LONGEST_WORD = 60
 
 
@@ -163,7 +173,7 @@ def _english_forms(word: str) -> Iterator[str]:
         yield f"{word}s"
         return
     yield f"{word}es" if word.endswith(("s", "x", "z", "ch", "sh")) else f"{word}s"
-    for singular, plural in _ENGLISH_PLURALS:
+    for singular, plural in _ENGLISH_PLURALS.items():
         if word.endswith(singular):
             yield word.removesuffix(singular) + plural
     stem = word.removesuffix("e")

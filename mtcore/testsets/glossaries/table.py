@@ -36,6 +36,8 @@ _WORD = re.compile(
     r"(?<![^\W\d_])(?:[a-z]{2,3}(?:[-_](?:[a-z]{2}|han[st]|latn|cyrl))+\b|[^\W\d_]+)"
 )
 _WITH_COUNTRY = re.compile(r"([a-z]{4,20}) \(?([a-z ]{4,40})\)?")
+_WITH_LOCALE = re.compile(r"(.*\)) ?\(([a-z]{2,3}[-_][a-z]{2,4})\)")  # German (Austria) (de-AT)
+_LIST = re.compile(r"(?<=\w{3})[,/] ?(?=\w{3})|[、，／]")
 _ALTERNATIVES = re.compile(r"[|;；｜\n]|\s/\s")
 _REMARK = re.compile(r"(?<=\S)\s+\([^()]*\)$")  # "file (noun)"
 _TERM_ROLES = ("source", "target", "term")
@@ -122,6 +124,9 @@ def _heading(cell: str, *languages: str) -> Heading:
     text = tidy(cell[:100]).lower()
     if column_key(text) not in _ROLES and (language := _language(text, languages)):
         return Heading("term", language)
+    if (coded := _WITH_LOCALE.fullmatch(text)) and language_of(coded[2]):
+        role = next((_ROLES[word] for word in coded[1].split() if word in _ROLES), "term")
+        return Heading(role, language_of(coded[2]))
     for phrase, word in _PHRASES.items():
         text = text.replace(phrase, word)
     words = _WORD.findall(re.sub(r"(source|target)(?=term|text)", r"\1 ", text))
@@ -199,15 +204,24 @@ def _columns(headings: list[Heading], sources: list[str], targets: list[str]) ->
     return columns
 
 
+def _alternatives(cell: str) -> list[str]:
+    parts = map(tidy, _ALTERNATIVES.split(cell))
+    return [_REMARK.sub("", part) for part in parts if any(map(str.isalnum, part))]
+
+
 def _entry(row: Row, columns: Columns) -> Entry:
     def cells(role: str) -> list[str]:
         return [text for index in columns.of[role] if (text := row.text(index))]
 
     def terms(texts: list[str]) -> list[str]:
-        parts = (tidy(part) for text in texts for part in _ALTERNATIVES.split(text))
-        return [_REMARK.sub("", part) for part in parts if any(map(str.isalnum, part))]
+        found = [term for text in texts for term in _alternatives(text)]
+        # Translations are also listed with commas and slashes, unless the term itself has one.
+        if any(sign in source for source in sources for sign in ",/、，／"):
+            return found
+        return [part.strip() for term in found for part in _LIST.split(term) if part.strip()]
 
-    entry = Entry(row.line, terms(cells("source")), terms(cells("target")))
+    sources = [term for text in cells("source") for term in _alternatives(text)]
+    entry = Entry(row.line, sources, terms(cells("target")))
     entry.note = tidy(" ".join(cells("note")))
     # Such a column has either the words to avoid, or a tick for a row whose translation is one.
     entry.forbidden = terms([text for text in cells("forbidden") if text.lower() not in _YES | _NO])

@@ -95,6 +95,12 @@ def test_alternatives_forbidden_words_and_notes():
     assert found.warnings[0].endswith("were left out: 1.")
 
 
+def test_commas_and_slashes_part_translations_unless_the_term_has_them():
+    found = terms("en;de\nfolder;Ordner, Mappe/Ablage\nread/write;Lesen/Schreiben\nIO;E/A\n")
+    targets = [("Ordner", "Mappe", "Ablage"), ("Lesen/Schreiben",), ("E/A",)]
+    assert [term.targets for term in found] == targets
+
+
 def test_a_status_belongs_to_the_column_of_terms_before_it():
     text = "en,Status,de,Status,de,Status,fr,Status\n"
     text += "file,deprecated,Datei,preferred,Akte,forbidden,fichier,deprecated\n"

@@ -52,15 +52,21 @@ EXAMPLES = {
         {
             "options": {
                 "per_screen": 2,
+                "marks": ["Too long", "Rude"],
                 "typology": ["Tone", "Sense"],
                 "weights": {"Major": 4, "Minor/Tone": 0.5},
             }
         },
-        {"typology": "Tone\nSense", "weights": "Major 4\nMinor/Tone 0.5"},
+        {
+            "marks": "Too long\nRude",
+            "typology": "Tone\nSense",
+            "weights": "Major 4\nMinor/Tone 0.5",
+        },
     ),
     "esa": (
-        {"options": {"per_screen": 3}, "highlight": True} | {"prefill": "judge", "planted": 0.2},
-        {"planted": "20.0"},
+        {"options": {"per_screen": 3, "marks": ["Rude"]}, "highlight": True}
+        | {"prefill": "judge", "planted": 0.2},
+        {"planted": "20.0", "marks": "Rude"},
     ),
     "postedit": ({"options": {"scratch": False, "lowest_match": 70}}, {}),
 }

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from campaigns.results.stats.power import Outlook
 from mtcore.display.tables import Column, Table
-from tests.campaigns.goals import simulated
+from tests.campaigns.goals import guided, on_pages, simulated
+from tests.campaigns.goals.on_pages import FEW_LONG, UNEVEN, Case
 from tests.campaigns.goals.promises import confirmed_share
 from tests.campaigns.results import simulated_translators
 from tests.campaigns.results.simulated import ONE_LONG_DOCUMENT
@@ -12,6 +13,7 @@ from tests.campaigns.results.simulated_translators import Study
 
 _UNEVEN = (3, 5, 8, 20, 4, 6, 12, 2, 9)
 _SAVING = 0.35  # In log seconds, so 30% less time: about what Toral et al. (2018) found.
+_SHARES = (0.12, 0.3)  # Budgets of the goals that a metric guides.
 _STUDIES = {
     "6 translators": Study(),
     "2 translators": Study(2),
@@ -44,6 +46,17 @@ _GOALS = {  # Documents' sizes, systems, and a system's luck on a document.
     "30 documents of 30, luck 4": ((30,) * 30, 2, 4),
     "A document of 120 and 8 of 5, luck 8": (ONE_LONG_DOCUMENT, 2, 8),
     "10 documents of 40, luck 8, 5 systems": ((40,) * 10, 5, 8),
+}
+_PAGES = {
+    "40 documents of 10, no luck": Case((10,) * 40, luck=0),
+    "88 documents of 1 to 70, luck 4": Case(UNEVEN),
+    "The same, luck 12": Case(UNEVEN, luck=12),
+    "The same, luck 4, in stretches of 10": Case(UNEVEN, stretch=10),
+    "The same, whole, better on short ones and worse on long ones": Case(UNEVEN, tilt=15),
+    "3 documents of 100 and 300 of 1, likewise": Case(FEW_LONG, tilt=10),
+    "8 documents of 60, luck 4": Case((60,) * 8),
+    "The same, in stretches of 10": Case((60,) * 8, stretch=10),
+    "88 documents of 1 to 70, luck 4, 7 systems": Case(UNEVEN, systems=7),
 }
 _PLANS = {  # With the difference to detect.
     "No documents": (Outlook(25, 0, 2), 5),
@@ -84,6 +97,27 @@ def goals(runs: int) -> Iterator[Table]:
     yield Table("goals", f"Goals on documents, {runs:,} each", _columns(*shares), rows, note)
 
 
+def pages(runs: int) -> Iterator[Table]:
+    rows = []
+    for name, case in _PAGES.items():
+        count = runs if case.systems == 2 else max(runs // 4, 1)
+        true = on_pages.claims(case, max(count // 4, 1), lead=10)
+        rows.append([name, *on_pages.claims(case, count), true[0]])
+    shares = ("False: confirmed", "On this test set", "By segments", "A lead of 10: confirmed")
+    note = "The lead has a quarter of the runs, and so do more than two systems."
+    yield Table("pages", f"Goals on whole pages, {runs:,} each", _columns(*shares), rows, note)
+
+
+def first_guess(runs: int) -> Iterator[Table]:
+    count = max(runs // 4, 1)
+    rows = [["Two equal systems, one favoured", *guided.false_winners(count)]]
+    columns = _columns("Decided", "The favourite leads")
+    yield Table("favoured", f"Goals with a biased metric, {count:,} each", columns, rows)
+    rows = [[f"{share:.0%} of the ratings", *guided.best_found(share, count)] for share in _SHARES]
+    columns = _columns("No metric", "A good metric", "One that puts the best last")
+    yield Table("guided", f"The best of ten systems is found, {count:,} each", columns, rows)
+
+
 def looks(runs: int) -> Iterator[Table]:
     """Equal systems without documents, with a look after every rating."""
     for systems, segments, campaigns in ((2, 2000, 2 * runs), (6, 500, max(runs // 2, 1))):
@@ -111,3 +145,4 @@ def _columns(*shares: str) -> list[Column]:
 
 
 PARTS = {"post-editing": post_editing, "goals": goals, "looks": looks, "planner": planner}
+PARTS |= {"pages": pages, "first-guess": first_guess}

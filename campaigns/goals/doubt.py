@@ -14,7 +14,6 @@ from campaigns.results.stats.standing import Standing
 # little difference on synthetic campaigns.
 _TEMPER = 0.75
 _LEAST = 1e-9  # An open system, however hopeless, gets what the others cannot use.
-_LEAST_KEPT = 0.5  # Of the weight that ratings alone give a system, whatever the metrics say.
 _NODES = np.linspace(-5, 5, 41)
 
 
@@ -33,22 +32,21 @@ def doubt(
     variances = standing.variance * unseen
     pairs = ~np.eye(len(levels), dtype=bool) if is_answered else here.open_pairs
 
-    def weights_at(levels: np.ndarray) -> np.ndarray:
+    def weights_at(levels: np.ndarray, own: np.ndarray) -> np.ndarray:
         if goal == "ranking":
-            logs = _log_density_of_ties(levels, 2 * variances, pairs)
+            surer = own / np.diag(variances)
+            logs = _log_density_of_ties(levels, variances * (surer[:, None] + surer), pairs)
         else:
-            logs = _TEMPER * _log_chance_of_best(levels, np.sqrt(np.diag(variances)))
+            logs = _TEMPER * _log_chance_of_best(levels, np.sqrt(own))
         # A system is only ever rated beside another, so the first needs no more than the second.
         second = np.sort(logs[in_play])[-2]
         return np.where(in_play, np.exp(np.clip(logs - second, np.log(_LEAST), 0)), 0)
 
-    by_ratings = weights_at(levels)
+    by_ratings = weights_at(levels, np.diag(variances))
     if guess is None:
         return by_ratings
-    guided = weights_at(shrunk(levels, np.diag(variances), guess))
-    # Metrics can bring a system in, but never displace the one that leads in the ratings.
-    kept = np.where(levels == levels[in_play].max(), 1, _LEAST_KEPT)
-    return np.maximum(guided, kept * by_ratings)
+    # Metrics are often unfair to one system. So they can raise a weight, but never lower one.
+    return np.maximum(by_ratings, weights_at(*shrunk(levels, np.diag(variances), guess)))
 
 
 def _log_chance_of_best(levels: np.ndarray, errors: np.ndarray) -> np.ndarray:

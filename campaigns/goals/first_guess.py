@@ -30,8 +30,10 @@ def is_telling(scores: np.ndarray) -> bool:
     return len(known) >= _FEWEST_SYSTEMS and not np.allclose(known, known[0], rtol=1e-9)
 
 
-def shrunk(levels: np.ndarray, variances: np.ndarray, guess: np.ndarray) -> np.ndarray:
-    """The levels' posterior means, if true levels follow the guess with an unknown correlation.
+def shrunk(
+    levels: np.ndarray, variances: np.ndarray, guess: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Posterior means and variances, if true levels follow the guess with an unknown correlation.
 
     A level moves less the surer it is, and the less the ratings so far agree with the guess. A
     system without a guess, such as a human translation, keeps its level.
@@ -48,6 +50,11 @@ def shrunk(levels: np.ndarray, variances: np.ndarray, guess: np.ndarray) -> np.n
     logs = -(np.log(total) + misses**2 / total).sum(axis=2, keepdims=True) / 2
     logs -= np.log(precision) / 2
     chances = np.exp(logs - logs.max())
-    moved = levels.copy()
-    moved[known] -= (chances * misses * noise / total).sum(axis=(0, 1)) / chances.sum()
-    return moved
+    chances /= chances.sum()
+    moves = misses * noise / total
+    move = (chances * moves).sum(axis=(0, 1))
+    left = noise * own / total + (noise / total) ** 2 / precision + (moves - move) ** 2
+    levels, variances = levels.copy(), variances.copy()
+    levels[known] -= move
+    variances[known] = (chances * left).sum(axis=(0, 1))
+    return levels, variances

@@ -13,7 +13,7 @@ from tests.campaigns.goals import simulated
 
 def replayed(path, *options, protocol="da"):
     out = StringIO()
-    call_command("replay", str(path), "--protocol", protocol, "--json", *options, stdout=out)
+    call_command("replay", str(path), *options, "--protocol", protocol, "--json", stdout=out)
     return json.loads(out.getvalue())
 
 

@@ -148,7 +148,8 @@ def _by_judge(
         findings = load_findings(result)
         if findings and f"{BY_MODEL}{model_of(result)}" == origin:
             for segment in segments:
-                text, errors = (c[segment.number - 1] for c in (texts[result.output_id], findings))
+                index = segment.number - 1
+                text, errors = texts[result.output_id][index], findings[index]
                 if text is not None and errors is not None:
                     yield segment.source, text, errors
 

@@ -37,10 +37,10 @@ def assisted_model(
     corrected = rated - found.held_out
     each = ratings.assign(score=ratings.score - found.held_out[rows, columns])
     model = model_of(each, protocol, names, by_screen=False)
-    used = control_variates.is_usable(metrics).any(axis=0)
+    usable = control_variates.is_usable(metrics).T
     return Assisted(
         with_metrics_error(model, corrected, found.expected, documents),
-        [name for name, is_used in zip(scores.metrics, used, strict=True) if is_used],
+        [name for name, own in zip(scores.metrics, usable, strict=True) if own.any()],
         control_variates.ratings_factor(rated, corrected),
         _is_untypical(found.expected, ~np.isnan(rated), documents),
     )

@@ -184,7 +184,7 @@ def run_goal(page: Page, rater_page: Page, test_set_url: str) -> None:
     start_campaign_form(page, test_set_url, raters=1)
     page.locator("summary", has_text="A goal").click()
     page.get_by_label("Find the best system").check()
-    page.get_by_label("Budget").fill("72")
+    page.get_by_label("Budget (ratings)").fill("72")
     page.get_by_role("button", name="Review the plan").click()
     (link,) = launch(page)
     rated = rate_everything(rater_page, link, Random(1))

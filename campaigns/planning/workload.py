@@ -18,6 +18,7 @@ from campaigns.planning.prefill_origins import basis_of
 from campaigns.planning.timing import SECONDS_TO_DECIDE
 from evalsite.common.errors import InputError
 
+_FEW_PAGES = 20  # A goal decides nothing on the first 8 to 16, and then only wide gaps.
 VERSION = 2
 """A stored workload of another is worked out again. Raise it when plans or their dealing change."""
 
@@ -78,6 +79,8 @@ class Workload:
     anchors: int = 0  # Screens that are rated although they have.
     offered_matches: int = 0  # Segments for which the translation memory has an offer.
     prefilled: dict[str, int | str] = field(default_factory=dict)  # See `Prefiller.summary`.
+    # If a goal deals documents: how many pages of one length would say as much as all of them.
+    effective_pages: int = 0
     problem: str = ""  # Why a stored draft can no longer be met.
     version: int = VERSION
 
@@ -89,6 +92,10 @@ class Workload:
     def saving(self) -> float:
         """The share of the screens that reuse spares."""
         return self.spared / (self.spared + self.items)
+
+    @property
+    def has_few_pages(self) -> bool:
+        return 0 < self.effective_pages < _FEW_PAGES
 
     @property
     def idle_raters(self) -> int:
@@ -125,6 +132,8 @@ def count_workload(planner: Planner) -> Workload:
     # A recipe is checked before its test set is stored, let alone judged.
     if campaign.prefill and campaign.testset_id:
         load.prefilled = planner.prefiller.summary()
+    if material.goal and campaign.by_document:
+        load.effective_pages = round(load.segments**2 / sum(len(u) ** 2 for u in planner.units))
     if saving := planner.saving:
         load.spared, load.anchors = saving.spared, saving.anchors
         if not saving.left:

@@ -18,7 +18,7 @@ from mtcore.metrics.external import mean_statistics
 from mtcore.models import MetricResult
 from mtcore.scoring.measurements import store_statistics
 from mtcore.testsets.formats.base import Place
-from tests.builders import make_campaign, make_testset
+from tests.builders import make_campaign, make_draft, make_testset
 from tests.campaigns.answers import results_of
 from tests.campaigns.goals.raters import Raters
 from tests.campaigns.results.written_ratings import analyze_files
@@ -225,3 +225,14 @@ def test_a_page_length_that_cannot_be_is_refused(tmp_path):
     (path := tmp_path / "r.csv").write_text("rater,segment,system,score,longest_page\nr,1,a,5,0")
     with pytest.raises(CommandError, match="longest_page is a number of segments"):
         analyze_files(path)
+
+
+@pytest.mark.parametrize(("stretch", "is_warned"), [(None, True), (2, False)])
+def test_a_draft_warns_if_its_documents_amount_to_few_pages(project, editor, stretch, is_warned):
+    goal = {"kind": "best", "hours": 1.5}
+    draft = make_draft(
+        documents(project, [40] + [1] * 30), goal=goal, by_document=True, stretch=stretch
+    )
+    page = editor.get(draft.get_absolute_url()).text
+    assert ("amount to only 3 pages" in page) == is_warned
+    assert "1.5 hours of raters’ active time" in page

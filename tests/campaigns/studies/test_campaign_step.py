@@ -48,6 +48,11 @@ def test_new_keys_at_their_defaults_leave_the_digest_as_version_1_had_it():
         ({"options": {"per_scren": 3}}, "options", "Did you mean per_screen"),
         ({"options": {"per_screen": 9}}, "options", "from 2 to 5"),
         ({"goal": GOAL}, "goal", "takes no goal"),
+        (
+            {"protocol": "da", "goal": {"kind": "best", "hours": 0.01}},
+            "goal",
+            "takes about .* hours",
+        ),
         ({"cap": 1}, "cap", "must be allowed 6"),
         ({"crowd_size": -1}, "crowd_size", "from 0 to 5,000"),
         ({"raters": ["a", "A"]}, "raters", "Two raters"),

@@ -175,3 +175,12 @@ def test_wmt18s_breaks_do_not_count_as_time_per_rating(editor, project, shared):
     found = ask(editor, in_documents(project, 6, documents=0), basis=basis.pk).context
     assert found["seconds"] == pytest.approx(23, abs=1)
     assert 2 <= found["total_seconds"] / 3600 <= 4
+
+
+def test_several_translations_on_a_screen_take_fewer_ratings_and_less_time(editor, project):
+    testset = make_testset(project, 6, list("abcdef"), places=[Place()] * 6)
+    chosen = {"outputs": [output.pk for output in testset.outputs.filter(is_reference=False)]}
+    path = f"/testsets/{testset.pk}/power/?protocol=esa"
+    one, three = (editor.post(path, chosen | {"per_screen": n}).context for n in (1, 3))
+    assert one["ratings"] == 3 * three["ratings"]
+    assert one["total_seconds"] / 3 < three["total_seconds"] < one["total_seconds"]

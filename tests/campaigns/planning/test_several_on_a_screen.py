@@ -1,7 +1,7 @@
 """Plans of ESA and MQM with several translations on a screen."""
 
 from collections import Counter, defaultdict
-from itertools import combinations
+from itertools import combinations, product
 from random import Random
 
 import pytest
@@ -11,11 +11,13 @@ from campaigns.collecting.additions import add_outputs
 from campaigns.models import Campaign
 from campaigns.planning.copying import draft_of, propose, save_copy
 from campaigns.planning.drafts import workload_of
+from campaigns.planning.planner import Planner
 from campaigns.protocols import protocols
 from campaigns.protocols.meetings import EvenScreens
 from campaigns.ratings.judgements import ratings_of
 from evalsite.common.errors import InputError
 from tests.builders import make_campaign, make_draft, make_testset, rate, shown_texts
+from tests.campaigns.planning.wmt24 import wmt24_testset
 
 THIRTEEN = [f"system{letter}" for letter in "ABCDEFGHIJKLM"]
 
@@ -255,3 +257,22 @@ def test_another_number_is_refused(project, api, size):
     body |= {"outputs": [o.pk for o in testset.outputs.all()], "options": {"per_screen": size}}
     reply = api.post("/api/v1/campaigns/", body)
     assert reply.status_code == 400 and "from 1 to 4" in reply.text
+
+
+@pytest.mark.parametrize("by_document", [False, True])
+def test_wmt24s_thirteen_systems_meet_and_take_each_column_evenly(project, shared, by_document):
+    testset = wmt24_testset(project, shared / "data")
+    ids = list(testset.outputs.order_by("pk").values_list("pk", flat=True))
+    plan = {"outputs": ids, "by_document": by_document, "segments": 400}
+    draft = make_draft(testset, "esa", settings={"options": {"per_screen": 3}}, **plan)
+    apart, columns, identical = Counter(), Counter(), Counter()
+    for page in (page for batch in Planner(draft).batches() for page in batch.pages):
+        texts = [text["outputs"] for text in page.screens[0].candidates]
+        columns.update((pk, n, len(texts)) for n, text in enumerate(texts) for pk in text)
+        identical.update(pair for text in texts for pair in combinations(text, 2))
+        apart.update(tuple(sorted(p)) for a, b in combinations(texts, 2) for p in product(a, b))
+    met = apart + identical
+    print(by_document, min(met.values()), max(met.values()), max(identical.values()), min(apart.values()), max(spread(columns, [(pk, n, size) for n in range(size)]) for pk in ids for size in (2, 3)))
+    assert spread(met, combinations(ids, 2)) <= 5
+    for pk, size in product(ids, (2, 3)):
+        assert spread(columns, [(pk, column, size) for column in range(size)]) <= 4

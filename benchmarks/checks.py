@@ -10,6 +10,7 @@ import argparse
 import random
 import re
 import time
+import timeit
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -117,9 +118,8 @@ def terminology_alarms(pairs: list[Pair], show: bool) -> None:
 
 
 def seconds(work: Callable[..., object], *arguments: object) -> float:
-    start = time.process_time()
-    work(*arguments)
-    return time.process_time() - start
+    """The least CPU time of three. It leaves out the garbage collector, as `timeit` does."""
+    return min(timeit.repeat(lambda: work(*arguments), timer=time.process_time, repeat=3, number=1))
 
 
 def growth(sources: list[str]) -> None:
@@ -132,6 +132,11 @@ def growth(sources: list[str]) -> None:
         rows.append((long, long / max(short, 0.001), piece))
     print("slowest hostile string of 100,000 characters: {0:.2f} s ({2!r})".format(*max(rows)))
     print(f"ten times the length takes at most {max(row[1] for row in rows):.0f} times as long")
+
+    def look_for_terms(glossary: Glossary) -> None:
+        for source in sources:
+            glossary.terms_in(source)
+
     words = sorted({word for source in sources for word in re.findall("[a-z]{4,}", source)})
     chance = random.Random(0)
     times = []
@@ -139,7 +144,7 @@ def growth(sources: list[str]) -> None:
         terms = [Term(" ".join(chance.sample(words, 2)), ("x",)) for _ in range(size)]
         glossary = Glossary(terms, "en", "de")
         glossary.terms_in("")  # Builds its index.
-        times.append(seconds(list, map(glossary.terms_in, sources)))
+        times.append(seconds(look_for_terms, glossary))
     print(f"100 times the terms take {times[1] / times[0]:.1f} times as long to look for")
 
 

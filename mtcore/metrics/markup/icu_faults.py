@@ -37,8 +37,9 @@ def message_faults(source: Scanned, target: Scanned, language: str) -> Iterator[
         message = "An apostrophe before “{” turns the placeholder into text. Double it, or use ’."
         yield Fault(message, quote.span())
     branches = (b for choice in target.message.choices for b in choice.branches.values())
+    by_case = {tuple(_case_of(branch).items()): branch for branch in branches}
     reported = set()
-    for branch in [*islice(branches, _MOST_SENTENCES)] or [None]:
+    for branch in [*islice(by_case.values(), _MOST_SENTENCES)] or [None]:
         for fault in _sentence_faults(source, target, branch):
             if (place := fault.source_span or fault.span) not in reported:
                 reported.add(place)
@@ -74,15 +75,17 @@ def _selector_faults(choice: Choice, cases: Collection[str]) -> Iterator[Fault]:
         yield Fault(f"{whose} lacks the case “{lacking}”.", choice.span)
 
 
+def _case_of(branch: Branch | None) -> Case:
+    case = {}
+    while branch:
+        case[branch.choice.name] = branch.selector
+        branch = branch.choice.parent
+    return case
+
+
 def _sentence_faults(source: Scanned, target: Scanned, branch: Branch | None) -> Iterator[Fault]:
-    case: Case = {}
-    spelt_out = set()
-    outer = branch
-    while outer:
-        case[outer.choice.name] = outer.selector
-        if outer.choice.is_plural and _MAY_SPELL_OUT.fullmatch(outer.selector):
-            spelt_out.add(f"{{{outer.choice.name}}}")
-        outer = outer.choice.parent
+    case = _case_of(branch)
+    spelt_out = {f"{{{name}}}" for name in case if _MAY_SPELL_OUT.fullmatch(case[name])}
     expected, found = _sentence(source, case), _sentence(target, case)
     present = {each.key for each in found} | spelt_out
     missing = [each for each in expected if each.key not in present]

@@ -14,10 +14,10 @@ from django.utils.cache import get_conditional_response
 from werkzeug.http import parse_range_header
 
 from evalsite.common.middleware import refusal
-from mtcore.files.limits import MOST_PICTURE_BYTES
+from mtcore.files.limits import MEGABYTE, MOST_PICTURE_BYTES
 from mtcore.models import MediaFile
 
-LONGEST_RANGE = 2 << 20
+LONGEST_RANGE = 2 * MEGABYTE
 _CHUNK_BYTES = 1 << 18
 # Only a download of a whole long clip holds a thread. The server has 16.
 _downloads = threading.BoundedSemaphore(2)

@@ -18,6 +18,8 @@ from evalsite.accounts import access
 from evalsite.accounts.models import User
 from evalsite.accounts.projects import create_project, invite
 from evalsite.accounts.users import issue_token
+from mtcore.metrics.terms.glossary import Glossary, Term
+from mtcore.testsets.glossaries.stored import as_row
 from tests.builders import ApiClient, make_campaign, make_draft, make_testset, rate
 from tests.evalsite.accounts import route_walk as walk
 from tests.media_files import give_picture
@@ -41,6 +43,7 @@ def fill_project(user, name, text):
     systems = [f"{name} {n}" for n in range(3)]
     testset = make_testset(project, 8, systems, source=[f"{text} {n}" for n in range(8)])
     give_picture(testset, f"{name}.png")
+    as_row(testset, Glossary([Term(text, (name,))], "en", "de"), name).save()
     first = make_campaign(testset, raters=4, raters_per_item=2, crowd_size=2)
     first.tutorial.create(source=text, texts=[text], expected={"scores": [5]}, explanation=text)
     for rater in first.participants.all()[:2]:

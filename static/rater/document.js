@@ -109,6 +109,13 @@ export function drawWhole(item) {
   candidates.style.setProperty("--columns", cards.length);
   const firstUnscored = () => controls.findIndex(({ value }) => value === null);
   const focus = () => controls[Math.max(0, firstUnscored())].focus({ preventScroll: true });
+  candidates.addEventListener("keydown", (event) => {
+    // As in the document's segments, Enter leads from one column to the next.
+    const isScored = controls.some(({ node, value }) => value !== null && node.contains(event.target));
+    if (!closedRow || event.key !== "Enter" || !isScored || firstUnscored() < 0 || candidates.closest(".flagged")) return;
+    event.preventDefault();
+    focus();
+  });
   return {
     nodes: [question, candidates],
     read: () => ({ scores: controls.map(({ value }) => value) }),

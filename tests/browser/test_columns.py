@@ -205,7 +205,8 @@ def test_in_a_document_systems_keep_their_columns_and_a_repeated_text_is_rated_o
     current_item(page)
     page.keyboard.type("8t85")  # The first one's 8 must not make them the same again.
     save(page)
-    press(page, *"70", "Tab")
+    press(page, *"70", "Enter")
+    expect(page.locator("#problem")).to_be_empty()
     answer(page, "50")
     assert stored() == {
         (1, left): [80, "Satz minor"],

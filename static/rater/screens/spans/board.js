@@ -109,14 +109,11 @@ export class Board {
   }
 
   #inColumns() {
-    // The neighbours get rows of their own, so that the source starts level with its translations.
-    const [before, after] = [".context:has(~ :is(.sentence, .markable))", ":is(.sentence, .markable) ~ .context"].map((selector) => {
-      const text = this.original.querySelector(selector);
-      return text && element("div", { class: "neighbour", tabindex: 0 }, text);
-    });
-    before?.classList.add("before");
+    // The text before gets a row of its own, so that the source starts level with its translations.
+    const context = this.original.querySelector(".context:has(~ :is(.sentence, .markable))");
+    const before = context && element("div", { class: "neighbour", tabindex: 0 }, context);
     const row = beside(this.original, element("div", { class: "candidates" }, ...this.columns.map(({ card }) => card)));
-    const node = element("div", { class: "columns marking" }, before, row, after);
+    const node = element("div", { class: "columns marking" }, before, row);
     node.style.setProperty("--columns", this.columns.length);
     return node;
   }

@@ -1,11 +1,13 @@
 """Replays WMT26's design on WMT24's ratings, and metric scores on WMT23's.
 
-Run `python -m benchmarks.replay_designs`, or name a part: `wmt24` or `scores`.
+Run `python -m benchmarks.replay_designs`, or name a part: `en-hi`, `en-ja` or `scores`.
 """
 
 import json
 import os
 import sys
+from collections.abc import Callable
+from functools import partial
 from io import StringIO
 from typing import Any
 
@@ -25,19 +27,18 @@ def found(report: dict[str, Any], key: str) -> str:
     return f"{report[key]:.2f} ± {report[f'{key}_error']:.2f}"
 
 
-def wmt24() -> None:
+def wmt24(pair: str) -> None:
     folder = DATA / "wmt24"
     print("| Pair | Words read | Uniform | WMT26's rule | With the goal |")
-    for pair in ("en-hi", "en-ja"):
-        for budget in ("10%", "20%", "30%", "40%", "60%"):
-            report = replayed(
-                *sorted(folder.glob("humeval/*")),
-                *("--protocol", "esa", "--part", pair, "--by-document", "--per-screen", 3),
-                *("--budget-in", "words", "--source", folder / "txt" / "sources" / f"{pair}.txt"),
-                *("--budget", budget, "--runs", 400),
-            )
-            shares = [found(report, key) for key in ("uniform", "wmt26", "planned")]
-            print("|", " | ".join([pair, budget, *shares]), "|", flush=True)
+    for budget in ("10%", "20%", "30%", "40%", "60%"):
+        report = replayed(
+            *sorted(folder.glob("humeval/*")),
+            *("--protocol", "esa", "--part", pair, "--by-document", "--per-screen", 3),
+            *("--budget-in", "words", "--source", folder / "txt" / "sources" / f"{pair}.txt"),
+            *("--budget", budget, "--runs", 400),
+        )
+        shares = [found(report, key) for key in ("uniform", "wmt26", "planned")]
+        print("|", " | ".join([pair, budget, *shares]), "|", flush=True)
 
 
 def scores() -> None:
@@ -57,6 +58,10 @@ def scores() -> None:
 if __name__ == "__main__":
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "evalsite.settings")
     django.setup()
-    parts = {"wmt24": wmt24, "scores": scores}
+    parts: dict[str, Callable[[], None]] = {
+        "en-hi": partial(wmt24, "en-hi"),
+        "en-ja": partial(wmt24, "en-ja"),
+        "scores": scores,
+    }
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -49,7 +49,7 @@ def swaps(goal: Goal, standing: Standing, rated: int, *, is_due: bool) -> Iterat
     campaign, in_hours = goal.campaign, goal.budget is None
     planner = Planner(campaign)
     planner.material.goal = goal  # Its budget may be newer than the stored one.
-    deck = budget.deck(goal, planner.units, planner.material)
+    deck = budget.deck(goal, planner.units, planner.outputs)
     guess, metrics = stored_guess(planner.outputs)
     account = account_of(goal, rated)
     problem = replace(deck.problem, budget=account.total, guess=guess)

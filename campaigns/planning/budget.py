@@ -8,7 +8,6 @@ import numpy as np
 
 from campaigns.models import Campaign, Goal
 from campaigns.planning.batches import Batch
-from campaigns.planning.material import Material
 from campaigns.planning.prices import (
     MOST_SYSTEMS,
     Problem,
@@ -47,9 +46,9 @@ class Deck:
         ]
 
 
-def first_picks(goal: Goal, sample: list[Unit], material: Material) -> Picks:
+def first_picks(goal: Goal, sample: list[Unit], outputs: list[Output]) -> Picks:
     """The plan before any rating: all systems, as far as the budget goes."""
-    cards = deck(goal, sample, material)
+    cards = deck(goal, sample, outputs)
     problem = cards.problem
     fewest = max(int(np.searchsorted(problem.starts, _FEWEST_SEGMENTS)), _FEWEST_PAGES)
     fewest = min(fewest, len(sample))
@@ -66,8 +65,8 @@ def first_picks(goal: Goal, sample: list[Unit], material: Material) -> Picks:
     return cards.picks(0, problem.even_plan())
 
 
-def deck(goal: Goal, sample: list[Unit], material: Material) -> Deck:
-    campaign, outputs = goal.campaign, material.outputs
+def deck(goal: Goal, sample: list[Unit], outputs: list[Output]) -> Deck:
+    campaign = goal.campaign
     random = np.random.default_rng(campaign.seed)
     sample = sorted(sample, key=lambda unit: unit[0].number)
     if campaign.by_document:
@@ -89,20 +88,21 @@ def deck(goal: Goal, sample: list[Unit], material: Material) -> Deck:
     )
     if goal.hours is None:
         return Deck(in_ratings, in_ratings, units, outputs)
-    seconds = SECONDS_TO_DECIDE * screens + _reading_seconds(units, layouts, material)
+    seconds = SECONDS_TO_DECIDE * screens + _reading_seconds(campaign, units, outputs, layouts)
     prices = seats * seconds / (1 - campaign.controls)
     in_seconds = replace(in_ratings, budget=HOUR * goal.hours, prices=prices)
     return Deck(in_seconds, in_ratings, units, outputs)
 
 
-def _reading_seconds(units: list[Unit], layouts: list[list[int]], material: Material) -> np.ndarray:
+def _reading_seconds(
+    campaign: Campaign, units: list[Unit], outputs: list[Output], layouts: list[list[int]]
+) -> np.ndarray:
     """For each unit and number of texts. The source is read once on each screen."""
-    protocol, outputs = material.campaign.protocol, material.outputs
+    protocol, is_beside = campaign.protocol, campaign.settings.against != "nothing"
     originals, translations = [], []
     for unit in units:
-        shown = [material.shown(segment) for segment in unit]
-        beside = [each["source"] or each["reference"] or "" for each in shown]
-        originals.append(seconds_to_read(protocol, beside))
+        # A reference in the source's place is taken to be as long.
+        originals.append(seconds_to_read(protocol, [s.source for s in unit] if is_beside else []))
         texts = [output.texts[s.number - 1] or "" for output in outputs for s in unit]
         translations.append(seconds_to_read(protocol, texts) / len(outputs))
     screens, texts_shown = ([count(each) for each in layouts] for count in (len, sum))

@@ -111,7 +111,7 @@ class Planner:
         if self.campaign.protocol.edits_text:
             return self._latin_square(random), random
         if picks is None and self.material.goal:
-            picks = first_picks(self.material.goal, self.units, self.material)
+            picks = first_picks(self.material.goal, self.units, self.outputs)
         if picks:
             # Picks come a few at a time, and one seed would start each round with the same system.
             random = Random(f"{self.campaign.seed} {picks[0][0][0].number}")

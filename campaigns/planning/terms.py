@@ -10,7 +10,8 @@ from mtcore.testsets.staging import encoded
 
 def glossary_for(campaign: Campaign) -> Glossary | None:
     """Screens that a goal or an added system plans later have the terms of the launch."""
-    if campaign.settings.against != "source":
+    # A recipe is checked before its test set is stored.
+    if campaign.settings.against != "source" or campaign.rated_testset.pk is None:
         return None
     if not campaign.launched:
         return glossary_of(campaign.rated_testset)

@@ -206,7 +206,7 @@ def _check_pool_cap(planner: Planner, load: Workload) -> None:
     ratings, screens = load.assignments, load.items
     if cap is None:
         return
-    if goal and len(first_picks(goal, planner.units, planner.material)) < len(planner.units):
+    if goal and len(first_picks(goal, planner.units, planner.outputs)) < len(planner.units):
         # The first plan stops short of the budget, and later ones can spend all of it.
         whole, planned = HOUR * (goal.hours or 0), load.seconds
         if goal.budget is not None:

@@ -16,6 +16,7 @@ from mtcore.metrics.style.tagging import pipeline_version
 from mtcore.models import MetricResult, Output, Tagging, TestSet
 from mtcore.scoring.measurements import as_result, save_result
 from mtcore.scoring.metric_models import keep_model, models_of, unscored
+from mtcore.scoring.scores import check_computable
 from mtcore.testsets.glossaries.stored import glossary_of, is_current
 from mtcore.testsets.staging import encoded
 
@@ -148,6 +149,7 @@ def _score(
         result = as_result(output, against_all[str(output)], by_reference)
         with attempt.saving():
             if metric.pinned_model:
+                check_computable(metric, testset)  # Its name may have been imported meanwhile.
                 keep_model(testset, metric, texts)
             if metric.key == TERMINOLOGY and not is_current(testset, texts.setup.glossary):
                 return  # Whoever replaced the glossary has queued another job.

@@ -57,11 +57,14 @@ def request_scores(testset: TestSet, references_changed: bool, **signal: object)
     known = [m for m in metrics_of(computed.defer("statistics")).values() if not m.sends_texts]
     keys = [*DEFAULT_METRICS, *(m.key for m in known if references_changed or not m.is_style)]
     models: dict[str, str] = {}
-    if references_changed:
-        for job in scoring_jobs(testset).filter(state__in=Job.ACTIVE):
+    for job in scoring_jobs(testset).filter(state__in=Job.ACTIVE):
+        models = job.parameters.get("models", {}) | models
+        if references_changed:
             keys += job.parameters["metrics"]
-            models = job.parameters.get("models", {}) | models
             queue.cancel(job)
+        else:  # A model can run for hours before it has a first score.
+            keys += [m.key for m in metrics_named(job.parameters["metrics"]) if m.pinned_model]
+    if references_changed:
         stale = [m.key for m in known if m.against == "reference" or m.is_style]
         computed.filter(metric__in=stale).delete()
     roles = set(testset.outputs.values_list("is_reference", flat=True))

@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from evalsite.common.errors import InputError
+from evalsite.common.errors import InputError, file_errors
 
 _HUB_MODEL = re.compile(r"(?P<name>(?:\w[\w.-]*/)?\w[\w.-]*)(?:@(?P<revision>[\w.-]+))?")
 _REVISION_DIGITS = 12
@@ -42,7 +42,9 @@ def find_model(given: str, wanted: Wanted) -> ModelFiles:
     """`given` is a folder, or a name on the hub that may end in `@REVISION`."""
     given = given.removeprefix("https://huggingface.co/").rstrip("/")
     path = Path(given).expanduser()
-    if path.is_dir():
+    with file_errors(given):
+        is_folder = path.is_dir()
+    if is_folder:
         folder = path.resolve()
         files = _matching(folder, wanted.settings) + _weights(given, folder, wanted)
         return ModelFiles(folder.name, folder, content_hash(files), str(folder))
@@ -67,11 +69,8 @@ def content_hash(files: Iterable[Path]) -> str:
     """It does not depend on where the files are, so a copy has the same."""
     whole = hashlib.sha256()
     for path in files:
-        try:
-            with path.open("rb") as file:
-                whole.update(hashlib.file_digest(file, "sha256").digest())
-        except OSError as error:
-            raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+        with file_errors(path), path.open("rb") as file:
+            whole.update(hashlib.file_digest(file, "sha256").digest())
     return whole.hexdigest()
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from evalsite.common.errors import InputError
+from evalsite.common.errors import InputError, file_errors
 from mtcore.metrics.learned.model_files import ModelFiles, Wanted, find_model
 
 _SETTINGS = "hparams.yaml"
@@ -24,7 +24,9 @@ class Checkpoint:
 def find_checkpoint(given: str) -> Checkpoint:
     """`given` is a name on the hub, a folder as the hub has them, or a .ckpt file."""
     path = Path(given).expanduser().absolute()  # Not resolved: the hub's cache is made of links.
-    if path.is_file():
+    with file_errors(given):
+        is_file = path.is_file()
+    if is_file:
         folder, within = path.parent.parent, f"{path.parent.name}/{path.name}"
         wanted = Wanted([_SETTINGS], [glob.escape(within)])
         files = replace(find_model(str(folder), wanted), pinned=str(path))

@@ -2,6 +2,7 @@
 
 import shutil
 
+import numpy as np
 import pytest
 
 from campaigns.evaluations.columns import column_of
@@ -11,6 +12,7 @@ from campaigns.studies import running
 from evalsite.common.errors import InputError
 from mtcore import nmt
 from mtcore.models import Job, MetricResult
+from mtcore.scoring.measurements import store_statistics
 from mtcore.scoring.scores import request_metrics
 from mtcore.testsets.formats.base import Texts
 from mtcore.testsets.saving import add_outputs
@@ -146,6 +148,22 @@ def test_comet_runs_once_for_all_references(testset, api, administrator, comet_h
     run_jobs()
     assert set(signatures("comet")) == {"alpha", "beta"}
     assert [size for _, size in calls(model)] == [3] * 4
+
+
+def test_a_system_that_comes_while_a_model_runs_is_scored_too(testset, api):
+    ask(api, testset, "bertscore")
+    Job.objects.update(state="running")
+    add(testset, "gamma")
+    run_jobs()
+    assert "gamma" in signatures()
+
+
+def test_scores_that_are_imported_while_a_model_runs_are_kept(testset, api):
+    ask(api, testset, "bertscore")
+    alpha = testset.outputs.get(system__name="alpha")
+    store_statistics(alpha, "bertscore", np.ones((3, 2)), aggregation="mean", signature="theirs")
+    run_jobs()
+    assert signatures() == {"alpha": "theirs"} and "imported scores" in Job.objects.get().error
 
 
 def test_a_site_without_the_libraries_says_what_to_install(testset, api, editor, monkeypatch):

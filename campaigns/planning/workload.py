@@ -61,7 +61,8 @@ class Shares:
 @dataclass
 class Workload:
     # What can change without an edit: the number of raters, the ids of the references, and the
-    # count of the ratings that can be reused, and what spans are pre-filled from.
+    # count of the ratings that can be reused, and what spans are pre-filled from, and the id of the
+    # newest media file.
     basis: list[int]
     raters: int
     segments: int
@@ -128,6 +129,7 @@ def count_workload(planner: Planner) -> Workload:
     _check_raters(planner)
     references = [output.pk for output in material.translations if output.is_reference]
     basis = [material.raters, *references, *reusable_ratings(material.origins), *basis_of(campaign)]
+    basis += sorted(file.pk for files in material.media.values() for file in files)[-1:]
     load = Workload(basis, material.raters, len(planner.segments), identical=planner.identical)
     # A recipe is checked before its test set is stored, let alone judged.
     if campaign.prefill and campaign.testset_id:

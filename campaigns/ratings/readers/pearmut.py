@@ -1,24 +1,24 @@
 """Pearmut's annotations: the download of several campaigns, or one campaign's log."""
 
-import json
 import re
 from dataclasses import replace
-from statistics import fmean
 from typing import Any
 
-from campaigns.protocols.spans import as_column
-from campaigns.ratings.readers.base import Fail, Reader, Reading
+from campaigns.ratings.readers.base import Reader, Reading
+from campaigns.ratings.readers.pearmut_answers import (
+    add_answer,
+    add_own_answer,
+    checked_number,
+    checked_objects,
+)
 from campaigns.ratings.readers.pearmut_conventions import (
     CHECK,
     OWN,
     PAIR,
     SEPARATOR,
     WHOLE,
-    character_at,
-    in_units,
     own_fields,
 )
-from campaigns.ratings.readers.spans import mark_errors, own_spans
 from campaigns.ratings.table import Rating
 from evalsite.common.errors import InputError
 from mtcore.files.input_file import InputFile
@@ -102,7 +102,8 @@ def _add_campaign(file: InputFile, campaign: str, log: list[Any], reading: Readi
     A rater can go back and submit a document again, which adds to the log. With other models
     beside it, a translation is rated anew. Our own export has nothing but final answers.
     """
-    first, latest = len(reading.ratings), {}
+    first = len(reading.ratings)
+    latest: dict[tuple[object, ...], Rating] = {}
     documents: dict[str, str] = {}
     for where, entry in _standing(file, campaign, log, reading):
         before = len(reading.ratings)
@@ -138,7 +139,9 @@ def _add_entry(
         reading.leave_out("documents for welcome, goodbye and random checks")
         return
     items, answers = entry.get("item"), entry.get("annotation")
-    if not isinstance(items, list) or any("form" in item for item in _objects(items, "item", fail)):
+    if not isinstance(items, list) or any(
+        "form" in item for item in checked_objects(items, "item", fail)
+    ):
         reading.leave_out("forms and log entries that are no ratings")
         return
     answers = expect(file, answers, list, f"“annotation” in {where}")
@@ -170,11 +173,13 @@ def _add_entry(
             rating = replace(shown, system=system, target=targets.get(system, ""))
             rating.position = columns.get(system)
             own = own_fields(item, fail) | own_fields(expect(file, given, dict, where), fail)
-            read = _add_own_answer if is_own else _add_answer
+            read = add_own_answer if is_own else add_answer
             read(replace(rating, **own), given, reading, fail)
     for system, given in expect(file, entry.get(WHOLE, {}), dict, f"{WHOLE} in {where}").items():
         own = own_fields(expect(file, given, dict, where), fail) | {"kind": "document"}
-        rating = replace(screen, system=system, score=_number(given.get("score"), fail), **own)
+        rating = replace(
+            screen, system=system, score=checked_number(given.get("score"), fail), **own
+        )
         reading.add(rating, fail)
 
 
@@ -184,85 +189,6 @@ def _place(item: Entry, page: str) -> tuple[str, str]:
     if len(parts) > 2:
         return parts[0], str(item.get("doc_id") or SEPARATOR.join(parts[:-1]))
     return "", str(item.get("doc_id") or page)
-
-
-def _add_own_answer(rating: Rating, given: Entry, reading: Reading, fail: Fail) -> None:
-    """Its penalties stand, whatever the weights, and its sliders are criteria."""
-    rating.edited = str(given.get("textfield") or "")
-    if reading.protocol.marks_errors and not given.get(OWN, {}).get("unmarked"):
-        _mark_errors(rating, given, reading, fail)
-    sliders = given["sliders"] if isinstance(given.get("sliders"), dict) else {}
-    for criterion, value in ({"": given.get("score")} | sliders).items():
-        if value is not None:
-            score = reading.protocol.sign * _number(value, fail) or 0.0
-            if reading.protocol.weighs_errors and score < 0:  # It was a score, and no penalty.
-                score = rating.score or 0.0
-            reading.add(replace(rating, criterion=criterion.lower(), score=score), fail)
-
-
-def _add_answer(rating: Rating, given: Entry, reading: Reading, fail: Fail) -> None:
-    key = reading.protocol.key
-    rating.edited = str(given.get("textfield") or "")
-    if reading.protocol.marks_errors:
-        _mark_errors(rating, given, reading, fail)
-        if reading.protocol.weighs_errors:
-            reading.add(rating, fail)
-            return
-    sliders = given["sliders"] if isinstance(given.get("sliders"), dict) else {}
-    scores = {name.lower(): score for name, score in sliders.items()}
-    if key.removeprefix("sxs-") in scores:
-        scores = {"": scores[key.removeprefix("sxs-")]}
-    elif key != "adequacy-fluency":
-        scores = {"": _overall(given, list(scores.values()), reading, fail)}
-    for criterion, score in scores.items():
-        if score is not None:
-            reading.add(replace(rating, criterion=criterion, score=_number(score, fail)), fail)
-
-
-def _mark_errors(rating: Rating, given: Entry, reading: Reading, fail: Fail) -> None:
-    marked = _objects(given.get("error_spans") or [], "error_spans", fail)
-    mark_errors(rating, [_in_code_points(error, rating.target) for error in marked], reading, fail)
-    if any(OWN in error for error in marked):  # Ours say where they lie in the source.
-        spans = json.loads(rating.spans)
-        for span, error in zip(spans, marked, strict=True):
-            span.update(error[OWN] if isinstance(error.get(OWN), dict) else {})
-        rating.spans = as_column(own_spans(json.dumps(spans), rating, reading, fail))
-
-
-def _in_code_points(error: Entry, target: str) -> Entry:
-    """The special tokens follow the text. The first is [missing], and others have no known name."""
-    start, end = error.get("start_i"), error.get("end_i")
-    if type(start) is not int or type(end) is not int or min(start, end) < 0:
-        return error
-    if not target and start != end:  # The file lacks the text.
-        return error
-    token = start - in_units(target) + 1
-    if token < 1:
-        return error | {"start_i": character_at(target, start), "end_i": character_at(target, end)}
-    name = f"Special token {token}" if token > 1 and OWN not in error else ""
-    return error | {"start_i": "missing", "category": error.get("category") or name}
-
-
-def _overall(given: Entry, sliders: list[Any], reading: Reading, fail: Fail) -> Any:
-    """Sliders have scales of their own, so their mean is not mixed with other campaigns' scores."""
-    moved = [_number(value, fail) for value in sliders if value is not None]
-    is_alone = bool(reading.part) or len(reading.parts) == 1
-    if given.get("score") is None and moved and is_alone and not reading.protocol.in_pairs:
-        reading.doubt("the score is the mean of the sliders, as in Pearmut.", fail)
-        return fmean(moved)
-    return given.get("score")
-
-
-def _number(score: Any, fail: Fail) -> float:
-    if type(score) not in (int, float) or not abs(score) < 1e15:
-        raise fail(f"the score “{str(score)[:40]}” is not a number.")
-    return float(score)
-
-
-def _objects(value: Any, name: str, fail: Fail) -> list[Entry]:
-    if not isinstance(value, list) or not all(isinstance(entry, dict) for entry in value):
-        raise fail(f"“{name}” is missing, or is not a list of objects.")
-    return value
 
 
 def _seconds(entry: Entry) -> float | None:

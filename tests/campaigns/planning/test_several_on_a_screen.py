@@ -272,7 +272,6 @@ def test_wmt24s_thirteen_systems_meet_and_take_each_column_evenly(project, share
         identical.update(pair for text in texts for pair in combinations(text, 2))
         apart.update(tuple(sorted(p)) for a, b in combinations(texts, 2) for p in product(a, b))
     met = apart + identical
-    print(by_document, min(met.values()), max(met.values()), max(identical.values()), min(apart.values()), max(spread(columns, [(pk, n, size) for n in range(size)]) for pk in ids for size in (2, 3)))
     assert spread(met, combinations(ids, 2)) <= 5
     for pk, size in product(ids, (2, 3)):
         assert spread(columns, [(pk, column, size) for column in range(size)]) <= 4

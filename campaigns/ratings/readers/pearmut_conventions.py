@@ -47,8 +47,10 @@ def own_fields(holder: dict[str, Any], fail: Fail) -> dict[str, Any]:
     given = holder.get(OWN, {})
     if not isinstance(given, dict):
         raise fail(f"“{OWN}” is not an object.")
-    found = {name: given[name] for name in OWN_FIELDS if name in given}
+    found = {name: given[name] for name in OWN_FIELDS if given.get(name) is not None}
     for name, value in found.items():
+        if type(value) is float and value.is_integer():  # As pandas writes a whole number.
+            found[name] = value = int(value)
         if not OWN_FIELDS[name](value):
             raise fail(f"“{str(value)[:40]}” is not a value for {name}.")
     return found

@@ -241,6 +241,13 @@ def test_a_damaged_field_of_our_own_is_refused(own):
         read(log)
 
 
+def test_our_own_fields_are_read_as_pandas_saves_them():
+    rating = Rating("r", 7, "a", 50, item=3, position=2, spans="[]")
+    log = json.loads(written([rating]))
+    log["e"][0]["item"][0]["evalsite"] |= {"segment": 7.0, "position": 2.0, "seconds": None}
+    assert read(log).ratings == [rating]
+
+
 def page(scores, document="news_###_paper.1", rater="u", errors=()):
     """As WMT26's Pearmut logged a document of two segments."""
     items = [

@@ -18,6 +18,8 @@ from mtcore.testsets.canary import without_canary
 from mtcore.testsets.documents import read_documents
 from mtcore.testsets.formats.base import Column, Place, Texts
 
+_MOSTLY = 0.9
+
 
 def scores_beside(
     reading: Reading, paths: Sequence[str], documents: str | None, encoding: str = ""
@@ -87,7 +89,8 @@ def _places(all_series: list[Series]) -> list[Place]:
         return [Place()] * max((len(series.rows) for series in all_series), default=0)
     addresses = (row.address for series in all_series for row in series.rows)
     places = list(dict.fromkeys(Place(address.document, address.id) for address in addresses))
-    numbers = {place.id for place in places if place.id.isdecimal() and len(place.id) < 10}
-    if len(numbers) == len(places):
-        places.sort(key=lambda place: int(place.id))
+    numbered = [place for place in places if place.id.isdecimal() and len(place.id) < 10]
+    # Among numbers, a row such as “Total” is no segment. Left out here, it is refused by its name.
+    if len({place.id for place in numbered}) == len(numbered) > _MOSTLY * len(places):
+        return sorted(numbered, key=lambda place: int(place.id))
     return places

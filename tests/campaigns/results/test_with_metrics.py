@@ -135,3 +135,6 @@ def test_scores_that_cannot_be_used_say_why(tmp_path):
     scores.write_text("\n".join(FILES["wide.csv"][:21]))
     with pytest.raises(InputError, match="segment 21"):
         evalsite.analyze(ratings, "da", scores=scores)
+    scores.write_text("\n".join([*FILES["wide.csv"], "Total;9000;9500"]))
+    with pytest.raises(InputError, match="Total"):
+        evalsite.analyze(ratings, "da", scores=scores)

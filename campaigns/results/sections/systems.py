@@ -3,6 +3,7 @@
 from functools import partial
 
 from campaigns.results.estimates.conventions import CONVENTIONS
+from campaigns.results.estimates.shared_screens import is_contrastive
 from campaigns.results.figures import Estimates, Results, by_adjusted
 from campaigns.results.rating_set import RatingSet
 from campaigns.results.sections import drawings
@@ -44,8 +45,11 @@ def _chart(rating_set: RatingSet, estimates: Estimates) -> list[Part]:
         holds = "is confirmed for new documents" if rating_set.has_documents else "is significant"
         if estimates.is_of_one_document:
             holds = "holds on this test set"
+        terms = "segments and raters"
+        if is_contrastive(rating_set) and not rating_set.goal:
+            terms = "segments, raters and the other translations on a screen"
         note = (
-            "Adjusted scores allow for segments and raters. Where two intervals do not overlap, "
+            f"Adjusted scores allow for {terms}. Where two intervals do not overlap, "
             f"the difference {holds}. A small overlap does not rule that out."
         )
     rows = [row for row in rows if row[1] is not None]
@@ -66,6 +70,8 @@ def _table(rating_set: RatingSet, estimates: Estimates) -> Table:
     if estimates.ranked_by == "adjusted":
         title = "Ranking by adjusted scores"
         note = "A line separates clusters: on this test set, the system above beats all below it."
+        if any(system.strength is not None for system in systems):
+            note += " Strength is the log-odds of beating an average system on a shared screen."
         for row in rows:
             if row["adjusted"] is None:
                 row["cluster"] = None

@@ -91,10 +91,19 @@ def _stranded(campaign: Campaign, missing: int) -> int:
         math.inf if cap is None else cap - done for cap, done in able.values_list("cap", "done")
     ]
     of_crowd = working.aggregate(left=Sum("screens_left", default=0))["left"]
+    if campaign.crowd_size:
+        of_crowd += _left_of_quotas(working)
     if not rooms:
         return missing - min(missing, of_crowd)
     beyond_caps = max(missing - of_crowd - sum(rooms), 0)
     return max(int(beyond_caps), _known_to_all(campaign, able, len(rooms)))
+
+
+def _left_of_quotas(raters: QuerySet[Participant]) -> int:
+    """A worker under a goal also finishes what they hold beyond their quota."""
+    held = Count("assignments", filter=Q(assignments__pending=True))
+    rows = raters.filter(quota__isnull=False, code="").annotate(held=held)
+    return sum(max(each) for each in rows.values_list(F("quota") - F("done"), "held"))
 
 
 def _known_to_all(campaign: Campaign, able: QuerySet[Participant], raters: int) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from django.core.paginator import Page, Paginator
-from django.db.models import Q
+from django.db.models import F, Q
 from django.http import HttpRequest
 
 from campaigns.models import Campaign, Participant
@@ -13,9 +13,10 @@ PAGE = 50
 FEWEST_FOR_SEARCH = 16
 
 _AT_WORK = Q(revoked=False, excluded=False)
+_HAS_SCREENS = Q(screens_left__gt=0) | Q(quota__gt=F("done"), code="")
 _GROUPS = {
     "unstarted": ("Not started", _AT_WORK & Q(done=0)),
-    "unfinished": ("With screens left", _AT_WORK & Q(screens_left__gt=0)),
+    "unfinished": ("With screens left", _AT_WORK & _HAS_SCREENS),
     "stopped": ("Revoked or excluded", ~_AT_WORK),
 }
 

@@ -9,6 +9,7 @@ from django.core.management import CommandError
 from django.db.models import F
 
 from campaigns.collecting import answers, crowd
+from campaigns.collecting.progress import progress
 from campaigns.goals.spending import hours_worked
 from campaigns.goals.steering import steer_all
 from campaigns.models import Goal
@@ -163,6 +164,7 @@ def test_a_crowd_does_its_quotas_under_a_plan_that_changes(project):
     goal = {"budget": 90, "stops": False}
     campaign = three_up(documents(project), raters=0, goal=goal, by_document=True, crowd_size=4)
     workers = [crowd.join(campaign, f"worker{n}") for n in range(4)]
+    assert progress(campaign).stranded == 0
     Raters(campaign, CLOSE).work(steer_every=8)
     assert_whole_pages_by_one_rater(campaign)
     rated = Counter(rating.system for rating in real_ratings(campaign))
@@ -178,6 +180,8 @@ def test_one_worker_takes_only_a_share_and_a_dropouts_work_goes_on(project):
     campaign = three_up(documents(project), raters=0, goal={"budget": 40}, crowd_size=2)
     dropout = crowd.join(campaign, "dropout")
     campaign.participants.update(last_seen=F("last_seen") - timedelta(hours=1))
+    crowd.set_limit(campaign, 1)
+    assert progress(campaign).stranded == 20
     crowd.set_limit(campaign, 3)
     for name in ("first", "second"):
         worker = crowd.join(campaign, name)

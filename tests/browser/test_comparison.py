@@ -11,8 +11,36 @@ from playwright.sync_api import expect
 
 from tests.browser.steps import assert_accessible
 from tests.mtcore.metrics.scoring import lines
+from tests.scheduling import sweep
 
 SYSTEMS = ("uedin", "RWTH-UNSUPER")
+
+
+def excerpt(folder, target, documents=16):
+    """The first documents, with their translations and ratings."""
+    marked = "</doc>".join((folder / "source.en.sgm").read_text().split("</doc>")[:documents])
+    english = in_english(marked)
+    header, *ratings = lines(folder / "ratings.csv")
+    files = {
+        "source.en.sgm": [f"{marked}</doc>", "</srcset>"],
+        "paraphrased-orig-en.de": lines(folder / "paraphrased-orig-en.de")[: sum(english)],
+        "ratings.csv": [header, *(r for r in ratings if int(r.split(",")[1]) <= len(english))],
+    }
+    for name in ("reference.de", *(f"systems/{system}.de" for system in SYSTEMS)):
+        files[name] = lines(folder / name)[: len(english)]
+    (target / "systems").mkdir()
+    for name, rows in files.items():
+        (target / name).write_text("".join(f"{row}\n" for row in rows))
+    return target
+
+
+def in_english(marked):
+    """For each segment, whether English is its original language."""
+    english, current = [], ""
+    for origin in re.findall(r'origlang="(\w+)"|<seg ', marked):
+        current = origin or current
+        english += [] if origin else [current == "en"]
+    return english
 
 
 def load_wmt18(site, folder):
@@ -59,14 +87,10 @@ def mean_ratings(folder):
     return [{segment: mean(given) for segment, given in scores[name].items()} for name in SYSTEMS]
 
 
-def check_tables_1_and_2(page, folder):
+def check_tables_1_and_2(page, folder, is_whole):
     show(page, reference="reference")
     expect(page.locator(".lead")).to_contain_text("significantly ahead of RWTH-UNSUPER")
-    origins = re.findall(r'origlang="(\w+)"|<seg ', (folder / "source.en.sgm").read_text())
-    english, current = [], ""
-    for origin in origins:
-        current = origin or current
-        english += [] if origin else [current == "en"]
+    english = in_english((folder / "source.en.sgm").read_text())
 
     def original(name):
         return [text for text, kept in zip(lines(folder / name), english, strict=True) if kept]
@@ -82,22 +106,23 @@ def check_tables_1_and_2(page, folder):
     ]:
         bleu = sacrebleu.corpus_bleu(output, [reference]).score
         assert first["RWTH-UNSUPER"][column] == round(bleu, 2)
-    assert [first[name]["Human score ↑"] for name in SYSTEMS] == pytest.approx(
-        [76.3, 36.7], abs=0.06
-    )
-
     a, b = mean_ratings(folder)
+    human = [76.3, 36.7] if is_whole else [mean(a.values()), mean(b.values())]
+    assert [first[name]["Human score ↑"] for name in SYSTEMS] == pytest.approx(human, abs=0.06)
+
     common, second = a.keys() & b.keys(), table(page, "Segments in each adequacy bin")
     assert second["Both"]["Rated"] == len(common)
     assert second["uedin"]["High"] == round(100 * mean(a[s] >= 75 for s in common), 1)
     assert second["Both"]["Low"] == round(100 * mean(max(a[s], b[s]) < 250 / 6 for s in common), 1)
 
 
-def check_tables_4_and_5(page):
+def check_tables_4_and_5(page, is_whole):
     show(page, origlang="English original")
     fourth = {k: v["POS-TER to source"] for k, v in table(page, "All style metrics").items()}
     references = [fourth["reference"], fourth["paraphrased-orig-en"]]
-    assert references == pytest.approx([0.410, 0.546], abs=0.015)
+    if is_whole:
+        assert references == pytest.approx([0.410, 0.546], abs=0.015)
+    assert references[0] < references[1]
     assert all(0.3 < fourth[name] < fourth["reference"] for name in SYSTEMS)
     show(page, metric="POS-TER to reference", reference="reference")
     fifth = table(page, "POS-TER to reference by adequacy")
@@ -106,8 +131,11 @@ def check_tables_4_and_5(page):
     assert fifth["RWTH-UNSUPER"]["High"] < fifth["RWTH-UNSUPER"]["Low"]
 
 
-def test_an_unsupervised_system_against_a_supervised_one(shared, site, page):
-    folder = shared / "data/wmt18-ende"
+@pytest.mark.parametrize("part", sweep(["excerpt", "whole"], short=1))
+def test_an_unsupervised_system_against_a_supervised_one(shared, site, page, tmp_path, part):
+    folder, is_whole = shared / "data/wmt18-ende", part == "whole"
+    if not is_whole:
+        folder = excerpt(folder, tmp_path)
     page.goto(f"/testsets/{load_wmt18(site, folder)}/scores/new/")
     for name in ("POS-TER to source", "POS-TER to reference"):
         page.get_by_label(name).check()
@@ -116,9 +144,9 @@ def test_an_unsupervised_system_against_a_supervised_one(shared, site, page):
         timeout=600_000
     )
     expect(page.get_by_role("progressbar")).to_have_count(0)
-    check_tables_4_and_5(page)
+    check_tables_4_and_5(page, is_whole)
     page.get_by_role("link", name="Compare", exact=True).click()
-    check_tables_1_and_2(page, folder)
+    check_tables_1_and_2(page, folder, is_whole)
     assert_accessible(page)
 
     page.get_by_role("link", name="Side by side", exact=True).click()

@@ -1,7 +1,7 @@
 """One rater on two browsers does whatever comes to mind, and nothing that they meant is lost.
 
 The walk keeps its own books, from the `input` events on the page and from what the server holds.
-`WALKS=100` runs that many seeds.
+`WALKS=100` with `--long` runs that many seeds.
 """
 
 import os
@@ -15,6 +15,7 @@ from playwright.sync_api import BrowserContext, Page, expect
 from tests.browser.rated_campaign import RatedCampaign
 from tests.browser.steps import close_offline
 from tests.running_site import wait_for
+from tests.scheduling import sweep
 
 STEPS = 45
 WATCH = """
@@ -282,7 +283,7 @@ class Walk:
             self.enter()
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("WALKS", "3"))))
+@pytest.mark.parametrize("seed", sweep(range(int(os.environ.get("WALKS", "3"))), short=1))
 @pytest.mark.parametrize("document", [0, 3], ids=["items", "documents"])
 def test_the_export_holds_the_last_answers_that_the_rater_meant(site, new_page, document, seed):
     campaign = RatedCampaign(site, 6, document=document)

@@ -20,7 +20,7 @@ def test_the_wheel_serves_the_demo_without_torch(tmp_path):
     assert (packages / "evalsite" / "recipes" / "tiny" / "train.en").exists()
     for name in ("torch", "spacy"):
         (packages / f"{name}.py").write_text(f"raise ModuleNotFoundError(name={name!r})")
-    site = RunningSite(tmp_path, "--demo", env={"PYTHONPATH": str(packages)})
+    site = RunningSite(tmp_path, "--demo", "--no-workers", env={"PYTHONPATH": str(packages)})
     where = "from django.conf import settings; print(settings.ASSETS)"
     assert str(packages) in site.run("shell", "-c", where)
 

@@ -88,7 +88,7 @@ class Filler(BaseFiller):
             scores += [(system, n, (n * 7 + place * 11) % 30 / 40) for n in range(1, 19)]
         route = f"testsets/{self.testset}/"
         self.api.upload(f"{route}scores/", file=table_file("scores.csv", scores))
-        self.notes["records"] += [route, f"{route}comparison/?metric=comet"]
+        self.notes["records"] += [route, f"{route}comparison/?metric=COMET"]
         self.notes["exports"].append(f"{route}texts.jsonl")
 
     def add_people(self):

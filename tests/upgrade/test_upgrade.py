@@ -6,6 +6,7 @@ Today's side uses only the `evalsite` command and HTTP, so that it holds however
 import json
 import re
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache
@@ -55,7 +56,12 @@ class Upgraded:
 
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
-    return cache(lambda commit: Release(commit, tmp_path_factory.mktemp(commit)))
+    """Gives a commit's release. A future keeps a failure too, so none is filled twice."""
+    with ThreadPoolExecutor(1) as pool:
+        started = cache(
+            lambda commit: pool.submit(Release, commit, tmp_path_factory.mktemp(commit))
+        )
+        yield lambda commit: started(commit).result()
 
 
 @pytest.fixture(scope="module")
@@ -185,7 +191,7 @@ def test_60e835f_holds_what_it_added(installed):
     first = json.loads(exports["testsets/1/texts.jsonl"][0])
     assert first["note"] and first["media"]
     assert answers["records"]["evaluations/1/"]["systems"]
-    assert {"bleu", "comet"} <= set(answers["records"]["testsets/1/"]["outputs"][1]["scores"])
+    assert {"bleu", "COMET"} <= set(answers["records"]["testsets/1/"]["outputs"][1]["scores"])
 
 
 @on_both_databases

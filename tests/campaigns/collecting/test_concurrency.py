@@ -11,6 +11,7 @@ from campaigns.models import Judgement
 from campaigns.ratings.judgements import ratings_of
 from tests.builders import ApiClient, make_campaign, make_testset
 from tests.running_site import wait_for
+from tests.scheduling import sweep
 
 
 def simulated_rater(token):
@@ -27,16 +28,17 @@ def simulated_rater(token):
         connection.close()
 
 
-def test_twelve_raters_at_once_cover_a_thousand_items_as_planned(transactional_db, project):
-    testset = make_testset(project, 1000)
+@pytest.mark.parametrize("size", sweep([200, 1000], short=1))
+def test_twelve_raters_at_once_cover_the_items_as_planned(transactional_db, project, size):
+    testset = make_testset(project, size)
     campaign = make_campaign(testset, "sxs-adequacy", raters=12, raters_per_item=2)
     with ThreadPoolExecutor(12) as pool:
         list(pool.map(simulated_rater, campaign.participants.values_list("token", flat=True)))
     ratings = list(ratings_of(campaign))
-    planned = {(segment, system): 2 for segment in range(1, 1001) for system in ("alpha", "beta")}
+    planned = {(n + 1, system): 2 for n in range(size) for system in ("alpha", "beta")}
     assert Counter((r.segment, r.system) for r in ratings) == planned
     assert len({(r.rater, r.segment, r.system) for r in ratings}) == len(ratings)
-    assert Judgement.objects.count() == campaign.planned == 2000
+    assert Judgement.objects.count() == campaign.planned == 2 * size
     assert len({r.rater for r in ratings}) == 12
 
 

@@ -1,6 +1,6 @@
 """Seeded walks through all that happens to a campaign, with the counts checked at every step.
 
-The right counts come from the judgements alone. EVALSITE_WALKS=500 runs more of them.
+The right counts come from the judgements alone. EVALSITE_WALKS=500 with --long runs more walks.
 """
 
 import os
@@ -21,9 +21,10 @@ from evalsite.common.errors import InputError
 from mtcore.testsets.formats.base import Place
 from tests.builders import make_campaign, make_testset
 from tests.campaigns.answers import plain_answer
+from tests.scheduling import sweep
 
 STEPS = 30
-SEEDS = range(int(os.environ.get("EVALSITE_WALKS", 16)))
+SEEDS = sweep(range(int(os.environ.get("EVALSITE_WALKS", 16))), short=8)
 
 
 def uneven_campaign(project, random, seed, is_capped=False):

@@ -4,7 +4,6 @@ import json
 from pathlib import Path
 from types import SimpleNamespace
 
-import httpx
 import pytest
 
 from tests.evalsite.operations.crashes import kill_under_load
@@ -60,7 +59,7 @@ def sql(cluster, statement, *values):
 
 
 def health(cluster):
-    return httpx.get(f"{cluster.site.url}/healthz", timeout=60)
+    return cluster.site.get("/healthz")
 
 
 def test_the_move_keeps_ratings_results_and_tokens(cluster):

@@ -1,6 +1,15 @@
 """Every kind of upload through a real server, where the work and its answer cross processes."""
 
+import sqlite3
+from contextlib import closing
+
 from tests.running_site import RunningSite, wait_for
+
+
+def count_projects(site):
+    """Hidden ones too. `site.query` would start a process each time."""
+    with closing(sqlite3.connect(site.home / "data" / "evalsite.sqlite3", timeout=60)) as database:
+        return database.execute("SELECT count(*) FROM accounts_project").fetchone()[0]
 
 
 def test_uploads_and_their_refusals_come_back_from_the_pool(tmp_path):
@@ -33,8 +42,8 @@ def test_uploads_and_their_refusals_come_back_from_the_pool(tmp_path):
         reference = api.post(f"{path}/reference/", json={"name": "Edited"})
         assert "no finished translation" in reference.json()["detail"]
 
-        projects = site.query("Project.objects.count()")
+        projects = count_projects(site)
         site.query(
             "HiddenProject.objects.create(project=Project.objects.create(), writer='dead').pk"
         )
-        wait_for(lambda: site.query("Project.objects.count()") == projects, "the worker to tidy up")
+        wait_for(lambda: count_projects(site) == projects, "the worker to tidy up")

@@ -86,7 +86,10 @@ def test_attention_is_shared_among_the_real_tokens(network, monkeypatch):
         torch.testing.assert_close(network.alignment(source, source), weights)
 
 
-@pytest.mark.parametrize(("name", "attention"), TRAINED)
+@pytest.mark.parametrize(
+    ("name", "attention"),
+    [*TRAINED[:2], *(pytest.param(*slow, marks=pytest.mark.long) for slow in TRAINED[2:])],
+)
 def test_it_learns_the_toy_language_and_shows_where_it_looks(name, attention, tmp_path, request):
     if name == "transformer":
         folder = request.getfixturevalue("toy_model")
@@ -105,6 +108,20 @@ def test_it_learns_the_toy_language_and_shows_where_it_looks(name, attention, tm
     else:
         assert shown.source == ["red", "dog", "sees", "blue", "cat", "‹end›"]
         assert shown.target == [*translation.text.split(), "‹end›"]
+        assert np.sum(shown.weights, 1) == pytest.approx(1, abs=0.01)
+
+
+@pytest.mark.parametrize(("name", "attention"), TRAINED[2:])
+def test_the_slower_learners_begin_to_read_their_source(name, attention, tmp_path):
+    settings = {"architecture": name, "attention": attention, "validations": 1, "dropout": 0}
+    train(toy.request(tmp_path, steps=100, **settings), tmp_path / "model")
+    system, (sources, references) = TrainedTranslator.load(tmp_path / "model"), toy.sides(50, 2)
+    own, other = system.score(sources, references), system.score(sources[::-1], references)
+    assert sum(a.log_probability > b.log_probability for a, b in zip(own, other, strict=True)) >= 45
+    _, shown = system.trace("red dog sees blue cat", Decoding())
+    if attention == "none":
+        assert not shown.weights and "no attention" in shown.note
+    else:
         assert np.sum(shown.weights, 1) == pytest.approx(1, abs=0.01)
 
 

@@ -25,6 +25,7 @@ from mtcore.nmt.settings import Decoding, TrainingSettings
 from mtcore.nmt.training.learner import Learner
 from mtcore.nmt.training.run import train
 from tests.mtcore.nmt import toy
+from tests.scheduling import sweep
 
 LEXICONS = {
     language: [f"{start}{vowel}{end}" for vowel in "aeiou" for end in "lm"]
@@ -68,7 +69,8 @@ def language_model(tmp_path_factory, toy_model):
     return folder / "lm"
 
 
-def test_zero_shot_output_is_in_the_language_asked_for(tmp_path):
+@pytest.mark.parametrize("steps", sweep([150, 800], short=1))
+def test_zero_shot_output_is_in_the_language_asked_for(tmp_path, steps):
     flags = ["--source-lang", "en", "--target-lang", "de", "--out", str(tmp_path / "model")]
     for seed, other in enumerate(("de", "fr")):
         toy.write(tmp_path, other, *numbers(1500, seed, "en", other), languages=("en", other))
@@ -80,15 +82,17 @@ def test_zero_shot_output_is_in_the_language_asked_for(tmp_path):
         ]
         # Denoising draws the languages together, without which only the language would be right.
         flags += ["--corpus", f"{other}={tmp_path}/{other}.{other}"]
-    quick = "--steps 800 --preset tiny --batch-tokens 192 --validations 1 --vocabulary-size 500"
-    main(["train", *flags, *quick.split()])
+    quick = "--preset tiny --batch-tokens 192 --validations 1 --vocabulary-size 500"
+    main(["train", *flags, *quick.split(), f"--steps={steps}"])
     assert directions(tmp_path / "model")[4:] == [("de", "fr"), ("fr", "de")]
     for source, target in (("de", "fr"), ("fr", "de")):
         system = open_translator(tmp_path / "model", source, target)
         sources, references = numbers(50, 9, source, target)
         outputs = [each.text for each in system.translate(sources, Decoding())]
+        assert all(outputs)
         assert {word for text in outputs for word in text.split()} <= set(LEXICONS[target])
-        assert sum(a == b for a, b in zip(outputs, references, strict=True)) > 10
+        if steps == 800:  # The language comes long before the meaning.
+            assert sum(a == b for a, b in zip(outputs, references, strict=True)) > 10
     with pytest.raises(InputError, match=r"translates en to de, de to en, .*, not en to es"):
         open_translator(tmp_path / "model", "en", "es")
 

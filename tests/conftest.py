@@ -13,7 +13,7 @@ from tests.builders import ApiClient
 
 SHARED = Path(os.environ.get("EVALSITE_SHARED", Path(__file__).resolve().parents[2] / "shared"))
 
-pytest_plugins = ["tests.browser.fixtures", "tests.scheduling", "tests.mock_endpoint"]
+pytest_plugins = ["tests.scheduling", "tests.mock_endpoint"]
 
 # Hypothesis draws on the literals of whichever modules are loaded, so even a seeded test's examples
 # would depend on the tests before it. No setting turns that off.

@@ -25,8 +25,9 @@ def browser():
         yield playwright.chromium.launch(executable_path=path)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def site(tmp_path_factory):
+    """It ends with the browser tests, since even idle workers look for work every second."""
     # Torch's threads spin while they wait, which is slow beside another test worker.
     with RunningSite(tmp_path_factory.mktemp("site"), env={"OMP_NUM_THREADS": "1"}) as running:
         running.token = running.run("token", "researcher").strip()

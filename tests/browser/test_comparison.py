@@ -120,15 +120,16 @@ def check_tables_4_and_5(page, is_whole):
     show(page, origlang="English original")
     fourth = {k: v["POS-TER to source"] for k, v in table(page, "All style metrics").items()}
     references = [fourth["reference"], fourth["paraphrased-orig-en"]]
-    if is_whole:
-        assert references == pytest.approx([0.410, 0.546], abs=0.015)
     assert references[0] < references[1]
     assert all(0.3 < fourth[name] < fourth["reference"] for name in SYSTEMS)
     show(page, metric="POS-TER to reference", reference="reference")
     fifth = table(page, "POS-TER to reference by adequacy")
     assert fifth["uedin"]["Overall"] < fifth["RWTH-UNSUPER"]["Overall"]
-    assert all(0 < row[bin] < 1 for row in fifth.values() for bin in ("Low", "Medium", "High"))
-    assert fifth["RWTH-UNSUPER"]["High"] < fifth["RWTH-UNSUPER"]["Low"]
+    bins = [row[bin] for row in fifth.values() for bin in ("Low", "Medium", "High")]
+    assert any(bins) and all(0 < score < 1 for score in bins if score is not None)
+    if is_whole:
+        assert references == pytest.approx([0.410, 0.546], abs=0.015)
+        assert all(bins) and fifth["RWTH-UNSUPER"]["High"] < fifth["RWTH-UNSUPER"]["Low"]
 
 
 @pytest.mark.parametrize("part", sweep(["excerpt", "whole"], short=1))

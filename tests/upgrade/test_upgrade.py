@@ -57,10 +57,12 @@ class Upgraded:
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
     """Gives a commit's release. A future keeps a failure too, so none is filled twice."""
+
+    @cache
+    def started(commit):
+        return pool.submit(Release, commit, tmp_path_factory.mktemp(commit))
+
     with ThreadPoolExecutor(1) as pool:
-        started = cache(
-            lambda commit: pool.submit(Release, commit, tmp_path_factory.mktemp(commit))
-        )
         yield lambda commit: started(commit).result()
 
 
@@ -188,8 +190,8 @@ def test_60e835f_holds_what_it_added(installed):
     ]
     for column in ("given_with_flag", "rating_round", "reused_from", "identical_share", "spans"):
         assert any(row.get(column) for row in ratings), column
-    first = json.loads(exports["testsets/1/texts.jsonl"][0])
-    assert first["note"] and first["media"]
+    texts = "\n".join(exports["testsets/1/texts.csv"])
+    assert "Förmlich,\nbitte 0" in texts and "clips/szene 0.mp4" in texts
     assert answers["records"]["evaluations/1/"]["systems"]
     assert {"bleu", "COMET"} <= set(answers["records"]["testsets/1/"]["outputs"][1]["scores"])
 

@@ -145,6 +145,8 @@ def _answers(campaign: Campaign, assignment: Assignment, submission: Submission)
     texts = [item.candidates[index]["text"] for index in order]
     protocol, settings = campaign.protocol_for(item.is_whole)
     source = item.passage.shown["source"] or ""
+    if protocol.edits_text and not source:
+        source = item.passage.segment.source  # A hidden transcript still measures the work.
     if submission.flagged:
         shown = read_unfinished(submission.answer, texts, settings.scale, source)
     else:

@@ -69,6 +69,8 @@ class Prefiller:
         if text != original and screen.kind == "reference":
             spans = self.suggestions.spans.get(key_of(segment.source, text), [])
             original = text
+        if screen.shown.get("source") == "":  # Its transcript is hidden.
+            spans = [span for span in spans if span["side"] != "source"]
         planted = self._planted(segment, original, spans)
         if text != original:
             spans = [carried_over(span, original, text) for span in spans]

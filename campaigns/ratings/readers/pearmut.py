@@ -25,7 +25,7 @@ from mtcore.files.input_file import InputFile
 from mtcore.files.json_files import expect, has_keys, json_records, load_json
 from mtcore.testsets.formats.base import tag_or_blank
 from mtcore.testsets.formats.pearmut import FORMAT as CAMPAIGN
-from mtcore.testsets.formats.pearmut import targets_of
+from mtcore.testsets.formats.pearmut import source_of, targets_of
 
 _RESET = "__RESET__"
 _EXTRAS = ("welcome_", "random_", "goodbye_")
@@ -164,7 +164,7 @@ def _add_entry(
         targets = targets_of(file, item, f"tgt of {where}")
         shown = replace(screen, segment=segment, reference=str(item.get("ref") or ""))
         # Where the source is a clip or a picture, WMT26 keeps its transcript beside it.
-        shown.source = str(item.get("src_text") or item.get("src") or "")
+        shown.source = source_of(item)
         if not is_own:
             shown.domain, document = _place(item, f"from {segments[0]}" if len(items) > 1 else "")
             shown.document = documents.setdefault(segment, document)

@@ -82,6 +82,9 @@ def _names_languages(cells: list[str], below: list[str]) -> bool:
 
 def _names_media(cells: list[str], below: list[str]) -> bool:
     """Where recordings or pictures are the source, no heading need name a text."""
+    roles = _roles_in(cells)
+    if "media" in roles and len(roles) > 1:
+        return True
     columns = zip(cells[:_MOST_HEADINGS], below, strict=False)
     return any(
         known_role(heading) == "media" and _FILE_NAME.fullmatch(cell.strip()[:500])

@@ -1,8 +1,13 @@
 """Pearmut's campaign file, which may hold several campaigns."""
 
+import html
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
+
+from bs4 import BeautifulSoup
 
 from mtcore.files.input_file import InputFile
 from mtcore.files.json_files import expect, has_keys, json_records
@@ -10,6 +15,11 @@ from mtcore.testsets.formats.base import Choices, Format, Place, Texts
 from mtcore.testsets.formats.collector import Collector, names_a_reference
 
 Item = dict[str, Any]
+
+# A source that is only a picture or a player, such as <video src='assets/a.mp4' controls></video>.
+_MEDIA = re.compile(
+    r"""\s*<(?:img|audio|video)\b[^<>]*?\bsrc=(["'])([^<>"']*)\1[^<>]*>\s*(?:</\w+>\s*)?""", re.I
+)
 
 
 class SegmentNames:
@@ -51,6 +61,24 @@ def targets_of(file: InputFile, item: Item, where: str) -> dict[str, str]:
     return {name: expect(file, text, str, f"{name} in {where}") for name, text in targets.items()}
 
 
+def source_of(item: Item) -> str:
+    """Of a picture or a clip, its transcript if the item has one."""
+    return str(item.get("src_text") or ("" if _media_of(item) else item.get("src") or ""))
+
+
+def _media_of(item: Item) -> str:
+    found = _MEDIA.fullmatch(str(item.get("src"))[:2000])
+    return html.unescape(found[2]) if found else ""
+
+
+def _instructions(item: Item) -> str:
+    """Pearmut shows them as HTML."""
+    given = item.get("instructions")
+    if not isinstance(given, str) or "<" not in given:
+        return html.unescape(given) if isinstance(given, str) else ""
+    return " ".join(BeautifulSoup(given, "lxml").get_text(" ").split())
+
+
 def _documents(data: list[Any]) -> Iterator[list[Item]]:
     """The innermost lists. They lie one level deeper where each rater has a task."""
     if items := [entry for entry in data if isinstance(entry, dict) and "tgt" in entry]:
@@ -69,11 +97,15 @@ def _read(file: InputFile, choices: Choices) -> Texts:
         for items in _documents(data):
             keys = names.of_document(str(number), items)
             document = f"from {keys[0]}" if len(items) > 1 else ""
+            # WMT gives a document's instructions with its first item.
+            is_shared = not any(item.get("instructions") for item in items[1:])
+            shared = _instructions(items[0]) if is_shared else ""
             for key, item in zip(keys, items, strict=True):
                 if item.get("validation"):
                     checks += 1
-                else:
-                    _add(file, found, item, Place(str(item.get("doc_id") or document), key))
+                    continue
+                place = Place(str(item.get("doc_id") or document), key, media=_media_of(item))
+                _add(file, found, item, replace(place, note=shared or _instructions(item)))
     texts = found.texts()
     if checks:
         texts.warnings.append(f"Left out: tutorial items and attention checks ({checks:,}).")
@@ -82,7 +114,8 @@ def _read(file: InputFile, choices: Choices) -> Texts:
 
 def _add(file: InputFile, found: Collector, item: Item, place: Place) -> None:
     where = f"item {place.id}"
-    found.segment(place.id, place, expect(file, item.get("src") or "", str, f"src of {where}"))
+    expect(file, item.get("src") or "", str, f"src of {where}")
+    found.segment(place.id, place, source_of(item))
     if item.get("ref"):
         reference = expect(file, item["ref"], str, f"ref of {where}")
         found.translation(place.id, "reference", reference, is_reference=True)

@@ -8,6 +8,7 @@ from campaigns.collecting.blinding import preview_items
 from campaigns.collecting.raters import revoke
 from campaigns.planning.drafts import workload_of
 from campaigns.planning.material import Material
+from campaigns.ratings.judgements import own_ratings
 from evalsite.common.errors import InputError
 from mtcore.models import MediaFile, TestSet
 from mtcore.testsets.media.storing import add_media
@@ -175,3 +176,13 @@ def test_there_are_results_without_any_source_text(api, protocol):
             )
             assert reply.status_code == 201
     assert api.get(f"/api/v1/campaigns/{campaign.pk}/results/").json()["systems"]
+
+
+def test_post_editing_is_measured_by_a_hidden_transcript(api):
+    plan = {"settings": {"transcript": False}, "selection": [1], "raters_per_item": 3}
+    campaign = make_campaign(uploaded(api), "postedit", raters=3, **plan)
+    client = ApiClient(campaign.participants.first().token)
+    item = client.get("/api/v1/rate/next/").json()
+    reply = client.post(f"/api/v1/rate/{item['assignment']}/", {"key": "k", "edited": "Eins"})
+    assert "Spoken" not in f"{item} {reply.text}"
+    assert [rating.source_words for rating in own_ratings(campaign)] == [2]

@@ -6,6 +6,7 @@ import ssl
 import httpx
 
 from tests.evalsite.operations.simulated_raters import open_campaign
+from tests.evalsite.operations.slow_readers import open_campaign_with_media
 from tests.running_site import RunningSite, wait_for
 from tests.servers import Nginx
 
@@ -46,6 +47,12 @@ def test_a_site_behind_nginx(tmp_path):
             people = api.post(f"projects/{project}/people/", json={"people": [{"name": "A"}]})
             personal = people.json()[0]["url"]
             assert browser.get(f"{personal}{campaign}/", follow_redirects=True).status_code == 200
+
+            token = open_campaign_with_media(api, 1)
+            assert "Secure" in browser.get(f"/r/{token}/").headers["Set-Cookie"]
+            item = api.get("rate/next/", headers={"Authorization": f"Token {token}"}).json()
+            part = browser.get(item["media"][1]["url"], headers={"Range": "bytes=8-11"})
+            assert (part.status_code, part.content) == (206, b"WAVE")
         assert browser.get(rater["url"], headers={"Referer": rater["url"]}).status_code == 502
 
         wait_for(lambda: '/r/[secret]" 502' in (nginx.folder / "evalsite.log").read_text(), "nginx")

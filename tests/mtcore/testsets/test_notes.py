@@ -56,3 +56,24 @@ _TMX = f'<tmx><header/><body>{_UNIT}<tuv xml:lang="de"><seg>Auf</seg></tuv></tu>
 )
 def test_of_localisation_files_raters_get_what_developers_wrote(name, text, expected):
     assert raters_note(name, text) == expected
+
+
+def test_a_pearmut_campaign_brings_its_media_and_its_instructions():
+    def item(src, **more):
+        return {"src": src, "tgt": {"alpha": "Text"}} | more
+
+    thread = [
+        item(
+            "<img src='assets/7/7_1.png' />", src_text="Hi", instructions="<div>Be &lt;b&gt;</div>"
+        ),
+        item("An <img src='smile.png'> in a text"),
+    ]
+    talk = [item('<video style="width: 100%" src="assets/a.mp4" controls></video>')]
+    campaign = json.dumps({"info": {}, "data": [thread, talk]})
+    texts = read_source(InputFile("c.json", campaign.encode()), "en", "de")
+    assert texts.source == ["Hi", "An <img src='smile.png'> in a text", ""]
+    assert [(place.media, place.note) for place in texts.places] == [
+        ("assets/7/7_1.png", "Be <b>"),
+        ("", "Be <b>"),
+        ("assets/a.mp4", ""),
+    ]

@@ -141,8 +141,8 @@ def _checks(comparison: Comparison, metric: Metric) -> Section | None:
     ]
     failed = {name for _, cells in counts for name, number in cells.items() if number}
     if not failed:
-        names = listed([column.label.lower() for column, _ in counts])
-        return Section("checks", "Checks", f"No segment fails the check of {names}.")
+        checks = listed([column.label.lower() for column, _ in counts])
+        return Section("checks", "Checks", f"No segment fails the check of {checks}.")
     names = [name for name in _order(comparison) if any(name in cells for _, cells in counts)]
     table = _by_system("checks-failed", "Segments that fail", names, counts, comparison.scope)
     shown = failed if len(failed) > 1 else {*failed, *[n for n in names if n not in failed][:1]}

@@ -39,7 +39,7 @@ def message_faults(source: Scanned, target: Scanned, language: str) -> Iterator[
     branches = (b for choice in target.message.choices for b in choice.branches.values())
     by_case = {tuple(_case_of(branch).items()): branch for branch in branches}
     reported = set()
-    for branch in [*islice(by_case.values(), _MOST_SENTENCES)] or [None]:
+    for branch in islice(by_case.values(), _MOST_SENTENCES) if by_case else [None]:
         for fault in _sentence_faults(source, target, branch):
             if (place := fault.source_span or fault.span) not in reported:
                 reported.add(place)

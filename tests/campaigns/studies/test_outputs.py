@@ -49,6 +49,22 @@ def bleu_of_near(api, pk):
     return report(api, pk)["tables"][0]["rows"][0][1]
 
 
+def test_a_recipe_gives_its_test_set_a_glossary(api, researcher, project, testset, tmp_path):
+    refusal = create(api, project, RECIPE, changes='score.main.metrics = ["terminology"]')
+    assert "Terminology needs a glossary" in refusal.text
+    researcher.is_superuser = True
+    researcher.save()
+    rows = ["source,reference,output: near,output: far", "A file,Eine Akte,Eine Akte,Eine Datei"]
+    (tmp_path / "test.csv").write_text("\n".join(rows))
+    (tmp_path / "terms.csv").write_text("en,de\nfile,Datei\n")
+    files = f"data = '{tmp_path}'\ntestset.test = {{source = 'test.csv', glossary = 'terms.csv'}}"
+    reply = create(api, project, RECIPE.replace('testset.test.existing = "Test set"', files))
+    assert reply.status_code == 201, reply.json()
+    work()
+    page = api.get(f"/api/v1/studies/{reply.json()['id']}/report/").text
+    assert "near fails the check of terminology in 1 of 1 segment." in page
+
+
 def test_uploaded_outputs_and_a_file_are_scored_and_rated(
     api, researcher, project, testset, tmp_path
 ):

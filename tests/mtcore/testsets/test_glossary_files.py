@@ -1,6 +1,9 @@
 import io
+from contextlib import suppress
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from evalsite.common.errors import InputError
@@ -179,3 +182,18 @@ def test_both_editions_of_tbx(text, encoding):
 def test_a_file_that_cannot_be_used_is_refused_with_its_cause(text, cause):
     with pytest.raises(InputError, match=cause):
         read(text, "terms")
+
+
+CELLS = ["en", "de", "fr", "term", "target", "status", "forbidden", "synonyms", "note (de)", ""]
+CELLS += ["x", "yes", "deprecated", "a|b", "(c)", "-", "_", '"', "、", "する", "\u200b", "e-mail"]
+
+
+@settings(max_examples=200, derandomize=True, deadline=None)
+@given(st.lists(st.lists(st.sampled_from(CELLS), max_size=4).map(",".join), max_size=5))
+def test_any_table_is_refused_or_gives_a_glossary_that_can_be_used(rows):
+    with suppress(InputError):
+        glossary = read("\n".join(rows)).glossary
+        for term in glossary.terms:
+            assert term.source and all(term.targets + term.forbidden)
+            for fault in glossary.faults(glossary.occurrences(term.source), " ".join(CELLS)):
+                assert fault.source_span[1] <= len(term.source)

@@ -43,6 +43,7 @@ def test_bleu_loads_neither_the_site_nor_a_compiler_and_makes_no_data_folder(tmp
     modules = imported_by(*arguments, EVALSITE_HOME=str(tmp_path / "home"))
     assert "mtcore.metrics.kernels.ngrams" in modules
     assert not {"django.db.models", "scipy.linalg", "sacrebleu", "rapidfuzz", "pandas"} & modules
+    assert not {"torch", "transformers", "huggingface_hub"} & modules
     assert not (tmp_path / "home").exists()
 
 

@@ -44,7 +44,7 @@ def _write(campaign: Campaign, key: str, only: Subset | None) -> Iterator[bytes]
         places=source_texts(testset).places if testset else (),
         weights=campaign.settings.options.get("weights", WEIGHTS),
         marks=marks_in(campaign.settings.options),
-        by_document=campaign.by_document,
+        by_document=campaign.by_document or campaign.is_imported,
     )
     return writers_for(campaign.protocol)[key].write(export)
 

@@ -32,7 +32,7 @@ class Export:
     places: Sequence[Place] = ()  # Of its segments, which the ratings name by number.
     weights: Weights = field(default_factory=lambda: WEIGHTS)
     marks: Sequence[str] = ()  # The campaign's own.
-    by_document: bool = False
+    by_document: bool = False  # Screens that follow each other in a document were one page.
 
     @cached_property
     def _ids(self) -> Sequence[int | str]:

@@ -92,9 +92,13 @@ def _continues(page: Page, screen: Screen, by_document: bool) -> bool:
         return True
     if _columns(page.screens[-1]) != _columns(screen) or last.segment == new.segment:
         return False
-    if new.item != "" and new.item == last.item:  # An imported page is one item.
+    if new.item == "":
+        return False
+    if new.item == last.item:  # A page that was imported from Pearmut is one item.
         return True
-    return by_document and new.document != "" and int(last.segment) < int(new.segment)
+    if not (isinstance(last.segment, int) and isinstance(new.segment, int)):
+        return False
+    return by_document and new.document != "" and last.segment < new.segment
 
 
 def _columns(screen: Screen) -> tuple[bool, set[tuple[str, int | None]]]:

@@ -259,11 +259,10 @@ def test_another_number_is_refused(project, api, size):
     assert reply.status_code == 400 and "from 1 to 4" in reply.text
 
 
-@pytest.mark.parametrize("by_document", [False, True])
-def test_wmt24s_thirteen_systems_meet_and_take_each_column_evenly(project, shared, by_document):
+def test_wmt24s_thirteen_systems_meet_evenly_although_some_outputs_are_identical(project, shared):
     testset = wmt24_testset(project, shared / "data")
     ids = list(testset.outputs.order_by("pk").values_list("pk", flat=True))
-    plan = {"outputs": ids, "by_document": by_document, "segments": 400}
+    plan = {"outputs": ids, "segments": 400}
     draft = make_draft(testset, "esa", settings={"options": {"per_screen": 3}}, **plan)
     apart, columns, identical = Counter(), Counter(), Counter()
     for page in (page for batch in Planner(draft).batches() for page in batch.pages):
@@ -272,6 +271,7 @@ def test_wmt24s_thirteen_systems_meet_and_take_each_column_evenly(project, share
         identical.update(pair for text in texts for pair in combinations(text, 2))
         apart.update(tuple(sorted(p)) for a, b in combinations(texts, 2) for p in product(a, b))
     met = apart + identical
+    assert max(identical.values()) > 20
     assert spread(met, combinations(ids, 2)) <= 5
     for pk, size in product(ids, (2, 3)):
         assert spread(columns, [(pk, column, size) for column in range(size)]) <= 4

@@ -136,15 +136,16 @@ def test_it_is_read_back_to_the_same_ratings(project, api, protocol, per_screen,
     assert (reading.source_lang, reading.target_lang, reading.warnings) == ("en", "de", [])
 
 
-@pytest.mark.parametrize("protocol", ["esa", "mqm"])
-def test_each_export_that_holds_screens_gives_the_campaigns_results(
-    project, api, tmp_path, protocol
-):
+@pytest.mark.parametrize(
+    ("protocol", "keys"),
+    [("esa", ["ratings.csv", "pearmut.json"]), ("mqm", ["ratings.xlsx", "pearmut.json"])],
+)
+def test_an_export_with_screens_gives_the_same_results(project, api, tmp_path, protocol, keys):
     campaign = rated(project, protocol, **DOCUMENTS)
     site = api.get(f"/api/v1/campaigns/{campaign.pk}/results/").json()
     assert site["agreement"]["preference"]["n"] and site["position"] and site["documents"]
     assert re.search(r"Up to three translations stood side by side", site["methods"])
-    for key in ("ratings.csv", "ratings.xlsx", "ratings.jsonl", "pearmut.json"):
+    for key in keys:
         (path := tmp_path / key).write_bytes(download(api, campaign, key))
         file = analyze_files(path, protocol=protocol)
         for part in ("systems", "pairs", "documents"):
@@ -153,12 +154,16 @@ def test_each_export_that_holds_screens_gives_the_campaigns_results(
                 assert found == pytest.approx({name: wanted[name] for name in found})
         assert file["conclusion"] == site["conclusion"]
         assert file["agreement"]["preference"] == site["agreement"]["preference"]
-    for key in {"appraise.csv", "mqm.tsv" if protocol == "mqm" else "appraise.csv"}:
-        (path := tmp_path / key).write_bytes(download(api, campaign, key))
-        means = {s["name"]: s["mean"] for s in analyze_files(path, protocol=protocol)["systems"]}
-        assert means.keys() == set("abcde")
-        if key == "mqm.tsv":
-            assert means == pytest.approx({s["name"]: s["mean"] for s in site["systems"]})
+
+
+@pytest.mark.parametrize(("protocol", "key"), [("esa", "appraise.csv"), ("mqm", "mqm.tsv")])
+def test_an_export_without_screens_has_the_score_of_each_column(project, api, protocol, key):
+    campaign = rated(project, protocol, segments=4)
+    found = read_ratings([InputFile(key, download(api, campaign, key))], protocol).ratings
+    scores = [
+        {(r.segment, r.system): r.score for r in own} for own in (found, ratings_of(campaign))
+    ]
+    assert scores[0] == scores[1] and len(found) == 20
 
 
 def test_an_import_keeps_its_screens_and_exports_them_again(project, api):

@@ -109,10 +109,12 @@ def upload_test_set(page: Page) -> None:
     save_picture(page, "test-set", card(page, "Translations and scores"))
 
 
-def start_campaign_form(page: Page, test_set_url: str, raters: int) -> None:
+def start_campaign_form(
+    page: Page, test_set_url: str, raters: int, protocol: str = "Direct assessment"
+) -> None:
     page.goto(test_set_url)
     page.get_by_role("link", name="New campaign").click()
-    page.get_by_role("link", name="Direct assessment").click()
+    page.get_by_role("link", name=protocol).click()
     names = [f"Simulated rater {number + 1}" for number in range(raters)]
     page.get_by_label("Raters", exact=True).fill("\n".join(names))
 
@@ -194,6 +196,23 @@ def run_goal(page: Page, rater_page: Page, test_set_url: str) -> None:
     save_picture(page, "goal", card(page, "All systems"))
 
 
+def show_columns(page: Page, rater_page: Page, test_set_url: str) -> None:
+    start_campaign_form(page, test_set_url, raters=1, protocol="Error span annotation")
+    page.get_by_text("What raters see").click()
+    page.get_by_label("Translations per screen").fill("3")
+    page.get_by_role("button", name="Review the plan").click()
+    (link,) = launch(page)
+    rater_page.goto(link)
+    while (item := current_item(rater_page)) and not rater_page.get_by_text("Passengers mit").all():
+        rater_page.keyboard.type("50\n" * rater_page.locator(".candidate").count())
+        expect(rater_page.locator(f"[data-assignment='{item}']")).to_have_count(0)
+    words = rater_page.locator(".candidate .word")
+    words.get_by_text("Passengers").first.click(modifiers=["Shift"])
+    rater_page.keyboard.press("m")
+    words.get_by_text("gefordert").first.click()
+    save_picture(rater_page, "columns")
+
+
 def show_evaluation(page: Page) -> None:
     page.get_by_role("link", name="Projects").click()
     page.get_by_role("link", name="Demo").click()
@@ -218,6 +237,7 @@ def main() -> None:
         test_set_url = page.url
         run_campaign(page, rater_page, test_set_url)
         run_goal(page, rater_page, test_set_url)
+        show_columns(page, rater_page, test_set_url)
         show_evaluation(page)
 
 

@@ -189,3 +189,22 @@ def test_a_whole_document(start, firefox):
         ENGLISH[1]: 20,
     }
     assert [float(row["score"]) for row in rows if row["kind"] == "document"] == [90]
+
+
+def test_a_document_in_columns(start, firefox):
+    plan = {"documents": ["ferry"] * 2, "by_document": True, "options": {"per_screen": 2}}
+    finish = start("esa", 2, **plan)
+    first = shown(firefox)
+    columns = [text.rect["x"] for text in firefox.all("#stage .sentence")]
+    assert [text.rect["x"] for text in firefox.all(".closed .text")] == pytest.approx(
+        columns, abs=1
+    )
+    firefox.click(".candidate .word", "Fähre")
+    firefox.type("a10", firefox.keys.ENTER, "20")
+    firefox.move_on(lambda: firefox.click("#below .track"))
+    second = shown(firefox)
+    firefox.type(firefox.keys.ENTER, "40")
+    firefox.save_by_key()
+    rows = finish()
+    assert [scores(rows)[text] for text in first + second] == pytest.approx([10, 20, 50, 40], abs=1)
+    assert [marks(rows)[text] for text in first] == [[("Fähre", "minor", "")]] * 2

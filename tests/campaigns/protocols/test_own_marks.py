@@ -1,6 +1,7 @@
 """A campaign's own marks, from its settings to its results and back through its exports."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -34,7 +35,7 @@ def with_marks(testset, key, **plan):
 
 
 def rated(testset, key):
-    """Alpha ignores the instructions once in four. Beta has another mark, and in ESA an omission."""
+    """Alpha ignores the instructions once. Beta has another mark, and in ESA an omission."""
     errors = {
         "variant 0 of 1": [mark(IGNORES.upper())],
         "variant 1 of 2": [mark(FORMULA, "minor"), *([mark("")] if key == "esa" else [])],
@@ -103,7 +104,7 @@ def test_marks_are_counted_apart_from_omissions_also_after_an_export(api, projec
         "alpha": {"major": 0.25, "minor": 0, "unplaced": 0},
         "beta": {"major": 0.25, "minor": 0.25, "unplaced": 0.25},
     }
-    for export in ("ratings.csv", "ratings.xlsx", "ratings.jsonl", "appraise.csv"):
+    for export in ("ratings.csv", "ratings.xlsx", "ratings.jsonl", "appraise.csv", "pearmut.json"):
         file = download(api, f"campaigns/{campaign.pk}/{export}")
         again = results_of(import_ratings(Import(project, export, [file], "esa")))
         assert again["errors"] == figures["errors"]
@@ -117,7 +118,7 @@ def test_in_mqm_a_mark_costs_its_own_weight_or_else_its_severitys(api, project):
     campaign = rated(make_testset(project, 4), "mqm")
     assert penalties(campaign) == {"alpha": 12 / 4, "beta": 1 / 4}
     assert results_of(campaign)["categories"]["alpha"] == {IGNORES: 3, FORMULA: 0}
-    for export in ("ratings.csv", "mqm.tsv", "appraise.csv"):
+    for export in ("ratings.csv", "mqm.tsv", "appraise.csv", "pearmut.json"):
         file = download(api, f"campaigns/{campaign.pk}/{export}")
         again = import_ratings(Import(project, export, [file], "mqm", weights=WEIGHTS))
         assert penalties(again) == penalties(campaign)
@@ -151,5 +152,5 @@ def test_settings_stored_without_marks_open_and_are_reused_only_without(project)
     assert screen_for_rater(old)["options"]["marks"] == []
     esa = old.protocol
     assert why_not_reusable(old, testset, esa, esa.default_settings()) == ""
-    marked = with_marks(testset, "esa").settings
+    marked = replace(esa.default_settings(), options=esa.read_options({"marks": [IGNORES]}))
     assert why_not_reusable(old, testset, esa, marked) == "it has other marks"

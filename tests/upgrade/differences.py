@@ -3,7 +3,7 @@
 import math
 
 SENTENCES = {
-    *("caveats", "conclusion", "detail", "findings", "methods", "note", "summary"),
+    *("advice", "caveats", "conclusion", "detail", "findings", "methods", "note", "summary"),
     *("title", "warnings"),
 }
 

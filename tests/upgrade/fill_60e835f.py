@@ -51,7 +51,7 @@ class Filler(BaseFiller):
         self.add_goal()
         self.add_goal_for_a_pair()
         self.add_crowd()
-        self.add_draft()
+        self.add_draft(dealing="shares", segments=None, selection=[1, 3, 5, 7, 9])
         self.add_models()
         self.add_study()
         self.add_waiting_jobs()
@@ -66,7 +66,7 @@ class Filler(BaseFiller):
     def add_testset(self):
         """v2 changes every other text of v1. Some segments have a note and a media file."""
         rows = [["source", "reference", "document", "domain", "note", "video", "v1", "v2", "C"]]
-        pairs = list(zip(self.lines("train.en"), self.lines("train.de"), strict=True))[:18]
+        pairs = list(zip(self.lines("train.en"), self.lines("train.de"), strict=True))[:30]
         for n, (source, reference) in enumerate(pairs):
             words = reference.split()
             old = " ".join(words[:-1]) + " äh"
@@ -85,7 +85,7 @@ class Filler(BaseFiller):
         # A later release may compute a metric of this name itself.
         scores = [("system", "segment", "COMET")]
         for place, system in enumerate(("v1", "v2", "Renamed")):
-            scores += [(system, n, (n * 7 + place * 11) % 30 / 40) for n in range(1, 19)]
+            scores += [(system, n, (n * 7 + place * 11) % 30 / 40) for n in range(1, 31)]
         route = f"testsets/{self.testset}/"
         self.api.upload(f"{route}scores/", file=table_file("scores.csv", scores))
         self.notes["records"] += [route, f"{route}comparison/?metric=COMET"]

@@ -159,11 +159,11 @@ class BaseFiller:
         assert not self.api.get(f"campaigns/{campaign['id']}/goal/")["stopped"]
         self.notes["goal"] = campaign["id"]
 
-    def add_draft(self):
+    def add_draft(self, **chosen):
         practice = {"source": "Rain.", "texts": ["Regen.", "Schnee."]}
         practice |= {"expected": {"scores": [1, 2]}, "explanation": "Rain is not snow."}
         plan = {"segments": 5, "options": {"per_screen": 3}, "tutorial": [practice]}
-        campaign = self.draft("Draft", "ranking", **plan)
+        campaign = self.draft("Draft", "ranking", **plan | chosen)
         self.notes["draft"] = {"id": campaign["id"], "raters": RATERS, "items": 10, "texts": 3}
 
     def add_corpus(self, name, **sides):

@@ -10,6 +10,8 @@ from copy import deepcopy
 # These now come from the model of the verdict.
 _OF_SYSTEMS = {"low", "high", "z_low", "z_high"}
 _OF_PAIRS = {"difference", "low", "high", "paired", "p_paired", "p_holm", "confirmed"}
+# These are more cautious where most documents have one or two rated segments.
+_ON_THE_TEST_SET = {"on_this_test_set", "test_set_p", "test_set_low", "test_set_high"}
 _SMALLEST_RESAMPLED_P = 0.001
 
 
@@ -22,7 +24,9 @@ class Since60e835f:
     )
 
     def lasting_results(self, route, results):
-        return results
+        if route.endswith("/comparison/") or "pairs" not in results:
+            return results
+        return results | {"pairs": [_without(pair, _ON_THE_TEST_SET) for pair in results["pairs"]]}
 
     def lasting_export(self, route, contents):
         new = self.new_columns

@@ -80,12 +80,13 @@ class Release:
 class OnPostgres:
     """The release's site, moved to PostgreSQL by the release itself, with a backup from there."""
 
-    def __init__(self, release, home, database_url):
+    def __init__(self, release, home, database_url, with_exports):
         self.database_url, self.data = database_url, home / "data"
         self.backup = home / "postgres.zip"
         site = site_running(release.packages, home, database_url)
         site.run("restore", release.backup)
-        with site:
-            # PostgreSQL reorders the keys of stored JSON, which shows in the column `spans`.
-            self.exports = read_exports(site, release.notes)
+        if with_exports:
+            with site:
+                # PostgreSQL reorders the keys of stored JSON, which shows in the column `spans`.
+                self.exports = read_exports(site, release.notes)
         site.run("backup", self.backup)

@@ -33,25 +33,29 @@ from tests.upgrade.simulated_answers import answer_to
 
 # Each release, with what has been changed on purpose since.
 RELEASES = {"080d8af": Since080d8af(), "60e835f": Since60e835f()}
-# Jobs take most of the time, so each release's run on one database. pytest shares a fixture's site
-# only between tests that list it at the same place.
-SITES = [
-    *("080d8af-postgres", "60e835f-sqlite"),
-    *("080d8af-sqlite", "60e835f-postgres"),
-]
-with_workers = pytest.mark.parametrize("upgraded", SITES[:2], indirect=True, scope="module")
-on_both_databases = pytest.mark.parametrize("upgraded", SITES, indirect=True, scope="module")
+# Each release is read and worked with on one database. On the other, its rows are compared.
+READ = ["080d8af-postgres", "60e835f-sqlite"]
+# pytest shares a fixture's site only between tests that list it at the same place.
+SITES = [*READ, "080d8af-sqlite", "60e835f-postgres"]
+for_each_release = pytest.mark.parametrize("started", READ, indirect=True, scope="module")
+on_both_databases = pytest.mark.parametrize("started", SITES, indirect=True, scope="module")
+
+
+@dataclass
+class Started:
+    release: Release
+    left: Release | OnPostgres  # The release's site on the same kind of database.
+    site: RunningSite
+    stored: dict  # Just after the start.
 
 
 @dataclass
 class Upgraded:
-    release: Release
-    left: Release | OnPostgres  # The release's site on the same kind of database.
     site: RunningSite
     api: httpx.Client
     browser: httpx.Client
     answers: dict  # Read before any test has changed the site.
-    stored: dict  # Likewise.
+    released_exports: dict  # From the same kind of database.
 
 
 @pytest.fixture(scope="module")
@@ -73,24 +77,28 @@ def postgres():
 
 
 @pytest.fixture(scope="module")
-def upgraded(request, installed, tmp_path_factory):
+def started(request, installed, tmp_path_factory):
     commit, database = request.param.split("-")
     left = release = installed(commit)
-    home, notes = tmp_path_factory.mktemp(request.param), release.notes
+    home = tmp_path_factory.mktemp(request.param)
     if database == "postgres":
         url = request.getfixturevalue("postgres").new_database()
-        left = OnPostgres(release, tmp_path_factory.mktemp("moved"), url)
+        left = OnPostgres(release, tmp_path_factory.mktemp("moved"), url, request.param in READ)
     shutil.copytree(left.data, home / "data")
-    site = site_running(ROOT, home, left.database_url)
-    with site, site.api(notes["token"]) as api:
-        stored = stored_by(site)
-        with signed_in(site, notes) as browser:
-            yield Upgraded(release, left, site, api, browser, read_site(site, notes), stored)
+    with site_running(ROOT, home, left.database_url) as site:
+        yield Started(release, left, site, stored_by(site))
+
+
+@pytest.fixture(scope="module")
+def upgraded(started):
+    site, notes = started.site, started.release.notes
+    with site.api(notes["token"]) as api, signed_in(site, notes) as browser:
+        yield Upgraded(site, api, browser, read_site(site, notes), started.left.exports)
 
 
 @pytest.fixture
-def release(upgraded):
-    return upgraded.release
+def release(started):
+    return started.release
 
 
 @pytest.fixture
@@ -153,6 +161,7 @@ def test_todays_processes_import_todays_code(tmp_path):
 def test_every_release_is_opened_on_both_databases():
     expected = [f"{commit}-{kind}" for commit in RELEASES for kind in ("sqlite", "postgres")]
     assert sorted(SITES) == sorted(expected)
+    assert [site.split("-")[0] for site in READ] == list(RELEASES)
 
 
 @pytest.mark.parametrize("commit", RELEASES)
@@ -197,21 +206,21 @@ def test_60e835f_holds_what_it_added(installed):
 
 
 @on_both_databases
-def test_a_backup_restores_to_the_same_rows_and_files(upgraded, request, tmp_path):
-    """So whatever holds for a site that is upgraded in place holds for a restored one."""
-    empty = upgraded.left.database_url and request.getfixturevalue("postgres").new_database()
+def test_a_backup_restores_to_the_same_rows_and_files(started, request, tmp_path):
+    """A backup is migrated on SQLite, so this also shows that the two databases migrate alike."""
+    empty = started.left.database_url and request.getfixturevalue("postgres").new_database()
     site = site_running(ROOT, tmp_path, empty)
-    site.run("restore", upgraded.left.backup)
+    site.run("restore", started.left.backup)
     restored = stored_by(site)
     assert restored["campaigns_judgement"] and any("/" in name for name in restored)
-    assert restored.keys() == upgraded.stored.keys()
+    assert restored.keys() == started.stored.keys()
     for name, contents in restored.items():
-        assert contents == upgraded.stored[name], name
+        assert contents == started.stored[name], name
 
 
-@on_both_databases
+@for_each_release
 def test_every_export_is_the_same(release, upgraded, changes):
-    for route, contents in upgraded.left.exports.items():
+    for route, contents in upgraded.released_exports.items():
         today = upgraded.answers["exports"][route]
         assert changes.lasting_export(route, today) == changes.lasting_export(route, contents), (
             route
@@ -226,7 +235,7 @@ def test_every_export_is_the_same(release, upgraded, changes):
     assert today == released
 
 
-@on_both_databases
+@for_each_release
 def test_the_results_have_the_same_figures(release, upgraded, changes):
     released, today = (
         {
@@ -238,31 +247,31 @@ def test_the_results_have_the_same_figures(release, upgraded, changes):
     assert_kept(without_sentences(released), today)
 
 
-@on_both_databases
+@for_each_release
 def test_raters_see_the_same_texts_in_the_same_order(release, upgraded, changes):
     assert_kept(
         without_sentences(changes.raters_of_today(release.answers)), upgraded.answers["raters"]
     )
 
 
-@on_both_databases
+@for_each_release
 def test_the_api_lists_all_that_was_stored(release, upgraded):
     assert_kept(without_sentences(release.answers["records"]), upgraded.answers["records"])
 
 
-@on_both_databases
+@for_each_release
 def test_every_page_still_opens(release, upgraded):
     assert_kept(release.answers["pages"], upgraded.answers["pages"])
 
 
-@on_both_databases
+@for_each_release
 def test_a_models_page_names_its_parent(release, upgraded):
     for child, parent in release.notes["parents"].items():
         page = get(upgraded.browser, f"/models/{child}/").text
         assert re.search(rf'<a[^>]* href="/models/{parent}/"[^>]*>\s*Ancestor', page)
 
 
-@on_both_databases
+@for_each_release
 def test_rating_goes_on_and_each_score_reaches_the_text_that_it_was_given_to(release, upgraded):
     api = upgraded.api
     for rater, seen in zip(
@@ -288,7 +297,7 @@ def test_rating_goes_on_and_each_score_reaches_the_text_that_it_was_given_to(rel
                 assert {row["target"]: row["score"] for row in rows} == given
 
 
-@on_both_databases
+@for_each_release
 def test_a_crowd_worker_returns_by_the_open_link_and_finishes(release, upgraded):
     crowd, api, browser = release.notes["crowd"], upgraded.api, upgraded.browser
     form = {"worker": crowd["worker"], "csrfmiddlewaretoken": browser.cookies["csrftoken"]}
@@ -299,7 +308,7 @@ def test_a_crowd_worker_returns_by_the_open_link_and_finishes(release, upgraded)
     assert api.get("rate/code/", headers=worker).json()["code"]
 
 
-@on_both_databases
+@for_each_release
 def test_the_draft_launches_with_its_settings(release, upgraded):
     draft, api = release.notes["draft"], upgraded.api
     raters = api.post(f"campaigns/{draft['id']}/launch/").raise_for_status().json()["raters"]
@@ -309,7 +318,7 @@ def test_the_draft_launches_with_its_settings(release, upgraded):
     assert [len(item["candidates"]) for item in items] == [draft["texts"]] * draft["items"]
 
 
-@with_workers
+@for_each_release
 def test_the_goals_planner_goes_on(release, upgraded, workers):
     api, goal = upgraded.api, release.notes["goal"]
     route = f"campaigns/{goal}/goal/"
@@ -328,7 +337,7 @@ def test_the_goals_planner_goes_on(release, upgraded, workers):
     assert "plan" in [decision["step"] for decision in decisions[earlier:]]
 
 
-@with_workers
+@for_each_release
 def test_the_waiting_jobs_run_and_a_cancelled_one_can_be_retried(release, upgraded, workers):
     api, notes = upgraded.api, release.notes
     assert get_json(api, f"jobs/{notes['cancelled']}/")["state"] == "cancelled"
@@ -344,12 +353,16 @@ def test_the_waiting_jobs_run_and_a_cancelled_one_can_be_retried(release, upgrad
         for row in release.answers["records"][kind]:
             assert get_json(api, f"{kind}/{row['id']}/")["is_ready"], row["name"]
     wanted = notes["translation"]
-    outputs = get_json(api, f"testsets/{wanted['testset']}/")["outputs"]
-    scores = {output["system"]: output["scores"] for output in outputs}
-    assert wanted["metric"] in scores[wanted["system"]]
+
+    def is_scored():
+        outputs = get_json(api, f"testsets/{wanted['testset']}/")["outputs"]
+        scores = {output["system"]: output["scores"] for output in outputs}
+        return wanted["metric"] in scores[wanted["system"]]
+
+    wait_for(is_scored, "the job that scores the new translation")
 
 
-@with_workers
+@for_each_release
 def test_the_studies_finish_without_redoing_a_step(release, upgraded, workers):
     api = upgraded.api
     for before in release.answers["records"]["studies"]:

@@ -31,7 +31,7 @@ from mtcore.models import TestSet
 from mtcore.testsets.pairs.reading import Options
 from mtcore.testsets.saving import input_file
 from mtcore.web.media.adding import NewMediaSerializer, adding_reply
-from mtcore.web.media.forms import media_uploads
+from mtcore.web.media_fields import media_uploads
 from mtcore.web.testsets.api import UploadView, target_project
 
 _QUESTION = [

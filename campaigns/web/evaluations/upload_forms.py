@@ -18,7 +18,7 @@ from mtcore.files.archives import is_clutter
 from mtcore.files.input_file import InputFile, check_encoding
 from mtcore.testsets.pairs.reading import Options
 from mtcore.testsets.saving import input_file
-from mtcore.web.media.forms import media_field, media_uploads
+from mtcore.web.media_fields import media_field, media_uploads
 from mtcore.web.previews import PreviewedForm
 
 

@@ -16,10 +16,15 @@ from evalsite.common.forms import errors_on
 from mtcore.models import TestSet
 from mtcore.testsets.media.delivery import MediaReport, rows_in_media
 from mtcore.testsets.media.storing import add_media
-from mtcore.web.media.forms import MediaForm, media_uploads
+from mtcore.web.media_fields import media_field, media_uploads
+from mtcore.web.previews import PreviewedForm
 from mtcore.web.testsets.upload_views import go_to
 
 _LAUNCHED = "Campaigns that are launched already go on without these files. A copy of one has them."
+
+
+class MediaForm(PreviewedForm):
+    media = media_field(required=True)  # type: ignore[assignment]
 
 
 class NewMediaSerializer(serializers.Serializer):

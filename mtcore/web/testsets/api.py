@@ -18,7 +18,7 @@ from mtcore.testsets.assemble import Layout
 from mtcore.testsets.downloads import testset_table
 from mtcore.testsets.formats.base import Choices
 from mtcore.testsets.saving import input_file, show_notes
-from mtcore.web.media.forms import media_uploads
+from mtcore.web.media_fields import media_uploads
 from mtcore.web.testsets.uploads import Upload, UploadOutcome, receive
 
 

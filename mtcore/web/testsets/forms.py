@@ -13,7 +13,7 @@ from mtcore.testsets.formats.base import Choices
 from mtcore.testsets.formats.roles import REPEATABLE
 from mtcore.testsets.saving import input_file
 from mtcore.web.forms import language_field
-from mtcore.web.media.forms import media_field, media_uploads
+from mtcore.web.media_fields import media_field, media_uploads
 from mtcore.web.previews import PreviewedForm
 from mtcore.web.testsets.uploads import Upload
 
@@ -66,7 +66,7 @@ class TestSetForm(OutputsForm):
         help_text="For plain text: a file with each line’s document, such as WMT’s .docs or "
         "metadata.",
     )
-    media = media_field(required=False)
+    media = media_field(required=False)  # type: ignore[assignment]
     paragraphs = forms.BooleanField(
         label="Split into paragraphs",
         required=False,

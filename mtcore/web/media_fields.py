@@ -1,3 +1,5 @@
+"""The field for media files, which several forms have."""
+
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -5,7 +7,6 @@ from django.core.files.uploadedfile import TemporaryUploadedFile, UploadedFile
 
 from evalsite.common.forms import MultipleFileField
 from mtcore.testsets.media.uploads import MediaUpload
-from mtcore.web.previews import PreviewedForm
 
 
 def media_field(*, required: bool) -> MultipleFileField:
@@ -24,7 +25,3 @@ def media_uploads(files: Sequence[UploadedFile]) -> list[MediaUpload]:
         else MediaUpload(file.name or "upload", file.read())
         for file in files
     ]
-
-
-class MediaForm(PreviewedForm):
-    media = media_field(required=True)

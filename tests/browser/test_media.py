@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.steps import answer, assert_accessible, current_item, stored_ratings
+from tests.browser.test_layout import LAPTOP, PHONE, SMALL_PHONE, assert_sound
 from tests.media_files import picture, recording, zipped
 
 NOTE = "Keep it <b>informal</b>."
@@ -46,6 +47,7 @@ def test_every_protocol_shows_the_picture_and_the_note(site, new_page, protocol)
     expect(page.locator(".passage img")).to_be_in_viewport()
     assert "Spoken" not in page.content() and "a.png" not in page.content()
     assert "(empty)" not in page.locator(".passage").aria_snapshot()
+    assert_sound(page, LAPTOP, PHONE, SMALL_PHONE)
 
 
 def test_with_fluency_first_both_wait_for_the_original(site, new_page):

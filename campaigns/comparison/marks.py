@@ -40,7 +40,7 @@ def shown_finding(metric: Metric, finding: Finding, source: str, text: str) -> S
 def stretches(
     pieces: Sequence[tuple[str, bool]], findings: Iterable[ShownFinding], side: str
 ) -> list[Stretch]:
-    """The text, cut wherever a difference or a finding starts or ends. Findings may overlap."""
+    """The text, cut where its marking changes. A finding covers the differences within it."""
     text = "".join(piece for piece, _ in pieces)
     changes: dict[str, Counter[int]] = {key: Counter() for key in ("differs", "failure", "opinion")}
     edges = pairwise([0, *accumulate(len(piece) for piece, _ in pieces)])
@@ -55,9 +55,12 @@ def stretches(
         changes[kind][end] -= 1
     cuts = sorted({0, len(text), *(place for own in changes.values() for place in own)})
     depth: Counter[str] = Counter()
-    found = []
+    found: list[Stretch] = []
     for start, end in pairwise(cuts):
         depth.update({kind: own[start] for kind, own in changes.items()})
         mark = next((kind for kind in ("failure", "opinion") if depth[kind]), "")
-        found.append(Stretch(text[start:end], depth["differs"] > 0, mark))
+        if mark and found and found[-1].mark == mark:
+            found[-1].text += text[start:end]
+        else:
+            found.append(Stretch(text[start:end], not mark and depth["differs"] > 0, mark))
     return found

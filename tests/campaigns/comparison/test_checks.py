@@ -127,9 +127,8 @@ def test_findings_may_overlap_each_other_and_the_differences():
     assert [(each.text, each.differs, each.mark) for each in found] == [
         ("a", False, ""),
         ("b", False, "opinion"),
-        ("c", False, "failure"),
-        ("d", True, "failure"),
-        ("e", True, "opinion"),
+        ("cd", False, "failure"),
+        ("e", False, "opinion"),
         ("f", True, ""),
     ]
 

@@ -67,7 +67,7 @@ def test_a_removed_suggestion_stays_removed_after_a_reload(site, new_page):
     assert outcomes(site, campaign) == [["removed"], ["kept"]]
 
 
-def test_a_second_enter_does_not_accept_the_next_row_of_a_document(site, new_page):
+def test_enter_goes_through_each_column_of_suggestions_and_accepts_none_unread(site, new_page):
     plan = {"by_document": True, "options": {"per_screen": 2}}
     campaign, link = review(site, "mqm", "Accuracy/Mistranslation", **plan)
     page = new_page()
@@ -76,8 +76,16 @@ def test_a_second_enter_does_not_accept_the_next_row_of_a_document(site, new_pag
     first = current_item(page)
     assert sorted(page.locator("#stage .markable mark").all_text_contents()) == ["Katze", "Pferd"]
     page.evaluate("moment += 5000")
-    second = answer(page, "")
+    current = page.locator("#stage .current h2")
+    expect(current).to_have_text("Translation A")
     page.keyboard.press("Enter")
+    expect(current).to_have_text("Translation B")
+    second = answer(page, "")
+    page.get_by_role("button", name="Save and next").click()
+    expect(page.get_by_text("Translation B: Marks that are there already")).to_be_visible()
+    expect(current).to_have_text("Translation B")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Translation B: Marks")).to_have_count(0)
     expect(page.get_by_text("only suggestions. Check each one.")).to_have_count(2)
     assert first != second == current_item(page)
     assert outcomes(site, campaign) == [["kept"], ["kept"]]

@@ -1,10 +1,11 @@
 // Errors in a translation or the original, each with a category and a severity.
 //
 // Neither is chosen beforehand, and "no errors" has to be said: else a second Enter would pass
-// the next translation as flawless.
+// the next translation as flawless. Likewise, suggestions are no answer until the rater was in their column.
 import { keepMarkInSight } from "../fit.js";
 import { digitOf, letterOf } from "../keys.js";
 import { config, element, say } from "../page.js";
+import { awaitsVisit, noteVisit } from "../suggestions.js";
 import { Board } from "./spans/board.js";
 import { button, commandOf, hint, isDeletion, isOwnMark, ownMarkButtons, ownMarkFor, severityFor } from "./spans/controls.js";
 import { quote } from "./spans/entry.js";
@@ -22,7 +23,7 @@ export function draw(item) {
   const flawless = item.candidates.map(() => false);
   const screen = {
     choose: edit,
-    isAnswered: (column) => (errors.of(column).length ? errors.of(column).every(isComplete) : flawless[column]),
+    isAnswered: (column) => !awaitsVisit(item, column) && (errors.of(column).length ? errors.of(column).every(isComplete) : flawless[column]),
     value: (column) => flawless[column] && errors.of(column).length === 0,
     setValue: (column, isFlawless) => (flawless[column] = isFlawless),
   };
@@ -142,6 +143,7 @@ export function draw(item) {
     const found = element("div", { class: "found" }, noErrors[column], ...ownMarkButtons(openOwnMark), list, board.isSeveral ? null : help);
     card.append(found);
     target.node.addEventListener("focus", () => enter(column));
+    card.addEventListener("focusin", () => noteVisit(item, column));
     card.addEventListener("leave", ({ detail }) => detail === "ArrowUp" && source.focus());
   });
   if (board.isSeveral) board.node.append(choices.node, help);
@@ -175,7 +177,7 @@ export function draw(item) {
       if (column === undefined) return null;
       if (!board.isSeveral) return say("missing-errors");
       board.goTo(column);
-      return `${columns[column].name}: ${say("missing-errors")}`;
+      return `${columns[column].name}: ${say(errors.of(column).length ? "suggested" : "missing-errors")}`;
     },
   };
 }

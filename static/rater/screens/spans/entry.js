@@ -20,6 +20,7 @@ export function entry(error, errors, { choose, share, drop }) {
     linked.length > 1 && [...new Set(letters(linked))].join("+"),
     error.side === "source" && say("in-source"),
     LABELS.get(error.category)?.split("/").at(-1),
+    LABELS.size > 0 && error.severity && !error.category && say("no-category"),
   ];
   const severity = element("b", {}, say(error.severity ?? "unclassified"));
   const details = element("span", {}, ...facts.filter(Boolean).map((fact) => `${fact} · `), severity);

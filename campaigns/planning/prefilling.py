@@ -80,12 +80,13 @@ class Prefiller:
         return {**candidate, "spans": in_order(spans)}
 
     def _real_spans(self) -> Iterator[tuple[int, Span]]:
-        """Each with its number of words."""
+        """Each with its number of words. One on a comma has a category that fits no word."""
         count = 0
         for source, text in texts_in(self._segments, self._material.outputs):
             for span in self.suggestions.spans.get(key_of(source, text), ()):
-                if span["side"] == "target" and span["start"] is not None:
-                    yield len(pieces(text[span["start"] : span["end"]])), span
+                is_in_text = span["side"] == "target" and span["start"] is not None
+                if is_in_text and _words(marked := text[span["start"] : span["end"]]):
+                    yield len(pieces(marked)), span
                     count += 1
             if count >= _MOST_MODELS:
                 return

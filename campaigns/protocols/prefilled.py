@@ -1,7 +1,8 @@
 """Pre-filled spans: fitting them to a campaign, and telling what a rater did with them."""
 
 import json
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from campaigns.protocols.base import Answer, Candidate, Protocol
@@ -32,7 +33,7 @@ class Fitter:
         named, severity = levels(given.get("category") or ""), self._severity(given["severity"])
         category = self._marks.get(named, "") if start is None else ""
         category = category or self._category(named)
-        if not severity or (not category and named in _NO_ERRORS):
+        if not severity or (not category and named[-1:] in _NO_ERRORS):
             return None
         # Without categories only the translation is marked, and the rest is an omission.
         is_markable = side == "target" or bool(self._categories)
@@ -54,7 +55,16 @@ class Fitter:
         paths = {name: levels(name) for name in self._categories}
         same = [name for name, path in paths.items() if path == named]
         alike = same or [name for name, path in paths.items() if named and named[-1] in path]
+        alike = alike or [name for name, path in paths.items() if _is_reworded(named, path)]
         return alike[0] if len(alike) == 1 else ""
+
+
+def _is_reworded(first: tuple[str, ...], second: tuple[str, ...]) -> bool:
+    """As “Style/Unnatural or awkward” and “Style/Awkward”: one has all the words of the other."""
+    if len(first) < 2 or first[:-1] != second[:-1]:
+        return False
+    one, other = (set(re.findall(r"\w+", path[-1])) for path in (first, second))
+    return bool(one and other) and (one <= other or other <= one)
 
 
 def in_order(spans: Iterable[Span]) -> list[Span]:
@@ -63,36 +73,66 @@ def in_order(spans: Iterable[Span]) -> list[Span]:
     return sorted(distinct, key=lambda s: (s["side"], s["start"] is None, s["start"], s["end"]))
 
 
-def without_planted(answer: Answer, candidate: Candidate) -> Answer:
-    """The answer without the errors that lie mostly on a planted span."""
-    if not (planted := candidate.get("planted")) or not answer.get("spans"):
+def copies_of_planted(
+    answer: Answer, candidate: Candidate, others: Iterable[tuple[Answer, Candidate]]
+) -> list[Span]:
+    """The errors that repeat a planted one which the rater left in another column of the screen.
+
+    One key marks an error in every column that has its words.
+    """
+    believed = {
+        _wording(span, other["text"])
+        for theirs, other in others
+        if (planted := other.get("planted"))
+        for span in theirs.get("spans") or ()
+        if _lies_on(span, planted)
+    }
+    if not believed:
+        return []
+    _, added = _outcomes(candidate.get("spans") or [], answer.get("spans") or [])
+    return [span for span in added if _wording(span, candidate["text"]) in believed]
+
+
+def _wording(span: Span, text: str) -> tuple[str, str, str]:
+    is_in_text = span["side"] == "target" and span["start"] is not None
+    words = text[span["start"] : span["end"]] if is_in_text else ""
+    return words, span["severity"], span["category"]
+
+
+def without_planted(answer: Answer, candidate: Candidate, copies: Sequence[Span] = ()) -> Answer:
+    """The answer without the errors that lie mostly on a planted span, or copy another column's."""
+    if not answer.get("spans"):
         return answer
-    return answer | {"spans": [span for span in answer["spans"] if not _lies_on(span, planted)]}
+    spans = [span for span in answer["spans"] if span not in copies]
+    if planted := candidate.get("planted"):
+        spans = [span for span in spans if not _lies_on(span, planted)]
+    return answer | {"spans": spans}
 
 
-def review(answer: Answer, candidate: Candidate) -> dict[str, Any]:
+def review(answer: Answer, candidate: Candidate, copies: Sequence[Span] = ()) -> dict[str, Any]:
     """The fields of a `Rating` that say what was suggested, and what became of it.
 
     A score that was given with a planted error in mind must not count against the system.
     """
     suggested, marked = candidate.get("spans"), answer.get("spans")
+    counting = without_planted(answer, candidate, copies).get("spans")
+    fields: dict[str, Any] = {}
+    if counting != marked and "score" in answer:
+        fields |= {"score": None, "withheld_score": answer["score"]}
     if suggested is None:
-        return {}
+        return fields
     planted = candidate.get("planted")
     real = [span for span in suggested if span != planted]
-    outcomes, added = _outcomes(real, without_planted(answer, candidate).get("spans") or [])
+    outcomes, added = _outcomes(real, counting or [])
     listed: list[dict[str, Any]] = [
         {**span, "outcome": outcome} for span, outcome in zip(real, outcomes, strict=True)
     ]
-    fields: dict[str, Any] = {}
     if planted:
         left = [span for span in marked or () if _lies_on(span, planted)]
         outcome = "changed" if left else "removed"
         if any(_is_kept(planted, span) for span in left):
             outcome = "kept"
         listed.append({**planted, "outcome": outcome, "planted": True})
-        if left and "score" in answer:
-            fields |= {"score": None, "withheld_score": answer["score"]}
     if marked is None:
         listed = [span | {"outcome": None} for span in listed]
     else:

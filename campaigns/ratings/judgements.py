@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import F, Q
 
 from campaigns.models import Campaign, Goal, Judgement, Prefill
-from campaigns.protocols.prefilled import review, without_planted
+from campaigns.protocols.prefilled import copies_of_planted, review, without_planted
 from campaigns.protocols.unfinished import unfinished_as_column
 from campaigns.ratings.imported_blocks import imported_ratings
 from campaigns.ratings.lagging import OutputKey, counted_shares
@@ -152,8 +152,11 @@ def _ratings(
         common |= {"source": "", "reference": ""}
     order = row["order"]
     protocol, settings = campaign.protocol_for(row["is_whole"])
-    for answered, index in enumerate(sorted(order)):
-        candidate = row["candidates"][index]
+    screen = {
+        index: (row["answers"][answered] if row["answers"] else {}, row["candidates"][index])
+        for answered, index in enumerate(sorted(order))
+    }
+    for index, (answer, candidate) in screen.items():
         shown: dict[str, Any] = {
             "kind": _kind(row, index),
             "target": candidate["text"],
@@ -163,15 +166,15 @@ def _ratings(
         # A system that was added while this is read has no name here yet.
         systems = [names[pk] for pk in candidate["outputs"] if pk in names]
         systems = systems or [candidate["condition"]]
-        answer = row["answers"][answered] if row["answers"] else {}
-        real = without_planted(answer, candidate)
+        others = (column for other, column in screen.items() if other != index)
+        copies = copies_of_planted(answer, candidate, others)
+        real = without_planted(answer, candidate, copies)
         observed: list[dict[str, Any]]
         if row["flagged"]:
             observed = [{"given_with_flag": unfinished_as_column(real, candidate["text"])}]
         else:
-            observed = [
-                each | review(answer, candidate) for each in protocol.observe(real, settings)
-            ]
+            reviewed = review(answer, candidate, copies)
+            observed = [each | reviewed for each in protocol.observe(real, settings)]
         for observation in observed:
             for system in systems:
                 yield Rating(system=system, **common | shown | observation)

@@ -186,6 +186,42 @@ def test_planted_spans_never_count_against_a_system(api, testset, protocol):
     assert "accept pre-filled spans without checking" in " ".join(figures["caveats"])
 
 
+@pytest.mark.parametrize("protocol", ["esa", "mqm"])
+def test_a_planted_span_that_is_marked_in_all_columns_counts_in_none(testset, protocol):
+    options = protocols()[protocol].read_options({"per_screen": 2})
+    campaign = prefilled(testset, protocol, planted=0.3, settings={"options": options})
+    rater, copied = campaign.participants.get(), set()
+    while assignment := answers.next_item(rater):
+        columns = [assignment.item.candidates[index] for index in assignment.order]
+        spans = [list(column["spans"] or ()) for column in columns]
+        for own, other, marked in zip(columns, columns[::-1], spans, strict=True):
+            if planted := other.get("planted"):
+                twin = span(planted["start"], planted["end"], "major", planted["category"])
+                words = slice(twin["start"], twin["end"])
+                if own["text"][words] == other["text"][words] and twin not in marked:
+                    marked.append(twin)
+                    copied.add(own["text"])
+        answer = {"spans": spans, "scores": [50, 50]}
+        answers.submit(rater, assignment.pk, answers.Submission("k", answer))
+    ratings = [rating for rating in ratings_of(campaign) if rating.target in copied]
+    assert len(ratings) > 5
+    words = {r.target[s["start"] : s["end"]] for r in ratings for s in json.loads(r.spans)}
+    assert words == {"falsch0", "falsch1"}
+    assert {rating.added_spans for rating in ratings} == {"[]"}
+    if protocol == "esa":
+        assert {(r.score, r.withheld_score) for r in ratings} == {(None, 50)}
+
+
+def test_no_span_on_words_is_modelled_on_one_on_a_full_stop(project):
+    def findings(number, text):
+        stop = span(len(text) - 1, len(text), category="punctuation")
+        return [wrong_word(text, category="style"), stop]
+
+    campaign = prefilled(judged_testset(project, findings=findings), "mqm", planted=0.5)
+    planted = [each["planted"] for each in candidates(campaign) if "planted" in each]
+    assert {each["category"] for each in planted} == {"Style/Awkward"}
+
+
 def test_a_flagged_answer_keeps_no_planted_span(testset):
     campaign = prefilled(testset, planted=0.5)
     rater = campaign.participants.get()
@@ -289,6 +325,18 @@ def test_a_real_error_around_a_planted_span_counts():
         ("esa", span(0, 2, "major", "Accuracy/Omission", "source"), [span(None, None, "major")]),
         ("esa", span(0, 2, "major", "Source issue", "source"), []),
         ("esa", span(0, 2, "neutral"), []),
+        ("esa", span(0, 2, category="Accuracy/Creative Reinterpretation"), []),
+        ("mqm", span(0, 2, category="Accuracy/Creative Reinterpretation"), []),
+        *(
+            ("mqm", span(0, 2, category=theirs), [span(0, 2, category=ours)])
+            for theirs, ours in [
+                ("Style/Unnatural or awkward", "Style/Awkward"),
+                ("Accuracy/Omission (Translation)", "Accuracy/Omission"),
+                ("Locale convention/Date format", "Locale convention/Date or time format"),
+                ("Locale convention/Format", ""),
+                ("Accuracy/Gender Mismatch", ""),
+            ]
+        ),
     ],
 )
 def test_spans_are_fitted_to_the_protocol(protocol, given, fitted):

@@ -25,6 +25,7 @@ _TRIES = {"timeout": 2, "failure": 4, "limit": 9}
 _MOST_BYTES = 5_000_000
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
+_END_OF_THINKING = "</think>"
 
 
 class _Response(NamedTuple):
@@ -67,7 +68,7 @@ class Connection:
             except httpx.HTTPError as error:
                 kind, cause = "failure", self._unreachable(error)
             else:
-                if reply := self._reply(response):
+                if reply := self._reply(response, body):
                     return reply
                 asked_for = _retry_after(response.headers)
                 kind = "limit" if response.status == 429 or asked_for else "failure"
@@ -122,7 +123,7 @@ class Connection:
             parsed = json.loads(content)
         return _Response(response.status_code, response.headers, parsed)
 
-    def _reply(self, response: _Response) -> Reply | None:
+    def _reply(self, response: _Response, request: dict[str, Any]) -> Reply | None:
         """`None` if the request is worth another try."""
         self._check_usable(response)
         if response.status in (408, 409, 429) or response.status >= 500:
@@ -132,11 +133,11 @@ class Connection:
                 return Reply(fault="refused")
             return Reply(self._cause(response), "rejected")
         try:
-            return self._read(response.body)
+            return self._read(response.body, request)
         except (AttributeError, LookupError, TypeError):
             return None
 
-    def _read(self, body: dict[str, Any]) -> Reply | None:
+    def _read(self, body: dict[str, Any], request: dict[str, Any]) -> Reply | None:
         choice = body["choices"][0]
         message, reason = choice.get("message") or {}, choice.get("finish_reason")
         if reason == "error":
@@ -144,7 +145,7 @@ class Connection:
         content = message.get("content") or ""
         if isinstance(content, list):
             content = "".join(part["text"] for part in content if part["type"] == "text")
-        text = _THINKING.sub("", self._tidy(content)).strip()
+        text = _without_thinking(self._tidy(content), request).strip()
         fault: Fault = "" if text else "empty"
         if reason == "content_filter" or message.get("refusal"):
             text, fault = "", "refused"
@@ -187,6 +188,14 @@ class Connection:
         if len(self._server.key) >= 12:
             text = text.replace(self._server.key, "[key]")
         return _UNSTORABLE.sub("\ufffd", text)
+
+
+def _without_thinking(answer: str, request: dict[str, Any]) -> str:
+    """Some chat templates open the block themselves, so that the answer has only its end."""
+    is_quoted = any(_END_OF_THINKING in message["content"] for message in request["messages"])
+    if _END_OF_THINKING in answer and not is_quoted:
+        return answer.partition(_END_OF_THINKING)[2]
+    return _THINKING.sub("", answer)
 
 
 def _error(body: Any) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+import re
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 from urllib.parse import urlsplit
@@ -33,7 +34,8 @@ class Server:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "url", checked_url(self.url))
-        object.__setattr__(self, "key", self.key.strip())
+        # It is often copied from an example of the whole header.
+        object.__setattr__(self, "key", re.sub(r"(?i)\Abearer +", "", self.key.strip()))
         # The HTTP client would refuse such a key too, but quote it.
         if not (self.key.isascii() and self.key.isprintable()):
             raise InputError("The key has a line break, or a character that is not ASCII.", "key")

@@ -1,5 +1,6 @@
 """Translating segments through an endpoint, and the record of how it went."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -9,6 +10,7 @@ from mtcore.llm.messages import FAULTS, Prompt, Reply
 from mtcore.llm.prompts import SourceSegment, Wording
 
 FLAGS = FAULTS | {"lines": "on several lines, which were joined, and may hold the model’s remarks"}
+_FENCED = re.compile(r"```[\w-]*[ \t]*\r?\n(.*)```", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ def translate(
     result = Translated([], {}, {})
     for number, (segment, prompt) in enumerate(zip(segments, prompts, strict=True), 1):
         reply = replies[prompt] if prompt else Reply()
-        text, flag = reply.text, str(reply.fault)
+        text, flag = _unfenced(reply.text, segment.text), str(reply.fault)
         if not reply.is_from_model:
             result.causes.setdefault(flag, text)
         elif len(text.splitlines()) > 1 and len(segment.text.splitlines()) == 1:
@@ -74,6 +76,13 @@ def provenance(
         "flagged": sum(map(len, result.flags.values())),
         "causes": result.causes,
     }
+
+
+def _unfenced(answer: str, source: str) -> str:
+    """Markdown's fence around a whole answer is no part of it, unless the source has fences."""
+    found = _FENCED.fullmatch(answer)
+    inside = found[1].strip() if found else ""
+    return inside if inside and "```" not in source and "```" not in inside else answer
 
 
 def _is_usable(prompt: Prompt, reply: Reply) -> bool:

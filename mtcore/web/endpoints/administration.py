@@ -1,5 +1,6 @@
 """The administrator's pages for registering endpoints."""
 
+import re
 from typing import Any
 
 from django import forms
@@ -86,9 +87,8 @@ class EndpointForm(EditForm):
     def save(self) -> Endpoint:
         data = self.cleaned_data
         server = Server(data["url"], data["key"], data["concurrency"], data["timeout"])
-        models = list(
-            dict.fromkeys(filter(None, map(str.strip, data["allowed_models"].split("\n"))))
-        )
+        typed = re.split(r"[\n,;]", data["allowed_models"])
+        models = list(dict.fromkeys(filter(None, map(str.strip, typed))))
         return registering.save_endpoint(
             self._endpoint,
             data["name"],

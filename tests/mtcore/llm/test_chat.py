@@ -83,6 +83,24 @@ def test_faulty_answers_are_flagged_and_shift_no_line(mock_endpoint):
     assert "The context is too long." in result.warnings("line")[3]
 
 
+@pytest.mark.parametrize(
+    ("source", "answer", "text"),
+    [
+        ("good", "Let me see.\nYes.</think>\n\nGut", "Gut"),
+        ("Write </think> here", "Schreib </think> hier", "Schreib </think> hier"),
+        ("good", "```text\nGut\n```", "Gut"),
+        ("one\ntwo", "```\neins\nzwei\n```", "eins\nzwei"),
+        ("```\ncode\n```", "```\nCode\n```", "```\nCode\n```"),
+    ],
+)
+def test_reasoning_and_fences_are_removed_unless_the_source_has_them(
+    mock_endpoint, source, answer, text
+):
+    mock_endpoint.answer = lambda request: answer
+    result = translate(chat_with(mock_endpoint), WORDING, segments(source))
+    assert (result.texts, result.flags) == ([text], {})
+
+
 def test_it_fills_the_allowed_concurrency_and_keeps_the_order(mock_endpoint):
     together = threading.Barrier(3, timeout=30)
 

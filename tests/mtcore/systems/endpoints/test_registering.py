@@ -26,6 +26,14 @@ def keys_in(folder):
     return [path.read_text() for path in folder.glob("endpoint-keys/*")]
 
 
+def test_a_key_may_come_as_a_header_and_models_on_one_line(administrator, mock_endpoint):
+    fields = {"key": f"Bearer {KEY}", "allowed_models": "mock, org/large:7b;other"}
+    save(administrator, "/site/endpoints/new/", mock_endpoint.url, **fields)
+    endpoint = Endpoint.objects.get()
+    assert server_of(endpoint).key == KEY
+    assert endpoint.allowed_models == ["mock", "org/large:7b", "other"]
+
+
 def test_a_key_is_kept_only_for_its_address_and_never_shown(
     administrator, project, mock_endpoint, tmp_path
 ):

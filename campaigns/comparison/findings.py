@@ -40,6 +40,7 @@ def comparison_page(form: ComparisonForm, file: str = "") -> Context:
         "sections": sections,
         "conclusion": comparison.conclusion,
         "unscored": [s for s in comparison.systems if s not in comparison.measured(metric)],
+        "is_by_judge": metric.sends_texts,
         "has_segment_scores": not metric.pooled,
     }
 

@@ -21,6 +21,7 @@ from mtcore.metrics.significance import RESAMPLES
 from mtcore.scoring.verdict_table import verdict_table
 
 _ALL_ROWS = 200
+_MOST_REMARKS = 2  # More would push the chart out of sight.
 
 _Cells = tuple[Column, dict[str, float | None]]  # A table's column, and its cells by system.
 
@@ -37,7 +38,16 @@ def _ranking(comparison: Comparison, metric: Metric) -> Section | None:
     parts: list[Part] = [_ranking_table(comparison, metric)]
     if any(score is not None for score in comparison.best_first.values()):
         parts.insert(0, _ranking_chart(comparison, metric))
-    return Section("ranking", metric.name, " ".join(figures.remarks(comparison, metric)), parts)
+    remarks = figures.remarks(comparison, metric)
+    if len(remarks) <= _MOST_REMARKS:
+        return Section("ranking", metric.name, " ".join(remarks), parts)
+    scored = [own.covered[comparison.mask] for own in comparison.measured(metric).values()]
+    missing, total = sum(int((~each).sum()) for each in scored), sum(map(len, scored))
+    text = f"There is no score for {missing:,} of the {total:,} translations." if missing else ""
+    title = f"{len(remarks)} notes on missing or partial scores"
+    columns, rows = [Column("Note", "prose")], [[remark] for remark in remarks]
+    parts.append(Table("ranking-notes", title, columns, rows, most_shown=_ALL_ROWS, folded=True))
+    return Section("ranking", metric.name, text, parts)
 
 
 def _ranking_chart(comparison: Comparison, metric: Metric) -> Chart:

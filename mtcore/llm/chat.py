@@ -39,6 +39,9 @@ class Usage:
     prompt_tokens: int = 0
     completion_tokens: int = 0
 
+    def in_words(self) -> str:
+        return f"{self.prompt_tokens:,} tokens were read, and {self.completion_tokens:,} written."
+
 
 @dataclass
 class Chat:

@@ -75,8 +75,7 @@ def judge_testset(
     setup = Setup(progress=partial(watch, attempt, found, how), chat=chat)
     measured = measure(metrics()[_KEY], _translations(found, chosen, setup))
     attempt.proceed(result={"usage": asdict(chat.usage)})
-    usage = chat.usage
-    print(f"{usage.prompt_tokens:,} tokens were read, and {usage.completion_tokens:,} written.")
+    print(chat.usage.in_words())
     for name, each in measured.items():
         for warning in each.warnings:
             print(f"{name} {warning}.")

@@ -81,6 +81,7 @@ def translate_testset(
             f"{result.causes['unanswered']} Retry asks only for these, and saves the translation "
             "with a gap for each that fails again."
         )
+    print(chat.usage.in_words(), *result.warnings("segment"), sep="\n")
     record = provenance(chat, wording, segments, result) | {"endpoint": endpoint.name}
     texts = Texts([], outputs={free_name(name, found): result.texts})
     add_outputs(found, texts, record, confirm=attempt.proceed)

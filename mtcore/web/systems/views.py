@@ -24,6 +24,7 @@ from mtcore.web.systems.curves import charts_of, panel
 from mtcore.web.systems.train_form import UNUSED_SETTINGS, TrainForm
 
 _SHADES = (0.04, 0.1, 0.22, 0.4, 0.7)  # The attention from which a cell is one shade darker.
+_MOST_FLAGGED = 200
 
 
 def missing_libraries(request: HttpRequest) -> dict[str, Any]:
@@ -160,4 +161,15 @@ def provenance(request: HttpRequest, pk: int) -> HttpResponse:
         (FLAGS[flag], numbers, record["causes"].get(flag, ""))
         for flag, numbers in record.get("flags", {}).items()
     ]
+    context["flagged"] = _flagged_texts(output)
     return show(request, "mtcore/systems/provenance.html", output, **context)
+
+
+def _flagged_texts(output: Output) -> list[tuple[int, str, str, str]]:
+    """The first flagged segments, each with its number, flag, source and translation."""
+    flags = {n: flag for flag, own in output.provenance.get("flags", {}).items() for n in own}
+    segments = output.testset.segments.filter(number__in=sorted(flags)[:_MOST_FLAGGED])
+    return [
+        (number, flags[number], source, output.texts[number - 1] or "")
+        for number, source in segments.values_list("number", "source")
+    ]

@@ -76,6 +76,7 @@ def test_a_translation_is_scored_and_records_how_it_was_made(ask, testset, mock_
     page = editor.get(f"/outputs/{output.pk}/provenance/").text
     for fact in ("org/mock", "mock-2026-01", "60 read, and 18 written", "Segment 2 was cut off"):
         assert fact in page
+    assert re.search(r"<td>cut</td>.*>source sentence 2</td>.*>&lt;b&gt;</td>", page)
     assert "6 with terms of the glossary, 1 with a note" in page
     assert "already has a translation named mock" in ask("translate").json()["name"][0]
 
@@ -153,6 +154,19 @@ def test_the_judges_scores_and_spans_are_stored_and_gaps_are_counted(
     mock_endpoint.answer = lambda request: verdict(100)
     finished(ask("judge", ask_again=True, max_requests=1))
     assert judged()["beta"] == 50
+
+
+def test_the_comparison_sums_up_many_gaps_and_offers_to_judge_a_new_system(
+    ask, testset, mock_endpoint, editor
+):
+    mock_endpoint.answer = lambda r: "No idea." if "sentence 2" in r.prompt else verdict(80)
+    finished(ask("judge", max_requests=18))
+    add_outputs(testset, Texts([], outputs={"late": ["spät"] * 6}))
+    run_jobs()
+    page = editor.get(f"/testsets/{testset.pk}/compare/?metric=judge").text
+    assert "There is no score for 3 of the 18 translations." in page
+    assert "3 notes on missing or partial scores" in page
+    assert f'for late. <a href="/testsets/{testset.pk}/judge/">' in page
 
 
 def test_no_upload_reaches_the_judge_by_itself_or_loses_its_scores(

@@ -65,15 +65,34 @@ def first_picks(goal: Goal, sample: list[Unit], outputs: list[Output]) -> Picks:
     return cards.picks(0, problem.even_plan())
 
 
-def deck(goal: Goal, sample: list[Unit], outputs: list[Output]) -> Deck:
-    campaign = goal.campaign
+def _in_dealing_order(campaign: Campaign, sample: list[Unit]) -> list[Unit]:
     random = np.random.default_rng(campaign.seed)
     sample = sorted(sample, key=lambda unit: unit[0].number)
     if campaign.by_document:
         order = spread_over_lengths([len(unit) for unit in sample], random)
     else:
         order = spread_over_documents([unit[0].document for unit in sample], random)
-    units = [sample[index] for index in order]
+    return [sample[index] for index in order]
+
+
+def rated_twice(campaign: Campaign, sample: list[Unit]) -> set[int]:
+    """The units that get a second rater, by the numbers of their first segments.
+
+    A goal can end anywhere and plans anew many times, so every first part of its order holds the
+    share as nearly as it can, and the choice is the same in every plan.
+    """
+    chosen, held, passed = set(), 0, 0
+    for unit in _in_dealing_order(campaign, sample):
+        passed += len(unit)
+        if held + len(unit) / 2 <= round(passed * campaign.double_share, 9):
+            chosen.add(unit[0].number)
+            held += len(unit)
+    return chosen
+
+
+def deck(goal: Goal, sample: list[Unit], outputs: list[Output]) -> Deck:
+    campaign = goal.campaign
+    units = _in_dealing_order(campaign, sample)
     wordings = [[[o.texts[s.number - 1] for s in unit] for o in outputs] for unit in units]
     sizes = np.array([len(unit) for unit in units])
     layouts = [screens_for(campaign, count) for count in range(len(outputs) + 1)]

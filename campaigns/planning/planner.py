@@ -14,7 +14,7 @@ from statistics import fmean
 
 from campaigns.models import Campaign
 from campaigns.planning.batches import Batch, Page, Screen
-from campaigns.planning.budget import Picks, first_picks, within
+from campaigns.planning.budget import Picks, first_picks, rated_twice, within
 from campaigns.planning.controls import Controls
 from campaigns.planning.material import Material
 from campaigns.planning.prefilling import Prefiller
@@ -123,10 +123,15 @@ class Planner:
         if picks is not None:
             chosen = [(unit, [o for o in self.outputs if o.pk in ids]) for unit, ids in picks]
         work: Iterable[Work] = ((unit, _grouped(unit, outputs, deal)) for unit, outputs in chosen)
-        sizes = [len(unit) for unit, _ in chosen]
         if self.saving:
-            work, sizes = self.saving.left, [len(unit) for unit, _ in self.saving.left]
-        for (unit, groups), seats in zip(work, self._seats(sizes), strict=True):
+            work = self.saving.left
+            all_seats = self._seats([len(unit) for unit, _ in work])
+        elif picks is not None:
+            doubled, usual = rated_twice(self.campaign, self.units), self.campaign.raters_per_item
+            all_seats = [usual + (unit[0].number in doubled) for unit, _ in picks]
+        else:
+            all_seats = self._seats([len(unit) for unit in self.units])
+        for (unit, groups), seats in zip(work, all_seats, strict=True):
             pages = self._pages(unit, groups, blank)
             random.shuffle(pages)
             yield Batch(pages, seats)
@@ -204,7 +209,7 @@ class Planner:
 
     def _seats(self, sizes: list[int]) -> list[int]:
         """For batches of so many segments."""
-        doubled = _rated_twice(sizes, self.campaign.double_share)
+        doubled = _spread_twice(sizes, self.campaign.double_share)
         return [self.campaign.raters_per_item + (index in doubled) for index in range(len(sizes))]
 
     def _seconds(self, screen: Screen) -> float:
@@ -230,7 +235,7 @@ def _grouped(unit: list[Segment], outputs: list[Output], deal: Dealer) -> list[l
     return dealt(_wordings(unit, outputs), deal)
 
 
-def _rated_twice(sizes: list[int], share: float) -> set[int]:
+def _spread_twice(sizes: list[int], share: float) -> set[int]:
     """Which batches of these sizes hold that share of the segments, or nearly, and at least one.
 
     They are spread evenly, so agreement is known from early on.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from django.db.models import Sum
 
-from campaigns.models import Campaign, Participant
+from campaigns.models import Campaign, Goal, Participant
 from campaigns.planning.budget import HOUR, first_picks
 from campaigns.planning.controls import FEWEST_FOR_VERDICT
 from campaigns.planning.dealing import CapTooLow, deal
@@ -19,7 +19,7 @@ from campaigns.planning.timing import SECONDS_TO_DECIDE
 from evalsite.common.errors import InputError
 
 _FEW_PAGES = 20  # A goal decides nothing on the first 8 to 16, and then only wide gaps.
-VERSION = 2
+VERSION = 3
 """A stored workload of another is worked out again. Raise it when plans or their dealing change."""
 
 
@@ -80,7 +80,7 @@ class Workload:
     anchors: int = 0  # Screens that are rated although they have.
     offered_matches: int = 0  # Segments for which the translation memory has an offer.
     prefilled: dict[str, int | str] = field(default_factory=dict)  # See `Prefiller.summary`.
-    # If a goal deals documents: how many pages of one length would say as much as all of them.
+    # If a goal deals documents: how many pages of one length would say as much as its budget buys.
     effective_pages: int = 0
     problem: str = ""  # Why a stored draft can no longer be met.
     version: int = VERSION
@@ -135,7 +135,7 @@ def count_workload(planner: Planner) -> Workload:
     if campaign.prefill and campaign.testset_id:
         load.prefilled = planner.prefiller.summary()
     if material.goal and campaign.by_document:
-        load.effective_pages = round(load.segments**2 / sum(len(u) ** 2 for u in planner.units))
+        load.effective_pages = _effective_pages(material.goal, planner)
     if saving := planner.saving:
         load.spared, load.anchors = saving.spared, saving.anchors
         if not saving.left:
@@ -161,6 +161,13 @@ def count_workload(planner: Planner) -> Workload:
         fewest_controls = min(share.controls for share in shares if share.screens)
     load.has_few_controls = load.controls > 0 and fewest_controls < FEWEST_FOR_VERDICT
     return load
+
+
+def _effective_pages(goal: Goal, planner: Planner) -> int:
+    """Of an even plan, as the sequential test counts them: with the longest, dealt or not."""
+    sizes = [len(unit) for unit, _ in first_picks(goal, planner.units, planner.outputs)]
+    unseen = max(map(len, planner.units)) ** 2 - max(sizes) ** 2
+    return max(round(sum(sizes) ** 2 / (sum(size**2 for size in sizes) + unseen)), 1)
 
 
 def dealt(planner: Planner) -> Holdings | None:

@@ -240,3 +240,21 @@ def test_a_draft_warns_if_its_documents_amount_to_few_pages(project, editor, str
     page = editor.get(draft.get_absolute_url()).text
     assert ("amount to only 3 pages" in page) == is_warned
     assert "1.5 hours of raters’ active time" in page
+
+
+def test_a_draft_warns_if_its_budget_covers_few_of_many_pages(project, editor):
+    testset = documents(project, [2] * 40, SYSTEMS[:2])
+    for budget, is_warned in ((24, True), (160, False)):
+        draft = make_draft(testset, goal={"kind": "best", "budget": budget}, by_document=True)
+        page = editor.get(draft.get_absolute_url()).text
+        assert ("amount to only 6 pages" in page) == ("amount to only" in page) == is_warned
+
+
+@pytest.mark.parametrize("by_document", [False, True])
+def test_planning_anew_does_not_raise_the_share_rated_twice(project, by_document):
+    testset = documents(project, SIZES * 2, SYSTEMS[:2])
+    goal = {"budget": 60, "stops": False}
+    campaign = three_up(testset, goal=goal, by_document=by_document, double_share=0.1)
+    Raters(campaign, CLOSE).work(steer_every=4)
+    seats = Counter(campaign.items.values_list("seats", flat=True))
+    assert seats[2] / seats.total() == pytest.approx(0.1, abs=0.04)

@@ -13,6 +13,7 @@ def media_field(*, required: bool) -> MultipleFileField:
     return MultipleFileField(
         label="Pictures, audio and video",
         required=required,
+        allow_empty_file=True,  # It is refused by name later, if a segment asks for it.
         help_text="A zip, or the files that a column headed media names.",
     )
 

@@ -44,6 +44,16 @@ _HEADINGS = {
 _KNOWN = {
     key: (role, rank) for role, keys in _HEADINGS.items() for rank, key in enumerate(keys.split())
 }
+_RATERS = "(?:the)?(?:rater|annotator|evaluator)s?"
+_NOTES = "(?:context|instructions?|notes?)"
+# “Rater notes” are as likely to be by them.
+_FOR_RATERS = re.compile(f"{_NOTES}(?:for|to){_RATERS}|{_RATERS}(?:context|instructions?)")
+_REMARKS = re.compile(
+    r"(?<![^\W_])(?:comments?|notes?|remarks?)(?![^\W_])|^descriptions?$"
+    r"|(?:internal|private)[\W_]+(?:context|instruction)"
+    r"|(?:context|instructions?)[\W_]+(?:internal|private)",
+    re.I,
+)
 _PREFIX = re.compile(r"(reference|output)\s*:\s*(.+)", re.I)
 _WITH_LABEL = re.compile(r"(\w+)\s*[(\[](.*)[)\]]|(source|src|target|tgt)[\W_]+(.+)", re.I)
 _LABEL_FIRST = re.compile(r"(?!is_)(.+?)[\W_]+(source|src|target|tgt)[)\]]?", re.I)
@@ -65,6 +75,8 @@ def _known_role(heading: str) -> str:
         return prefixed[1].lower()
     if known := _KNOWN.get(column_key(heading)) or _KNOWN.get(column_key(_parts(heading)[0])):
         return known[0]
+    if _FOR_RATERS.fullmatch(column_key(heading)):
+        return "note"
     is_name = len(heading.split()) <= 3  # And no sentence, such as “Human rights are at stake.”
     return "reference" if is_name and NESTED not in heading and names_a_reference(heading) else ""
 
@@ -74,8 +86,18 @@ def rank_of(heading: str) -> int:
 
 
 def is_private_note(heading: str) -> bool:
-    """`note` may head remarks among colleagues, as `notes` does. `context` is meant for raters."""
-    return column_key(_parts(heading)[0]) == "note"
+    """`note` may head remarks among colleagues, as `notes` does. `context` is meant for raters,
+    unless a label says more than its language, as in “Context (internal)”."""
+    if _FOR_RATERS.fullmatch(column_key(heading)):
+        return False
+    name, label = _parts(heading)
+    is_labelled = bool(label) and known_role(heading) == "note" and not language_of(label)
+    return is_labelled or column_key(name) == "note"
+
+
+def names_remarks(heading: str) -> bool:
+    """Such as “Reviewer comment”. Taken for a system, they would be shown to raters."""
+    return bool(_REMARKS.search(heading.strip()[:200]))
 
 
 def notes_among(header: Sequence[str], columns: Sequence[int]) -> list[int]:

@@ -14,6 +14,7 @@ from mtcore.testsets.formats.headings import (
     language_beside,
     language_of,
     name_of,
+    names_remarks,
     notes_among,
     rank_of,
     states_its_role,
@@ -111,7 +112,7 @@ def _holds_texts(role: str, heading: str, cells: list[str], source: list[str]) -
     filled = [cell for cell in cells if cell]
     if role == "source":
         return not filled or not all(map(_STRUCTURE.fullmatch, filled))
-    if role in (_OPEN, "reference") and _METADATA.fullmatch(heading):
+    if role in (_OPEN, "reference") and (_METADATA.fullmatch(heading) or names_remarks(heading)):
         return False
     if role == _OPEN and _is_label(cells, source):
         return False

@@ -9,6 +9,7 @@ from evalsite.common.errors import InputError
 from mtcore.files.column_roles import TableColumn, describe_columns
 from mtcore.files.error_marks import read_marks
 from mtcore.files.input_file import InputFile
+from mtcore.files.numbers import BLANKS
 from mtcore.files.tables import InputTable, Row, column_key
 from mtcore.testsets.formats.base import (
     TEST_SUITE,
@@ -132,7 +133,7 @@ def note_in(row: Row, columns: list[int]) -> str:
 
 def media_in(row: Row, columns: list[int]) -> str:
     """WMT has one column for videos and another for screenshots."""
-    return next(filter(None, map(row.text, columns)), "")
+    return next((name for name in map(row.text, columns) if name.casefold() not in BLANKS), "")
 
 
 def _with_document_ids(places: list[Place]) -> list[Place]:

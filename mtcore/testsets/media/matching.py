@@ -22,6 +22,13 @@ _LONGEST = 1000  # Characters of a path that are compared.
 _IN_A_SERIES = re.compile(r"(.+)[_-](?:\d+|all)(?:-anon)?\.\w+")
 _OF_THE_WHOLE = re.compile(r"[_-]all(?:-anon)?\.\w+$", re.I)
 
+_KINDS = {
+    "picture": "png jpg jpeg gif webp avif bmp tif tiff heic svg",
+    "recording": "mp3 m4a aac ogg oga opus wav flac aif aiff wma",
+    "video": "mp4 m4v webm mov mkv avi ogv wmv mpg",
+}
+_KIND_OF = {ending: kind for kind, endings in _KINDS.items() for ending in endings.split()}
+
 
 @dataclass
 class Matches:
@@ -30,7 +37,10 @@ class Matches:
 
 
 def match_names(names: Collection[str], files: Collection[str]) -> Matches:
-    """A name is a file's, or else a file's without its ending, a folder's, or a series's."""
+    """A name is a file's, or else a file's without its ending, a folder's, or a series's.
+
+    Failing those it may be that of a file before it was converted to another format.
+    """
     matches = Matches()
     spellings: dict[Parts, list[str]] = defaultdict(list)
     for name in names:
@@ -51,7 +61,25 @@ def match_names(names: Collection[str], files: Collection[str]) -> Matches:
                 free.pop(file, None)
         for parts in doubtful:
             matches.ambiguous.update(spellings.pop(parts))
+    _add_converted(matches, spellings, free)
     return matches
+
+
+def _add_converted(
+    matches: Matches, spellings: Mapping[Parts, list[str]], free: Mapping[str, Parts]
+) -> None:
+    named, offered = defaultdict(list), defaultdict(list)
+    for parts in spellings:
+        named[_in_any_format(parts)].append(parts)
+    for file, parts in free.items():
+        offered[_in_any_format(parts)].append(file)
+    pairs, doubtful = _pairs(named, offered)
+    for key in pairs.keys() | doubtful:
+        names = [name for parts in named[key] for name in spellings[parts]]
+        if key in pairs and len(named[key]) == len(offered[pairs[key]]) == 1:
+            matches.files |= dict.fromkeys(names, offered[pairs[key]])
+        else:
+            matches.ambiguous.update(names)
 
 
 def files_of_segments(
@@ -133,8 +161,10 @@ def _by_end(paths: Collection[Parts], depth: int) -> dict[Parts, list[Parts]]:
 def _parts(path: str) -> Parts:
     path = path.strip().strip('"')[-_LONGEST:]  # Windows copies a path with quotation marks.
     if "://" in path:
-        path = unquote(path.partition("?")[0])
-    parts = re.split(r"[/\\]", unicodedata.normalize("NFC", path))
+        path = path.partition("?")[0]
+    # macOS names a screenshot with a narrow space before “AM”, which nobody types.
+    path = re.sub(r"\s", " ", unicodedata.normalize("NFC", unquote(path)))
+    parts = re.split(r"[/\\]", path)
     return tuple(part for part in parts if part not in ("", ".", ".."))
 
 
@@ -144,6 +174,13 @@ def _folded(parts: Parts) -> Parts:
 
 def _without_ending(parts: Parts) -> Parts:
     return parts and (*parts[:-1], parts[-1].rpartition(".")[0])
+
+
+def _in_any_format(parts: Parts) -> Parts:
+    """With the kind for an ending: a recording never stands in for a picture of its name."""
+    stem, _, ending = parts[-1].rpartition(".") if parts else ("", "", "")
+    kind = _KIND_OF.get(ending.casefold())
+    return (*parts[:-1], f"{stem}.{kind}") if kind else ()
 
 
 def _folder(parts: Parts) -> Parts:

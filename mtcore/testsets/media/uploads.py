@@ -34,6 +34,7 @@ _CONTENT_TYPES = {
     "wav": "audio/wav",
     "flac": "audio/flac",
 }
+_OTHER_ARCHIVES = ("tar", "gz", "bz2", "xz", "zst", "7z", "rar")
 _CHUNK_BYTES = 1 << 14
 
 
@@ -71,6 +72,8 @@ class OfferedFile:
     def content_type(self) -> str:
         """From its first bytes, whatever its name ends in. Empty if raters cannot be shown it."""
         start = next(self.chunks(), b"")
+        if start.startswith(b"OggS") and b"\x80theora" in start:
+            return ""  # Browsers play only the sound of an Ogg video.
         return _CONTENT_TYPES.get(filetype.guess_extension(start), "")
 
     def check_size(self, content_type: str) -> None:
@@ -95,9 +98,12 @@ def offered_files(uploads: Sequence[MediaUpload]) -> Iterator[list[OfferedFile]]
 
 def _files_in(upload: MediaUpload, stack: ExitStack) -> list[OfferedFile]:
     with upload.open() as stream:
-        if not stream.read(4).startswith(archives.SIGNATURES):
-            is_clutter = archives.is_clutter(upload.name)
-            return [] if is_clutter else [OfferedFile(upload.name, upload.size, upload.open)]
+        start = stream.read(_CHUNK_BYTES)
+    if filetype.guess_extension(start) in _OTHER_ARCHIVES:
+        raise InputError(f"{upload.name} is an archive, but no zip. Pack it as one.", "media")
+    if not start.startswith(archives.SIGNATURES):
+        is_clutter = archives.is_clutter(upload.name)
+        return [] if is_clutter else [OfferedFile(upload.name, upload.size, upload.open)]
     try:
         archive = stack.enter_context(zipfile.ZipFile(stack.enter_context(upload.open())))
     except archives.DAMAGE as error:

@@ -29,7 +29,9 @@ class MediaForm(PreviewedForm):
 
 class NewMediaSerializer(serializers.Serializer):
     media = serializers.ListField(
-        child=serializers.FileField(), min_length=1, help_text="A zip, or each file."
+        child=serializers.FileField(allow_empty_file=True),
+        min_length=1,
+        help_text="A zip, or each file.",
     )
     preview = serializers.BooleanField(default=False, help_text="Only say what would match.")
 

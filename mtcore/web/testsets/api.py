@@ -71,7 +71,7 @@ class NewTestSetSerializer(serializers.Serializer):
         required=False, help_text="WMT's .docs file or metadata JSON Lines, beside plain text."
     )
     media = serializers.ListField(
-        child=serializers.FileField(),
+        child=serializers.FileField(allow_empty_file=True),
         default=list,
         help_text="The pictures, audio and video that segments name: a zip, or each file.",
     )

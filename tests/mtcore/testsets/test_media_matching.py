@@ -20,6 +20,11 @@ from mtcore.testsets.media.matching import files_of_segments, match_names
         ("https://example.org/x/a%20b.png?size=2", "a b.png"),
         ("Küche.png", unicodedata.normalize("NFD", "Küche.png")),
         ("id_7_283.06-305.98", "speech/id_7_283.06-305.98.mp4"),
+        ("shots/a%20b.png", "a b.png"),
+        ("100%25.png", "100%25.png"),
+        ("At 9.41 AM.png", "At 9.41\N{NARROW NO-BREAK SPACE}AM.png"),
+        ("a.jpeg", "x/a.JPG"),
+        ("en/talk.mkv", "talk.mp4"),
     ],
 )
 def test_a_name_finds_its_file_however_it_is_written(name, file):
@@ -48,6 +53,8 @@ def test_namesakes_are_told_apart(wanted):
         (["1.png"], ["en/1.png", "cs/1.png"]),
         (["en/1.png", "cs/1.png"], ["1.png"]),
         (["talk"], ["talk.mp3", "talk.png"]),
+        (["a.bmp"], ["a.png", "a.jpg"]),
+        (["a.bmp", "a.tif"], ["a.png"]),
     ],
 )
 def test_nothing_is_guessed(names, files):
@@ -57,6 +64,11 @@ def test_nothing_is_guessed(names, files):
 
 def test_one_folders_file_does_not_stand_in_for_anothers():
     assert match_names(["en/1.png", "cs/1.png"], ["en/1.png"]).files == {"en/1.png": ["en/1.png"]}
+
+
+def test_another_ending_fits_only_a_free_file_of_the_same_kind():
+    found = match_names(["a.png", "b.png", "b.jpg"], ["a.mp3", "b.jpg"])
+    assert (found.files, found.ambiguous) == ({"b.jpg": ["b.jpg"]}, set())
 
 
 def shown(places, files):

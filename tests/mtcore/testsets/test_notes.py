@@ -24,6 +24,13 @@ def raters_note(name, text, documents=None):
         ({"instruction": "for systems", "evaluation_instruction": "a"}, "a"),
         ({"note": "x", "context": "a", "comment": "y", "notes": "z"}, "a"),
         *(({name: "x"}, "") for name in ("comment", "Comments", "notes", "note", "Note (own)")),
+        *(
+            ({name: "a"}, "a")
+            for name in ("Notes for raters", "rater_instructions", "Context (EN)")
+        ),
+        *(({name: "x"}, "") for name in ("Context (internal)", "Instructions [for the LLM]")),
+        *(({name: "x"}, "") for name in ("Reviewer comment", "rater_notes", "Internal context")),
+        ({"context": "a", "Context (private)": "x", "Description": "y"}, "a"),
     ],
 )
 def test_only_context_and_instructions_are_for_raters(columns, expected):
@@ -31,6 +38,19 @@ def test_only_context_and_instructions_are_for_raters(columns, expected):
     assert raters_note("t.csv", f"{','.join(row)}\n{','.join(row.values())}") == expected
     assert raters_note("t.jsonl", json.dumps(row)) == expected
     assert raters_note("t.txt", "Open", {"docid": "d"} | columns) == expected
+
+
+def test_a_system_may_be_named_for_its_context_and_unused_remarks_are_named():
+    table = "source,with context,OneNote,Reviewer comment\nOpen,Auf,Offen,x"
+    texts = read_source(InputFile("t.csv", table.encode()), "en", "de")
+    assert list(texts.outputs) == ["with context", "OneNote"]
+    assert texts.warnings == ["Columns of t.csv that were not used: Reviewer comment."]
+
+
+def test_a_cell_that_says_there_is_no_file_names_none():
+    table = "source,video,screenshot\nOpen,N/A,a.png\nClose,-,"
+    texts = read_source(InputFile("t.csv", table.encode()), "en", "de")
+    assert [place.media for place in texts.places] == ["a.png", ""]
 
 
 def xliff(note):

@@ -1,5 +1,6 @@
 """Uploading, fetching and deleting media files."""
 
+import gzip
 import io
 import zipfile
 
@@ -119,6 +120,9 @@ def bomb():
         (lambda: {"c.png": b"<!doctype html><p>Not found"}, "c.png is no picture"),
         (lambda: {"c.png": picture(form="TIFF")}, "Save it as PNG"),
         (lambda: {"m.zip": zipped({"c.png": b""})}, "c.png is no picture"),
+        (lambda: {"c.png": b""}, "c.png is no picture"),
+        (lambda: {"b.wav": b"OggS" + bytes(24) + b"\x80theora"}, "b.wav is no picture"),
+        (lambda: {"m.tar.gz": gzip.compress(picture())}, "m.tar.gz is an archive, but no zip"),
         (lambda: {"c.png": picture() + bytes(limits.MOST_PICTURE_BYTES)}, "limit of 20 MB"),
         (lambda: {"m.zip": zipped(FILES)[:-30]}, "damaged ZIP"),
         (lambda: {"a.png": picture(), "m.zip": damaged()}, "b.wav is damaged"),

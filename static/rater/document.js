@@ -63,6 +63,8 @@ export const sheet = {
   /** Lays the document out around this item. It is fetched if it is new, or was worked on elsewhere. */
   async surround(item, done, server) {
     await load(item, done, server);
+    const segments = items.filter(({ whole }) => !whole).length;
+    byId("stage").style.setProperty("--place", segments > 1 ? `" · ${indexOf(item) + 1} / ${segments}"` : "none");
     byId("above").replaceChildren(...rows.slice(0, indexOf(item)));
     byId("below").replaceChildren(...rows.slice(indexOf(item) + 1));
   },

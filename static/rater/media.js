@@ -5,6 +5,8 @@
 import { byId, element, say } from "./page.js";
 import { PictureQueue } from "./pictures.js";
 
+const REWIND = 5; // Seconds.
+const BEFORE_AIMING = 400; // Milliseconds after a screen appears, in which its parts may still move.
 const stage = byId("stage");
 const queue = new PictureQueue();
 const figures = new Map(); // Those of the item on the stage, by their addresses.
@@ -51,10 +53,10 @@ function drop(url) {
 }
 
 function figure(file, isFirst) {
-  const { shown, load, control } = file.kind === "image" ? picture(file) : clip(file, isFirst);
-  if (isFirst) {
-    control.dataset.key = "p";
-    control.append(" ", element("kbd", {}, "P"));
+  const { shown, load, controls } = file.kind === "image" ? picture(file) : clip(file, isFirst);
+  for (const [key, control] of isFirst ? Object.entries(controls) : []) {
+    control.dataset.key = key;
+    control.append(" ", element("kbd", {}, key.toUpperCase()));
   }
   const again = button("media-again", () => {
     failure.hidden = true;
@@ -63,7 +65,7 @@ function figure(file, isFirst) {
   const failure = element("p", { class: "notice warning", role: "alert", hidden: "" }, say("media-failed"), " ", again);
   shown.addEventListener("error", () => (failure.hidden = false));
   load();
-  return element("figure", {}, shown, control, failure);
+  return element("figure", {}, shown, element("div", { class: "row" }, ...Object.values(controls)), failure);
 }
 
 /** A click leaves the focus at the rater's work, where Enter saves. */
@@ -77,7 +79,9 @@ function button(phrase, action) {
 function picture({ url }) {
   const shown = element("img", { alt: say("image") });
   shown.addEventListener("click", () => enlarge(url));
-  return { shown, load: () => queue.add(shown, url), control: button("enlarge", () => enlarge(url)) };
+  const asked = performance.now();
+  shown.addEventListener("load", () => shown.classList.toggle("own-shape", performance.now() - asked < BEFORE_AIMING));
+  return { shown, load: () => queue.add(shown, url), controls: { p: button("enlarge", () => enlarge(url)) } };
 }
 
 function clip({ kind, url }, isFirst) {
@@ -89,7 +93,23 @@ function clip({ kind, url }, isFirst) {
   }
   // MP4 and WebM also hold sound alone.
   shown.addEventListener("loadedmetadata", () => shown.classList.toggle("sound", shown.videoWidth === 0));
-  return { shown, load: () => (shown.src = url), control };
+  giveKeysBack(shown);
+  const rewind = button("rewind", () => (shown.currentTime = Math.max(shown.currentTime - REWIND, 0)));
+  return { shown, load: () => (shown.src = url), controls: { p: control, j: rewind } };
+}
+
+/** A browser's player keeps the keys after a click on its controls, and tells the page only what it did. */
+function giveKeysBack(player) {
+  let before = null;
+  player.addEventListener("focus", ({ relatedTarget }) => (before = relatedTarget));
+  for (const type of ["play", "pause", "seeking", "volumechange", "ratechange", "fullscreenchange"]) {
+    player.addEventListener(type, () => {
+      const isClicked = matchMedia("(hover: hover)").matches && (player.matches(":hover") || type === "fullscreenchange");
+      if (!isClicked || document.activeElement !== player || document.fullscreenElement) return;
+      player.blur();
+      before?.focus({ preventScroll: true });
+    });
+  }
 }
 
 function enlarge(url) {

@@ -92,6 +92,25 @@ def test_a_documents_clip_plays_on_can_be_sought_and_counts_as_work(site, new_pa
     assert listened >= 119 and idle < 100
 
 
+def test_after_a_click_in_the_player_keys_go_on_to_the_answer(site, new_page):
+    plan = {"protocol": "esa", "options": {"per_screen": 2}, "by_document": True}
+    campaign, link = launch(site, ["talk.wav", ""], {"talk.wav": recording(seconds=60)}, **plan)
+    page = new_page()
+    page.goto(link)
+    current_item(page)
+    assert "1 / 2" in page.locator(".passage").aria_snapshot()
+    clip = page.locator("audio").element_handle()
+    page.wait_for_function("clip => clip.duration > 0", arg=clip)
+    clip.evaluate("clip => clip.currentTime = 30")
+    page.keyboard.press("j")
+    assert clip.evaluate("clip => clip.currentTime") == 25
+    clip.click(position={"x": 25, "y": 27})  # Chromium's own button for playing.
+    page.wait_for_function("clip => clip.currentTime > 25", arg=clip)
+    page.keyboard.type("40\n")
+    answer(page, "70")
+    assert sorted(float(row["score"]) for row in stored_ratings(site, campaign)) == [40, 70]
+
+
 def test_a_threads_screenshots_stand_beside_their_segments(site, new_page):
     files = {f"t/t_{n}.png": picture(size=(600 + n, 300)) for n in (1, 2, 3)}
     _, link = launch(site, ["t"] * 3, files, by_document=True, transcript=False)

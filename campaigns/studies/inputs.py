@@ -161,7 +161,7 @@ def read_step_glossary(values: Values, texts: Texts, at: str) -> Glossary | None
         return None
     with blaming(f"{at}.glossary"):
         file = InputFile.open(values["glossary"], values.get("encoding", ""))
-        glossary, warnings = read_glossary(file, texts.source_lang, texts.target_lang)
+        glossary, warnings, _ = read_glossary(file, texts.source_lang, texts.target_lang)
     texts.warnings += warnings
     return glossary
 

@@ -97,7 +97,7 @@ def setup_for(
 
 
 def with_glossary_file(read: ReadFiles, file: InputFile) -> ReadFiles:
-    glossary, warnings = read_glossary(file, read.texts.source_lang, read.texts.target_lang)
+    glossary, warnings, _ = read_glossary(file, read.texts.source_lang, read.texts.target_lang)
     texts = replace(read.texts, setup=replace(read.texts.setup, glossary=glossary))
     return read._replace(texts=texts, warnings=[*read.warnings, *warnings])
 

@@ -28,7 +28,7 @@ def remove_glossary(testset: TestSet) -> None:
 
 
 def _set_glossary(testset: TestSet, file: InputFile) -> list[str]:
-    glossary, warnings = read_glossary(file, testset.source_lang, testset.target_lang)
+    glossary, warnings, _ = read_glossary(file, testset.source_lang, testset.target_lang)
     row = as_row(testset, glossary, file.name)
     if not row.segments:
         warnings.append("None of the terms occurs in the source. Are the two columns swapped?")

@@ -18,6 +18,7 @@ _LONGEST_NOTE = 500
 class ReadGlossary(NamedTuple):
     glossary: Glossary
     warnings: list[str]
+    names_language: bool  # The file says that it is in the target language.
 
 
 def read_glossary(file: InputFile, source_lang: str, target_lang: str) -> ReadGlossary:
@@ -26,9 +27,11 @@ def read_glossary(file: InputFile, source_lang: str, target_lang: str) -> ReadGl
     is_tbx = root in tbx.ROOTS
     if root and not is_tbx and file.suffix not in (".csv", ".tsv"):
         raise InputError(f"{file.name} is XML, but not TBX. Export it as TBX, CSV or XLSX.")
+    if file.suffix in (".po", ".pot"):
+        raise InputError(f"{file.name} is a PO file. Export its terms as TBX, CSV or XLSX.")
     read = tbx.read_tbx if is_tbx else read_table
-    entries, source_lang, warnings = read(file, source_lang, target_lang)
-    whole = [entry for entry in entries if entry.sources and (entry.targets or entry.forbidden)]
+    entries, source_lang, varieties, warnings = read(file, source_lang, target_lang)
+    whole = [entry for entry in entries if entry.sources and entry.has_translation]
     if not whole:
         raise InputError(f"{file.name} has no term with a translation into {target_lang}.")
     if not source_lang:
@@ -43,10 +46,17 @@ def read_glossary(file: InputFile, source_lang: str, target_lang: str) -> ReadGl
             raise file.error(entry.line, f"a term has more than {LONGEST_TERM} characters.")
         if len(entry.note) > _LONGEST_NOTE:
             entry.note = f"{entry.note[:_LONGEST_NOTE]}…"
-    if left_out := len(entries) - len(whole):
+    if varieties[1:]:
+        warnings.append(
+            f"{file.name} has terms in {', '.join(varieties[:30])}. All count as right, since none "
+            f"is exactly the target language, {target_lang}."
+        )
+    if left_out := [entry for entry in entries if not (entry.sources and entry.has_translation)]:
+        words = (w for e in left_out for w in (*e.sources, *e.targets, *e.forbidden))
+        example = f", such as “{word[:40]}”" if (word := next(words, "")) else ""
         warnings.append(
             f"Entries of {file.name} that lack one of the two languages, and were left out: "
-            f"{left_out:,}."
+            f"{len(left_out):,}{example}."
         )
     terms = (term for entry in whole for term in entry.terms())
-    return ReadGlossary(Glossary(terms, source_lang, target_lang), warnings)
+    return ReadGlossary(Glossary(terms, source_lang, target_lang), warnings, bool(varieties))

@@ -1,238 +1,165 @@
 """A glossary as a table: a row for each term, and columns named by language or by role."""
 
-import re
-from collections import Counter, defaultdict
-from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from evalsite.common.errors import InputError
 from evalsite.common.languages import same_language
-from mtcore.files.grid import Grid
 from mtcore.files.input_file import InputFile
-from mtcore.files.tables import InputTable, Row, best_row, column_key, grids, table_at
+from mtcore.files.tables import InputTable, Row, grids
+from mtcore.testsets.formats import language_choice
 from mtcore.testsets.formats.base import tag_or_blank
-from mtcore.testsets.formats.headings import language_of
-from mtcore.testsets.formats.language_choice import standing_for
-from mtcore.testsets.glossaries.entries import Entries, Entry, is_forbidden, tidy
+from mtcore.testsets.glossaries.cells import says_keep, says_not_yet, words_in
+from mtcore.testsets.glossaries.columns import Columns, columns_of
+from mtcore.testsets.glossaries.entries import Entries, Entry, is_forbidden, is_no, is_yes, tidy
+from mtcore.testsets.glossaries.headings import Heading, has_row_per_term
 from mtcore.testsets.glossaries.languages import choose_languages, tags_for
+from mtcore.testsets.glossaries.layouts import Layout, layouts_of
 
-# Of the roles that a heading's words name, the first here counts: "Forbidden target" is forbidden.
-_ROLE_WORDS = {
-    "ignore": "id pos speech gender type domain subject date created modified author case example "
-    "examples language lang",
-    "keep": "dnt untranslatable",
-    "forbidden": "forbidden deprecated prohibited banned avoid rejected blacklist obsolete wrong",
-    "status": "status",
-    "note": "note notes comment comments definition description context explanation remarks usage",
-    "source": "source src original",
-    "target": "target tgt trg translation translations",
-    "alternative": "alternative alternatives alt synonym synonyms variant variants admitted",
-    "term": "term terms preferred approved text word",
-}
-_ROLES = {word: role for role, words in _ROLE_WORDS.items() for word in words.split()}
-_PHRASES = {"do not use": "forbidden", "don't use": "forbidden", "do not translate": "dnt"}
-_WORD = re.compile(
-    r"(?<![^\W\d_])(?:[a-z]{2,3}(?:[-_](?:[a-z]{2}|han[st]|latn|cyrl))+\b|[^\W\d_]+)"
-)
-_WITH_COUNTRY = re.compile(r"([a-z]{4,20}) \(?([a-z ]{4,40})\)?")
-_WITH_LOCALE = re.compile(r"(.*\)) ?\(([a-z]{2,3}[-_][a-z]{2,4})\)")  # German (Austria) (de-AT)
-_LIST = re.compile(r"(?<=\w{3})[,/] ?(?=\w{3})|[、，／]")
-_ALTERNATIVES = re.compile(r"[|;；｜\n]|\s/\s")
-_REMARK = re.compile(r"(?<=\S)\s+\([^()]*\)$")  # "file (noun)"
-_TERM_ROLES = ("source", "target", "term")
-_TITLE_ROWS = 5
-_YES, _NO = {"yes", "y", "true", "x", "1"}, {"no", "n", "false", "0"}
-
-
-class Heading(NamedTuple):
-    role: str
-    language: str
-
-
-@dataclass
-class Columns:
-    of: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))  # By role.
-    status_of: dict[int, int] = field(default_factory=dict)  # By a column of translations.
+_MOST_NAMED = 8
 
 
 def read_table(file: InputFile, source_lang: str, target_lang: str) -> Entries:
-    table = _find_table(file, source_lang, target_lang)
-    if not table.has_header:
-        headings = [Heading("source", ""), Heading("target", "")]
-    else:
-        headings = [_heading(cell, source_lang, target_lang) for cell in table.header]
-    sources, targets = _sides(file, headings, source_lang, target_lang)
-    columns = _columns(headings, sources, targets)
-    if not columns.of["source"] or not (columns.of["target"] or columns.of["forbidden"]):
-        lacking = "translations" if columns.of["source"] else "source terms"
-        raise InputError(f"{file.name} has no column of {lacking}. Name one by its language.")
-    warnings = [*file.warnings, *table.warnings, *table.rows_above]
-    if not table.has_header:
-        warnings.append(f"{file.name} has no header. Its first column was read as the source.")
-    entries = [_entry(row, columns) for row in table]
-    return Entries(entries, source_lang or "".join(sources[:1]), warnings)
+    usable, refusals = [], []
+    for layout in layouts_of(file, source_lang, target_lang):
+        if has_row_per_term(layout.headings):
+            return _read_by_concept(layout, source_lang, target_lang)
+        try:
+            usable.append((layout, columns_of(file, layout.headings, source_lang, target_lang)))
+        except InputError as error:  # Another sheet may have these languages.
+            refusals.append(error)
+    if not usable:
+        raise refusals[0]
+    parts = [_read(layout, columns, source_lang, target_lang) for layout, columns in usable]
+    warnings = [*file.warnings, *_on_sheets(file, [layout.table for layout, _ in usable])]
+    return Entries(
+        [entry for part in parts for entry in part.entries],
+        parts[0].source_lang,
+        list(dict.fromkeys(tag for part in parts for tag in part.target_langs)),
+        list(dict.fromkeys([*warnings, *(each for part in parts for each in part.warnings)])),
+    )
 
 
-def _find_table(file: InputFile, source_lang: str, target_lang: str) -> InputTable:
-    filled = [grid for grid in grids(file) if grid.top]
-    if not filled:
-        raise InputError(f"{file.name} is empty.")
-    found = []
-    for grid in filled:
-        widest = 0
-        for place, (line, cells) in enumerate(grid.top):
-            # A row of terms can be "it, es", but it stands under rows that are as wide.
-            width = sum(bool(cell.strip()) for cell in cells)
-            if width > widest or place < _TITLE_ROWS:
-                headings = {_heading(cell, source_lang, target_lang) for cell in cells[:100]}
-                if _is_header(headings, "" if width > widest else target_lang):
-                    found.append((grid, (line, cells)))
-            widest = max(widest, width)
-    if header := best_row(file, found):
-        return table_at(file, header[0], header[1][0])
-    if not (grid_and_start := next(filter(None, map(_two_columns, filled)), None)):
-        raise InputError(
-            f"{file.name} has no header that names its columns. Name them by language, such as "
-            f"“{source_lang or 'en'}” and “{target_lang}”, or call them “source” and “target”."
+def _read(layout: Layout, columns: Columns, source_lang: str, target_lang: str) -> Entries:
+    table, name = layout.table, layout.table.file.name
+    warnings = table.rows_above
+    if layout.is_assumed:
+        warnings.append(f"{name} has no header. Its first column was read as the source.")
+    if unknown := [table.header[index] for index in columns.of[""] if table.header[index]]:
+        warnings.append(f"These columns of {name} were not read: {_named(unknown)}.")
+    targets = columns.targets or _rows_languages(table, columns, source_lang, target_lang)
+    entries: list[Entry] = []
+    continued, last_id = [], ""
+    for row in _rows_of_pair(table, columns, source_lang, targets):
+        entry, own_id = _entry(row, columns), "".join(_cells(row, columns, "concept")[:1])
+        # Without ids and among several languages, a blank source may just be one that is missing.
+        may_continue = not (entry.sources or own_id or columns.of["other"])
+        if own_id and own_id == last_id and not (entry.sources and entry.targets):
+            entries[-1].extend(entry)
+        elif may_continue and entries and entries[-1].sources and entry.has_translation:
+            entries[-1].extend(entry)
+            continued.append(row.line)
+        else:
+            entries.append(entry)
+        last_id = own_id
+    if continued:
+        warnings.append(
+            f"Rows of {name} without a source term, which were added to the term above them: "
+            f"{len(continued):,}. The first is in line {continued[0]}."
         )
-    return table_at(file, *grid_and_start, has_header=False)
+    return Entries(entries, source_lang or "".join(columns.sources[:1]), targets, warnings)
 
 
-def _two_columns(grid: Grid) -> tuple[Grid, int] | None:
-    """Where a list of pairs without a header starts."""
-    widths = {line: len(cells) - _empty_at_end(cells) for line, cells in grid.top}
-    if Counter(widths.values()).most_common(1)[0][0] != 2:
-        return None
-    return grid, next(line for line, width in widths.items() if width == 2)
+def _rows_languages(
+    table: InputTable, columns: Columns, source_lang: str, target_lang: str
+) -> list[str]:
+    """The target's tags, where a column says which language each row is translated into."""
+    labels = {row.text(index): None for index in columns.of["language"][:1] for row in table}
+    tags = dict.fromkeys(filter(None, map(tag_or_blank, labels)))
+    others = [tag for tag in tags if not same_language(tag, source_lang)]
+    return tags_for(table.file, target_lang, others) if others else []
 
 
-def _empty_at_end(cells: list[str]) -> int:
-    return next((count for count, cell in enumerate(reversed(cells)) if cell.strip()), len(cells))
+def _rows_of_pair(
+    table: InputTable, columns: Columns, source_lang: str, targets: list[str]
+) -> Iterator[Row]:
+    tags: dict[str, str] = {}
+
+    def language(row: Row, role: str) -> str:
+        label = "".join(_cells(row, columns, role)[:1])
+        if label not in tags:
+            tags[label] = tag_or_blank(label)
+        return tags[label]
+
+    for row in table:
+        source, target = language(row, "source language"), language(row, "language")
+        fits_source = not (source and source_lang) or same_language(source, source_lang)
+        if fits_source and (columns.targets or not (target and targets) or target in targets):
+            yield row
 
 
-def _is_header(headings: set[Heading], needed_lang: str) -> bool:
-    sides = [each for each in headings if each.role in (*_TERM_ROLES, "forbidden")]
-    names_target = (h.role == "target" or same_language(h.language, needed_lang) for h in sides)
-    has_terms = any(each.role in _TERM_ROLES for each in sides)
-    return len(sides) > 1 and has_terms and (not needed_lang or any(names_target))
-
-
-@lru_cache(maxsize=1024)
-def _heading(cell: str, *languages: str) -> Heading:
-    """Such as "de", "German (Germany)", "Target term", "term_de" or "Forbidden (German)"."""
-    text = tidy(cell[:100]).lower()
-    if column_key(text) not in _ROLES and (language := _language(text, languages)):
-        return Heading("term", language)
-    if (coded := _WITH_LOCALE.fullmatch(text)) and language_of(coded[2]):
-        role = next((_ROLES[word] for word in coded[1].split() if word in _ROLES), "term")
-        return Heading(role, language_of(coded[2]))
-    for phrase, word in _PHRASES.items():
-        text = text.replace(phrase, word)
-    words = _WORD.findall(re.sub(r"(source|target)(?=term|text)", r"\1 ", text))
-    roles = {_ROLES[word] for word in words if word in _ROLES}
-    others = [word for word in words if word not in _ROLES]
-    tags = [
-        _language(" ".join(others), languages),
-        *(_language(w, languages) for w in others[::-1]),
-    ]
-    if others and not tags[0] and not all(tags[1:]) and roles <= {"source", "target", "term"}:
-        return Heading("ignore", "")  # It is a term, such as "source code".
-    language = next(filter(None, tags), "")
-    return Heading(
-        next((r for r in _ROLE_WORDS if r in roles), "term" if language else ""), language
-    )
-
-
-def _language(text: str, expected: tuple[str, ...]) -> str:
-    """Also by its name in the test set's languages, such as "Deutsch" and "Englisch"."""
-    import langcodes
-
-    tags = [tag for tag in map(tag_or_blank, expected) if tag]
-    for tag in tags:
-        bare = langcodes.get(tag.partition("-")[0])
-        if text in (tag.lower(), *(bare.display_name(other).lower() for other in tags)):
-            return tag if text == tag.lower() else str(bare)
-    named = _WITH_COUNTRY.fullmatch(text)
-    return language_of(text) or (tag_or_blank(f"{named[1]} ({named[2]})") if named else "")
-
-
-def _sides(
-    file: InputFile, headings: list[Heading], source_lang: str, target_lang: str
-) -> tuple[list[str], list[str]]:
-    """Which of the headings' languages are the source's, and which the target's."""
-    of_terms = [heading for heading in headings if heading.role in _TERM_ROLES]
-    tags = list(dict.fromkeys(heading.language for heading in of_terms if heading.language))
-    unlabelled = {heading.role for heading in of_terms if not heading.language}
-    if len(tags) > 1 and unlabelled - {"target"} and not standing_for(source_lang, tags):
-        return [], tags_for(file, target_lang, tags)  # "Term", and then a column for each language.
-    if len(tags) > 1 or not unlabelled:
-        return choose_languages(file, tags, source_lang, target_lang)
-    if not tags:
-        return [], []
-    is_source = Heading("source", tags[0]) in of_terms or (
-        "target" in unlabelled and Heading("target", tags[0]) not in of_terms
-    )
-    if is_source:
-        return tags_for(file, source_lang or tags[0], tags), []
-    return [], tags_for(file, target_lang, tags)
-
-
-def _columns(headings: list[Heading], sources: list[str], targets: list[str]) -> Columns:
-    columns = Columns()
-    counts = Counter(headings)
-    end_of_terms = max(i for i, heading in enumerate(headings) if heading.role in _TERM_ROLES)
-    side = "target"  # That of the last column of terms.
-    for index, heading in enumerate(headings):
-        role, language = heading
-        own = "source" if language in sources else "target" if language in targets else "other"
-        if role in _TERM_ROLES:
-            side = own if language else role
-            if side == "term":
-                side = "other" if sources or Heading("source", "") in counts else "source"
-            columns.of[side].append(index)
-            continue
-        # Among the columns of terms, "Status" or "Synonyms" is about the one before it.
-        is_attached = not language and (index < end_of_terms or counts[heading] > 1)
-        about = own if language else side if is_attached else "target"
-        if role == "alternative":
-            columns.of[about].append(index)
-        elif role == "status" and about == "target" and is_attached and columns.of["target"]:
-            columns.status_of[columns.of["target"][-1]] = index
-        elif about == "target" or (about == "source" and role != "status"):
-            columns.of[role].append(index)
-    return columns
-
-
-def _alternatives(cell: str) -> list[str]:
-    parts = map(tidy, _ALTERNATIVES.split(cell))
-    return [_REMARK.sub("", part) for part in parts if any(map(str.isalnum, part))]
+def _cells(row: Row, columns: Columns, role: str) -> list[str]:
+    return [text for index in columns.of[role] if (text := row.text(index))]
 
 
 def _entry(row: Row, columns: Columns) -> Entry:
-    def cells(role: str) -> list[str]:
-        return [text for index in columns.of[role] if (text := row.text(index))]
+    def cells(role: str, *of_columns: int) -> list[str]:
+        own = (index for column in of_columns for index in columns.attached[column, role])
+        return [*_cells(row, columns, role), *map(row.text, own)]
 
-    def terms(texts: list[str]) -> list[str]:
-        found = [term for text in texts for term in _alternatives(text)]
-        # Translations are also listed with commas and slashes, unless the term itself has one.
-        if any(sign in source for source in sources for sign in ",/、，／"):
-            return found
-        return [part.strip() for term in found for part in _LIST.split(term) if part.strip()]
-
-    sources = [term for text in cells("source") for term in _alternatives(text)]
-    entry = Entry(row.line, sources, terms(cells("target")))
+    given = cells("source") or cells("headword")
+    entry = Entry(row.line, [word.text for cell in given for word in words_in(cell)])
     entry.note = tidy(" ".join(cells("note")))
-    # Such a column has either the words to avoid, or a tick for a row whose translation is one.
-    entry.forbidden = terms([text for text in cells("forbidden") if text.lower() not in _YES | _NO])
-    for column, status in columns.status_of.items():
-        if is_forbidden(row.text(status)):
-            wrong = terms([row.text(column)])
-            entry.targets = [target for target in entry.targets if target not in wrong]
-            entry.forbidden += wrong
-    is_ticked = any(text.lower() in _YES for text in cells("forbidden"))
-    if is_ticked or any(map(is_forbidden, cells("status"))):
-        entry.targets, entry.forbidden = [], entry.forbidden + entry.targets
-    elif any(text.lower() in _YES for text in cells("keep")):
-        entry.targets = entry.targets or entry.sources
+    # Translations are also listed with commas and slashes, unless the term itself has one.
+    lists = not any(sign in source for source in entry.sources for sign in ",/、，／")
+    is_kept = any(map(is_yes, cells("keep"))) or any(map(is_no, cells("translate")))
+    for index in columns.of["target"]:
+        cell = row.text(index)
+        if cell not in given and (says_keep(cell) or says_not_yet(cell)):
+            is_kept = is_kept or says_keep(cell)
+            continue
+        is_ticked = any(map(is_yes, cells("forbidden", index)))
+        for text, remark in words_in(cell, lists=lists):
+            is_wrong = is_ticked or any(map(is_forbidden, [*cells("status", index), remark]))
+            (entry.forbidden if is_wrong else entry.targets).append(text)
+    # Such a column has either the words to avoid, or a tick for a translation that is one.
+    for cell in cells("forbidden", *columns.of["target"]):
+        if not (is_yes(cell) or is_no(cell) or says_not_yet(cell)):
+            entry.forbidden += [word.text for word in words_in(cell, lists=lists)]
+    if is_kept and not (entry.targets or any(map(is_yes, cells("forbidden")))):
+        entry.targets = [source for source in entry.sources if source not in entry.forbidden]
     return entry
+
+
+def _read_by_concept(layout: Layout, source_lang: str, target_lang: str) -> Entries:
+    table, headings = layout.table, layout.headings
+    concept, language, term = map(headings.index, map(Heading, ("concept", "language", "term")))
+    statuses, notes = (
+        [index for index, heading in enumerate(headings) if heading.role == role]
+        for role in ("status", "note")
+    )
+    labels = dict.fromkeys(row.text(language) for row in table)
+    tags = {label: language_choice.tidy(label) for label in labels}
+    sources, targets = choose_languages(table.file, list(tags.values()), source_lang, target_lang)
+    entries: dict[str, Entry] = {}
+    for row in table:
+        tag = tags[row.text(language)]
+        if tag in (*sources, *targets) and (text := tidy(row.text(term))):
+            entry = entries.setdefault(row.text(concept) or f"\n{row.line}", Entry(row.line))
+            entry.add(text, list(map(row.text, statuses)), is_source=tag in sources)
+            entry.note = entry.note or tidy(" ".join(map(row.text, notes)))
+    warnings = [*table.file.warnings, *table.warnings]
+    return Entries(list(entries.values()), source_lang or sources[0], targets, warnings)
+
+
+def _on_sheets(file: InputFile, tables: list[InputTable]) -> list[str]:
+    read = [table.grid.sheet for table in tables]
+    sheets = [grid.sheet for grid in grids(file) if grid.sheet and grid.top]
+    if unread := [sheet for sheet in sheets if sheet not in read]:
+        return [f"These sheets of {file.name} were not read: {_named(unread)}."]
+    return []
+
+
+def _named(names: list[str]) -> str:
+    names = list(dict.fromkeys(names))
+    shown = ", ".join(f"“{name[:40]}”" for name in names[:_MOST_NAMED])
+    return f"{shown} and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else shown

@@ -1,61 +1,75 @@
-"""TermBase eXchange: TBX 2008 (`martif`), and TBX 2019 (`tbx`) in its DCA and DCT styles."""
+"""TermBase eXchange of 2008 (`martif`) and 2019 (`tbx`), TBX-Min, and MultiTerm's own XML."""
 
 from collections.abc import Iterator
 
 from mtcore.files.input_file import InputFile
-from mtcore.files.xml_files import LANG, Element, parse_xml, text_of
+from mtcore.files.xml_files import LANG, Element, parse_xml, root_name, text_of
 from mtcore.testsets.formats import language_choice
-from mtcore.testsets.glossaries.entries import Entries, Entry, is_forbidden, tidy
+from mtcore.testsets.glossaries.entries import Entries, Entry, is_no, is_yes, tidy
 from mtcore.testsets.glossaries.languages import choose_languages
 
-ROOTS = ("martif", "tbx")
-_STATUSES = {"administrativestatus", "normativeauthorization", "usagestatus", "status"}
+ROOTS = ("martif", "tbx", "TBX", "mtf")
+# What TBX-Min and MultiTerm call the three levels of TBX 2008.
+_LEVELS = {
+    "TBX": {"entry": "termEntry", "langGroup": "langSet", "termGroup": "tig"},
+    "mtf": {"conceptGrp": "termEntry", "languageGrp": "langSet", "termGrp": "tig"},
+}
+_STATUSES = {
+    "administrativestatus",
+    "normativeauthorization",
+    "usagestatus",
+    "termstatus",
+    "status",
+}
 _NOTES = {"definition", "usagenote", "note"}
+_TRANSLATABLE = {"translatable", "translationnote"}
 
 
 def read_tbx(file: InputFile, source_lang: str, target_lang: str) -> Entries:
     root = parse_xml(file)
+    for name, usual in _LEVELS.get(root_name(file), {}).items():
+        for element in list(root.iter(f"{{*}}{name}")):
+            element.tag = usual
     labels = dict.fromkeys(map(_label, root.iter("{*}langSet", "{*}langSec")))
     tags = {label: language_choice.tidy(label) for label in labels}
     if not tags:
-        return Entries([], source_lang, [])
+        return Entries([], source_lang, [], [])
     sources, targets = choose_languages(file, list(tags.values()), source_lang, target_lang)
     entries = []
     for concept in root.iter("{*}termEntry", "{*}conceptEntry"):
         entry = Entry(concept.sourceline or 1)
-        notes = [text for name, text in _fields(concept) if name in _NOTES]
+        general, of_terms = list(_fields(concept)), []
         for section in concept.iter("{*}langSet", "{*}langSec"):
             tag = tags[_label(section)]
             if tag not in (*sources, *targets):
                 continue
-            notes += [text for name, text in _fields(section) if name in _NOTES]
-            for term, status in _terms(section):
-                if tag in sources:  # A source may well use a deprecated word.
-                    entry.sources.append(term)
-                elif is_forbidden(status):
-                    entry.forbidden.append(term)
-                elif status.lower().startswith("preferred"):
-                    entry.targets.insert(0, term)
-                else:
-                    entry.targets.append(term)
-        entry.note = next(filter(None, notes), "")
+            general += _fields(section)
+            for group in section.iter("{*}tig", "{*}ntig", "{*}termSec"):
+                own = list(_fields(group))
+                of_terms += own
+                for term in [text for name, text in own if name == "term" and text]:
+                    entry.add(term, list(_statuses(own)), is_source=tag in sources)
+        fields = general + of_terms
+        entry.note = next((text for name, text in fields if name in _NOTES and text), "")
+        if any(name in _TRANSLATABLE and is_no(text) for name, text in fields):
+            entry.targets = entry.targets or list(entry.sources)
         entries.append(entry)
-    return Entries(entries, source_lang or sources[0], [])
+    return Entries(entries, source_lang or sources[0], targets, [])
 
 
 def _label(section: Element) -> str:
+    if (language := section.find("{*}language")) is not None:  # MultiTerm's.
+        return language.get("lang") or language.get("type", "")
     return section.get(LANG) or section.get("lang", "")
 
 
-def _terms(section: Element) -> Iterator[tuple[str, str]]:
-    """Each term with its status."""
-    for group in section.iter("{*}tig", "{*}ntig", "{*}termSec"):
-        fields = list(_fields(group))
-        statuses = [text for name, text in fields if name in _STATUSES]
-        if ("forbidden", "true") in ((name, text.lower()) for name, text in fields):
-            statuses.append("forbidden")
-        status = next(filter(is_forbidden, statuses), "".join(statuses[:1]))
-        yield from ((text, status) for name, text in fields if name == "term" and text)
+def _statuses(fields: list[tuple[str, str]]) -> Iterator[str]:
+    for name, text in fields:
+        # "Usage" is a status in some tools, and in others advice such as "Do not use in menus".
+        if name in _STATUSES or (name == "usage" and len(text.split()) <= 3):
+            yield text
+        elif name in ("forbidden", "preferred") and is_yes(text):
+            yield name
 
 
 def _fields(element: Element) -> Iterator[tuple[str, str]]:

@@ -58,15 +58,124 @@ def test_the_two_languages_are_picked_from_several_however_the_table_was_saved(s
     assert terms(text.replace(",", separator).encode(encoding)) == PLAIN
 
 
-def test_a_workbook_is_read_from_the_sheet_with_the_terms():
+def workbook(sheets):
     book = Workbook()
-    book.active.append(["Read me first"])
-    sheet = book.create_sheet("Terms")
-    for row in (["Glossary"], [], ["German", "English"], ["Datei", "file"], ["Schlüssel", "key"]):
-        sheet.append(row)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows.split("\n"):
+            sheet.append(row.split(","))
     book.save(saved := io.BytesIO())
-    found = read(saved.getvalue(), "terms.xlsx")
-    assert found.glossary.terms == PLAIN and "Only “Terms” was read" in found.warnings[0]
+    return saved.getvalue()
+
+
+def test_a_workbook_is_read_from_every_sheet_with_current_terms_in_the_two_languages():
+    sheets = {
+        "About": "Read me first",
+        "IT": "Glossary\n\nGerman,English\nDatei,file",
+        "Paris": "English,French\nfile,fichier",
+        "Obsolete": "English,German\nfile,Akte",
+        "Security": "Term,Translation\nkey,Schlüssel",
+    }
+    found = read(workbook(sheets), "terms.xlsx")
+    assert found.glossary.terms == PLAIN
+    assert found.warnings[0].endswith("were not read: “About”, “Paris”, “Obsolete”.")
+
+
+@pytest.mark.parametrize("names", [("French", "German"), ("EN_FR", "EN_DE"), ("pt-BR", "de-AT")])
+@pytest.mark.parametrize("header", ["Term,Translation\n", ""])
+def test_a_sheets_name_gives_the_language_that_its_headings_lack(names, header):
+    other, own = f"{header}file,fichier", f"{header}file,Datei\nkey,Schlüssel"
+    book = workbook(dict(zip(names, (other, own), strict=True)))
+    assert terms(book, "terms.xlsx") == PLAIN
+    with pytest.raises(InputError, match="has no terms in cs"):
+        read(book, "terms.xlsx", target="cs")
+
+
+def test_a_lone_sheet_called_it_is_not_italian():
+    assert terms(workbook({"IT": "Term,Translation\nfile,Datei"}), "terms.xlsx") == PLAIN[:1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "file,Datei,EN,DE\nfile,fichier,EN,FR\nDatei,file,DE,EN\nkey,Schlüssel,EN,DE",  # DeepL
+        "# Glossary in tab-separated format\nfile\tDatei\t\nkey\tSchlüssel",  # OmegaT
+        "Term,Language,Translation\nfile,French,fichier\nfile,German,Datei\nkey,de,Schlüssel",
+        "Term,Language,Translation\nfile,en,Datei\nkey,en,Schlüssel",
+        "ID,en,de\n1,file,Datei\n1,key,Schlüssel",
+        "term;tags;en;fr;de\nfile;;;fichier;Datei\nk;;key;clé;Schlüssel",  # Lokalise
+        'en,de\nfile,Datei {f}\nkey,"Schlüssel, der"\nmenu,TBD\ntab,n/a',
+        "en,fr,de\nfile,fichier,Datei\n,dossier,Ordner\nkey,clé,Schlüssel",
+        '{"file": "Datei", "key": ["Schlüssel"]}',
+    ],
+)
+def test_other_layouts_give_the_same_terms(text):
+    assert terms(text, "terms") == PLAIN
+
+
+def tbx(status, names=("martif", "termEntry", "langSet", "tig")):
+    root, entry, section, group = names
+    english, german, other = (f"<{group}><term>{w}</term>" for w in ("file", "Datei", "Akte"))
+    return (
+        f'<{root}><{entry}><{section} xml:lang="en">{english}</{group}></{section}>'
+        f'<{section} xml:lang="de">{german}</{group}>{other}{status}</{group}></{section}>'
+        f"</{entry}></{root}>"
+    )
+
+
+MULTITERM = """<mtf><conceptGrp><concept>1</concept>
+<languageGrp><language type="English" lang="EN"/><termGrp><term>file</term></termGrp></languageGrp>
+<languageGrp><language type="German" lang="DE"/><termGrp><term>Datei</term></termGrp>
+ <termGrp><term>Akte</term><descripGrp><descrip type="Status">Forbidden</descrip></descripGrp>
+</termGrp></languageGrp></conceptGrp></mtf>"""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "en,Term_Info,de,Term_Info,de,Term_Info\nfile,NonTerm,Datei,,Akte,HalfPrefix;NonTerm",
+        "CID,en,forbidden,de,forbidden,fr\n7,file,true,Datei,false,\n7,,,Akte,true,",  # Phrase
+        "E_ID|L_CODE|T_TERM|T_EVALUATION\n1|en|file|\n1|de|Akte|Deprecated\n1|de|Datei|",  # IATE
+        "English,German,Status\nfile,Datei,\n,Akte,Do not use",
+        "Englisch;Deutsch;Verboten\nfile;Datei;FALSCH\nfile;Akte;WAHR",
+        "en,de,Forbidden 1,Forbidden 2\nfile,Datei,Akte,n/a",
+        'en,de\nfile,"Datei (f; IT), Akte (deprecated)"',
+        tbx('<termNote type="Usage">Do not use</termNote>'),
+        tbx("<termStatus>notRecommended</termStatus>", ("TBX", "entry", "langGroup", "termGroup")),
+        MULTITERM,
+    ],
+)
+def test_a_forbidden_translation_is_never_taken_for_a_right_one(text):
+    assert terms(text, "terms") == [Term("file", ("Datei",), ("Akte",))]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "en,de\nEvalsite,(Do not translate)",
+        "term;translatable;forbidden;en;de\nEvalsite;no;no;;",
+        "Term [en],Term [de],Concept Translatable\nEvalsite,,false",
+        "Term English (US) [en-US],Do Not Translate English (US) [en-US],de\nEvalsite,TRUE,",
+        '<martif><termEntry><langSet xml:lang="de"/><langSet xml:lang="en"><tig><term>Evalsite'
+        '</term><termNote type="translationNote">no</termNote></tig></langSet>'
+        "</termEntry></martif>",
+    ],
+)
+def test_a_term_that_is_not_to_be_translated_is_its_own_translation(text):
+    assert terms(text, "terms") == [Term("Evalsite", ("Evalsite",))]
+
+
+def test_what_was_left_out_or_assumed_is_said():
+    found = read("ID,en,de-DE,de-CH,Interdit\n1,bike,Fahrrad,Velo,Bike\n,,Rad,,")
+    assert found.glossary.terms == [Term("bike", ("Fahrrad", "Velo", "Rad"))]
+    unread, continued, varieties = found.warnings
+    assert unread.endswith("were not read: “Interdit”.") and continued.endswith("in line 3.")
+    assert "has terms in de-DE, de-CH. All count as right" in varieties
+
+
+@pytest.mark.parametrize("text", ["en,id\nfile,berkas", "ID,en,id\n1,file,berkas"])
+def test_id_is_also_indonesian(text):
+    assert terms(text, target="id") == [Term("file", ("berkas",))]
 
 
 def test_a_list_without_a_header_keeps_terms_that_look_like_headings():
@@ -95,7 +204,7 @@ def test_alternatives_forbidden_words_and_notes():
         Term("Evalsite", ("Evalsite",)),
         Term("I/O", ("E/A",)),
     ]
-    assert found.warnings[0].endswith("were left out: 1.")
+    assert found.warnings[0].endswith("were left out: 1, such as “later”.")
 
 
 def test_commas_and_slashes_part_translations_unless_the_term_has_them():
@@ -185,6 +294,7 @@ def test_a_file_that_cannot_be_used_is_refused_with_its_cause(text, cause):
 
 
 CELLS = ["en", "de", "fr", "term", "target", "status", "forbidden", "synonyms", "note (de)", ""]
+CELLS += ["id", "language", "translatable", "DNT"]
 CELLS += ["x", "yes", "deprecated", "a|b", "(c)", "-", "_", '"', "、", "する", "\u200b", "e-mail"]
 
 

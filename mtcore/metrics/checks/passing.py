@@ -22,7 +22,12 @@ def examine(
     findings: list[Findings] = [[] for _ in corpus.outputs]
     for source, *texts in zip(corpus.source, *corpus.outputs, strict=True):
         prepared = prepare(source)
-        found = {text: list(_findings(faults_in(prepared, text), category)) for text in set(texts)}
+        found = {}
+        for text in set(texts):
+            faults = faults_in(prepared, text)
+            if faults and not text.strip():
+                faults = [Fault("The translation is empty.")]
+            found[text] = list(_findings(faults, category))
         for own, text in zip(findings, texts, strict=True):
             own.append(found[text])
     passed = np.array([[not found for found in own] for own in findings], float)

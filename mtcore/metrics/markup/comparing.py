@@ -5,13 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from mtcore.metrics.markup.addresses import host_of
-from mtcore.metrics.markup.base import Fault, Placeholder, quoted
+from mtcore.metrics.markup.base import Fault, Placeholder, Span, blanked, quoted
 from mtcore.metrics.markup.icu_faults import message_faults
 from mtcore.metrics.markup.percent import percent_faults
 from mtcore.metrics.markup.scanning import Scanned, scan
 from mtcore.metrics.markup.tags import first_misplaced
 
 _DOMAIN = re.compile(r"[\w.-]+")
+_BRACE = re.compile(r"[{}]")
+_MOST_SOUGHT = 20  # Of the missing placeholders, as each takes a search of the whole translation.
 
 
 def placeholder_faults(source: Scanned, translation: str, language: str = "") -> list[Fault]:
@@ -24,7 +26,17 @@ def placeholder_faults(source: Scanned, translation: str, language: str = "") ->
         faults = list(message_faults(source, target, language))
     else:
         faults = list(_differences(source, target))
-    return faults or percent_faults(source.percent_text, target.percent_text, source.dialect)
+    faults = faults or percent_faults(source.percent_text, target.percent_text, source.dialect)
+    return faults or _stray_brace(source, target)
+
+
+def _stray_brace(source: Scanned, target: Scanned) -> list[Fault]:
+    """It stops a formatter even though every placeholder is there."""
+    is_formatted = any(each.key.startswith("{") for each in source.placeholders)
+    stray = _BRACE.search(target.percent_text)
+    if not (is_formatted and stray) or _BRACE.search(source.percent_text):
+        return []
+    return [Fault(f"This “{stray[0]}” belongs to no placeholder.", stray.span())]
 
 
 def _differences(source: Scanned, target: Scanned) -> Iterator[Fault]:
@@ -96,10 +108,13 @@ def _in_words(
     replacements: dict[str, list[Placeholder]] = defaultdict(list)
     for each in reversed(added):
         replacements[each.kind].append(each)
-    for each in {each.span: each for each in missing}.values():
+    prose = blanked(target.text, (each.span for each in target.placeholders))
+    for count, each in enumerate({each.span: each for each in missing}.values()):
         was = quoted(source.text, each.span)
-        if replacements[each.kind]:
-            new = replacements[each.kind].pop().span
+        new = replacements[each.kind].pop().span if replacements[each.kind] else None
+        if not new and count < _MOST_SOUGHT and (new := _spaced_out(source.text, each, prose)):
+            prose = blanked(prose, [new])
+        if new:
             yield Fault(f"{was} has become {quoted(target.text, new)}.", new, each.span)
         else:
             yield Fault(f"{was} is missing.", None, each.span)
@@ -107,3 +122,13 @@ def _in_words(
         is_repeat = target.text[each.start : each.end] in expected
         wrong = "occurs more often than in the source" if is_repeat else "is not in the source"
         yield Fault(f"{quoted(target.text, each.span)} {wrong}.", each.span)
+
+
+def _spaced_out(source: str, lost: Placeholder, prose: str) -> Span | None:
+    """Where it stands with spaces in it, as in "% (name) s", which is how MT often breaks one."""
+    signs = "".join(source[lost.start : lost.end].split())
+    if lost.kind in ("address", "date") or not 1 < len(signs) <= 80:
+        return None
+    end = "(?![A-Za-z])" if signs[-1].isalpha() else ""  # "%s" is not in "100 % sicher".
+    found = re.search(" ?".join(map(re.escape, signs)) + end, prose)
+    return found.span() if found else None

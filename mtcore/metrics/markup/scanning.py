@@ -10,7 +10,7 @@ from mtcore.metrics.markup.percent import Dialect, dialect_of, percent_placehold
 from mtcore.metrics.markup.tags import name_of, tags
 from mtcore.metrics.markup.variables import variables
 
-_MAY_HAVE_ANY = re.compile(r"[%{<$&]|://|www\.", re.IGNORECASE)
+_MAY_HAVE_ANY = re.compile(r"[%{}<$&]|://|www\.|\*\||\\\(", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ _ATTRIBUTE = re.compile(
     r"""\s++(?:([\w:.@-]++)\s*+=\s*+("[^"<]*+"|'[^'<]*+'|[^\s"'<>]+?(?=/?>|\s))"""
     r"|(%[^\s<>]++|\{[^<>{}]*+\}|[A-Za-z][\w-]*+))"
 )
-_CANDIDATE = re.compile(r"<(/?)([^\W\d][\w:.-]{0,80}|\d{1,3})((?:\s[^<>]{0,2000}?)?)(/?)>")
+_CANDIDATE = re.compile(r"<(/?)([^\W\d][\w:.-]{0,80}|\d{1,3})((?:[\s=][^<>]{0,2000}?)?)(/?)>")
 _TRANSLATED_ATTRIBUTES = {"alt", "title", "placeholder", "label", "aria-label"}
 _NUMBER_OF_ARGUMENT = re.compile(r"%\d\d?\$")  # href="%s" may become href="%2$s".
 _VOID = {"br", "hr", "img", "input", "wbr"}
@@ -30,6 +30,10 @@ def tags(text: str, names: Iterable[str] = ()) -> list[Placeholder]:
     found = []
     for match in candidates:
         closes, name, inside, is_empty = match.groups()
+        if inside.startswith("="):  # The rich text of games has <color=red>…</color>.
+            if name not in known:
+                continue
+            inside = f" value{inside}"
         attributes = _attributes(inside)
         is_usual = _SURELY_A_TAG.fullmatch(name) or name.lower() in _VOID
         is_sure = "=" in inside or is_empty or name in known or (is_usual and not attributes)

@@ -7,11 +7,15 @@ from mtcore.metrics.markup.base import Placeholder
 
 # Every repeat is bounded, so that the time stays linear in a text that is all brackets.
 _VARIABLE = re.compile(
-    r"(?P<template>\{\{\{?[^{}\n]{1,200}\}\}\}?|\{%[^{}\n]{1,200}%\}|\{ ?\$[\w-]{1,80} ?\})"
+    r"(?P<template>\{\{\{?[^{}\n]{1,200}\}\}\}?|\{%[^{}\n]{1,200}%\}|\{ ?\$[\w-]{1,80} ?\}"
+    r"|<%[=-] ?[^<>%\n]{1,200}%>)"
     r"|\{ ?(?P<argument>\w{1,80}) ?, ?(?P<type>number|date|time|spellout|ordinal|duration)\b"
     r"[^{}\n]{0,80}\}"
     r"|(?P<sign>[$%#]?)\{(?P<name>(?:\w[\w.\[\]-]{0,80})?)(?P<format>[:!][^{}\s]{1,30}|,-?\d{1,3})?\}"
     r"|%[A-Z][A-Z_\d]{2,80}%|\$[A-Z][A-Z_\d]{1,80}\$|\$t\([\w.:-]{1,80}\)"
+    r"|(?<![\w%])%%[A-Za-z_][\w.]{2,80}%%|\*\|[A-Z][\w:]{1,80}\|\*"  # Mailing tools'.
+    r"|\[%(?:key(?:_id)?|\d{0,2}\$?[sif]):[\w.:-]{1,80}%?\]"  # Lokalise's.
+    r"|\\\([A-Za-z_][\w.]{0,80}\)"  # Swift's.
     r"|&(?P<entity>[A-Za-z][\w.]{2,80};)"
 )
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import regex
 
 from evalsite.common.scripts import UNSPACED
+from mtcore.metrics.terms.dictionary_forms import bare_form
 from mtcore.metrics.terms.word_forms import Key, WordForms
 
 # Spaces, hyphens, quotes and invisible marks do not part a term's words. Other punctuation does.
@@ -95,6 +96,9 @@ class PhraseFinder:
 
     def _spellings(self, phrase: str) -> Iterator[tuple[str, str]]:
         yield phrase, ""
+        if (bare := bare_form(phrase, self._language)) != phrase:
+            phrase = bare
+            yield phrase, ""
         if self._language == "ja":
             yield _JAPANESE_ENDING.sub("", phrase), ""  # 保存する and 保存, サーバー and サーバ
             if _JAPANESE_VERB.search(phrase):

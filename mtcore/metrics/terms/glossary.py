@@ -24,6 +24,12 @@ class Term:
     forbidden: tuple[str, ...] = ()
     note: str = ""
 
+    @property
+    def is_name(self) -> bool:
+        """It has a capital and stays as it is, like Word or Teams."""
+        is_kept = self.targets == (self.source,) and not self.forbidden
+        return is_kept and self.source != self.source.lower()
+
 
 class Occurrence(NamedTuple):
     term: Term
@@ -63,7 +69,10 @@ class Glossary:
         by_span = defaultdict(list)
         words = _OPTION.sub(lambda found: " " * len(found[0]), words_only(source, self.source_lang))
         for match in self._sources.find(words):
-            by_span[match.start, match.end].append(match.phrase)
+            written = words[match.start : match.end]
+            is_common_word = written.islower() or len(written) < len(match.phrase)
+            if not (is_common_word and self._terms[match.phrase].is_name):
+                by_span[match.start, match.end].append(match.phrase)
         taken = bytearray(len(source))
         chosen = []
         for start, end in sorted(by_span, key=lambda span: (span[0] - span[1], span[0])):
@@ -96,7 +105,8 @@ class Glossary:
                 advice = f" The glossary has {right}." if right else ""
                 faults.append(Fault(message + advice, (wrong.start, wrong.end), (start, end)))
             elif term.targets and rendered.isdisjoint(term.targets):
-                faults.append(Fault(f"“{term.source}” should be {right}.", None, (start, end)))
+                should = "stay as it is" if term.targets == (term.source,) else f"be {right}"
+                faults.append(Fault(f"“{term.source}” should {should}.", None, (start, end)))
         return faults
 
     def _forbidden_in(self, text: str, wanted: set[str], used: list[Match]) -> dict[str, Match]:

@@ -29,6 +29,7 @@ def faults(source, text, language="de"):
         "the set {1, 2, 3} and { so on }",
         "It costs $5, or US$10 & more &amp; more",
         "Write to <me@example.org>",
+        r"Give <key=value>, if \(x\) is 5%%off%%",
         "awww.that is sweet",
     ],
 )
@@ -54,6 +55,8 @@ def test_prose_has_no_placeholders(text):
         ("Up 5 percent", "%5 arttı"),
         ("%1 of %2", "%2 içinde %1"),
         ("%B %d, %Y at %I:%M %p", "%d.%m.%Y um %H:%M"),
+        ("{name}: use } here", "{name}: hier {"),
+        ("<%=name%>", "<%= name %>!"),
         ("{} of {}", "{1} / {0}"),
         ("{0}% done", "%{0} tamamlandı"),
         ("{n}% done", "%{n} tamamlandı"),
@@ -93,7 +96,16 @@ def test_a_translation_may_differ_in_these_ways(source, text):
     [
         ("Hello %s", "Hallo", "“%s” is missing."),
         ("Hello %s", "", "“%s” is missing."),
-        ("Hello %s", "Hallo % s", "“%s” is missing."),
+        ("Hello %s", "Hallo % s", "“%s” has become “% s”."),
+        ("Hello %s", "100 % sicher", "“%s” is missing."),
+        ("%(items)s gone", "% (items) s weg", "“%(items)s” has become “% (items) s”."),
+        ("Hello {name}", "Hallo {name}}", "This “}” belongs to no placeholder."),
+        ("Hi <%= name %>", "Hallo <%= Name %>", "“<%= name %>” has become “<%= Name %>”."),
+        ("Hi %%name%%", "Hallo %%Name%%", "“%%name%%” has become “%%Name%%”."),
+        ("Hi *|FNAME|*", "Hallo", "“*|FNAME|*” is missing."),
+        ("Hi [%s:name]", "Hallo [%s:Name]", "“[%s:name]” has become “[%s:Name]”."),
+        (r"Hi \(name)", r"Hallo \(Name)", r"“\(name)” has become “\(Name)”."),
+        ("<color=red>a</color>", "<color=rot>A</color>", "“<color=red>” has become “<color=rot>”."),
         ("Hello %@", "Hallo ％@", "“%@” is missing."),
         ("%s has %d of %x", "%d von %x", "“%s” is missing."),
         ("%s and %s", "%s", "“%s” is missing."),
@@ -119,7 +131,7 @@ def test_a_translation_may_differ_in_these_ways(source, text):
         ("&brandName; is", "&Marke; ist", "“&brandName;” has become “&Marke;”."),
         ("<b>a</b>", "<b>A", "“</b>” is missing."),
         ("<link>a</link>", "<link>A", "“</link>” is missing."),
-        ("a<x1/>b", "A < x1/ > B", "“<x1/>” is missing."),
+        ("a<x1/>b", "A < x1/ > B", "“<x1/>” has become “< x1/ >”."),
         ("<b>a</b>", "</b>A<b>", "The tags are not properly nested at “</b>”."),
         ("<b><i>a</i></b>", "<b><i>A</b></i>", "The tags are not properly nested at “</b>”."),
         ('<a href="/help">a</a>', '<a href="/hilfe">A</a>', '“<a href="/help">” has become'),
@@ -162,6 +174,12 @@ def test_the_score_is_the_share_of_segments_that_pass_and_findings_have_their_pl
     assert found.score() == pytest.approx(100 / 3)
     places = [own and [(f["side"], f["start"], f["end"]) for f in own] for own in found.findings]
     assert places == [[("source", 2, 4)], [], [("target", 2, 5)], None]
+
+
+def test_an_empty_translation_is_called_that():
+    texts = Translations({"mt": ["", " "]}, {}, "de", ["<b>{a}</b>", "Plain"])
+    first, second = measure(metrics()["placeholders"], texts)["mt"].findings
+    assert [each["note"] for each in first] == ["The translation is empty."] and second == []
 
 
 PIECES = ["%", "s", "%1$", "{", "}", "{n, plural,", "other {", "#", "'", "<", ">", "</b>", "<b"]

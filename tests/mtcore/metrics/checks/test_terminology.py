@@ -34,6 +34,11 @@ def found_in(source, terms, language="en"):
         ("de", "anmelden", "Sie sind angemeldet"),
         ("de", "künstliche Intelligenz", "mit künstlicher <b>Intelligenz</b>"),
         ("de", "Schlüssel", "Der Schlu\u0308ssel"),
+        ("de", "das Passwort", "Passwort ändern"),
+        ("de", "sich anmelden", "Melden Sie sich jetzt an"),
+        ("de", "Objekt(e)", "Zwei Objekte"),
+        ("de", "Administrator/in", "Der Administrator"),
+        ("pl", "zalogować się", "Można się zalogować"),
         ("cs", "složka", "ve složce"),
         ("cs", "složka", "pět složek"),
         ("cs", "uživatelský účet", "k uživatelskému účtu"),
@@ -74,6 +79,7 @@ def test_a_term_may_be_inflected(language, term, text):
         ("de", "Datei", ""),
         ("cs", "soubor", "souhlas"),
         ("fr", "mot de passe", "le mot secret"),
+        ("fr", "Le Monde", "un monde"),
         ("zh", "文件", "文档和邮件"),
         ("ja", "開く", "開発する"),
         ("en", "cat", "category"),
@@ -99,6 +105,7 @@ def test_another_word_is_not_the_term(language, term, text):
         ("Install Windows", ["Windows", "window"], ["Windows"]),
         ("{user} <a href='file'>x</a> https://example.org/file user_id", ["user", "file"], []),
         ("{n, plural, one {# file} other {# files}}", ["file", "other", "plural"], ["file"]),
+        ("Deleted files", ["to delete", "file(s)", "to do"], ["to delete", "file(s)"]),
         ("Give --output-file", ["file"], []),
         ("&Open Fi_le", ["open", "file"], ["open", "file"]),
     ],
@@ -115,6 +122,13 @@ def test_terms_are_found_in_other_sources():
     ]
     assert found_in("打开文件夹", ["文件", "文件夹"], "zh") == ["文件夹"]
     assert found_in("немає файлів", ["файл"], "uk") == ["файл"]
+
+
+def test_a_name_that_is_also_a_word_counts_only_as_it_is_spelt():
+    glossary = Glossary([Term(name, (name,)) for name in ("Word", "Teams", "server")], "en", "de")
+    assert faults(glossary, "Team, a word on teams", "Leute, ein Wort zu Gruppen") == []
+    assert faults(glossary, "Open Word", "Öffne Wort") == ["“Word” should stay as it is."]
+    assert faults(glossary, "Two servers", "Zwei Diener") == ["“server” should stay as it is."]
 
 
 def test_any_alternative_will_do_and_senses_are_merged():

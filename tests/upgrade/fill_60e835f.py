@@ -155,7 +155,7 @@ class Filler(BaseFiller):
     def add_goal_for_a_pair(self):
         """It skips the segments on which the two versions agree."""
         plan = {"outputs": self.outputs[:2], "raters_per_item": 1, "segments": None}
-        campaign = self.draft("Pair", "mqm", goal={"kind": "pair", "budget": 18}, **plan)
+        campaign = self.draft("Pair", "mqm", goal={"kind": "pair", "budget": 24}, **plan)
         self.launch_and_rate(campaign, (3, 3, 3))
         run_periodic_tasks()
         self.notes["records"].append(f"campaigns/{campaign['id']}/goal/")

@@ -51,7 +51,7 @@ def main() -> None:
         builder = Path(__file__).with_name("comet_checkpoints.py")
         _run(python, "-I", builder, folder, folder / "reference", options.encoder)
         differences = "Largest difference in a segment | In a system"
-        print(f"| Checkpoint | Scores from | {differences} | CPU time, theirs to ours |")
+        print(f"| Checkpoint | Scores from | {differences} | CPU time, theirs to ours | Warnings |")
         cases = _CASES[:1] if options.encoder else _CASES
         largest = max(_compare(python, folder, texts, *case) for case in cases)
     sys.exit(f"The scores differ by {largest}." if largest > _ROUNDING else 0)
@@ -96,7 +96,8 @@ def _compare(
     cells = [kind, f"{theirs.min():.3f} to {theirs.max():.3f}"]
     of_a_system = np.abs((ours - theirs).mean(axis=1)).max()
     cells += [f"{difference:.4f}", f"{of_a_system:.5f}", f"{ratio:.1f}"]
-    print(f"| {' | '.join(cells)} |", *measured["JHU"].warnings, flush=True)
+    cells.append("; ".join(measured["JHU"].warnings))
+    print(f"| {' | '.join(cells)} |", flush=True)
     return difference
 
 

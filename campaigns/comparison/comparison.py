@@ -77,9 +77,13 @@ class Comparison:
         return with_failures(text, self.failures, leaders_of(self.best_first))
 
     @property
+    def chosen_segments(self) -> str:
+        return ", ".join(subset.label for subset in self.filters) or "All segments"
+
+    @property
     def scope(self) -> str:
         """The choice in words, for a table's note."""
-        words = [subset.label for subset in self.filters] or ["All segments"]
+        words = [self.chosen_segments]
         if len(self.contents.references) > 1:
             against = f"“{self.reference}”" if self.reference else "all references"
             words.append(f"against {against}")

@@ -11,8 +11,13 @@ _MOST_NAMES = 3
 
 def with_failures(conclusion: str, tallies: Tallies, leaders: Sequence[str]) -> str:
     """The `leaders` are always named if they fail, and of the others those that fail most."""
-    sentences = (_sentence(key, own, leaders) for key, own in tallies.items())
-    return " ".join(filter(None, [conclusion, *sentences]))
+    sentences, opening = [conclusion], "However, "
+    for key, own in tallies.items():
+        sentence = _sentence(key, own, leaders)
+        if any(own[name].failed for name in leaders if name in own):
+            sentence, opening = opening + sentence, "Also, "
+        sentences.append(sentence)
+    return " ".join(filter(None, sentences))
 
 
 def leaders_of(ranking: Mapping[str, float | None]) -> list[str]:
@@ -26,8 +31,8 @@ def _sentence(key: str, tallies: Mapping[str, Tally], leaders: Sequence[str]) ->
     if not failed:
         return ""
     named = [name for name in dict.fromkeys(leaders) if name in failed]
-    opening = "However, " if named else ""
-    named += [name for name in failed if name not in named][: max(_MOST_NAMES - len(named), 0)]
+    others, room = [name for name in failed if name not in named], max(_MOST_NAMES - len(named), 0)
+    named += others if len(others) == room + 1 else others[:room]  # A name is shorter than a count.
     first = tallies[named[0]]
     parts = [
         f"{named[0]} fails the check of {metrics()[key].name.lower()} in {first.failed:,} of "
@@ -37,9 +42,7 @@ def _sentence(key: str, tallies: Mapping[str, Tally], leaders: Sequence[str]) ->
     if rest := [tallies[name].failed for name in failed if name not in named]:
         most = f"{max(rest):,}" if min(rest) == max(rest) else f"up to {max(rest):,}"
         parts.append(f"{count(len(rest), 'other system')} in {most}")
-    return (
-        f"{opening}{parts[0]}, and {parts[1]}." if len(parts) == 2 else f"{opening}{listed(parts)}."
-    )
+    return f"{parts[0]}, and {parts[1]}." if len(parts) == 2 else f"{listed(parts)}."
 
 
 def _others(names: Sequence[str], tallies: Mapping[str, Tally], segments: int) -> Iterator[str]:

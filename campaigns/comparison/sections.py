@@ -154,7 +154,8 @@ def _checks(comparison: Comparison, metric: Metric) -> Section | None:
         checks = listed([column.label.lower() for column, _ in counts])
         return Section("checks", "Checks", f"No segment fails the check of {checks}.")
     names = [name for name in _order(comparison) if any(name in cells for _, cells in counts)]
-    table = _by_system("checks-failed", "Segments that fail", names, counts, comparison.scope)
+    note = f"{comparison.chosen_segments}."
+    table = _by_system("checks-failed", "Segments that fail", names, counts, note)
     shown = failed if len(failed) > 1 else {*failed, *[n for n in names if n not in failed][:1]}
     outputs = [output.pk for output in comparison.outputs if str(output) in shown]
     query = urlencode({"findings": ANY_CHECK, "outputs": outputs}, doseq=True)

@@ -13,6 +13,7 @@ from campaigns.evaluations.overview import Change, Overview, SystemRow
 from mtcore.display.charts import Chart, Figure, Palette, label
 from mtcore.display.sections import Section
 from mtcore.display.tables import Column, Starred, Table
+from mtcore.metrics import metrics
 from mtcore.scoring.verdict_table import OFF_CENTRE
 
 _TITLE = "Systems by language"
@@ -36,7 +37,7 @@ class Cell(NamedTuple):
 class HeatMap(Table):
     """On a page its scores are shaded and lead to their segments. Its downloads are a table's."""
 
-    cells: list[tuple[str, str, list[Cell]]] = field(default_factory=list)  # After name and rank.
+    cells: list[tuple[str, str, list[Cell]]] = field(default_factory=list)  # With name and total.
     headings: list[tuple[str, str]] = field(default_factory=list)  # Of test sets, with their pages.
     baseline: str = ""  # Only a chosen one.
 
@@ -49,6 +50,8 @@ def sections_of(
     if not any(column.scores for column in overview.columns):
         return []
     sections = [Section("scores", _TITLE, parts=[_heat_map(overview, metric)])]
+    if failures := _failures(overview):
+        sections.append(Section("checks", "Checks", parts=[*failures]))
     lines = [[row for name in line if (row := overview.system(name))] for line in versions]
     lines = [line for line in lines if len(line) > 1]
     if charts := [_trend(overview, line, number) for number, line in enumerate(lines, 1)]:
@@ -92,6 +95,40 @@ def _heat_map(overview: Overview, metric: str) -> HeatMap:
     found.headings = [(h.label, _page_of(c)) for h, c in zip(headings[2:], columns, strict=True)]
     found.baseline = baseline if overview.has_chosen_baseline else ""
     return found
+
+
+def _failures(overview: Overview) -> list[HeatMap]:
+    keys = dict.fromkeys(key for column in overview.columns for key in column.failures)
+    tables = [_failures_of(key, overview) for key in keys]
+    return [table for table in tables if any(row[1] for row in table.rows)]
+
+
+def _failures_of(key: str, overview: Overview) -> HeatMap:
+    columns = [column for column in overview.columns if key in column.failures]
+    labels = [overview.labels[column.testset.pk] for column in columns]
+    rows, cells = [], []
+    for name in (system.name for system in overview.systems):
+        tallies = [column.failures[key].get(name) for column in columns]
+        if any(tallies):
+            total = sum(tally.failed for tally in tallies if tally)
+            rows.append([name, total, *(tally and tally.failed for tally in tallies)])
+            cells.append((name, f"{total:,}", [_failed_cell(key, name, c) for c in columns]))
+    headings = [Column("System"), *(Column(text, "count") for text in ("All", *labels))]
+    title = f"Segments that fail {metrics()[key].name.lower()}"
+    found = HeatMap(f"failures-{key}", title, headings, rows, most_shown=len(rows), cells=cells)
+    pages = [column.testset.get_absolute_url() for column in columns]
+    found.headings = list(zip(labels, pages, strict=True))
+    return found
+
+
+def _failed_cell(key: str, system: str, column: PairColumn) -> Cell:
+    if not (tally := column.failures[key].get(system)):
+        return Cell("missing", shade="missing")
+    if not tally.failed:
+        return Cell("0")
+    query = {"findings": key, "outputs": column.outputs[system]}
+    url = reverse("side-by-side", args=[column.testset.pk], query=query)
+    return Cell(f"{tally.failed:,}", shade="worse-2", url=url)
 
 
 def _page_of(column: PairColumn) -> str:

@@ -23,7 +23,7 @@ def missing_extra(*also: str) -> str:
     """What to tell the user if the libraries are not installed, or else nothing."""
     needed = ("torch", "sentencepiece", "safetensors", *also)
     absent = ", ".join(name for name in needed if find_spec(name) is None)
-    return f"This needs the mt extra, and {absent} is not installed. {_INSTALL}" if absent else ""
+    return f"This needs the mt extra. Not installed: {absent}. {_INSTALL}" if absent else ""
 
 
 def require_extra(*also: str) -> None:

@@ -14,9 +14,12 @@ from mtcore.testsets.glossaries.stored import as_row
 from mtcore.testsets.saving import rows_in
 
 
-def set_glossary(testset: TestSet, file: InputFile) -> list[str]:
+def set_glossary(
+    testset: TestSet, file: InputFile, *, must_name_language: bool = False
+) -> list[str]:
     """Returns the warnings. A file that is refused leaves the earlier glossary as it was."""
-    return pool.run(_set_glossary, testset, file, size=testset.size + rows_in([file]))
+    size = testset.size + rows_in([file])
+    return pool.run(_set_glossary, testset, file, must_name_language, size=size)
 
 
 @transaction.atomic
@@ -27,8 +30,13 @@ def remove_glossary(testset: TestSet) -> None:
     ).delete()
 
 
-def _set_glossary(testset: TestSet, file: InputFile) -> list[str]:
-    glossary, warnings, _ = read_glossary(file, testset.source_lang, testset.target_lang)
+def _set_glossary(testset: TestSet, file: InputFile, must_name_language: bool) -> list[str]:
+    glossary, warnings, is_named = read_glossary(file, testset.source_lang, testset.target_lang)
+    if must_name_language and not is_named:
+        raise InputError(
+            f"{file.name} does not say which language its translations are in. Head their column "
+            "with it, or add the file on one test set’s tab “Glossary”."
+        )
     row = as_row(testset, glossary, file.name)
     if not row.segments:
         warnings.append("None of the terms occurs in the source. Are the two columns swapped?")

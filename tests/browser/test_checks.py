@@ -9,9 +9,9 @@ TEXTS = {
     "fluent": "Öffnen Sie das Verzeichnis {Name} und speichern Sie <b>alle Dateien.\nTschüss",
     "careful": "Ordner {name} öffnen, <b>alle Dateien</b> speichern.\nAde",
 }
-GLOSSARY = (
-    "English;German;Forbidden;Note\nfolder;Ordner|Mappe;Verzeichnis;<i>On disk\nfile;Datei;;\n"
-)
+LONG_NOTE = "To write something to a disk, and never to rescue it"
+GLOSSARY = "English;German;Forbidden;Note\nfolder;Ordner|Mappe;Verzeichnis;<i>On disk\n"
+GLOSSARY += f"save;speichern;;{LONG_NOTE}\nfile;Datei;;\n"
 
 
 def test_a_glossary_is_checked_and_shown_to_raters(site, page):
@@ -27,7 +27,7 @@ def test_a_glossary_is_checked_and_shown_to_raters(site, page):
     file = {"name": "terms.csv", "mimeType": "text/csv", "buffer": GLOSSARY.encode()}
     page.get_by_label("File").set_input_files(file)
     page.get_by_role("button", name="Add glossary").click()
-    expect(page.get_by_text("The glossary has 2 terms, found in 1 of 2 segments.")).to_be_visible()
+    expect(page.get_by_text("The glossary has 3 terms, found in 1 of 2 segments.")).to_be_visible()
     assert_accessible(page)
 
     page.get_by_role("link", name="See which systems keep to it").click()
@@ -49,7 +49,8 @@ def test_a_glossary_is_checked_and_shown_to_raters(site, page):
         return page.locator(".terms")
 
     first = "folder: Ordner / Mappe do not use: Verzeichnis (<i>On disk)"
-    expect(rate("esa").locator("li")).to_have_text([first, "file: Datei"])
+    lines = [first, "save: speichern", "file: Datei", f"save: {LONG_NOTE}"]
+    expect(rate("esa").locator("li")).to_have_text(lines)
     assert_accessible(page)
     covered = rate("adequacy-fluency", options={"fluency_first": True})
     expect(covered).to_be_hidden()

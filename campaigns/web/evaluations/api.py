@@ -9,6 +9,7 @@ from rest_framework.views import APIView
 
 from campaigns.collecting.progress import filled_seats
 from campaigns.evaluations import answers, editing, planning
+from campaigns.evaluations.glossaries import set_for_all
 from campaigns.evaluations.imports import import_all
 from campaigns.evaluations.questions import Offer, request_for_all
 from campaigns.evaluations.uploads import Upload, receive
@@ -30,6 +31,7 @@ from mtcore.files.input_file import InputFile
 from mtcore.models import TestSet
 from mtcore.testsets.pairs.reading import Options
 from mtcore.testsets.saving import input_file
+from mtcore.web.glossaries.api import GlossaryFileSerializer
 from mtcore.web.media.adding import NewMediaSerializer, adding_reply
 from mtcore.web.media_fields import media_uploads
 from mtcore.web.testsets.api import UploadView, target_project
@@ -150,6 +152,16 @@ class EvaluationMedia(UploadView):
         """Add the pictures, audio and video that the segments of its test sets name."""
         evaluation = fetch(request.user, Evaluation, pk, edit=True)
         return adding_reply(request, list(evaluation.testsets()))
+
+
+class EvaluationGlossary(UploadView):
+    @extend_schema(request=GlossaryFileSerializer, responses={201: dict})
+    def post(self, request: Request, pk: int) -> Response:
+        """Add or replace the glossary of each test set whose two languages the file has."""
+        evaluation = fetch(request.user, Evaluation, pk, edit=True)
+        data = validated(request, GlossaryFileSerializer)
+        testsets, warnings = set_for_all(evaluation, input_file(data["file"], data["encoding"]))
+        return Response({"testsets": [each.pk for each in testsets], "warnings": warnings}, 201)
 
 
 class EvaluationImports(UploadView):

@@ -139,7 +139,8 @@ def _setup(options: dict[str, Any], chosen: list[Metric]) -> Setup:
     for each in options["model"]:
         key, _, models[key] = each.partition("=")
         if not models[key].strip():
-            raise InputError(f"--model takes METRIC=MODEL, such as judge={key[:60]}.")
+            likely = next((metric.key for metric in chosen if metric.takes_model), "bertscore")
+            raise InputError(f"--model takes METRIC=MODEL, such as {likely}={key[:60]}.")
     open_chat = partial(chat_from, options) if options["endpoint"] else None
     return setup_for(chosen, models, open_chat)
 

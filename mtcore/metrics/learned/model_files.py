@@ -98,6 +98,11 @@ def _download(name: str, revision: str | None, patterns: Sequence[str], quietly:
             f"{name} is gated. Accept its terms at https://huggingface.co/{name}, and put that "
             "account’s token in the environment variable HF_TOKEN."
         ) from error
+    except errors.RevisionNotFoundError as error:
+        raise InputError(f"{name} has no revision {revision} on Hugging Face.") from error
     except (OSError, ValueError) as error:
-        cause = str(error).strip().split("\n")[0]
-        raise InputError(f"{name} cannot be downloaded from Hugging Face: {cause}") from error
+        cause = str(error.__cause__ or error).strip().split("\n")[0].removesuffix(": None.")
+        raise InputError(
+            f"{name} cannot be downloaded from Hugging Face. Check its spelling and the "
+            f"connection. A private model needs HF_TOKEN. The cause: {cause}"
+        ) from error

@@ -84,6 +84,40 @@ def test_an_evaluation_sums_the_failures_of_its_test_sets(api, project, testset)
     assert api.get(url).json()["conclusion"].endswith(last)
 
 
+@pytest.fixture
+def evaluation(api, project, testset):
+    others = [strings(project, target_lang=language).pk for language in ("nl", "sv")]
+    run_jobs()
+    made = api.post("/api/v1/evaluations/", {"name": "All", "testsets": [testset.pk, *others]})
+    return f"evaluations/{made.json()['id']}/"
+
+
+def test_an_evaluation_shows_in_which_language_a_system_fails(editor, evaluation, testset):
+    table = editor.get(f"/{evaluation}failures-placeholders.csv?metric=chrf").text.splitlines()
+    assert table[1:] == ["fluent,6,2,2,2", "careful,0,0,0,0"]
+    fluent = testset.outputs.get(system__name="fluent").pk
+    link = f"/testsets/{testset.pk}/side-by-side/?findings=placeholders&amp;outputs={fluent}"
+    assert link in editor.get(f"/{evaluation}").text
+
+
+def test_one_glossary_serves_the_pairs_whose_languages_it_names(api, editor, evaluation):
+    unnamed = editor.post(f"/{evaluation}glossary/", {"file": upload("t.csv", "file,Datei\n")})
+    assert "does not say which language" in unnamed.text and not StoredGlossary.objects.exists()
+    data = {"file": upload("t.csv", "en,de,nl\nfile,Datei,bestand\n")}
+    reply = api.post(f"/api/v1/{evaluation}glossary/", data, format="multipart").json()
+    stored = {g.testset.target_lang: g.terms[0]["targets"] for g in StoredGlossary.objects.all()}
+    assert stored == {"de": ["Datei"], "nl": ["bestand"]} and len(reply["testsets"]) == 2
+    assert "is unchanged: t.csv has no terms in sv" in reply["warnings"][0]
+
+
+def test_two_checks_read_as_one_objection_and_a_last_system_is_named():
+    own = {name: Tally(1, 9) for name in "abcd"}
+    assert with_failures("a wins.", {"placeholders": own, "terminology": {"a": own["a"]}}, "a") == (
+        "a wins. However, a fails the check of placeholders in 1 of 9 segments, b in 1, c in 1 and "
+        "d in 1. Also, a fails the check of terminology in 1 of 9 segments."
+    )
+
+
 def test_the_leader_is_named_however_many_others_fail_more():
     counts = {"lead": 1, "a": 9, "b": 8, "c": 7, "d": 2, "e": 0}
     tallies = {"placeholders": {name: Tally(failed, 10) for name, failed in counts.items()}}

@@ -43,7 +43,10 @@ def test_a_pinned_name_keeps_its_revision_when_the_hub_moves_on(hub):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("owner/gated", "Accept its terms .* HF_TOKEN"), ("owner/typo", "404 Client Error.$")],
+    [
+        ("owner/gated", "Accept its terms .* HF_TOKEN"),
+        ("owner/typo", "spelling.* 404 Client Error.$"),
+    ],
 )
 def test_a_refusal_is_explained(hub, name, message):
     with pytest.raises(InputError, match=message):

@@ -43,7 +43,7 @@ def fill_project(user, name, text):
     systems = [f"{name} {n}" for n in range(3)]
     testset = make_testset(project, 8, systems, source=[f"{text} {n}" for n in range(8)])
     give_picture(testset, f"{name}.png")
-    as_row(testset, Glossary([Term(text, (name,))], "en", "de"), name).save()
+    as_row(testset, Glossary([Term(text, (text,))], "en", "de"), name).save()
     first = make_campaign(testset, raters=4, raters_per_item=2, crowd_size=2)
     first.tutorial.create(source=text, texts=[text], expected={"scores": [5]}, explanation=text)
     for rater in first.participants.all()[:2]:

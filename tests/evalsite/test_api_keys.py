@@ -14,7 +14,7 @@ from tests.evalsite.accounts.route_walk import description
 
 STRAY = "zzyzx"
 # Objects whose keys depend on the protocol, or are ids or the user's words. Each has a case below.
-FREE = {"options", "labels", "expected", "scores", "spans", "campaigns"}
+FREE = {"options", "labels", "expected", "scores", "spans", "campaigns", "models"}
 FORMATS = {"application/json": "json", "multipart/form-data": "multipart"}
 
 
@@ -144,6 +144,14 @@ def test_an_evaluations_campaigns_are_keyed_by_its_test_sets(api, project):
     address = f"/api/v1/evaluations/{api.post('/api/v1/evaluations/', asked).json()['id']}/"
     for key in (STRAY, "987"):
         assert names(api.patch(address, {"campaigns": {key: None}}), key)
+
+
+def test_models_are_keyed_by_metrics(api, project):
+    testset = make_testset(project).pk
+    made = api.post("/api/v1/evaluations/", {"name": "All", "testsets": [testset]}).json()
+    for owner in (f"testsets/{testset}", f"evaluations/{made['id']}"):
+        asked = {"metrics": ["chrf"], "models": {STRAY: "a/b"}}
+        assert names(api.post(f"/api/v1/{owner}/metrics/", asked), STRAY)
 
 
 def test_an_empty_body_is_taken_and_a_stranger_learns_no_keys(api):

@@ -25,7 +25,7 @@ def start_evaluation(page, name):
 
 def heat_map(page):
     """Each system's cells, after its mean rank."""
-    rows = page.locator(".heat-map tbody tr")
+    rows = page.locator("#scores .heat-map tbody tr")
     rows.first.wait_for()
     return {
         row.locator("th bdi").inner_text(): row.locator("td").all_text_contents()[1:]
@@ -62,7 +62,7 @@ def test_both_pairs_of_wmt24_come_in_one_upload_and_one_table(shared, page):
             assert scores == pytest.approx({s["name"]: s[key] for s in expected[pair]}, abs=0.006)
     assert table["TranssionMT"][1] == "missing" and table["IKUN-C"][0].endswith("↓↓")
     assert_accessible(page)
-    page.locator(".heat-map tbody tr", has_text="IKUN-C").get_by_role("link").first.click()
+    page.locator("#scores .heat-map tbody tr", has_text="IKUN-C").get_by_role("link").first.click()
     expect(page.get_by_role("heading", name="WMT24 en-hi")).to_be_visible()
 
 

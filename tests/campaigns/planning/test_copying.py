@@ -12,7 +12,13 @@ from mtcore.files.input_file import InputFile
 from mtcore.testsets.formats.base import Place
 from tests.builders import make_campaign, make_draft, make_testset, rate
 from tests.campaigns.planning.test_form import create
-from tests.campaigns.planning.test_settings import EXAMPLES, send, shown, stored
+from tests.campaigns.planning.test_settings import (
+    EXAMPLES,
+    make_testset_for_examples,
+    send,
+    shown,
+    stored,
+)
 from tests.campaigns.test_renaming import imported
 
 
@@ -29,8 +35,7 @@ def copy_by_api(api, source, **body):
 
 @pytest.mark.parametrize("key", EXAMPLES)
 def test_a_copy_has_every_setting(project, editor, api, key):
-    places = [Place(f"d{n // 3}", origlang="en", domain=f"field {n // 6}") for n in range(12)]
-    testset = make_testset(project, 12, places=places)
+    testset = make_testset_for_examples(project)
     ids = {str(output): output.pk for output in testset.outputs.filter(is_reference=False)}
     values = EXAMPLES[key][0] | {"name": "N", "outputs": list(ids.values()), "raters": ["A", "B"]}
     values |= {"people": [Person.objects.create(project=project, name="Linguist").pk]}

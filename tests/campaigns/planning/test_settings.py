@@ -15,6 +15,7 @@ from mtcore.testsets.formats.base import Place
 from tests.builders import make_testset
 from tests.campaigns.planning.judged import judge
 from tests.campaigns.studies.campaign_step import run_campaign_step
+from tests.media_files import give_picture
 
 MANUAL = Path(__file__).parents[3] / "docs/researcher/campaign-settings.md"
 PRACTICE = {"source": "Hi", "texts": ["Hallo"], "expected": {"scores": [90]}, "explanation": "Yes"}
@@ -65,20 +66,25 @@ EXAMPLES = {
     ),
     "esa": (
         {"options": {"per_screen": 3, "marks": ["Rude"]}, "highlight": True}
-        | {"prefill": "judge", "planted": 0.2},
+        | {"prefill": "judge", "planted": 0.2, "transcript": False},
         {"planted": "20.0", "marks": "Rude"},
     ),
     "postedit": ({"options": {"scratch": False, "lowest_match": 70}}, {}),
 }
 
 
-@pytest.fixture
-def testset(project):
-    places = [Place(f"d{n // 3}", domain="news", origlang="en") for n in range(12)]
+def make_testset_for_examples(project):
+    places = [Place(f"d{n // 3}", domain=f"field {n // 6}", origlang="en") for n in range(12)]
     testset = make_testset(project, 12, places=places)
+    give_picture(testset)
     for output in testset.outputs.filter(is_reference=False):
         judge(output, lambda number, text: [])
     return testset
+
+
+@pytest.fixture
+def testset(project):
+    return make_testset_for_examples(project)
 
 
 def shown(page):

@@ -1,9 +1,17 @@
+import pytest
+
 from tests.evalsite.operations.slow_readers import READERS, open_campaign_with_media, slow_readers
-from tests.running_site import wait_for
+from tests.running_site import RunningSite, wait_for
+
+
+@pytest.fixture
+def site(tmp_path):
+    with RunningSite(tmp_path, "--no-workers") as site:
+        yield site
 
 
 def test_stalled_downloads_leave_the_server_free_for_ratings(site):
-    with site.api(site.token) as api:
+    with site.api(site.run("token", "researcher").strip()) as api:
         token = open_campaign_with_media(api, 2)
     with site.api(token) as api:
         item = api.get("rate/next/").json()

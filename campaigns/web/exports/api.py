@@ -19,12 +19,13 @@ def export_view(writer: Writer) -> Callable[..., Any]:
     """A route for each format, so that each is described with its own content type."""
     fitting = [key for key, protocol in protocols().items() if writer.fits(protocol)]
     only = f" For {', '.join(fitting)}." if len(fitting) < len(protocols()) else ""
+    content_type = writer.content_type.partition(";")[0]
 
     class Ratings(APIView):
         @extend_schema(
             description=writer.summary + only,
             parameters=[ONLY],
-            responses={(200, writer.content_type.partition(";")[0]): bytes},
+            responses={(200, content_type): dict if content_type == "application/json" else bytes},
         )
         def get(self, request: Request, pk: int) -> HttpResponseBase:
             campaign = fetch(request.user, Campaign, pk)

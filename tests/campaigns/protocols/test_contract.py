@@ -150,9 +150,14 @@ def test_every_export_that_fits_gives_the_same_order(api, harm, campaign, projec
 
 
 def test_no_other_code_names_a_protocol():
-    """But for the formats of other tools, and the demo. `ranking` is also a kind of goal."""
+    """But for the formats of other tools, and the demo.
+
+    `ranking` is also a kind of goal, and in the rules for terms `da` is Danish.
+    """
     keys = set(protocols()) - {"ranking"}
-    allowed = re.compile(r"campaigns/(protocols|demo|ratings/(readers|writers))/")
+    allowed = re.compile(
+        r"campaigns/(protocols|demo|ratings/(readers|writers))/|mtcore/metrics/terms/"
+    )
     sources = [path for app in ("campaigns", "mtcore") for path in (ROOT / app).rglob("*.py")]
     naming = [
         f"{path.relative_to(ROOT)}:{node.lineno}"

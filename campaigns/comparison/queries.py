@@ -31,7 +31,7 @@ class ComparisonForm(forms.Form):
         super().__init__(query.copy(), label_suffix="")
         self.query = query.urlencode()
         self.contents = contents
-        self.campaigns = {str(each.pk): each for each in rated_campaigns(contents.testset)}
+        self.campaigns = {str(each.pk): each for each in self.offered_campaigns()}
         # The first is the default, which a check is only if there is nothing else.
         offered = sorted(filter(self.offers, contents.metrics.values()), key=lambda m: m.is_check)
         self.metrics = {metric.key: metric for metric in offered}
@@ -65,6 +65,9 @@ class ComparisonForm(forms.Form):
 
     def offers(self, metric: Metric) -> bool:
         return self.is_style in (None, metric.is_style)
+
+    def offered_campaigns(self) -> Iterable[Campaign]:
+        return rated_campaigns(self.contents.testset)
 
     def offered_outputs(self) -> list[Output]:
         return self.contents.outputs
@@ -110,6 +113,11 @@ class StyleForm(ComparisonForm):
 
 
 class MetaEvaluationForm(QualityForm):
+    def offered_campaigns(self) -> Iterable[Campaign]:
+        """Raters who started from pre-filled spans flatter whatever marked those."""
+        campaigns = super().offered_campaigns()
+        return sorted(campaigns, key=lambda each: (not each.is_rated, bool(each.prefill)))  # type: ignore[attr-defined]
+
     def default_outputs(self) -> list[Output]:
         return self.contents.systems
 

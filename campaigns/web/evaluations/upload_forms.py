@@ -113,7 +113,7 @@ class EvaluationForm(OutputsForm):
         help_text="That folder as a zip, a WMT JSON Lines file, or a table with a column for each "
         "language, headed like en, de and fr.",
     )
-    media = media_field(required=False)
+    media = media_field(required=False)  # type: ignore[assignment]
     source_lang = forms.CharField(
         label="Source language",
         required=False,

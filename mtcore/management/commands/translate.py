@@ -78,6 +78,8 @@ def _through_endpoint(options: dict[str, Any]) -> None:
     if lost := len(result.flags.get("unanswered", [])):
         cause = f"The server did not answer for {lost:,} of the lines, which are empty"
         raise InputError(f"{cause}. Running this again asks only for those.")
+    if lost := len(result.flags.get("rejected", [])):  # Else they would be scored as empty.
+        raise InputError(f"The server rejected {lost:,} of the lines, which are empty.")
 
 
 def _segments(options: dict[str, Any], wording: Wording) -> tuple[list[SourceSegment], list[str]]:

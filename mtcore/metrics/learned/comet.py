@@ -39,7 +39,7 @@ def _statistics(key: str, corpus: AlignedTexts) -> Examined:
     references = _references(key, corpus)
     scores: dict[Sample, PairScore] = corpus.setup.once(f"{key} scores", dict)
     lists = []
-    for reference in references or [None]:
+    for reference in references or [[]]:
         for column, covers in zip(corpus.outputs, corpus.covers, strict=True):
             samples = [
                 Sample(source, column[i], reference[i] if reference else None)

@@ -104,8 +104,8 @@ class EndpointForm(EditForm):
 def endpoint(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     require_administrator(request.user)
     stored = None if pk is None else get_object_or_404(Endpoint, pk=pk)
-    context = {"title": str(stored or "New endpoint"), "endpoint": stored}
-    context["lacks_key"] = stored and registering.lacks_key(stored)
+    lacks_key = stored and registering.lacks_key(stored)
+    context = {"title": str(stored or "New endpoint"), "endpoint": stored, "lacks_key": lacks_key}
     form = EndpointForm(request.POST or None, stored or Endpoint())
     if form.is_valid():
         with errors_on(form):

@@ -78,6 +78,15 @@ def test_spans_that_the_same_judge_prefilled_prove_nothing(api, project):
     assert "started from pre-filled spans" in found["warnings"][0]
 
 
+def test_the_judge_is_held_against_independent_raters_by_default(api, project):
+    testset = judged_testset(project, 6)
+    rated(testset)
+    prefilled = rated(testset, prefill="judge")
+    make_campaign(testset, "esa")
+    assert not spans_of(api, testset)["prefilled_by_judge"]
+    assert spans_of(api, testset, campaign=prefilled.pk)["prefilled_by_judge"]
+
+
 def test_only_the_chosen_systems_and_the_raters_who_count_are_compared(api, project):
     testset = judged_testset(project, 6)
     campaign = rated(testset, raters=2, controls=0.3)

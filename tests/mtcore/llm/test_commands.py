@@ -49,11 +49,12 @@ def test_translate_prints_a_line_for_each_line(translate, mock_endpoint):
     assert (report["usage"]["requests"], report["usage"]["completion_tokens"]) == (0, 9)
 
 
+@pytest.mark.parametrize(("status", "said"), [(500, "asks only for"), (400, "rejected 1 of")])
 def test_a_line_that_the_server_failed_on_is_empty_and_fails_the_command(
-    translate, mock_endpoint, capsys
+    translate, mock_endpoint, capsys, status, said
 ):
-    mock_endpoint.answer = lambda request: failure(500) if request.source == "b" else "Gut"
-    with pytest.raises(CommandError, match="asks only for"):
+    mock_endpoint.answer = lambda request: failure(status) if request.source == "b" else "Gut"
+    with pytest.raises(CommandError, match=said):
         translate("a\nb\nc\n")
     assert capsys.readouterr().out == "Gut\n\nGut\n"
 

@@ -68,7 +68,7 @@ def _as_json(sample: Sample) -> dict[str, str]:
 def _started(request: object, log: IO[bytes]) -> Iterator[IO[bytes]]:
     """The child's input stays open, and closes when we die, however that happens."""
     # With -I, PYTHONPATH cannot bring our own libraries into its environment.
-    command = [python_in(environment_folder()), "-I", _RUNNER]
+    command: list[str | Path] = [python_in(environment_folder()), "-I", _RUNNER]
     child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log)
     assert child.stdin and child.stdout
     try:

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from campaigns.models import Campaign, LaunchGlossary
 from mtcore.metrics.terms.glossary import Glossary
-from mtcore.testsets.glossaries.stored import glossary_from, glossary_of
+from mtcore.testsets.glossaries.stored import glossary_from, glossary_of, has_glossary
 from mtcore.testsets.staging import encoded
 
 
@@ -17,6 +17,12 @@ def glossary_for(campaign: Campaign) -> Glossary | None:
         return glossary_of(campaign.rated_testset)
     kept = LaunchGlossary.objects.filter(campaign=campaign).first()
     return glossary_from(kept.terms, campaign.rated_testset) if kept else None
+
+
+def has_terms(campaign: Campaign) -> bool:
+    if not campaign.launched:
+        return has_glossary(campaign.rated_testset)
+    return LaunchGlossary.objects.filter(campaign=campaign).exists()
 
 
 def to_keep(campaign: Campaign, glossary: Glossary | None) -> LaunchGlossary | None:

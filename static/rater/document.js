@@ -1,11 +1,11 @@
 // Document mode: the other segments of the document stand above and below the one being rated.
 import { entryOf, hasRevealed, learn } from "./entries.js";
-import { standIn } from "./media.js";
 import { byId, config, element, say } from "./page.js";
 import { scaleControl } from "./scale.js";
 import { candidateName, inLanguage } from "./texts.js";
 
 const { closedRow, hidesSource } = await import(config.screen);
+const { standIn } = config.hasMediaOrNotes ? await import("./media.js") : {};
 
 let items = [];
 let rows = [];

@@ -1,12 +1,12 @@
 // The controls on the screen: an item's own, the comment and the flag. It keeps nothing itself.
 import { fit } from "./fit.js";
-import { showMedia } from "./media.js";
 import { byId, config, say } from "./page.js";
 import { readingGuard, startingAnswer, suggestionsNote } from "./suggestions.js";
-import { termList } from "./terms.js";
 
 const { draw } = await import(config.screen);
 const { drawWhole } = config.byDocument ? await import("./document.js") : {};
+const { showMedia } = config.hasMediaOrNotes ? await import("./media.js") : {};
+const { termList } = config.hasTerms ? await import("./terms.js") : {};
 const TOOLS = ["submit", "annotate", "flag", "highlight"];
 
 let screen = null;
@@ -58,10 +58,10 @@ export const form = {
 
   draw(item) {
     screen = screenFor(item);
-    byId("stage").replaceChildren(...[termList(item), ...screen.nodes, suggestionsNote(item)].filter(Boolean));
+    byId("stage").replaceChildren(...[termList?.(item), ...screen.nodes, suggestionsNote(item)].filter(Boolean));
     byId("stage").dataset.assignment = item.assignment;
     setLocked(false);
-    showMedia(item);
+    showMedia?.(item);
     form.write(item.answer ?? startingAnswer(item));
     whyNotYet = readingGuard(item, () => JSON.stringify(screen.read()));
     showWork(true);
@@ -92,7 +92,7 @@ export const form = {
 
   clear() {
     screen = null;
-    showMedia(null);
+    showMedia?.(null);
     delete byId("stage").dataset.assignment;
     showWork(false);
     byId("ending").focus();

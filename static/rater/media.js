@@ -11,8 +11,6 @@ const stage = byId("stage");
 const queue = new PictureQueue();
 const figures = new Map(); // Those of the item on the stage, by their addresses.
 
-export const mediaPlace = (item) => (item.media ? element("div", { class: "media" }) : null);
-
 /** Called at once after the screen is put on the stage: a player stops if it stays out of the page. */
 export function showMedia(item) {
   if (item?.note) stage.prepend(note(item.note));

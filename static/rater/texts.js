@@ -1,6 +1,5 @@
 // How a source, its context and a translation are shown, on every screen.
 import { isolatePlaceholders } from "../placeholders.js";
-import { mediaPlace } from "./media.js";
 import { config, element, say } from "./page.js";
 
 /** An element for a text of the "source" or the "target" side. */
@@ -26,7 +25,7 @@ export function passage(item) {
     { class: item.media && !item.source.trim() ? "card passage without-text" : "card passage" },
     element("h2", {}, say(kind ?? "context")),
     context(side, item.before),
-    mediaPlace(item),
+    item.media ? element("div", { class: "media" }) : null, // media.js fills it.
     sentence(side, kind ? item[kind] : "[…]"),
     context(side, item.after),
   );

@@ -12,6 +12,7 @@ from django.views.decorators.cache import never_cache
 
 from campaigns.collecting import blinding, lookups
 from campaigns.models import Campaign, Participant
+from campaigns.planning.terms import has_terms
 from campaigns.web.rating.languages import raters_language, render_for_rater
 from campaigns.web.rating.media import admit_to_media
 from evalsite.accounts.access import fetch
@@ -65,10 +66,15 @@ def rater_page(
     request: HttpRequest, campaign: Campaign, config: dict[str, Any], **context: Any
 ) -> HttpResponse:
     protocol = campaign.protocol
-    screen = static(f"rater/screens/{protocol.screen}.js")
+    # The page loads the scripts and styles of these only where an item may need them.
+    config = config | {
+        "screen": static(f"rater/screens/{protocol.screen}.js"),
+        "hasMediaOrNotes": campaign.rated_testset.segments.exclude(media="", note="").exists(),
+        "hasTerms": has_terms(campaign),
+    }
     with raters_language(request, campaign):
         context |= {
-            "config": blinding.screen_for_rater(campaign) | config | {"screen": screen},
+            "config": blinding.screen_for_rater(campaign) | config,
             "protocol": protocol,
             "shows_several": protocol.shows_several(campaign.settings),
             "question": gettext(protocol.question),

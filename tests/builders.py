@@ -14,7 +14,10 @@ from campaigns.protocols import protocols
 from mtcore.jobs.attempt import Attempt
 from mtcore.models import Job
 from mtcore.testsets.formats.base import Place, Texts
+from mtcore.testsets.media.storing import add_media
+from mtcore.testsets.media.uploads import MediaUpload
 from mtcore.testsets.saving import create_testset
+from tests.media_files import picture
 
 
 class ApiClient(APIClient):
@@ -40,6 +43,12 @@ def make_testset(project, size=6, systems=("alpha", "beta"), **fields):
         target_lang="de",
     )
     return create_testset(project, "Test set", replace(texts, **fields))
+
+
+def give_picture(testset, name="a.png"):
+    """To every segment."""
+    testset.segments.update(media=name)
+    add_media([testset], [MediaUpload(name, picture())], save=True)
 
 
 def make_draft(testset, protocol="da", raters=2, settings=None, **plan):

@@ -7,9 +7,6 @@ import zipfile
 import numpy
 from PIL import Image, ImageDraw
 
-from mtcore.testsets.media.storing import add_media
-from mtcore.testsets.media.uploads import MediaUpload
-
 
 def picture(text="A picture", form="PNG", size=(640, 360)):
     image = Image.new("RGB", size, "#dfe9f5")
@@ -35,12 +32,6 @@ def zipped(files, compression=zipfile.ZIP_DEFLATED):
         for name, content in files.items():
             archive.writestr(name, content)
     return packed.getvalue()
-
-
-def give_picture(testset, name="a.png"):
-    """To every segment."""
-    testset.segments.update(media=name)
-    add_media([testset], [MediaUpload(name, picture())], save=True)
 
 
 _RECORD = """async () => {

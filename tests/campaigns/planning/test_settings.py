@@ -12,10 +12,9 @@ from campaigns.protocols import protocols
 from campaigns.protocols.declaring import declared
 from campaigns.studies.recipes.kinds import RENAMED
 from mtcore.testsets.formats.base import Place
-from tests.builders import make_testset
+from tests.builders import give_picture, make_testset
 from tests.campaigns.planning.judged import judge
 from tests.campaigns.studies.campaign_step import run_campaign_step
-from tests.media_files import give_picture
 
 MANUAL = Path(__file__).parents[3] / "docs/researcher/campaign-settings.md"
 PRACTICE = {"source": "Hi", "texts": ["Hallo"], "expected": {"scores": [90]}, "explanation": "Yes"}

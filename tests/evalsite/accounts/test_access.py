@@ -20,9 +20,8 @@ from evalsite.accounts.projects import create_project, invite
 from evalsite.accounts.users import issue_token
 from mtcore.metrics.terms.glossary import Glossary, Term
 from mtcore.testsets.glossaries.stored import as_row
-from tests.builders import ApiClient, make_campaign, make_draft, make_testset, rate
+from tests.builders import ApiClient, give_picture, make_campaign, make_draft, make_testset, rate
 from tests.evalsite.accounts import route_walk as walk
-from tests.media_files import give_picture
 from tests.mtcore.systems.stand_in import make_corpus
 
 PUBLIC = {"healthz", "login/", "api/v1/schema/", "api/v1/docs/"}

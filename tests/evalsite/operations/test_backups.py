@@ -18,9 +18,9 @@ from evalsite.common.presence import present
 from evalsite.common.scratch import scratch_folder
 from evalsite.operations import backups
 from evalsite.operations.tables import sqlite_file
-from tests.builders import ApiClient, make_campaign, make_testset, rate
+from tests.builders import ApiClient, give_picture, make_campaign, make_testset, rate
 from tests.killing import die, is_killed
-from tests.media_files import give_picture, picture
+from tests.media_files import picture
 from tests.running_site import wait_for
 
 

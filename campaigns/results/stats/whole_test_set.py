@@ -71,8 +71,11 @@ def _of_differences(covariance: np.ndarray) -> np.ndarray:
 
 
 def _widened(found: Differences, variance: np.ndarray, freedom: float | np.ndarray) -> Differences:
-    """With Satterthwaite's degrees of freedom."""
+    """The degrees of freedom are a harmonic mean, which comes close to Cochran and Cox's test.
+
+    Satterthwaite's are too many where few documents were rated, and those agree by chance.
+    """
     own = found.error**2
-    spread = own**2 / found.freedom + variance**2 / freedom
-    joint = np.divide((own + variance) ** 2, spread, out=found.freedom * 1.0, where=spread > 0)
+    spread = own / found.freedom + variance / freedom
+    joint = np.divide(own + variance, spread, out=found.freedom * 1.0, where=spread > 0)
     return Differences(found.estimate, np.sqrt(own + variance), joint)

@@ -76,7 +76,9 @@ def read(data, protocol="esa", **options):
 
 
 def in_order(ratings):
-    return sorted(ratings, key=lambda r: (r.rater, r.item, r.segment, r.system, r.criterion))
+    """With their spans parsed, since PostgreSQL reorders the keys of stored JSON."""
+    parsed = (replace(rating, spans=json.loads(rating.spans or "null")) for rating in ratings)
+    return sorted(parsed, key=lambda r: (r.rater, r.item, r.segment, r.system, r.criterion))
 
 
 def test_wmt26s_way_of_reading_finds_each_page_its_domain_and_the_means(project, api):

@@ -191,8 +191,11 @@ def run_goal(page: Page, rater_page: Page, test_set_url: str) -> None:
     (link,) = launch(page)
     rated = rate_everything(rater_page, link, Random(1))
     page.get_by_role("link", name="Goal", exact=True).click()
-    # The tab shows what the planner last saw, which lags behind the ratings.
     expect(page.locator("main")).to_contain_text(f"{rated} of 72")
+    # The tables show what the planner last saw, which lags behind the ratings.
+    while page.get_by_role("cell", name="24", exact=True).count() < 5:
+        page.wait_for_timeout(1000)
+        page.reload()
     save_picture(page, "goal", card(page, "All systems"))
 
 

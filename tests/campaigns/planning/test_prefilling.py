@@ -161,8 +161,8 @@ def test_a_system_that_is_added_is_judged_first_and_prefilled_like_the_others(pr
     judge(gamma)
     judge(testset.outputs.get(system__name="alpha"), lambda number, text: [])
     add_outputs(campaign, [gamma.pk])
-    shown = {(c["text"], json.dumps(c["spans"])) for c in candidates(campaign)}
-    assert (texts[0], json.dumps([wrong_word(texts[0])])) in shown
+    shown = {(c["text"], json.dumps(c["spans"], sort_keys=True)) for c in candidates(campaign)}
+    assert (texts[0], json.dumps([wrong_word(texts[0])], sort_keys=True)) in shown
     assert len(shown) == 90  # An anchor has the spans that it had in the first round.
 
 
@@ -242,7 +242,9 @@ def test_a_planted_span_looks_like_any_other(testset):
     looks = {
         (*s, s["severity"], s["category"], len(t[s["start"] : s["end"]].split())) for t, s in spans
     }
-    assert looks == {("side", "start", "end", "severity", "category", "major", "Style/Awkward", 1)}
+    ((*keys, severity, category, words),) = looks  # Even the keys are in one order.
+    assert set(keys) == {"side", "start", "end", "severity", "category"}
+    assert (severity, category, words) == ("major", "Style/Awkward", 1)
     assert all(
         c["spans"] == sorted(c["spans"], key=lambda s: s["start"]) for c in sent if c["spans"]
     )

@@ -122,8 +122,9 @@ def test_retry_after_is_obeyed(mock_endpoint, status):
     assert second.time - first.time >= 0.3
 
 
-@pytest.mark.parametrize("header", ["7200", formatdate(time.time() + 9000, usegmt=True)])
-def test_a_pause_of_hours_ends_the_job(mock_endpoint, header):
+@pytest.mark.parametrize("as_date", [False, True])
+def test_a_pause_of_hours_ends_the_job(mock_endpoint, as_date):
+    header = formatdate(time.time() + 7200, usegmt=True) if as_date else "7200"
     scripted(mock_endpoint, a=[failure(429, Retry_After=header)])
     with pytest.raises(InputError, match=r"asks for a pause of 1\d\d minutes"):
         translate(chat_with(mock_endpoint), WORDING, segments("a"))

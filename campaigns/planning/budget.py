@@ -81,6 +81,8 @@ def rated_twice(campaign: Campaign, sample: list[Unit]) -> set[int]:
     A goal can end anywhere and plans anew many times, so every first part of its order holds the
     share as nearly as it can, and the choice is the same in every plan.
     """
+    if not campaign.double_share:
+        return set()
     chosen, held, passed = set(), 0, 0
     for unit in _in_dealing_order(campaign, sample):
         passed += len(unit)

@@ -105,13 +105,14 @@ def _differences(
     levels, covariance = systems
     estimate = np.where(fit.comparable, (levels[:, None] - levels).round(9), np.nan)
     # The raters' harshness is estimated from all systems, so a quiet pair does not make it surer.
-    from_raters = _of_differences(fit.systems[1] - fit.covariance_without_raters)
-    variance = own.scale * _of_differences(covariance) + (1 - own.scale).clip(0) * from_raters
+    from_raters = of_differences(fit.systems[1] - fit.covariance_without_raters)
+    variance = own.scale * of_differences(covariance) + (1 - own.scale).clip(0) * from_raters
     error = np.where(fit.comparable, np.sqrt(pooled * variance), np.nan)
     return Differences(estimate, error, own.freedom)
 
 
-def _of_differences(covariance: np.ndarray) -> np.ndarray:
+def of_differences(covariance: np.ndarray) -> np.ndarray:
+    """The variance of each pair's difference."""
     own = covariance.diagonal()
     return np.maximum(own[:, None] + own - 2 * covariance, 0)
 
@@ -124,13 +125,13 @@ def _model(
     # The scale is anchored so that in a complete design the adjusted scores are the means.
     shift = np.average((equations.system_means - levels)[group], weights=sizes[group])
     adjusted = np.where(group & (group.sum() > 1 or len(group) == 1), levels + shift, np.nan)
-    without_raters = _of_differences(fit.covariance_without_raters)
+    without_raters = of_differences(fit.covariance_without_raters)
     return Model(
         adjusted,
         here,
         new,
         equations.shares_segments,
-        _of_differences(fit.systems[1]) > 2 * without_raters,
+        of_differences(fit.systems[1]) > 2 * without_raters,
         equations.documents if equations.has_documents else 0,
         float(np.sqrt(noise)),
         float(np.sqrt(noise * luck)),

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from campaigns.results.stats.model import Model
+from campaigns.results.stats.model import Model, of_differences
 from mtcore.metrics.verdict import Differences
 
 # As in `new_documents`: documents are weighted so that one long one cannot decide.
@@ -26,13 +26,13 @@ def with_metrics_error(
     shift = weights @ by_metrics
     by_metrics -= shift
     freedom = max(len(sizes) - 1, 1)
-    between = _of_differences(by_metrics.T * weights @ by_metrics) / freedom
+    between = of_differences(by_metrics.T * weights @ by_metrics) / freedom
     shared = _covariance(_document_means(corrected, documents), by_metrics) / freedom
     new = _widened(model.new_documents, between + 2 * shared, freedom)
     new = new._replace(estimate=new.estimate + shift[:, None] - shift)
 
     count = len(documents)
-    here = _widened(model.test_set, _of_differences(expected.T @ expected) / count**2, count - 1)
+    here = _widened(model.test_set, of_differences(expected.T @ expected) / count**2, count - 1)
     if (unseen := _unseen_luck(corrected, documents)).any():
         here = _widened(here, model.luck**2 * unseen, model.new_documents.freedom)
     return replace(model, test_set=here, new_documents=new)
@@ -63,11 +63,6 @@ def _unseen_luck(corrected: np.ndarray, documents: np.ndarray) -> np.ndarray:
     whole = np.bincount(documents)[:, None] / len(documents)
     gaps = ((rated / np.maximum(rated.sum(axis=0), 1) - whole) ** 2).sum(axis=0).round(12)
     return gaps[:, None] + gaps
-
-
-def _of_differences(covariance: np.ndarray) -> np.ndarray:
-    own = covariance.diagonal()
-    return np.maximum(own[:, None] + own - 2 * covariance, 0)
 
 
 def _widened(found: Differences, variance: np.ndarray, freedom: float | np.ndarray) -> Differences:

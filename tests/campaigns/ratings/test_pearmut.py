@@ -129,6 +129,7 @@ DOCUMENTS = {"by_document": True, "scores_document": True, "controls": 0.3, "rat
         ("esa", 1, {"by_document": True}),
         ("sxs-adequacy", None, {"segments": 3}),
         ("adequacy-fluency", 3, {"segments": 3}),
+        ("esa", 3, {"by_document": True, "goal": {"kind": "best", "budget": 60, "stops": True}}),
     ],
 )
 def test_it_is_read_back_to_the_same_ratings(project, api, protocol, per_screen, plan):
